@@ -1,0 +1,31 @@
+"""Sentence similarity from trees: score, explain and train.
+
+The names in ``__all__`` are the public interface; submodules may change between releases.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from azmat.errors import AzmatError
+from azmat.version import __version__
+
+if TYPE_CHECKING:
+    from azmat.scoring.explanation import Explanation
+    from azmat.scoring.model import Model, load
+    from azmat.scoring.regressor import SimilarityRegressor
+
+__all__ = ["AzmatError", "Explanation", "Model", "SimilarityRegressor", "__version__", "load"]
+
+_HOMES = {
+    "Explanation": "explanation",
+    "Model": "model",
+    "SimilarityRegressor": "regressor",
+    "load": "model",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `azmat --help` loads neither numpy nor a parser.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'azmat' has no attribute {name!r}")
+    return getattr(import_module(f"azmat.scoring.{_HOMES[name]}"), name)

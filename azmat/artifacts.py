@@ -1,0 +1,75 @@
+"""Tables as Parquet and arrays as npz: versioned, free of pickles, the same bytes on a rerun."""
+
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from azmat.errors import AzmatError
+from azmat.files import ARTIFACT_FORMAT, atomic, check_format
+
+_FORMAT_KEY = "azmat_format"
+
+
+def write_table(path: Path, table: pd.DataFrame) -> None:
+    """Write a frame's columns; its index is dropped."""
+    write_batches(path, [pa.Table.from_pandas(table, preserve_index=False)])
+
+
+def write_batches(path: Path, batches: Iterable[pa.Table]) -> None:
+    """Write one or more Arrow tables of one schema, holding one in memory at a time."""
+    rest = iter(batches)
+    first = next(rest)
+    schema = first.schema.with_metadata({_FORMAT_KEY: str(ARTIFACT_FORMAT)})
+    with atomic(path) as partial, pq.ParquetWriter(partial, schema, compression="zstd") as writer:
+        for batch in chain([first], rest):
+            writer.write_table(batch)
+
+
+@contextmanager
+def open_table(path: Path) -> Iterator[pq.ParquetFile]:
+    try:
+        with pq.ParquetFile(path) as table:
+            found = (table.schema_arrow.metadata or {}).get(_FORMAT_KEY.encode())
+            check_format(path, found and int(found), ARTIFACT_FORMAT)
+            yield table
+    except pa.ArrowInvalid as error:
+        raise AzmatError(f"{path}: damaged Parquet file ({error})") from None
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    with open_table(path) as table:
+        return table.read().to_pandas()
+
+
+def write_arrays(
+    path: Path,
+    arrays: Mapping[str, np.ndarray],
+    version: int = ARTIFACT_FORMAT,
+    compress: bool = False,
+) -> None:
+    """Like ``numpy.savez``, with a format version and without the time of writing."""
+    with atomic(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+        for name, array in {_FORMAT_KEY: np.array(version), **arrays}.items():
+            member = zipfile.ZipInfo(f"{name}.npy")
+            member.compress_type = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+            with archive.open(member, "w", force_zip64=True) as stream:
+                np.lib.format.write_array(stream, np.asarray(array), allow_pickle=False)
+
+
+def read_arrays(path: Path, version: int = ARTIFACT_FORMAT) -> dict[str, np.ndarray]:
+    try:
+        with path.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as archive:
+            arrays = {name: np.asarray(archive[name]) for name in archive.files}
+    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise AzmatError(f"{path}: damaged, or not a file that AZMAT wrote ({error})") from None
+    found = arrays.pop(_FORMAT_KEY, np.empty(0))
+    check_format(path, found.item() if found.size == 1 else None, version)
+    return arrays

@@ -1,0 +1,1 @@
+"""The azmat command: one module per subcommand."""

@@ -1,0 +1,1 @@
+"""Composition functions, which put a vector on every node of a tree."""

@@ -1,0 +1,1 @@
+"""What the regressors see of a sentence pair."""

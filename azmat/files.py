@@ -1,0 +1,87 @@
+"""Atomic writes, checksums and versioned JSON. Imports nothing heavy."""
+
+import hashlib
+import json
+import os
+import secrets
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from azmat.errors import AzmatError
+
+# The version of every plain artifact. Model files and vector stores have their own.
+ARTIFACT_FORMAT = 1
+PARTIAL = ".azmat-partial"
+
+
+def remove(path: Path) -> None:
+    """Delete a file, link or folder, if it is there."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a free path beside ``path``; the file or folder made there replaces it on success."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}{PARTIAL}")
+    try:
+        yield partial
+        if partial.is_dir():
+            remove(path)
+        os.replace(partial, path)
+    finally:
+        remove(partial)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as partial:
+        partial.write_text(text, encoding="utf-8", newline="\n")
+
+
+def write_json(path: Path, content: Mapping[str, Any], version: int = ARTIFACT_FORMAT) -> None:
+    """Write an object with a ``format`` key added. NaN is refused: use None."""
+    text = json.dumps({"format": version, **content}, indent=2, ensure_ascii=False, allow_nan=False)
+    write_text(path, text + "\n")
+
+
+def read_json(path: Path, version: int = ARTIFACT_FORMAT) -> dict[str, Any]:
+    """Read what :func:`write_json` wrote, without its ``format`` key."""
+    try:
+        content = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise AzmatError(f"{path}: damaged JSON ({error})") from None
+    if not isinstance(content, dict):
+        raise AzmatError(f"{path}: not a file that AZMAT wrote")
+    check_format(path, content.pop("format", None), version)
+    return content
+
+
+def check_format(path: Path, found: object, version: int) -> None:
+    if not isinstance(found, int):
+        raise AzmatError(f"{path}: has no format version, so AZMAT did not write it")
+    if found > version:
+        raise AzmatError(
+            f"{path}: has format {found}, and this release reads up to {version}. Upgrade AZMAT."
+        )
+
+
+def files_under(path: Path) -> list[Path]:
+    """``path`` itself, or every file below it, in a fixed order."""
+    if not path.is_dir():
+        return [path]
+    return sorted(f for f in path.rglob("*") if f.is_file() and "__pycache__" not in f.parts)
+
+
+def sha256(path: Path) -> str:
+    """The checksum of a file, or of a folder's file names and contents."""
+    if path.is_dir():
+        listing = (f"{sha256(f)}  {f.relative_to(path).as_posix()}\n" for f in files_under(path))
+        return hashlib.sha256("".join(listing).encode()).hexdigest()
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

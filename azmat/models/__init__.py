@@ -1,0 +1,1 @@
+"""Regressors, and the files they are saved in."""

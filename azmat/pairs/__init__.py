@@ -1,0 +1,1 @@
+"""Sentence pairs, read from and written to the files people keep them in."""

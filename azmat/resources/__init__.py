@@ -1,0 +1,1 @@
+"""Pinned downloads: data sets, parsers, vectors, WordNet and encoders."""

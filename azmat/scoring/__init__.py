@@ -1,0 +1,1 @@
+"""Trained models applied to a user's own sentences."""

@@ -1,0 +1,1 @@
+"""Correlations, intervals, tests and folds."""

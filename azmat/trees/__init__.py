@@ -1,0 +1,1 @@
+"""Parsers, and the binary trees derived from their output."""

@@ -1,0 +1,1 @@
+"""Parameters, staleness and upkeep of a folder in which the pipeline runs."""

@@ -1,0 +1,32 @@
+"""Fixtures that tests of every folder share. Real resources come from the user cache."""
+
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """A lab's folder of corpora beside the checkout, which the project may not hold itself."""
+    folder = ROOT.parent / "shared"
+    if not (folder / "corpora").is_dir():
+        pytest.skip("needs the corpora in ../shared, which may not be redistributed")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def parser():
+    from azmat.resources.spacy_model import fetch_spacy_model
+    from azmat.trees.parsers import open_parser
+
+    return open_parser(fetch_spacy_model())
+
+
+@pytest.fixture(scope="session")
+def vectors():
+    from azmat.resources.word_vectors import fetch_vectors
+    from azmat.vectors.store import open_store
+
+    return open_store(fetch_vectors("en_core_web_lg"))
