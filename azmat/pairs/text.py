@@ -1,0 +1,41 @@
+"""The one form in which a sentence is parsed, in training and in scoring, and its limits."""
+
+import re
+import unicodedata
+
+MAX_WORDS = 500
+# Text without spaces would pass the word limit and still give the parser any number of tokens.
+MAX_TOKENS = 3 * MAX_WORDS
+MAX_CHARACTERS = 30 * MAX_WORDS
+
+# Byte-order mark, zero-width space, word joiner and soft hyphen: unseen, but they hide a word.
+_INVISIBLE = re.compile("[\ufeff\u200b\u2060\xad]")
+_TOKEN = re.compile(r"\w+|[^\w\s]")
+
+
+def normalise(text: str) -> str:
+    """Composed accents (NFC), no invisible marks, and single spaces between words only."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return " ".join(text.split())
+
+
+def sentence_problem(text: str, name: str = "the sentence") -> str:
+    """Why a normalised sentence cannot be scored, or "" if it can."""
+    if not text:
+        return f"{name} is empty"
+    if len(text) <= MAX_WORDS:
+        return ""
+    if (words := len(text.split())) > MAX_WORDS:
+        return f"{name} has {words} words; the limit is {MAX_WORDS}"
+    if len(text) > MAX_CHARACTERS:
+        return f"{name} has {len(text)} characters; the limit is {MAX_CHARACTERS}"
+    if (tokens := len(_TOKEN.findall(text))) > MAX_TOKENS:
+        return f"{name} has {tokens} words and punctuation marks; the limit is {MAX_TOKENS}"
+    return ""
+
+
+def pair_problem(a: str, b: str) -> str:
+    """Why a normalised pair cannot be scored, or "" if it can."""
+    problems = sentence_problem(a, "the first sentence"), sentence_problem(b, "the second sentence")
+    return "; ".join(filter(None, problems))
