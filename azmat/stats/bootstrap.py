@@ -1,0 +1,212 @@
+"""Intervals and paired tests for correlations, resampling pairs within each domain.
+
+A resample is a row of counts, so the moments of every system in every resample come from one
+matrix product. All systems see the same resamples, which is what pairs the comparisons.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from math import erfc, sqrt
+from statistics import NormalDist
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from azmat.stats.correlation import Method, centred, domain_rows, is_constant
+
+Statistic = Literal["weighted_mean", "mean", "pooled"]
+_COUNTS_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class Interval:
+    """None where undefined. The limits are None too if most resamples have no correlation."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
+class Difference(Interval):
+    p: float | None  # two-sided; like the limits, corrected for the number of comparisons
+
+
+class Bootstrap:
+    """Resample once, then ask for any system's interval or any two systems' difference.
+
+    >>> bootstrap = Bootstrap(gold, {"new": new, "old": old}, domains, resamples=2000, seed=1)
+    >>> bootstrap.interval("new"), bootstrap.interval("new", domain="images")
+    >>> bootstrap.difference("new", "old", comparisons=3)
+
+    Pairs whose gold is NaN are left out. Without domains, the three statistics are the same.
+    """
+
+    def __init__(
+        self,
+        gold: ArrayLike,
+        predictions: Mapping[str, ArrayLike],
+        domains: Iterable[str] | None = None,
+        resamples: int = 2000,
+        seed: int = 0,
+        confidence: float = 0.95,
+        method: Method = "pearson",
+    ) -> None:
+        self.confidence = confidence
+        self._systems = {name: column for column, name in enumerate(predictions)}
+        table = np.column_stack([np.asarray(v, dtype=float) for v in (gold, *predictions.values())])
+        rated = ~np.isnan(table[:, 0])
+        labels = np.array([""] * len(table) if domains is None else list(domains), dtype=object)
+        rows = domain_rows(labels[rated])
+        table = table[rated]
+        self._domains = {domain: position for position, domain in enumerate(rows)}
+        self._weights = np.array(
+            [len(at) * (not is_constant(table[at, 0])) for at in rows.values()]
+        )
+        # Axes: the sample itself and then the resamples; the domains and then all pairs; systems.
+        self._r = np.full((resamples + 1, 1, len(predictions)), np.nan)
+        if rows:
+            strata = [table[at] for at in rows.values()]
+            correlate = {"pearson": _pearson, "spearman": _spearman}[method]
+            draws = _draw_counts([len(stratum) for stratum in strata], resamples, seed)
+            self._r = np.concatenate(list(correlate(strata, draws)))
+
+    def replicates(
+        self, system: str, statistic: Statistic = "weighted_mean", domain: str | None = None
+    ) -> np.ndarray:
+        """The statistic on the sample itself, then on each resample; NaN where undefined."""
+        r = self._r[:, :, self._systems[system]]
+        if domain is not None:
+            return r[:, self._domains[domain]]
+        if statistic == "pooled":
+            return r[:, -1]
+        usable = np.flatnonzero(self._weights)
+        if not len(usable):
+            return np.full(len(r), np.nan)
+        weights = {"weighted_mean": self._weights[usable], "mean": None}[statistic]
+        return np.average(r[:, usable], axis=1, weights=weights)
+
+    def interval(
+        self, system: str, statistic: Statistic = "weighted_mean", domain: str | None = None
+    ) -> Interval:
+        """The percentile interval of one domain's correlation, or else of the statistic."""
+        value, spread = _split(self.replicates(system, statistic, domain))
+        if value is None or spread is None:
+            return Interval(value, None, None)
+        tail = (1 - self.confidence) / 2
+        low, high = np.quantile(spread, [tail, 1 - tail])
+        return Interval(value, float(low), float(high))
+
+    def difference(
+        self,
+        first: str,
+        second: str,
+        statistic: Statistic = "weighted_mean",
+        domain: str | None = None,
+        comparisons: int = 1,
+    ) -> Difference:
+        """First minus second, with Bonferroni's correction.
+
+        The limits come from the bootstrap standard error: percentiles as far out as corrected
+        ones lie would rest on two or three resamples.
+        """
+        value, spread = _split(
+            self.replicates(first, statistic, domain) - self.replicates(second, statistic, domain)
+        )
+        if value is None or spread is None:
+            return Difference(value, None, None, None)
+        error = float(spread.std(ddof=1))
+        if error < 1e-9:
+            # Either the systems are the same, or there are too few pairs to show any spread.
+            same = abs(value) < 1e-9
+            return Difference(0.0, 0.0, 0.0, 1.0) if same else Difference(value, None, None, None)
+        margin = error * NormalDist().inv_cdf(1 - (1 - self.confidence) / (2 * comparisons))
+        p = min(1.0, comparisons * erfc(abs(value) / error / sqrt(2)))
+        return Difference(value, max(value - margin, -2.0), min(value + margin, 2.0), p)
+
+
+def _split(replicates: np.ndarray) -> tuple[float | None, np.ndarray | None]:
+    if np.isnan(replicates[0]):
+        return None, None
+    defined = replicates[1:][~np.isnan(replicates[1:])]
+    return float(replicates[0]), defined if len(defined) > len(replicates) / 2 else None
+
+
+def _draw_counts(sizes: list[int], resamples: int, seed: int) -> Iterator[list[np.ndarray]]:
+    """Per domain, how often each pair is drawn: once each, then batches of resamples."""
+    yield [np.ones((1, size)) for size in sizes]
+    random = np.random.default_rng(seed)
+    step = max(1, _COUNTS_AT_ONCE // sum(sizes))
+    for done in range(0, resamples, step):
+        batch = min(step, resamples - done)
+        counts = []
+        for size in sizes:
+            drawn = random.integers(size, size=(batch, size)) + size * np.arange(batch)[:, None]
+            flat = np.bincount(drawn.ravel(), minlength=batch * size)
+            counts.append(flat.reshape(batch, size).astype(float))
+        yield counts
+
+
+def _pearson(strata: list[np.ndarray], draws: Iterable[list[np.ndarray]]) -> Iterator[np.ndarray]:
+    """Each stratum has the gold in column 0 and a column per system."""
+    within = [_terms(stratum) for stratum in strata]
+    sizes = [len(stratum) for stratum in strata]
+    overall = np.split(_terms(np.concatenate(strata)), np.cumsum(sizes)[:-1])
+    for counts in draws:
+        moments = [c @ terms / len(terms) for c, terms in zip(counts, within, strict=True)]
+        moments.append(sum(c @ terms for c, terms in zip(counts, overall, strict=True)))
+        moments[-1] /= sum(sizes)
+        mean, square, product = np.split(np.stack(moments, axis=1), 3, axis=2)
+        variance = square - mean**2
+        variance[variance <= 1e-10 * square] = np.nan
+        r = (product - mean * mean[..., :1]) / np.sqrt(variance * variance[..., :1])
+        yield r[..., 1:].clip(-1, 1)
+
+
+def _terms(table: np.ndarray) -> np.ndarray:
+    """Each column, its square and its product with the gold."""
+    table = np.column_stack(
+        [centred(v) if _varies(v) else np.zeros(len(table)) for v in table.T],
+    )
+    return np.hstack([table, table**2, table * table[:, :1]])
+
+
+def _varies(values: np.ndarray) -> bool:
+    return bool(np.isfinite(values).all()) and not is_constant(values)
+
+
+def _spearman(strata: list[np.ndarray], draws: Iterable[list[np.ndarray]]) -> Iterator[np.ndarray]:
+    rankers = [[_Ranker(column) for column in t.T] for t in [*strata, np.concatenate(strata)]]
+    for counts in draws:
+        parts = zip(rankers, [*counts, np.hstack(counts)], strict=True)
+        if len(strata) == 1:
+            yield np.stack([_rank_correlations(*next(parts))] * 2, axis=1)
+        else:
+            yield np.stack([_rank_correlations(*part) for part in parts], axis=1)
+
+
+class _Ranker:
+    """Ranks within a resample are running totals of its counts, so one sort serves them all."""
+
+    def __init__(self, values: np.ndarray) -> None:
+        values = values if _varies(values) else np.zeros(len(values))
+        self.order = np.argsort(values, kind="stable")
+        _, self.level, ties = np.unique(values, return_inverse=True, return_counts=True)
+        self.starts = ties.cumsum() - ties
+
+    def centred_ranks(self, counts: np.ndarray) -> np.ndarray:
+        ties = np.add.reduceat(counts.take(self.order, axis=1), self.starts, axis=1)
+        return (ties.cumsum(axis=1) - (ties + counts.shape[1]) / 2).take(self.level, axis=1)
+
+
+def _rank_correlations(rankers: list[_Ranker], counts: np.ndarray) -> np.ndarray:
+    gold = rankers[0].centred_ranks(counts)
+    gold_square = np.einsum("ij,ij,ij->i", counts, gold, gold)
+    columns = []
+    for ranker in rankers[1:]:
+        ranks = ranker.centred_ranks(counts)
+        scale = np.sqrt(gold_square * np.einsum("ij,ij,ij->i", counts, ranks, ranks))
+        scale[scale == 0] = np.nan
+        columns.append(np.einsum("ij,ij,ij->i", counts, gold, ranks) / scale)
+    return np.column_stack(columns).clip(-1, 1)
