@@ -1,0 +1,65 @@
+"""Many trees as one set of arrays, so that a whole level is composed by one matrix product."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from azmat.trees.tree import Tree
+
+
+@dataclass(frozen=True)
+class Forest:
+    """The nodes of several trees, numbered one tree after another."""
+
+    children: np.ndarray  # (nodes, 2), meaningless at a leaf
+    depths: np.ndarray
+    offsets: np.ndarray  # each tree's first node, then the number of nodes
+
+    @classmethod
+    def of(cls, trees: Sequence[Tree]) -> "Forest":
+        sizes = np.array([len(tree) for tree in trees], dtype=int)
+        offsets = np.concatenate([[0], sizes.cumsum()])
+        depths = np.concatenate([np.empty(0, dtype=int), *(tree.depths for tree in trees)])
+        children = np.zeros((len(depths), 2), dtype=int)
+        children[depths > 0] = np.reshape([two for tree in trees for two in tree.children], (-1, 2))
+        return cls(children + np.repeat(offsets[:-1], sizes)[:, None], depths, offsets)
+
+    def __len__(self) -> int:
+        return len(self.depths)
+
+    @cached_property
+    def leaves(self) -> np.ndarray:
+        """The leaves, in the order of the sentences' words."""
+        return np.flatnonzero(self.depths == 0)
+
+    @cached_property
+    def phrases(self) -> np.ndarray:
+        return np.flatnonzero(self.depths > 0)
+
+    @cached_property
+    def levels(self) -> list[np.ndarray]:
+        """The phrases of depth 1, 2 and so on: each level needs only those before it."""
+        return groups(self.depths)[1:]
+
+    def take(self, trees: np.ndarray) -> tuple["Forest", np.ndarray]:
+        """A forest of some of the trees, and the numbers that its nodes have here."""
+        sizes = self.offsets[trees + 1] - self.offsets[trees]
+        offsets = np.concatenate([[0], sizes.cumsum()])
+        shift = np.repeat(self.offsets[trees] - offsets[:-1], sizes)
+        nodes = np.arange(offsets[-1]) + shift
+        return Forest(self.children[nodes] - shift[:, None], self.depths[nodes], offsets), nodes
+
+    def split(self, vectors: np.ndarray) -> list[np.ndarray]:
+        """One float32 array per tree, from one row per node."""
+        single = vectors.astype(np.float32)
+        return [single[a:b] for a, b in zip(self.offsets[:-1], self.offsets[1:], strict=True)]
+
+
+def groups(keys: np.ndarray) -> list[np.ndarray]:
+    """The positions that hold each distinct key, smallest key first."""
+    if not len(keys):
+        return []
+    order = np.argsort(keys, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
