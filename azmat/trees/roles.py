@@ -1,0 +1,140 @@
+"""Bring ClearNLP (spaCy) and UD v1 and v2 dependencies to the one scheme that the rules read.
+
+Its roles are ClearNLP's: prepositions and copulas are heads. Conjuncts form a chain, and each
+conjunction depends on the conjunct after it.
+"""
+
+from azmat.trees.dependencies import Dependencies, dependents_of
+
+# Labels that are not listed keep their name. A UD subtype that is not listed loses its suffix.
+SYNONYMS = {
+    "nsubjpass": "nsubj",
+    "csubjpass": "csubj",
+    "auxpass": "aux",
+    "agent": "prep",
+    "obj": "dobj",
+    "iobj": "dative",
+    "nmod:poss": "poss",
+    "acl:relcl": "relcl",
+    "advcl:relcl": "relcl",
+    "compound:prt": "prt",
+    "det:predet": "predet",
+    "cc:preconj": "preconj",
+    "mwe": "fixed",
+    "goeswith": "fixed",
+    "name": "flat",
+    "discourse": "intj",
+    "nmod:npmod": "npadvmod",
+    "nmod:tmod": "npadvmod",
+    "ROOT": "root",
+}
+BE = frozenset(["be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m"])
+# In UD these depend on a predicate, but belong to its copula's clause.
+CLAUSAL = frozenset(
+    ["nsubj", "csubj", "expl", "aux", "mark", "advcl", "parataxis", "intj", "vocative"]
+)
+SUBJECTS = frozenset(["nsubj", "csubj", "expl"])
+
+
+def to_roles(dependencies: Dependencies, words: list[str]) -> tuple[list[int], list[str]]:
+    """Each word's head and role. ``words`` are in lower case."""
+    heads, tags = list(dependencies.heads), dependencies.tags
+    roles = [SYNONYMS.get(label) or label.partition(":")[0] for label in dependencies.labels]
+    if "punct" in roles:
+        _free_punctuation(heads, roles)
+    if "conj" in roles:
+        _chain_conjuncts(heads, roles)
+    if dependencies.scheme == "ud":
+        _promote_function_words(heads, roles, tags, words)
+    for word, role in enumerate(roles):
+        if role in ("attr", "acomp") and words[heads[word]] in BE:
+            roles[word] = "pred"
+    roles[heads.index(-1)] = "root"
+    return heads, roles
+
+
+def _free_punctuation(heads: list[int], roles: list[str]) -> None:
+    """Punctuation governs nothing, so that it can be attached by position alone."""
+    for word, head in enumerate(heads):
+        while head >= 0 and roles[head] == "punct" and heads[head] >= 0:
+            head = heads[word] = heads[head]
+
+
+def _chain_conjuncts(heads: list[int], roles: list[str]) -> None:
+    last: dict[int, int] = {}
+    conjunctions: dict[int, list[int]] = {}
+    for word, role in enumerate(roles):
+        head = heads[word]
+        if role == "cc" and 0 <= head < word:
+            conjunctions.setdefault(head, []).append(word)
+        elif role == "conj" and 0 <= head < word:
+            heads[word] = last.get(head, head)
+            last[head] = word
+            for conjunction in conjunctions.pop(head, ()):
+                heads[conjunction] = word
+
+
+def _promote_function_words(
+    heads: list[int], roles: list[str], tags: tuple[str, ...], words: list[str]
+) -> None:
+    """Put UD's copulas above their predicates, and its prepositions above their objects."""
+    below = dependents_of(heads)
+    has = [{roles[dependent] for dependent in dependents} for dependents in below]
+
+    def promote(function: int, content: int, role: str, moved: set[int]) -> None:
+        """Whatever lies beyond the function word, or beyond a moved word, moves too."""
+        heads[function], roles[function] = heads[content], roles[content]
+        heads[content], roles[content] = function, role
+        moved = {*moved, function}
+        left = max((word for word in moved if word < content), default=-1)
+        right = min((word for word in moved if word > content), default=len(heads))
+        for word, head in enumerate(heads):
+            if head == content and not left < word < right:
+                heads[word] = function
+
+    def is_clause(word: int) -> bool:
+        return tags[word].startswith(("VB", "MD")) or bool(has[word] & {"cop", "nsubj"})
+
+    for word, tag in enumerate(tags):
+        if tag == "TO" and roles[word] == "mark":
+            roles[word] = "aux"
+    for word, tag in enumerate(tags):
+        if not has[word] & {"cop", "case", "mark"}:
+            continue
+        own = [dependent for dependent, head in enumerate(heads) if head == word]
+        top = word
+        copulas = [dependent for dependent in own if roles[dependent] == "cop"]
+        if copulas:
+            top = copulas[-1]
+            moved = {
+                dependent
+                for dependent in own
+                if roles[dependent] in CLAUSAL
+                or (roles[dependent] == "obl" and tag.startswith("NN"))
+                or (roles[dependent] == "conj" and is_clause(dependent))
+            }
+            promote(top, word, "pred", moved)
+        for dependent in own:
+            head = heads[dependent]
+            if head not in (word, top) or dependent > head:
+                continue
+            if roles[dependent] == "case" and tags[dependent] != "POS":
+                kind = "pobj"
+            elif roles[dependent] == "mark" and tags[head] == "VBG" and not has[word] & SUBJECTS:
+                kind = "pcomp"
+            else:
+                continue
+            parallel = {"case", "mark"}
+            moved = {
+                other
+                for other in own
+                if heads[other] == head and roles[other] == "conj" and has[other] & parallel
+            }
+            promote(dependent, head, kind, moved)
+            if roles[dependent] in ("nmod", "obl", "advcl", "acl"):
+                roles[dependent] = "prep"
+    for word, role in enumerate(roles):
+        if role == "obl" or (role == "nmod" and heads[word] < word):
+            roles[word] = "npadvmod"
+        elif role == "xcomp" and not tags[word].startswith("VB"):
+            roles[word] = "oprd"

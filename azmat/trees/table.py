@@ -1,0 +1,151 @@
+"""Parsed sentences as Parquet: one row per sentence, one list column per field."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from azmat.artifacts import open_table, write_batches
+from azmat.errors import AzmatError
+from azmat.trees.dependencies import Dependencies
+from azmat.trees.sentence import Sentence, TreeKind
+from azmat.trees.tree import Tree
+
+BATCH = 2048
+SOURCES = ("parser", "conllu", "penn", "gcg")
+KINDS: tuple[TreeKind, ...] = ("gcg", "phrase")
+
+_TEXTS, _NUMBERS = pa.list_(pa.string()), pa.list_(pa.int32())
+_WORD_FIELDS = {
+    "words": _TEXTS,
+    "lemmas": _TEXTS,
+    "upos": _TEXTS,
+    "tags": _TEXTS,
+    "heads": _NUMBERS,
+    "labels": _TEXTS,
+}
+# Tree.children is stored as two columns, left and right, before these.
+_TREE_FIELDS = {
+    "categories": _TEXTS,
+    "formal_heads": _NUMBERS,
+    "content_heads": _NUMBERS,
+    "operations": _TEXTS,
+    "relations": _TEXTS,
+}
+SCHEMA = pa.schema(
+    [(name, pa.string()) for name in ("text", "source", "scheme")]
+    + list(_WORD_FIELDS.items())
+    + [
+        (f"{kind}_{name}", type_)
+        for kind in KINDS
+        for name, type_ in {"left": _NUMBERS, "right": _NUMBERS, **_TREE_FIELDS}.items()
+    ]
+)
+
+
+def write_sentences(path: Path, sentences: Iterable[Sentence]) -> None:
+    """Write any number of sentences, none included, holding one batch in memory."""
+
+    def tables() -> Iterator[pa.Table]:
+        yield SCHEMA.empty_table()
+        rows = map(_row, sentences)
+        while batch := list(islice(rows, BATCH)):
+            yield pa.table([list(column) for column in zip(*batch, strict=True)], schema=SCHEMA)
+
+    write_batches(path, tables())
+
+
+def iter_sentences(path: Path) -> Iterator[Sentence]:
+    """Stream the sentences of a file, or of a folder of shards."""
+    for batch in _batches(path):
+        block = _Block(batch)
+        yield from map(block.sentence, range(len(block.texts)))
+
+
+def read_sentences(path: Path) -> Mapping[str, Sentence]:
+    """The sentences of a file, or of a folder of shards, by their text."""
+    return _Sentences(path)
+
+
+def parse_sources(path: Path) -> dict[str, int]:
+    """How many sentences have only the parser's trees, and how many use each kind of own parse."""
+    counts = Counter(
+        kind
+        for batch in _batches(path, ["source"])
+        for source in batch["source"].to_pylist()
+        for kind in source.split("+")
+    )
+    return {kind: counts[kind] for kind in SOURCES}
+
+
+def _row(sentence: Sentence) -> list[Any]:
+    row: list[Any] = [sentence.text, sentence.source, sentence.dependencies.scheme]
+    row += [getattr(sentence.dependencies, name) for name in _WORD_FIELDS]
+    for kind in KINDS:
+        tree = sentence.tree(kind)
+        row += [[left for left, _ in tree.children], [right for _, right in tree.children]]
+        row += [getattr(tree, name) for name in _TREE_FIELDS]
+    return row
+
+
+def _batches(path: Path, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
+    for shard in sorted(path.glob("*.parquet")) if path.is_dir() else [path]:
+        with open_table(shard) as table:
+            if table.schema_arrow.names != SCHEMA.names:
+                raise AzmatError(f"{shard}: not a table of parsed sentences")
+            # By row group, or Arrow reads ahead and memory grows with the file.
+            for group in range(table.num_row_groups):
+                yield from table.read_row_group(group, columns, use_threads=False).to_batches()
+
+
+class _Block:
+    """A batch of rows as flat arrays, in which equal strings are one object."""
+
+    def __init__(self, batch: pa.RecordBatch) -> None:
+        self.texts, self._sources, self._schemes = (c.to_pylist() for c in batch.columns[:3])
+        self._columns = []
+        for column in batch.columns[3:]:
+            values = column.values
+            if pa.types.is_string(values.type):
+                coded = values.dictionary_encode()
+                flat = np.array(coded.dictionary.to_pylist(), object)[coded.indices.to_numpy()]
+            else:
+                flat = values.to_numpy().copy()
+            self._columns.append((flat, memoryview(column.offsets.to_numpy().copy())))
+
+    def sentence(self, row: int) -> Sentence:
+        cells: list[Any] = [
+            tuple(flat[offsets[row] : offsets[row + 1]].tolist()) for flat, offsets in self._columns
+        ]
+        words, lemmas, upos, tags, heads, labels = cells[:6]
+        dependencies = Dependencies(words, lemmas, upos, tags, heads, labels, self._schemes[row])
+        gcg, phrase = (
+            Tree(tuple(zip(left, right, strict=True)), *fields)
+            for left, right, *fields in (cells[6:13], cells[13:])
+        )
+        return Sentence(self.texts[row], dependencies, gcg, phrase, self._sources[row])
+
+
+class _Sentences(Mapping[str, Sentence]):
+    def __init__(self, path: Path) -> None:
+        blocks = map(_Block, _batches(path))
+        self._places = {
+            text: (block, row) for block in blocks for row, text in enumerate(block.texts)
+        }
+
+    def __getitem__(self, text: str) -> Sentence:
+        block, row = self._places[text]
+        return block.sentence(row)
+
+    def __contains__(self, text: object) -> bool:
+        return text in self._places
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
