@@ -1,0 +1,1 @@
+"""Word and phrase alignment, on which the static and contextual systems rest."""

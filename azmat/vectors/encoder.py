@@ -1,0 +1,129 @@
+"""A sentence encoder, run through ONNX Runtime: a vector for each sentence and each word in it."""
+
+from collections import OrderedDict, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from azmat.errors import AzmatError
+
+# Longer texts are encoded in windows of this many tokens, so that nothing is cut off.
+WINDOW = 256
+BATCH_TOKENS = 768
+CACHE_TOKENS = 100_000
+
+
+@dataclass(frozen=True)
+class Encoded:
+    text: str
+    states: np.ndarray  # one row per token, special tokens included
+    offsets: np.ndarray  # each token's first character and the one after its last
+
+    @property
+    def sentence_vector(self) -> np.ndarray:
+        """The mean of the token states, as in sentence-transformers, at unit length."""
+        mean = self.states.mean(axis=0)
+        return mean / max(float(np.linalg.norm(mean)), 1e-12)
+
+    def word_vectors(self, words: Sequence[str]) -> np.ndarray:
+        """For each word, the mean state of the tokens that overlap it."""
+        start, end = locate(words, self.text).T
+        overlaps = (self.offsets[:, 0] < end[:, None]) & (self.offsets[:, 1] > start[:, None])
+        pooling = overlaps.astype(np.float32)
+        return pooling @ self.states / pooling.sum(axis=1, keepdims=True).clip(1)
+
+
+def locate(words: Sequence[str], text: str) -> np.ndarray:
+    """Each word's span of characters. A word that a parser respelled gets the next characters."""
+    spans, cursor = [], 0
+    for word in words:
+        start = text.find(word, cursor)
+        if start < 0 or sum(map(str.isalnum, text[cursor:start])) > 8:
+            spans.append((cursor, cursor + 2))
+        else:
+            cursor = start + len(word)
+            spans.append((start, cursor))
+    return np.array(spans)
+
+
+class Encoder:
+    """Opens a folder with model.onnx and tokenizer.json. Remembers its most recent sentences."""
+
+    def __init__(self, folder: Path, threads: int = 1) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 4
+        # Idle threads would otherwise spin while the features are computed.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        onnxruntime.disable_telemetry_events()
+        try:
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self._session = onnxruntime.InferenceSession(
+                str(folder / "model.onnx"), options, providers=["CPUExecutionProvider"]
+            )
+        except Exception as error:  # Neither library has a narrower common class.
+            raise AzmatError(
+                f"{folder}: not an encoder with model.onnx and tokenizer.json ({error})"
+            ) from None
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(WINDOW)
+        self._inputs = [given.name for given in self._session.get_inputs()]
+        per_token = [
+            output.name for output in self._session.get_outputs() if len(output.shape) == 3
+        ]
+        if not per_token or set(self._inputs) - {"input_ids", "attention_mask", "token_type_ids"}:
+            raise AzmatError(f"{folder / 'model.onnx'}: does not map token ids to token vectors")
+        self._output = per_token[0]
+        self._recent: OrderedDict[str, Encoded] = OrderedDict()
+        self._recent_tokens = 0
+
+    def sentence_vectors(self, texts: Sequence[str]) -> np.ndarray:
+        return np.array([encoded.sentence_vector for encoded in self.encode(texts)])
+
+    def encode(self, texts: Sequence[str]) -> list[Encoded]:
+        for encoded in self._run([t for t in dict.fromkeys(texts) if t not in self._recent]):
+            self._recent[encoded.text] = encoded
+            self._recent_tokens += len(encoded.states)
+        for text in texts:
+            self._recent.move_to_end(text)
+        result = [self._recent[text] for text in texts]
+        # What was just asked for always stays: the next call often asks for it again.
+        asked = len(set(texts))
+        while self._recent_tokens > CACHE_TOKENS and len(self._recent) > asked:
+            self._recent_tokens -= len(self._recent.popitem(last=False)[1].states)
+        return result
+
+    def _run(self, texts: list[str]) -> list[Encoded]:
+        windows = [[first, *first.overflowing] for first in map(self._tokenizer.encode, texts)]
+        states = iter(self._states([window.ids for parts in windows for window in parts]))
+        return [
+            Encoded(
+                text,
+                np.concatenate([next(states) for _ in parts]),
+                np.array([span for window in parts for span in window.offsets]).reshape(-1, 2),
+            )
+            for text, parts in zip(texts, windows, strict=True)
+        ]
+
+    def _states(self, windows: list[list[int]]) -> list[np.ndarray]:
+        """Batches hold windows of one length, so no time goes on padding."""
+        by_length = defaultdict(list)
+        for at, ids in enumerate(windows):
+            by_length[len(ids)].append(at)
+        states: dict[int, np.ndarray] = {}
+        for length, members in by_length.items():
+            size = max(1, BATCH_TOKENS // length)
+            for batch in (members[at : at + size] for at in range(0, len(members), size)):
+                ids = np.array([windows[at] for at in batch], dtype=np.int64)
+                known = {
+                    "input_ids": ids,
+                    "attention_mask": np.ones_like(ids),
+                    "token_type_ids": np.zeros_like(ids),
+                }
+                feed = {name: known[name] for name in self._inputs}
+                states.update(zip(batch, self._session.run([self._output], feed)[0], strict=True))
+        return [states[at].astype(np.float32, copy=False) for at in range(len(windows))]
