@@ -32,7 +32,7 @@ def atomic(path: Path) -> Iterator[Path]:
     partial = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}{PARTIAL}")
     try:
         yield partial
-        if partial.is_dir():
+        if partial.is_dir() and not partial.is_symlink():
             remove(path)
         os.replace(partial, path)
     finally:

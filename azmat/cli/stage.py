@@ -1,0 +1,30 @@
+"""`azmat stage`, which dvc.yaml calls through workflow/stage."""
+
+import argparse
+
+from azmat.errors import AzmatError
+from azmat.workspace.recipes import RECIPES, WORKFLOW_FORMAT
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--workflow-format", type=int, default=WORKFLOW_FORMAT)
+    parser.add_argument("stage")
+    parser.add_argument("item", nargs="?", default="")
+
+
+def run(args: argparse.Namespace) -> None:
+    from azmat.workspace import bookkeeping, runner
+
+    if args.workflow_format != WORKFLOW_FORMAT:
+        raise AzmatError("this workspace was made by another release. Run `azmat init .`")
+    match args.stage:
+        case "watch":
+            bookkeeping.watch_file(args.item)
+        case "configure":
+            bookkeeping.configure()
+        case "report":
+            bookkeeping.finish()
+        case stage if stage in RECIPES:
+            runner.run_job(stage, args.item)
+        case _:
+            raise AzmatError(f"no stage {args.stage!r} in this release. Run `azmat init .`")

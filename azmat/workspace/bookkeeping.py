@@ -1,0 +1,62 @@
+"""The small stages around the real work: they watch files, write the plans and close the run."""
+
+from typing import Any
+
+from azmat.errors import AzmatError
+from azmat.files import read_json, write_json
+from azmat.stages import layout
+from azmat.workspace import watch
+from azmat.workspace.integrity import check_cache
+from azmat.workspace.params import load_params
+from azmat.workspace.plan import PLANS, Plan, describe_file, keep_only, make_plans, write_plans
+from azmat.workspace.privacy import must_hold, set_hold
+
+HOLD = layout.DATA / "hold.json"
+# Gives the plug-ins' folder something to hold when there are none.
+PLUGIN_INDEX = layout.PLUGIN_FEATURES / "index.json"
+
+
+def watch_file(name: str) -> None:
+    """Pass an edit of a user's file on to `configure`."""
+    write_json(watch.WATCHED_FILES / f"{name}.json", describe_file(_watched(load_params())[name]))
+
+
+def _watched(params: dict[str, Any]) -> dict[str, str]:
+    composers = {f"composers.{name}": path for name, path in params["composers"].items()}
+    return {**params["files"], **composers}
+
+
+def configure() -> None:
+    params = load_params()
+    plans = make_plans(params)
+    if must_hold(params):
+        set_hold(True)
+        print("Your own sentences are in use, so `dvc push` will keep the results on this machine.")
+    write_plans(plans)
+    write_json(HOLD, {"hold": must_hold(params)})
+    write_json(PLUGIN_INDEX, {"composers": list(params["composers"])})
+
+    shards = [f"{shard}.parquet" for shard in params["parser"]["shards"]]
+    plugins = [f"{name}.parquet" for name in params["composers"]]
+    keep_only(layout.TREES, shards)
+    keep_only(layout.CORPUS, shards)
+    keep_only(layout.PLUGIN_FEATURES, [PLUGIN_INDEX.name, *plugins])
+    keep_only(watch.WATCHED_FILES, [f"{name}.json" for name in _watched(params)])
+    watch.drop_broken_links()
+    watch.watch_installation(libraries_in(list(plans.values())))
+    watch.mark_current()
+
+    # DVC takes its checksums after this stage, and would record a later edit as already planned.
+    if load_params() != params or make_plans(params) != plans:
+        raise AzmatError(f"the workspace changed while {PLANS} was being written. Run again.")
+
+
+def finish() -> None:
+    """Only now is no artifact left over from earlier data, so only now may a hold end."""
+    check_cache()
+    set_hold(read_json(HOLD)["hold"])
+    print(f"The report is {layout.REPORT / 'index.html'}")
+
+
+def libraries_in(plans: list[Plan]) -> dict[str, str]:
+    return {name: it for plan in plans for name, it in plan["code"]["libraries"].items()}

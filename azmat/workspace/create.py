@@ -1,0 +1,89 @@
+"""Make a workspace from the installed package, or bring an older one up to date."""
+
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import chdir
+from pathlib import Path
+
+from azmat.errors import AzmatError
+from azmat.files import atomic, files_under
+from azmat.workspace import watch
+from azmat.workspace.dvc_command import dvc
+from azmat.workspace.params import PARAMS
+from azmat.workspace.privacy import SHARING, set_hold
+from azmat.workspace.sources import PACKAGE
+
+# A wheel carries the checkout's workflow files inside the package.
+TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parent
+# What must match the package is replaced by an update. The rest is the user's once it exists.
+_MANAGED = ("Snakefile", "dvc.yaml", "workflow/stage", "workflow/scheduling.py", "workflow/rules")
+_SEEDED = (
+    *("params.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"),
+    *("workflow/composers", "workflow/presets", "workflow/profiles", "workflow/watch/.gitignore"),
+)
+_LOCAL_CONFIG = Path(".dvc/config.local")
+
+
+def is_workspace(folder: Path) -> bool:
+    return (folder / "workflow/stage").is_file() and (folder / PARAMS).is_file()
+
+
+def require_workspace() -> None:
+    if not is_workspace(Path()):
+        raise AzmatError(f"{Path.cwd()} is not a workspace. Go to one, or run `azmat init DIR`.")
+
+
+def create_workspace(folder: Path) -> Iterator[str]:
+    """Do what is needed, and say which files were replaced."""
+    existed = is_workspace(folder)
+    if not existed:
+        for name in (*_MANAGED, PARAMS, ".dvc", ".gitignore", ".dvcignore"):
+            if (folder / name).exists():
+                raise AzmatError(f"{folder / name} exists and is not AZMAT's. Choose a new folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    with chdir(folder):
+        # A checkout keeps its own source and workflow; they are updated by git.
+        if not Path("azmat/version.py").exists():
+            yield from _copy_template()
+            if not watch.PACKAGE_LINK.is_symlink():
+                watch.PACKAGE_LINK.symlink_to(PACKAGE)
+        if not SHARING.exists():
+            set_hold(False)
+        if not existed and shutil.which("git"):
+            subprocess.run(["git", "init", "--quiet"], check=False)
+        watch.drop_broken_links()
+        adapt_to_git()
+
+
+def adapt_to_git() -> None:
+    """DVC must be told when there is no git repository, as in a source archive."""
+    here = Path.cwd()
+    has_git = any((folder / ".git").exists() for folder in (here, *here.parents))
+    told = _LOCAL_CONFIG.exists() and "no_scm" in _LOCAL_CONFIG.read_text()
+    if not has_git and not told:
+        dvc("config", "--local", "core.no_scm", "true")
+    elif has_git and told:
+        dvc("config", "--local", "--unset", "core.no_scm")
+
+
+def _copy_template() -> Iterator[str]:
+    for entry in (*_MANAGED, *_SEEDED):
+        for source in files_under(TEMPLATE / entry):
+            target = source.relative_to(TEMPLATE)
+            content = source.read_bytes()
+            if entry == "dvc.yaml":
+                content = content.replace(b"package: azmat", b"package: workflow/package")
+            if target.exists():
+                if entry in _SEEDED or target.read_bytes() == content:
+                    continue
+                yield f"Updated {target}; the old one is {_set_aside(target)}."
+            with atomic(target) as partial:
+                partial.write_bytes(content)
+
+
+def _set_aside(path: Path) -> Path:
+    number = 1
+    while (aside := path.with_name(f"{path.name}.old{number}")).exists():
+        number += 1
+    return Path(shutil.copy(path, aside))

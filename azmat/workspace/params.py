@@ -1,0 +1,139 @@
+"""Read params.yaml, apply its preset, and refuse mistakes before any work starts."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML, YAMLError
+
+from azmat.errors import AzmatError, nearest
+from azmat.files import write_text
+from azmat.workspace.references import Problem, reference_problems
+from azmat.workspace.schema import Params
+
+PARAMS = Path("params.yaml")
+PRESETS = Path("workflow/presets")
+
+
+def default_params() -> dict[str, Any]:
+    return _resolve_vectors(Params().model_dump())
+
+
+def load_params(root: Path = Path()) -> dict[str, Any]:
+    """The parameters in force: defaults, then the preset, then what the user changed."""
+    path = root / PARAMS
+    params = _validate(path)
+    if params["preset"] != "none":
+        presets = {file.stem: file for file in sorted((root / PRESETS).glob("*.yaml"))}
+        if params["preset"] not in presets:
+            guess = nearest(params["preset"], ["none", *presets])
+            raise _refusal(path, [("preset", f"no such preset. Did you mean {guess}?")])
+        _apply_preset(params, _validate(presets[params["preset"]]))
+    if problems := list(reference_problems(params, root)):
+        raise _refusal(path, problems)
+    return _resolve_vectors(params)
+
+
+def set_preset(root: Path, preset: str) -> None:
+    """Write ``preset:`` into params.yaml, so that both tools see it."""
+    path = root / PARAMS
+    valid = ["none", *sorted(file.stem for file in (root / PRESETS).glob("*.yaml"))]
+    if preset not in valid:
+        raise AzmatError(f"no preset {preset!r}. Did you mean {nearest(preset, valid)}?")
+    line = f"preset: {preset}"
+    before = path.read_text(encoding="utf-8-sig")
+    after, found = re.subn(r"(?m)^preset:.*$", line, before)
+    if after != before or not found:
+        write_text(path, after if found else f"{before.rstrip()}\n{line}\n")
+
+
+def lookup(params: Mapping[str, Any], key: str) -> Any:
+    """The value at a dotted key, such as ``svr.C``."""
+    return reduce(lambda section, name: section[name], key.split("."), params)
+
+
+def _apply_preset(params: dict[str, Any], preset: dict[str, Any]) -> None:
+    defaults = Params().model_dump()
+    for key in _keys(defaults):
+        *section, name = key.split(".")
+        if key != "preset" and lookup(params, key) == lookup(defaults, key):
+            (params[section[0]] if section else params)[name] = lookup(preset, key)
+
+
+def _keys(params: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in params.items():
+        if isinstance(value, dict) and value:
+            yield from (f"{name}.{key}" for key in value)
+        else:
+            yield name
+
+
+def _resolve_vectors(params: dict[str, Any]) -> dict[str, Any]:
+    names = params["vectors"]
+    params["vectors"] = {k: names["default"] if v == "default" else v for k, v in names.items()}
+    return params
+
+
+def _read(path: Path, keep_lines: bool = False) -> Any:
+    try:
+        return YAML(typ="rt" if keep_lines else "safe").load(path.read_bytes())
+    except FileNotFoundError:
+        raise AzmatError(f"{path}: not found. `azmat init DIR` makes a workspace.") from None
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"{path}, line {mark.line + 1}" if mark else path
+        raise AzmatError(f"{place}: not valid YAML: {getattr(error, 'problem', error)}") from None
+
+
+def _validate(path: Path) -> dict[str, Any]:
+    content = _read(path)
+    if not isinstance(content, dict):
+        raise AzmatError(f"{path}: expected lines of the form `name: value`")
+    try:
+        return Params.model_validate(content).model_dump()
+    except ValidationError as error:
+        raise _refusal(path, [_describe(details) for details in error.errors()]) from None
+
+
+def _describe(error: ErrorDetails) -> Problem:
+    key = ".".join(str(part) for part in error["loc"] if part != "[key]")
+    if error["type"] == "extra_forbidden":
+        return key, f"no such parameter. Did you mean {_nearest_key(key)}?"
+    if error["type"] == "string_pattern_mismatch":
+        return key, "a name is a letter followed by letters, digits or underscores"
+    wanted = "Input should be a section of keys" if error["type"] == "model_type" else error["msg"]
+    cause = f"{wanted.removeprefix('Input ')}, not {error['input']!r}."
+    if error["type"] == "literal_error":
+        choices = re.findall(r"'(\w+)'", error["ctx"]["expected"])
+        cause += f" Did you mean {nearest(str(error['input']), choices)}?"
+    return key, cause
+
+
+def _nearest_key(key: str) -> str:
+    defaults = Params().model_dump()
+    section, _, name = key.rpartition(".")
+    # A right name in the wrong section is as common as a misspelling.
+    misplaced = [k for k in _keys(defaults) if k.lower().endswith(f".{name.lower()}")]
+    if misplaced:
+        return nearest(key, misplaced)
+    return f"{section}.{nearest(name, defaults[section])}" if section else nearest(name, defaults)
+
+
+def _refusal(path: Path, problems: list[Problem]) -> AzmatError:
+    document = _read(path, keep_lines=True)
+    lines = [f"{path}{_line_of(document, key)}: {key}: {cause}" for key, cause in problems]
+    return AzmatError("\n".join(lines))
+
+
+def _line_of(document: Any, key: str) -> str:
+    place = ""
+    for name in key.split("."):
+        if not isinstance(document, dict) or name not in document:
+            break
+        place = f", line {document.lc.key(name)[0] + 1}"  # type: ignore[attr-defined]
+        document = document[name]
+    return place

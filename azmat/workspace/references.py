@@ -1,0 +1,91 @@
+"""Parameters that name something: a file of the user's, a resource or a domain."""
+
+import re
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from azmat.errors import nearest
+
+Problem = tuple[str, str]  # a dotted key, and what is wrong with it
+
+_VECTORS = ("en_core_web_lg", "glove.42B.300d")
+# Each key that may hold names under `files`, with the other values that it takes.
+FILE_KEYS = {
+    "data.own_train": (),
+    "data.own_test": (),
+    "data.corpus": (),
+    "parser.own_parses": (),
+    "parser.model": ("default",),
+    "contextual.encoder": ("all-MiniLM-L6-v2",),
+    "vectors.default": _VECTORS,
+    **{f"vectors.{subsystem}": ("default", *_VECTORS) for subsystem in "UGA"},
+}
+_SENTENCE_KEYS = ("data.own_train", "data.own_test", "data.corpus", "parser.own_parses")
+_SEMEVAL_DOMAINS = (
+    *("MSRpar", "MSRvid", "SMTeuroparl", "SMTnews", "OnWN", "FNWN"),
+    *("headlines", "images", "deft-forum", "deft-news", "tweet-news"),
+)
+
+
+def names_at(params: dict[str, Any], key: str) -> list[str]:
+    section, name = key.split(".")
+    value = params[section][name]
+    return value if isinstance(value, list) else [value]
+
+
+def uses_own_sentences(params: dict[str, Any]) -> bool:
+    return any(names_at(params, key) for key in _SENTENCE_KEYS)
+
+
+def gold_partner(path: Path) -> Path | None:
+    """The ratings that go with a file of pairs in SemEval's layout."""
+    partner = path.with_name(path.name.replace(".input.", ".gs."))
+    return partner if partner != path and partner.exists() else None
+
+
+def reference_problems(params: dict[str, Any], root: Path) -> Iterator[Problem]:
+    yield from _path_problems(params, root)
+    for key, built_in in FILE_KEYS.items():
+        valid = [*built_in, *params["files"]]
+        for name in names_at(params, key):
+            on_disk = (root / name).exists()
+            hub = key == "contextual.encoder" and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name)
+            if name in valid or (hub and not on_disk):
+                continue
+            advice = f"To use a file, write `files: {{mine: {name}}}` and put `mine` here."
+            if valid and not on_disk:
+                advice = f"Did you mean {nearest(name, valid)}?"
+            yield key, f"{name!r} is not a name under `files` or a built-in one. {advice}"
+
+    data, parser = params["data"], params["parser"]
+    if parser["shards"] != list(range(len(parser["shards"]))):
+        yield "parser.shards", "should count from 0, as in [0, 1, 2]"
+    if parser["backend"] == "stanza" and find_spec("stanza") is None:
+        yield "parser.backend", 'needs the extra `stanza`: in the checkout, pip install ".[stanza]"'
+    if not data["train_domains"] and not data["own_train"]:
+        yield "data.train_domains", "is empty and so is data.own_train: nothing to train on"
+    for name in sorted(set(data["own_train"]) & set(data["own_test"])):
+        yield "data.own_test", f"{name!r} is training data too"
+    if data["source"] == "semeval":
+        domains = ["all", *_SEMEVAL_DOMAINS]
+        for name in data["train_domains"]:
+            if name not in domains:
+                guess = nearest(name, domains)
+                yield "data.train_domains", f"no domain {name!r}. Did you mean {guess}?"
+
+
+def _path_problems(params: dict[str, Any], root: Path) -> Iterator[Problem]:
+    watched = {(root / path).resolve() for path in params["files"].values()}
+    for section in ("files", "composers"):
+        for name, written in params[section].items():
+            key, path = f"{section}.{name}", root / written
+            if not path.exists():
+                yield key, f"{written}: no such file or folder"
+            elif root.resolve().is_relative_to(path.resolve()):
+                yield key, f"{written!r} holds the workspace itself; name a file or folder in it"
+            elif any(name in built_in for built_in in FILE_KEYS.values()):
+                yield key, f"{name!r} is a built-in name; choose another"
+            elif (partner := gold_partner(path)) and partner.resolve() not in watched:
+                yield key, f"list {partner.name} under `files` too, so that its edits are noticed"
