@@ -1,0 +1,48 @@
+"""The files that make up a resource, each with its size and checksum."""
+
+import hashlib
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from azmat.files import sha256
+from azmat.resources.sources import SourceFailed
+
+
+@dataclass(frozen=True)
+class Pin:
+    path: str
+    size: int
+    sha256: str
+
+
+def read_pins(asset: str) -> list[Pin]:
+    """A table under ``pins/``: path, bytes and SHA-256, after a header."""
+    lines = (Path(__file__).parent / asset).read_text(encoding="utf-8").splitlines()
+    rows = (line.split("\t") for line in lines[1:])
+    return [Pin(path, int(size), checksum) for path, size, checksum in rows]
+
+
+def edition(pins: Sequence[Pin]) -> str:
+    return hashlib.sha256("".join(f"{p.sha256} {p.path}\n" for p in pins).encode()).hexdigest()
+
+
+def check_pins(folder: Path, pins: Sequence[Pin]) -> None:
+    for pin in pins:
+        file = folder / pin.path
+        if not file.is_file():
+            raise SourceFailed(f"{pin.path} is missing")
+        if file.stat().st_size != pin.size or sha256(file) != pin.sha256:
+            raise SourceFailed(f"{pin.path} has the wrong checksum (expected SHA-256 {pin.sha256})")
+
+
+def copy_pinned(source: Path, folder: Path, pins: Sequence[Pin]) -> None:
+    """Copy the pinned files, and no others, and check the copies."""
+    if not source.is_dir():
+        raise SourceFailed("not there")
+    for pin in pins:
+        if (source / pin.path).is_file():
+            (folder / pin.path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source / pin.path, folder / pin.path)
+    check_pins(folder, pins)

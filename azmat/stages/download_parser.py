@@ -1,0 +1,21 @@
+"""Download: the parser's models."""
+
+from azmat.errors import AzmatError
+from azmat.resources.cache import install
+from azmat.resources.own import install_own
+from azmat.resources.parser_folder import copy_parser, locate_parser
+from azmat.resources.spacy_model import fetch_spacy_model
+from azmat.resources.stanza_models import fetch_stanza_models
+from azmat.stages import layout
+from azmat.stages.job import Job
+
+
+def run(job: Job) -> None:
+    backend, model = job.params["parser"]["backend"], job.params["parser"]["model"]
+    if model == "default":
+        install(fetch_stanza_models if backend == "stanza" else fetch_spacy_model, layout.PARSER)
+        return
+    path = job.files[model]
+    if (found := locate_parser(path)[0]) != backend:
+        raise AzmatError(f"{path}: holds a {found} model, but parser.backend is {backend}")
+    install_own("parser", path, copy_parser, layout.PARSER)

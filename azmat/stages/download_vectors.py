@@ -1,0 +1,22 @@
+"""Download: a store for each set of word vectors in use."""
+
+from functools import partial
+
+from azmat.files import atomic
+from azmat.resources.cache import install
+from azmat.resources.own import install_own
+from azmat.resources.word_vectors import fetch_vectors
+from azmat.stages import layout
+from azmat.stages.job import Job
+from azmat.vectors.importing import import_vectors
+
+
+def run(job: Job) -> None:
+    names = set(job.params["vectors"].values()) - {"default"}
+    # The folder is replaced whole, so that a store no longer in use does not linger.
+    with atomic(layout.VECTORS) as stores:
+        # The user's files first: a bad line in one should not wait for a long download.
+        for name in sorted(names & job.files.keys()):
+            install_own("vectors", job.files[name], import_vectors, stores / name)
+        for name in sorted(names - job.files.keys()):
+            install(partial(fetch_vectors, name), stores / name)

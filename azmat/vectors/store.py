@@ -1,0 +1,118 @@
+"""Word vectors on disk, memory-mapped: opening a store reads none of it."""
+
+import unicodedata
+import zlib
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from azmat.errors import AzmatError
+from azmat.files import read_json
+from azmat.resources.identity import Identity, identify
+
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
+
+STORE_FORMAT = 1
+DESCRIPTION = "store.json"
+# Text repeats its words, so recent answers are kept; this many bound the memory that takes.
+_REMEMBERED = 200_000
+
+
+class VectorStore:
+    """``len`` counts words. Several words may share a row of ``matrix``, as spaCy's do."""
+
+    def __init__(self, folder: Path) -> None:
+        if not (folder / DESCRIPTION).is_file():
+            raise AzmatError(f"{folder}: not a vector store (it has no {DESCRIPTION})")
+        read_json(folder / DESCRIPTION, STORE_FORMAT)
+        self.folder = folder
+        self.matrix = self._map("matrix")
+        # Word i is text[offsets[i]:offsets[i + 1]], in UTF-8, and has row word_rows[i].
+        # As plain arrays, since indexing a numpy.memmap is several times slower.
+        self._text = np.asarray(self._map("text")).data
+        self._offsets = np.asarray(self._map("offsets"))
+        self._word_rows = np.asarray(self._map("word_rows"))
+        # The words' CRC-32s in ascending order, and the word that each belongs to.
+        self._hashes = np.asarray(self._map("hashes"))
+        self._hashed_words = np.asarray(self._map("hashed_words"))
+        self._remembered: dict[str, int] = {}
+
+    def __len__(self) -> int:
+        return len(self._word_rows)
+
+    def __reduce__(self) -> tuple[type, tuple[Path]]:
+        # A copy, or a worker process, maps the same files rather than receiving the matrix.
+        return VectorStore, (self.folder,)
+
+    @property
+    def dimensions(self) -> int:
+        return self.matrix.shape[1]
+
+    @property
+    def identity(self) -> Identity:
+        return identify(self.folder)
+
+    def rows(self, words: Iterable[str]) -> np.ndarray:
+        """Each word's row: that of its exact form, else of its lower case, else -1."""
+        if len(self._remembered) > _REMEMBERED:
+            self._remembered = {}
+        seen = self._remembered
+        found = [seen[w] if w in seen else seen.setdefault(w, self._row(w)) for w in words]
+        return np.array(found, dtype=np.int64)
+
+    def lookup(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """A float32 row for each word, zero if it is unknown, and the mask of known words."""
+        rows = self.rows(words)
+        known = rows >= 0
+        vectors = np.asarray(self.matrix)[rows]
+        vectors[~known] = 0
+        return vectors, known
+
+    def words(self) -> list[str]:
+        text = bytes(self._text)
+        return [text[start:end].decode() for start, end in pairwise(self._offsets.tolist())]
+
+    def keyed_vectors(self) -> "KeyedVectors":
+        """The store as gensim's type, over the same read-only matrix."""
+        from gensim.models import KeyedVectors
+
+        keyed = KeyedVectors(self.dimensions)
+        keyed.vectors = self.matrix
+        keyed.key_to_index = dict(zip(self.words(), self._word_rows.tolist(), strict=True))
+        # Every word can be looked up; a shared row is listed once, under its first word.
+        first_word = {row: word for word, row in reversed(keyed.key_to_index.items())}
+        keyed.index_to_key = [first_word[row] for row in range(len(self.matrix))]
+        keyed.next_index = len(self.matrix)
+        return keyed
+
+    def _row(self, word: str) -> int:
+        forms = [word, word.lower()]
+        if not word.isascii():  # Sentences have composed accents; a vectors file may not.
+            forms = [f for form in forms for f in (form, unicodedata.normalize("NFD", form))]
+        for form in dict.fromkeys(forms):
+            spelling = form.encode(errors="surrogatepass")
+            code = np.uint32(zlib.crc32(spelling))
+            at = int(self._hashes.searchsorted(code))
+            while at < len(self._hashes) and self._hashes[at] == code:
+                i = self._hashed_words[at]
+                if self._text[self._offsets[i] : self._offsets[i + 1]] == spelling:
+                    return int(self._word_rows[i])
+                at += 1
+        return -1
+
+    def _map(self, name: str) -> np.ndarray:
+        path = self.folder / f"{name}.npy"
+        try:
+            return np.load(path, mmap_mode="r", allow_pickle=False)
+        except (ValueError, EOFError, FileNotFoundError) as error:
+            raise AzmatError(
+                f"{path}: damaged ({error}). Delete {self.folder} to have it made again."
+            ) from None
+
+
+def open_store(folder: Path | str) -> VectorStore:
+    return VectorStore(Path(folder))
