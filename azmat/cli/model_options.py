@@ -1,0 +1,45 @@
+"""The options with which every command picks a model and points to the user's own resources."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from azmat.scoring.model import Model
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--model",
+        metavar="M",
+        help="static (the default), contextual, a model of this workspace such as SUGA, or a file",
+    )
+    add_resource_options(parser, "needed only for a model that was trained with your own")
+
+
+def add_resource_options(parser: argparse.ArgumentParser, description: str) -> None:
+    group = parser.add_argument_group("resources", description)
+    group.add_argument("--vectors", metavar="FILE", action="append", help="word vectors")
+    group.add_argument("--parser", metavar="FOLDER", help="a spaCy model, or Stanza's models")
+    group.add_argument("--encoder", metavar="FOLDER", help="a sentence encoder in ONNX format")
+
+
+def add_workers_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--workers",
+        metavar="N",
+        type=_at_least_one,
+        help="processes, of about 1 GB each (default: for a large file one per core, up to 4)",
+    )
+
+
+def model_from(args: argparse.Namespace, name: str | None = None) -> "Model":
+    from azmat.scoring.model import load
+
+    name = name or args.model or "static"
+    return load(name, vectors=args.vectors, parser=args.parser, encoder=args.encoder)
+
+
+def _at_least_one(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
+    return int(text)

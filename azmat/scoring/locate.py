@@ -1,0 +1,112 @@
+"""Find a model by name, and exactly the parser, vectors and encoder that it was trained with."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from azmat.errors import AzmatError, nearest
+from azmat.models.model_file import ModelFile
+from azmat.resources import catalog
+from azmat.resources.identity import STAMP, Identity, identify
+
+PathLike = str | os.PathLike[str]
+PRETRAINED = Path(__file__).with_name("pretrained")
+SUFFIX = ".azmat"
+# Where a workspace keeps what the pipeline makes.
+MODELS, RAW = Path("data", "models"), Path("data", "raw")
+
+
+def find_model(name_or_path: PathLike) -> Path:
+    """A shipped model, a file, or a model that the current workspace's pipeline has trained."""
+    path = Path(name_or_path).expanduser()
+    named: dict[str, Path] = {}
+    # Later folders win: `static` means the same model wherever a command is run.
+    for folder in (MODELS / "replica", MODELS, PRETRAINED):
+        named |= {file.stem.lower(): file for file in sorted(folder.glob(f"*{SUFFIX}"))}
+    found = named.get(name_or_path.lower()) if isinstance(name_or_path, str) else None
+    if found and found.parent == PRETRAINED:
+        return found
+    if path.is_file():
+        return path
+    if found:
+        return found
+    if path.is_dir():
+        raise AzmatError(f"{path}: a folder, but a model is one file, such as static{SUFFIX}")
+    if path.suffix or len(path.parts) > 1:
+        raise AzmatError(f"{path}: no such model file")
+    names = [file.stem for file in named.values()]
+    hint = f" Did you mean {nearest(path.name, names)}? The names here are" if names else ""
+    raise AzmatError(
+        f"no model is called {path.name!r}.{hint}{' ' + ', '.join(names) + '.' if names else ''}"
+        " For another that the pipeline trains, such as SUGA, give its file or run in its workspace."
+    )
+
+
+def supplied_resources(
+    vectors: PathLike | Sequence[PathLike] | None, parser: PathLike | None, encoder: PathLike | None
+) -> list[tuple[str, Path]]:
+    """The user's own resources, each as its kind and a stamped folder."""
+    several = [vectors] if vectors is None or isinstance(vectors, str | os.PathLike) else vectors
+    given = [*(("vectors", each) for each in several), ("parser", parser), ("encoder", encoder)]
+    return [(kind, prepare(kind, source)) for kind, source in given if source is not None]
+
+
+def prepare(kind: str, source: PathLike) -> Path:
+    """The stamped folder for a file or folder, or for a name that can be downloaded."""
+    path = Path(source).expanduser()
+    if (path / STAMP).is_file():
+        return path.resolve()
+    if path.exists():
+        return catalog.adopt(kind, path)
+    if path.is_absolute() or not isinstance(source, str):
+        raise AzmatError(f"{path}: no such file or folder")
+    return catalog.fetch(kind, source)
+
+
+def find_resources(
+    file: ModelFile, path: Path | None, supplied: Sequence[tuple[str, Path]] = ()
+) -> dict[str, Path]:
+    """A folder for each of the model's roles: the user's, a workspace's, or else a download."""
+    for kind, folder in supplied:
+        wanted = {it for role, it in file.resources.items() if _kind(role) == kind}
+        if not wanted:
+            raise AzmatError(f"the model {file.name} uses no {kind}")
+        if identify(folder).sha256 not in {identity.sha256 for identity in wanted}:
+            raise _refusal(file, kind, " and ".join(sorted(map(str, wanted))), identify(folder))
+    folders = {}
+    for role, identity in file.resources.items():
+        candidates = [*(folder for _, folder in supplied), *_in_workspaces(_kind(role), path)]
+        found = (it for it in candidates if identify(it).sha256 == identity.sha256)
+        folders[role] = (next(found, None) or _download(file, _kind(role), identity)).resolve()
+    return folders
+
+
+def _kind(role: str) -> str:
+    return role.partition(".")[0]
+
+
+def _in_workspaces(kind: str, model: Path | None) -> Iterator[Path]:
+    above = model.resolve().parents[:4] if model else ()
+    for root in (*above, Path()):
+        folder = root / RAW / kind
+        yield from (it for it in (folder, *sorted(folder.glob("*"))) if (it / STAMP).is_file())
+
+
+def _download(file: ModelFile, kind: str, identity: Identity) -> Path:
+    try:
+        folder = catalog.fetch(kind, identity.name)
+    except AzmatError as error:
+        hint = "" if kind == "wordnet" else f"\nIf you have a copy, name it with --{kind}."
+        raise AzmatError(
+            f"the model {file.name} needs the {kind} {identity}: {error}{hint}"
+        ) from None
+    if identify(folder).sha256 != identity.sha256:
+        raise _refusal(file, kind, str(identity), identify(folder))
+    return folder
+
+
+def _refusal(file: ModelFile, kind: str, wanted: str, found: Identity) -> AzmatError:
+    return AzmatError(
+        f"the model {file.name} was trained with the {kind} {wanted}, not {found}. "
+        "Supply the model's own, or make a new model with `azmat train`."
+    )

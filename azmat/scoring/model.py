@@ -1,0 +1,153 @@
+"""A trained model, ready to score and explain pairs of sentences."""
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence, Sized
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from azmat.errors import AzmatError
+from azmat.models.model_file import ModelFile
+from azmat.pairs.text import pair_problem
+from azmat.scoring.engine import Engine, Scored
+from azmat.scoring.explanation import Contribution, Explanation, Link, node_text
+from azmat.scoring.locate import PathLike, find_model, find_resources, supplied_resources
+from azmat.scoring.parsing import Pairs, chunked, text_pairs
+from azmat.scoring.workers import score_in_workers
+
+# A worker takes some seconds to start and about 1 GB, which this many chunks of its own repay.
+CHUNKS_PER_WORKER = 10
+MOST_WORKERS = 4
+
+
+def load(
+    name_or_path: PathLike = "static",
+    *,
+    vectors: PathLike | Sequence[PathLike] | None = None,
+    parser: PathLike | None = None,
+    encoder: PathLike | None = None,
+) -> "Model":
+    """Load ``static``, ``contextual``, a model of the current workspace, or a model file.
+
+    The first use downloads the model's resources. ``vectors``, ``parser`` and ``encoder`` say
+    where your own copies are; any but those that the model was trained with are refused.
+    """
+    path = find_model(name_or_path)
+    file = ModelFile.read(path)
+    return Model(file, find_resources(file, path, supplied_resources(vectors, parser, encoder)))
+
+
+class Model:
+    """What :func:`azmat.load` returns."""
+
+    def __init__(self, file: ModelFile, folders: Mapping[str, Path]) -> None:
+        self.file = file
+        self._folders = dict(folders)
+
+    @property
+    def name(self) -> str:
+        return self.file.name
+
+    @property
+    def provenance(self) -> dict[str, Any]:
+        """What the model was trained on and with."""
+        resources = {role: str(identity) for role, identity in self.file.resources.items()}
+        return {**self.file.provenance, "resources": resources}
+
+    def __repr__(self) -> str:
+        return f"<azmat.Model {self.name}>"
+
+    def __reduce__(self) -> tuple[type["Model"], tuple[ModelFile, dict[str, Path]]]:
+        # Copies, such as scikit-learn sends between processes, reopen their resources.
+        return Model, (self.file, self._folders)
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return Engine(self.file, self._folders)
+
+    def save(self, path: PathLike) -> None:
+        self.file.save(Path(path))
+
+    def score(
+        self, pairs: Pairs, *, workers: int | None = None, progress: bool = False
+    ) -> np.ndarray:
+        """One score per pair. A pair with an empty or over-long sentence gets NaN and a warning."""
+        total = len(pairs) if isinstance(pairs, Sized) else None
+        results = self.stream(pairs, workers=workers)
+        scores, unscored = [], []
+        for score, notes in tqdm(results, total=total, unit=" pairs", disable=not progress):
+            if score is None and not unscored:
+                unscored = [f"item {len(scores)}", *notes]
+            scores.append(np.nan if score is None else score)
+        if unscored:
+            count = f"{np.isnan(scores).sum()} of {len(scores)} pairs"
+            warnings.warn(f"no score for {count}; {': '.join(unscored)}", stacklevel=2)
+        return np.array(scores, dtype=float)
+
+    def stream(self, pairs: Pairs, *, workers: int | None = None) -> Iterator[Scored]:
+        """A (score or None, notes) for each pair, in order, in flat memory.
+
+        ``workers`` is the number of processes. By default a large input gets one per core, up to
+        four, and a small one is scored in this process.
+        """
+        if workers is not None and workers < 1:
+            raise AzmatError(f"workers must be at least 1, not {workers}")
+        chunks = chunked(text_pairs(pairs))
+        if workers is None:
+            ahead = list(islice(chunks, CHUNKS_PER_WORKER * MOST_WORKERS))
+            chunks, workers = chain(ahead, chunks), len(ahead) // CHUNKS_PER_WORKER
+            if workers > 1:
+                from joblib import cpu_count  # which, unlike os's, knows a container's quota
+
+                workers = min(workers, cpu_count())
+        if workers > 1:
+            for results in score_in_workers(self.file, self._folders, chunks, workers):
+                yield from results
+        else:
+            for chunk in chunks:
+                yield from self._engine.score(chunk)
+
+    def explain(self, a: str, b: str) -> Explanation:
+        """The pair's score, split into contributions, with the trees and their alignment."""
+        [(a, b)] = text_pairs([(a, b)])
+        if problem := pair_problem(a, b):
+            raise AzmatError(problem)
+        system = self._engine.system
+        [(first, second)] = self._engine.parser.parse_pairs([(a, b)])
+        parts = system.contributions([(first, second)]).iloc[0].astype(float)
+        raw_score = float(parts.sum(skipna=False) + system.intercept)
+        comparison = system.compare(first, second)
+        tree_a, tree_b = first.tree(comparison.tree_kind), second.tree(comparison.tree_kind)
+        contributions = (Contribution(str(name), float(value)) for name, value in parts.items())
+        alignment = (
+            Link(
+                kind="word" if i < tree_a.n_leaves and j < tree_b.n_leaves else "phrase",
+                a=node_text(first.words, tree_a, i),
+                b=node_text(second.words, tree_b, j),
+                similarity=float(similarity),
+                node_a=int(i),
+                node_b=int(j),
+            )
+            for i, j, similarity in comparison.alignment
+        )
+        return Explanation(
+            model=self.name,
+            a=a,
+            b=b,
+            score=float(np.clip(raw_score, *system.bounds)) if system.bounds else raw_score,
+            raw_score=raw_score,
+            intercept=float(system.intercept),
+            contributions=tuple(sorted(contributions, key=lambda part: -abs(part.value))),
+            alignment=tuple(alignment),
+            notes=self._engine.notes((first, second)),
+            words_a=first.words,
+            words_b=second.words,
+            tree_kind=comparison.tree_kind,
+            tree_a=tree_a,
+            tree_b=tree_b,
+            similarities=comparison.similarities,
+        )
