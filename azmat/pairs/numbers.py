@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from azmat.pairs.problems import Problems, quoted
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
-_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 # How R, pandas, databases and spreadsheets write "no value". Never applied to sentences or ids.
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"})
 
@@ -36,16 +36,17 @@ def shows_decimal_comma(cells: Iterable[str]) -> bool:
 def parse_number(text: str, decimal_comma: bool = False) -> float:
     """A cell's value, NaN if it is blank. A ValueError ends the sentence "the cell ...".
 
-    1,250 is read as a decimal only when ``decimal_comma`` says that the column has them.
+    1,250 is a decimal only in a column with ``decimal_comma``, and 1.250 only in one without.
     """
     if is_missing(text):
         return math.nan
     plain = _plain(text)
     if not _NUMBER.fullmatch(plain):
         raise ValueError("is not a number")
-    if not decimal_comma and _MAYBE_THOUSANDS.fullmatch(plain):
-        decimal, whole = plain.replace(",", "."), plain.replace(",", "")
-        raise ValueError(f"could be {decimal} or {whole}; write it as one of those")
+    other_mark = "." if decimal_comma else ","
+    if other_mark in plain and _MAYBE_THOUSANDS.fullmatch(plain):
+        decimal, whole = plain.replace(",", "."), plain.replace(other_mark, "")
+        raise ValueError(f"could be {decimal} or {whole}; use one decimal mark, and no other mark")
     if not math.isfinite(value := float(plain.replace(",", "."))):
         raise ValueError("is too large")
     return value

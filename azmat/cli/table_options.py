@@ -1,0 +1,49 @@
+"""The flags that every command which reads a table of pairs shares."""
+
+import argparse
+
+from azmat.pairs.columns import Columns
+
+_DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
+
+
+def add_table_options(parser: argparse.ArgumentParser, ratings: bool = True) -> None:
+    """Without ``ratings``, leave out --rating and --domain."""
+    group = parser.add_argument_group(
+        "reading the file",
+        "Usually worked out from the file. A COLUMN is a name, or a position from 1.",
+    )
+    group.add_argument("--first", metavar="COLUMN", help="the first sentence")
+    group.add_argument("--second", metavar="COLUMN", help="the second sentence")
+    if ratings:
+        group.add_argument("--rating", metavar="COLUMN", help="your rating of the pair")
+        group.add_argument("--domain", metavar="COLUMN", help="the pair's domain or data set")
+    group.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns"
+    )
+    group.add_argument("--sheet", help="the sheet of an xlsx file, by name or position")
+    group.add_argument("--encoding", help="for text that is not UTF-8, UTF-16 or Windows-1252")
+    group.add_argument("--delimiter", type=_delimiter, help="one character, or `tab`")
+
+
+def columns_from(args: argparse.Namespace) -> Columns:
+    """A command's own --predictions, if it has one, names columns that are not the ratings."""
+    predictions = getattr(args, "predictions", None) or ()
+    return Columns(
+        first=args.first,
+        second=args.second,
+        rating=getattr(args, "rating", None),
+        domain=getattr(args, "domain", None),
+        header=args.header,
+        sheet=args.sheet,
+        encoding=args.encoding,
+        delimiter=args.delimiter,
+        predictions=(predictions,) if isinstance(predictions, str) else tuple(predictions),
+    )
+
+
+def _delimiter(text: str) -> str:
+    delimiter = _DELIMITERS.get(text.lower(), text)
+    if len(delimiter) != 1 or delimiter in '"\r\n ':
+        raise argparse.ArgumentTypeError("give one character other than a quote or space, or `tab`")
+    return delimiter

@@ -1,0 +1,148 @@
+"""CSV and TSV. The csv module cannot do this job: there, one stray quote swallows later rows."""
+
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from azmat.pairs.columns import Columns, matching, named_sentences
+from azmat.pairs.records import Record
+
+# On equal evidence the earlier wins: sentences and decimals are full of commas.
+_DELIMITERS = ("\t", ";", ",")
+_MAX_LINES_IN_CELL = 2000
+_INSIDE = re.compile(r'(?:[^"]++|"")*+')
+_QUOTED = re.compile(rf' *"({_INSIDE.pattern})(" *)?')
+
+
+class Split(NamedTuple):
+    cells: list[str]
+    stray: bool = False  # some quote is not CSV quoting, and was kept as text
+    unclosed: bool = False  # a cell's opening quote may close on a later line
+
+
+def split_line(text: str, delimiter: str) -> Split:
+    """Unquote the properly quoted cells, and keep any other quote as it was typed."""
+    if '"' not in text:
+        return Split(text.split(delimiter))
+    cells, stray, unclosed, start = [], False, False, 0
+    while start <= len(text):
+        cell = _QUOTED.match(text, start)
+        if cell and cell[2] and text[cell.end() : cell.end() + 1] in ("", delimiter):
+            cells.append(cell[1].replace('""', '"'))
+            end = cell.end()
+        else:
+            end = found if (found := text.find(delimiter, start)) >= 0 else len(text)
+            cells.append(text[start:end])
+            stray |= '"' in cells[-1]
+            unclosed |= cell is not None and not cell[2]
+        start = end + 1
+    return Split(cells, stray, unclosed)
+
+
+def guess_delimiter(head: Sequence[str], columns: Columns) -> str:
+    """The one that reveals a header, or else the one that gives most lines the same width."""
+    lines = [line.rstrip("\r\n") for line in head if line.strip()]
+
+    def evidence(delimiter: str) -> tuple[bool, bool, float]:
+        splits = [split_line(line, delimiter) for line in lines]
+        named = any(_names_sentences(split.cells, columns) for split in splits[:30])
+        tabbed = delimiter == "\t" and 2 * sum("\t" in line for line in lines) > len(lines)
+        widths = Counter(len(split.cells) for split in splits if len(split.cells) > 1)
+        strays = sum(split.stray for split in splits if len(split.cells) > 1)
+        return named, tabbed, max(widths.values(), default=-len(lines)) - strays / 2
+
+    return max(_DELIMITERS, key=evidence)
+
+
+def _names_sentences(cells: list[str], columns: Columns) -> bool:
+    given = [name for name in (columns.first, columns.second) if name and not name.isdecimal()]
+    if given:
+        return len(cells) > 1 and all(matching(cells, name) for name in given)
+    return bool(named_sentences(cells))
+
+
+def split_records(
+    lines: Iterable[str], head: Sequence[str], delimiter: str, quoting: bool = True
+) -> Iterator[Record]:
+    """Rows from lines that still have their ends. ``head`` is a copy of the first lines."""
+    width = _usual_width(head, delimiter)
+    quoting = quoting and (delimiter != "\t" or _is_quoted_tsv(head, width))
+    source = _Lines(lines)
+    while numbered := source.take():
+        number, line = numbered
+        text = line.rstrip("\r\n")
+        if quoting and '"' in text:
+            cells = _quoted_row(line, source, delimiter, width)
+        else:
+            cells = text.split(delimiter)
+        if any(cell.strip() for cell in cells):
+            yield Record(number, cells)
+
+
+def _usual_width(head: Sequence[str], delimiter: str) -> int:
+    lines = [line.rstrip("\r\n") for line in head if delimiter in line]
+    whole = [line for line in lines if line.count('"') % 2 == 0] or lines
+    widths = Counter(
+        line.count("\t") + 1 if delimiter == "\t" else len(split_line(line, delimiter).cells)
+        for line in whole
+    )
+    return widths.most_common(1)[0][0] if widths else 1
+
+
+def _is_quoted_tsv(head: Sequence[str], width: int) -> bool:
+    """A spreadsheet quotes cells. A script mostly does not, and then "Go." keeps its quotes."""
+    votes, source = 0, _Lines(head)
+    while numbered := source.take():
+        if '"' in (line := numbered[1]):
+            literal = _quoted_row(line, source, "\t", width) == line.rstrip("\r\n").split("\t")
+            # Doubled quotes are hardly ever typed.
+            votes += -1 if literal else len(head) if '""' in line else 1
+    return votes >= 0
+
+
+def _quoted_row(line: str, source: "_Lines", delimiter: str, width: int) -> list[str]:
+    text = line.rstrip("\r\n")
+    split = split_line(text, delimiter)
+    if split.unclosed and (joined := _join_lines(line, source, delimiter, width)):
+        return joined
+    if delimiter == "\t":
+        literal = text.split("\t")
+        if len(split.cells) < len(literal) == width:
+            return literal
+    return split.cells
+
+
+def _join_lines(line: str, source: "_Lines", delimiter: str, width: int) -> list[str] | None:
+    """A row with line breaks in its cells; None, and nothing consumed, if the quote is a stray."""
+    taken: list[tuple[int, str]] = []
+    text = line
+    while len(taken) < _MAX_LINES_IN_CELL and (numbered := source.take()):
+        taken.append(numbered)
+        text += (last := numbered[1])
+        if _INSIDE.fullmatch(last):
+            continue
+        split = split_line(text.rstrip("\r\n"), delimiter)
+        if split.unclosed and last.count('"') > 1:
+            continue
+        # Two strays can pair up by chance; then both lines are whole rows already.
+        whole = min(line.count(delimiter), last.count(delimiter)) + 1 >= width
+        if split.stray or (whole and (delimiter == "\t" or len(split.cells) != width)):
+            break
+        return split.cells
+    source.put_back(taken)
+    return None
+
+
+class _Lines:
+    """Numbered lines that can be put back."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._rest = enumerate(lines, 1)
+        self._returned: deque[tuple[int, str]] = deque()
+
+    def take(self) -> tuple[int, str] | None:
+        return self._returned.popleft() if self._returned else next(self._rest, None)
+
+    def put_back(self, lines: list[tuple[int, str]]) -> None:
+        self._returned.extendleft(reversed(lines))

@@ -1,0 +1,102 @@
+"""Find a table's header, if it has one, below any title."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from azmat.errors import AzmatError
+from azmat.pairs.columns import (
+    DOMAIN_NAMES,
+    OTHER_NAMES,
+    RATING_NAMES,
+    Columns,
+    listing,
+    matching,
+    name_key,
+    named_sentences,
+)
+from azmat.pairs.contents import column_of, is_numeric, is_prose
+from azmat.pairs.numbers import is_missing, is_number
+from azmat.pairs.records import Record, Table
+
+_MAX_TITLE_ROWS = 30
+_KNOWN = {*DOMAIN_NAMES, *OTHER_NAMES, *RATING_NAMES[0], *RATING_NAMES[1]}
+# One word, or a few that end as a column's name would.
+_LABEL = re.compile(
+    r"(?i)[^\s.!?]+|(\w+ ){1,2}(\d|[ab]|sentence|text|answer|response|question|version|translation)"
+)
+
+
+def find_header(table: Table, columns: Columns) -> tuple[list[str] | None, int]:
+    """The header or None, and how many records come before the first pair."""
+    if table.header is not None:
+        return table.header, 0
+    head = table.head
+    given = columns.first, columns.second, columns.rating, columns.domain, *columns.predictions
+    names = [name for name in given if name and not name.isdecimal()]
+    if columns.header is not False:
+        for index, record in enumerate(head[:_MAX_TITLE_ROWS]):
+            named = record.filled > 1 and any(matching(record.cells, name) for name in names)
+            if named or named_sentences(record.cells):
+                return record.cells, index + 1
+            if _is_pair(record, head):
+                break
+    if columns.header is False:
+        return None, 0
+    start = _title_rows(head)
+    # A column given by name implies a header; "no such column" is then the useful message.
+    if columns.header or any(not re.fullmatch(r"(sentence|column)\d+|rating", n) for n in names):
+        start = next((i for i, record in enumerate(head) if record.filled > 1), start)
+    elif not _is_unusual_header(table.name, head[start], head[start + 1 :]):
+        return None, start
+    return head[start].cells, start + 1
+
+
+def usual_width(records: Sequence[Record]) -> int:
+    """The commonest number of cells, among the rows that have several."""
+    widths = Counter(len(record.cells) for record in records if len(record.cells) > 1)
+    return widths.most_common(1)[0][0] if widths else 1
+
+
+def _is_pair(record: Record, head: Sequence[Record]) -> bool:
+    """Whether a row is too much like data to be skipped as a title."""
+    sentences = sum(len(cell.split()) > 2 for cell in record.cells)
+    return sentences > 1 and record.filled >= usual_width(head) and record.cells[0][:1] != "#"
+
+
+def _title_rows(head: Sequence[Record]) -> int:
+    """Lone cells at the top count as a title only if they are comments or a gap follows them."""
+    start = 0
+    for index, record in enumerate(head[:-1][:_MAX_TITLE_ROWS]):
+        if record.filled > 1:
+            break
+        if record.cells[0].startswith("# ") or head[index + 1].line > record.line + 1:
+            start = index + 1
+    return start
+
+
+def _is_unusual_header(name: str, first: Record, rest: Sequence[Record]) -> bool:
+    """Whether a first row without the usual names is a header all the same."""
+    below = [(cell.strip(), column_of(rest, i)) for i, cell in enumerate(first.cells)]
+    over_numbers = [cell for cell, column in below if is_numeric(column) and not is_missing(cell)]
+    if any(name_key(cell) in _KNOWN for cell in over_numbers):
+        return True
+    over_prose = [cell for cell, column in below if is_prose(column)]
+    labels = [not is_missing(cell) and _LABEL.fullmatch(cell) for cell in over_prose]
+    if over_numbers:
+        if any(is_number(cell) for cell in over_numbers) and first.cells[:2] != ["0", "1"]:
+            return False
+        if all(labels) and labels:
+            return True
+        # A header in other words, or a first pair with a bad rating?
+        doubtful = not any(cell.endswith((".", "?", "!")) for cell in over_prose)
+    else:
+        doubtful = bool(labels) and all(labels)
+        if doubtful and any(name_key(cell) in _KNOWN for cell in first.cells):
+            return True
+    if doubtful:
+        raise AzmatError(
+            f"{name}, line {first.line}: is this a header or a pair? It has {listing(first.cells)}. "
+            "Call the columns sentence1 and sentence2, or say which with --header or --no-header."
+        )
+    return False
