@@ -20,7 +20,7 @@ def attach(
         if not (left or right):
             continue
         node = head
-        for word in _merge(left, right, ranks) if left and right else left or right:
+        for word in merge_sides(left, right, ranks) if left and right else left or right:
             children.append((top[word], node) if word < head else (node, top[word]))
             node = n + len(arcs)
             arcs.append((head, word))
@@ -28,7 +28,7 @@ def attach(
     return children, arcs
 
 
-def _merge(left: list[int], right: list[int], ranks: list[int]) -> list[int]:
+def merge_sides(left: list[int], right: list[int], ranks: list[int]) -> list[int]:
     """Take from the side whose nearest dependent ranks lower; the right wins a tie."""
     # Rank 0 (punctuation) means: just before the next dependent out, or else last of all.
     for side, outer in ((left, LAST - 1), (right, LAST)):

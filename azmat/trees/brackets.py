@@ -5,6 +5,8 @@ import re
 from azmat.trees.sentence import Sentence, TreeKind
 
 ESCAPES = {"(": "-LRB-", ")": "-RRB-", "{": "-LCB-", "}": "-RCB-", "[": "-LSB-", "]": "-RSB-"}
+_UNESCAPES = {escape: bracket for bracket, escape in ESCAPES.items()}
+_ESCAPED = re.compile("|".join(_UNESCAPES), re.IGNORECASE | re.ASCII)
 _UNSAFE = re.compile(r"[()\s\x00-\x1f\x7f-\x9f]")
 
 
@@ -23,3 +25,11 @@ def to_brackets(sentence: Sentence, kind: TreeKind) -> str:
 
 def _escape(text: str) -> str:
     return _UNSAFE.sub(lambda match: ESCAPES.get(match.group(), "_"), text)
+
+
+def unescape(token: str) -> str:
+    """The word that a treebank token stands for."""
+    if token in ("``", "''"):
+        return '"'
+    token = _ESCAPED.sub(lambda match: _UNESCAPES[match.group().upper()], token)
+    return token.replace("\\/", "/").replace("\\*", "*")

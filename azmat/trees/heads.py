@@ -39,14 +39,18 @@ def headed_tree(
     )
 
 
-def arcs_of(analysis: Analysis, children: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-    """For a tree from elsewhere: the child with the word nearest the root is the head."""
+def depths(analysis: Analysis) -> list[int]:
+    """How far each word is from the root. Punctuation counts as farthest."""
     depth = [0] * len(analysis.heads)
     for word in reversed(analysis.order):
-        depth[word] = depth[analysis.heads[word]] + 1
-    for word, role in enumerate(analysis.roles):
-        if role == "punct":
-            depth[word] = len(depth) + 1
+        is_mark = analysis.roles[word] == "punct"
+        depth[word] = len(depth) + 1 if is_mark else depth[analysis.heads[word]] + 1
+    return depth
+
+
+def arcs_of(analysis: Analysis, children: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    """For a tree from elsewhere: the child with the word nearest the root is the head."""
+    depth = depths(analysis)
     top = list(range(len(depth)))
     arcs = []
     for left, right in children:

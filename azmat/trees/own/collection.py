@@ -1,0 +1,112 @@
+"""The user's corrected parses, put in place of the parser's wherever a sentence matches."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from azmat.errors import AzmatError
+from azmat.pairs.decoding import read_lines
+from azmat.trees.analysis import analyse
+from azmat.trees.batches import batches
+from azmat.trees.constituents import Constituents, Spans, penn_tree
+from azmat.trees.dependencies import Dependencies
+from azmat.trees.own.bracketed import SKIPPED, penn_constituents, read_bracketed
+from azmat.trees.own.conllu import read_conllu
+from azmat.trees.own.matching import sentence_key, spans_over
+from azmat.trees.own.modelblocks import gcg_constituents, is_gcg, modelblocks_tree
+from azmat.trees.sentence import Parser, Sentence
+
+BATCH_WORDS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class OwnParse:
+    kind: str  # conllu, penn or gcg
+    place: str
+    text: str
+    content: Dependencies | Constituents
+
+
+def read_own_parses(path: Path) -> list[OwnParse]:
+    """The parses in a file, whose content tells its format."""
+    lines = (line.strip() for line in read_lines(path))
+    first = next((line for line in lines if line and not line.startswith(SKIPPED)), "")
+    parses = []
+    if first.startswith("("):
+        trees = list(read_bracketed(read_lines(path), str(path)))
+        gcg = any(map(is_gcg, trees))
+        kind, convert = ("gcg", gcg_constituents) if gcg else ("penn", penn_constituents)
+        for tree in trees:
+            place = f"{path}, line {tree.line}"
+            parses.append(OwnParse(kind, place, " ".join(tree.words), convert(tree)))
+    else:
+        for sentence in read_conllu(read_lines(path), str(path)):
+            place = f"{path}, line {sentence.line}"
+            parses.append(OwnParse("conllu", place, sentence.text, sentence.dependencies))
+    if not parses:
+        raise AzmatError(f"{path}: holds no CoNLL-U sentence and no bracketed tree")
+    return parses
+
+
+class OwnParses:
+    """Of two parses of one kind for one sentence, the later is used."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self.parses = [parse for path in paths for parse in read_own_parses(path)]
+        self._by_key: dict[str, dict[str, OwnParse]] = {}
+        for parse in self.parses:
+            for text in (parse.text, " ".join(parse.content.words)):
+                self._by_key.setdefault(sentence_key(text), {})[parse.kind] = parse
+
+    def match(self, text: str) -> dict[str, OwnParse]:
+        """The parses of a text, by kind."""
+        return self._by_key.get(sentence_key(text), {}) if self._by_key else {}
+
+    def summary(self, texts: Iterable[str]) -> str:
+        used = {parse for text in texts for parse in self.match(text).values()}
+        rest = [parse for parse in self.parses if parse not in used]
+        unmatched = [parse for parse in rest if self.match(parse.text)[parse.kind] not in used]
+        summary = f"own parses: {len(used)} used, {len(unmatched)} matched no sentence"
+        if unmatched:
+            summary += f" (the first at {unmatched[0].place})"
+        if replaced := len(rest) - len(unmatched):
+            summary += f", {replaced} gave way to a later parse of the same sentence"
+        return summary
+
+    def parse(self, parser: Parser, texts: Iterable[str]) -> Iterator[Sentence]:
+        """One sentence per non-blank text. The parser supplies whatever the own parses lack."""
+        if not self.parses:
+            yield from parser.parse(texts)
+            return
+        for batch in batches(texts, BATCH_WORDS):
+            matches = [(text, self.match(text)) for text in batch]
+            plain = parser.parse(text for text, own in matches if not own)
+            # A tree alone has no dependencies: the parser gives them, on the tree's own tokens.
+            trees = (own for _, own in matches if own and "conllu" not in own)
+            tokens = (" ".join(own[min(own)].content.words) for own in trees)
+            supplied = parser.parse(tokens, tokenized=True)
+            for text, own in matches:
+                if not own:
+                    yield next(plain)
+                elif "conllu" in own and isinstance(given := own["conllu"].content, Dependencies):
+                    yield _corrected(text, Sentence(text, given), own)
+                else:
+                    yield _corrected(text, next(supplied), own)
+
+
+def _corrected(text: str, base: Sentence, own: dict[str, OwnParse]) -> Sentence:
+    analysis = analyse(base.dependencies)
+    gcg = modelblocks_tree(analysis, _spans(base, own["gcg"])) if "gcg" in own else base.gcg
+    phrase = penn_tree(analysis, _spans(base, own["penn"])) if "penn" in own else base.phrase
+    return Sentence(text, base.dependencies, gcg, phrase, "+".join(sorted(own)))
+
+
+def _spans(base: Sentence, parse: OwnParse) -> Spans:
+    assert isinstance(parse.content, Constituents)
+    spans = spans_over(base.words, parse.content)
+    if spans is None:
+        raise AzmatError(
+            f"{parse.place}: this tree's words do not spell those of the sentence's CoNLL-U "
+            f"parse, {' '.join(base.words)!r}. Make the two agree, or remove one."
+        )
+    return spans
