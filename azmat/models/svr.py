@@ -16,6 +16,8 @@ from azmat.models.gram import Cholesky, Gram
 
 _RELAXATION = 1.7
 _CHECK_EVERY = 10
+# Each change of rho costs a factorisation, so there are few chances of one.
+_RETUNE_AT = (10, 20, 40, 80, 160)
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,7 @@ def fit_svr(
     gram: Gram, gold: np.ndarray, training: np.ndarray, settings: Mapping[str, Any]
 ) -> Fits:
     """One fit for each row of the mask ``training``; ``settings`` are the ``svr`` parameters."""
-    cost, epsilon, limit = settings["C"], settings["epsilon"], settings["max_iterations"]
-    count = len(training)
+    count, limit = len(training), settings["max_iterations"]
     fits = Fits(
         alpha=np.zeros(training.shape),
         intercept=np.zeros(count),
@@ -44,41 +45,23 @@ def fit_svr(
         iterations=np.zeros(count, dtype=int),
         converged=np.zeros(count, dtype=bool),
     )
-    system = Cholesky(gram, shift=1 / _step_size(gram, gold, cost))
-    rho = 1 / system.shift
-    to_ones = system.solve(np.ones((1, gram.size)))
-
-    # Row i of each array below belongs to fit active[i]. A fit leaves once it has converged.
     active = np.arange(count)
-    costs, gold = cost * training, np.where(training, gold, 0.0)
-    b = gold.sum(axis=1, keepdims=True) / training.sum(axis=1, keepdims=True)
-    alpha = np.zeros(training.shape)
-    f = alpha + b
-    t = f.copy()  # f plus the scaled multiplier
+    admm = _Admm(gram, gold, training, settings["C"], settings["epsilon"])
     for iteration in range(1, limit + 1):
-        beta = _multipliers(gold - t, rho, costs, epsilon)
-        z = t + beta / rho
-        # Solve (K + I/rho) alpha + b = z + beta/rho with Σ alpha = 0. Solving for the change
-        # keeps the rounding errors of a float32 factor in proportion to it.
-        target = z + beta / rho
-        change = system.solve(target - f - alpha / rho)
-        alpha += change
-        shift = alpha.sum(axis=1, keepdims=True) / to_ones.sum()
-        alpha -= shift * to_ones
-        b += shift
-        f = target - alpha / rho
-
-        if iteration % _CHECK_EVERY == 0 or iteration == limit:
-            f, gap = _duality_gap(gram, gold, costs, epsilon, alpha, b, beta)
-            fits.alpha[active], fits.intercept[active], fits.predictions[active] = alpha, b[:, 0], f
-            fits.gap[active], fits.iterations[active] = gap, iteration
-            fits.converged[active] = gap <= settings["tolerance"]
-            going = ~fits.converged[active]
-            if not going.any():
-                break
-            state = active, gold, costs, alpha, b, f, z, t
-            active, gold, costs, alpha, b, f, z, t = (array[going] for array in state)
-        t += _RELAXATION * (f - z)
+        admm.step()
+        if iteration % _CHECK_EVERY and iteration < limit:
+            continue
+        fits.gap[active], fits.iterations[active] = admm.check(), iteration
+        fits.alpha[active], fits.intercept[active] = admm.alpha, admm.b[:, 0]
+        fits.predictions[active] = admm.f
+        fits.converged[active] = fits.gap[active] <= settings["tolerance"]
+        going = ~fits.converged[active]
+        if not going.any():
+            break
+        active = active[going]
+        admm.keep(going)
+        if iteration in _RETUNE_AT and iteration < limit:
+            admm.retune()
     return fits
 
 
@@ -101,32 +84,67 @@ def warn_if_unconverged(name: str, fits: Fits, rows: slice = slice(None)) -> Non
         )
 
 
-def _step_size(gram: Gram, gold: np.ndarray, cost: float) -> float:
-    return 0.5 * cost
+class _Admm:
+    """The iterates, one row per fit that is still running.
 
+    alpha are the multipliers of the linear step and beta those of the elementwise one. They meet
+    at the solution. Convergence is fastest with rho near their size over the ratings' spread.
+    """
 
-def _multipliers(errors: np.ndarray, rho: float, costs: np.ndarray, epsilon: float) -> np.ndarray:
-    """The elementwise step: no pull within epsilon of the rating, and at most the pair's cost."""
-    return np.clip(rho * (errors - errors.clip(-epsilon, epsilon)), -costs, costs)
+    def __init__(
+        self, gram: Gram, gold: np.ndarray, training: np.ndarray, cost: float, epsilon: float
+    ) -> None:
+        self.gram, self.epsilon = gram, epsilon
+        self.costs, self.gold = cost * training, np.where(training, gold, 0.0)
+        self.spread = float(np.std(gold[training.any(axis=0)])) or 1.0
+        self.b = self.gold.sum(axis=1, keepdims=True) / training.sum(axis=1, keepdims=True)
+        self.alpha, self.beta = np.zeros(training.shape), np.zeros(training.shape)
+        self.f = self.alpha + self.b
+        self.z = self.f.copy()
+        self._factorise(0.7 * cost / self.spread)
 
+    def step(self) -> None:
+        rho = self.rho
+        # Elementwise: no pull within epsilon of the rating, and at most the pair's cost.
+        free = self.z + _RELAXATION * (self.f - self.z) - self.beta / rho
+        errors = self.gold - free
+        pull = rho * (errors - errors.clip(-self.epsilon, self.epsilon))
+        self.beta = pull.clip(-self.costs, self.costs)
+        self.z = free + self.beta / rho
+        # Linear: (K + I/rho) alpha + b = target, with Σ alpha = 0. Solving for the change in
+        # alpha keeps the rounding errors of a float32 factor in proportion to that change.
+        target = self.z + self.beta / rho
+        self.alpha += self.system.solve(target - self.f - self.alpha / rho)
+        excess = self.alpha.sum(axis=1, keepdims=True) / self.to_ones.sum()
+        self.alpha -= excess * self.to_ones
+        self.b += excess
+        self.f = target - self.alpha / rho
 
-def _duality_gap(
-    gram: Gram,
-    gold: np.ndarray,
-    costs: np.ndarray,
-    epsilon: float,
-    alpha: np.ndarray,
-    b: np.ndarray,
-    beta: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """f, and a bound on how far each objective is from its minimum, both afresh in float64."""
-    beta = _balance(beta)
-    k_alpha, k_beta = np.split(gram.times(np.vstack([alpha, beta])), 2)
-    f = k_alpha + b
-    primal = (alpha * k_alpha / 2 + costs * (np.abs(gold - f) - epsilon).clip(min=0)).sum(axis=1)
-    dual = (beta * (gold - k_beta / 2) - epsilon * np.abs(beta)).sum(axis=1)
-    # When a constant fits every rating, the objective is 0 up to rounding.
-    return f, np.abs(primal - dual) / np.maximum(primal, 1e-9 * costs.sum(axis=1))
+    def check(self) -> np.ndarray:
+        """Recompute f in float64, and bound how far each objective is from its minimum."""
+        alpha, beta = self.alpha, _balance(self.beta)
+        k_alpha, k_beta = np.split(self.gram.times(np.vstack([alpha, beta])), 2)
+        self.f = k_alpha + self.b
+        losses = self.costs * (np.abs(self.gold - self.f) - self.epsilon).clip(min=0)
+        primal = (alpha * k_alpha / 2 + losses).sum(axis=1)
+        dual = (beta * (self.gold - k_beta / 2) - self.epsilon * np.abs(beta)).sum(axis=1)
+        # When a constant fits every rating, the objective is 0 up to rounding.
+        return np.abs(primal - dual) / np.maximum(primal, 1e-9 * self.costs.sum(axis=1))
+
+    def keep(self, rows: np.ndarray) -> None:
+        for name in ("gold", "costs", "alpha", "beta", "b", "f", "z"):
+            setattr(self, name, getattr(self, name)[rows])
+
+    def retune(self) -> None:
+        rho = 1.2 * np.sqrt(np.mean(self.beta[self.costs > 0] ** 2)) / self.spread
+        if rho and not 1 / 3 < rho / self.rho < 3:
+            del self.system  # There is no room for two.
+            self._factorise(rho)
+
+    def _factorise(self, rho: float) -> None:
+        self.system = Cholesky(self.gram, shift=1 / rho)
+        self.rho = 1 / self.system.shift
+        self.to_ones = self.system.solve(np.ones((1, self.gram.size)))
 
 
 def _balance(beta: np.ndarray) -> np.ndarray:
