@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from azmat.scoring.model import Model
 
+MODEL_HELP = "static (the default), contextual, a model of this workspace such as SUGA, or a file"
+
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--model",
-        metavar="M",
-        help="static (the default), contextual, a model of this workspace such as SUGA, or a file",
-    )
-    add_resource_options(parser, "needed only for a model that was trained with your own")
+    parser.add_argument("--model", metavar="M", help=MODEL_HELP)
+    add_resource_options(parser)
 
 
-def add_resource_options(parser: argparse.ArgumentParser, description: str) -> None:
+def add_resource_options(
+    parser: argparse.ArgumentParser, description: str = "only for a model trained with your own"
+) -> None:
     group = parser.add_argument_group("resources", description)
     group.add_argument("--vectors", metavar="FILE", action="append", help="word vectors")
     group.add_argument("--parser", metavar="FOLDER", help="a spaCy model, or Stanza's models")

@@ -35,11 +35,10 @@ def find_model(name_or_path: PathLike) -> Path:
     if path.suffix or len(path.parts) > 1:
         raise AzmatError(f"{path}: no such model file")
     names = [file.stem for file in named.values()]
-    hint = f" Did you mean {nearest(path.name, names)}? The names here are" if names else ""
-    raise AzmatError(
-        f"no model is called {path.name!r}.{hint}{' ' + ', '.join(names) + '.' if names else ''}"
-        " For another that the pipeline trains, such as SUGA, give its file or run in its workspace."
-    )
+    message = f"no model is called {path.name!r}."
+    if names:
+        message += f" The nearest is {nearest(path.name, names)}, of {', '.join(names)}."
+    raise AzmatError(f"{message} For one such as SUGA, give its file or run in its workspace.")
 
 
 def supplied_resources(

@@ -1,14 +1,13 @@
 """A trained model, ready to score and explain pairs of sentences."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence, Sized
+from collections.abc import Generator, Mapping, Sequence, Sized
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from azmat.errors import AzmatError
 from azmat.models.model_file import ModelFile
@@ -17,6 +16,7 @@ from azmat.scoring.engine import Engine, Scored
 from azmat.scoring.explanation import Contribution, Explanation, Link, node_text
 from azmat.scoring.locate import PathLike, find_model, find_resources, supplied_resources
 from azmat.scoring.parsing import Pairs, chunked, text_pairs
+from azmat.scoring.progress import progress_bar
 from azmat.scoring.workers import score_in_workers
 
 # A worker takes some seconds to start and about 1 GB, which this many chunks of its own repay.
@@ -79,7 +79,7 @@ class Model:
         total = len(pairs) if isinstance(pairs, Sized) else None
         results = self.stream(pairs, workers=workers)
         scores, unscored = [], []
-        for score, notes in tqdm(results, total=total, unit=" pairs", disable=not progress):
+        for score, notes in progress_bar(results, "Scoring", total, progress):
             if score is None and not unscored:
                 unscored = [f"item {len(scores)}", *notes]
             scores.append(np.nan if score is None else score)
@@ -88,7 +88,7 @@ class Model:
             warnings.warn(f"no score for {count}; {': '.join(unscored)}", stacklevel=2)
         return np.array(scores, dtype=float)
 
-    def stream(self, pairs: Pairs, *, workers: int | None = None) -> Iterator[Scored]:
+    def stream(self, pairs: Pairs, *, workers: int | None = None) -> Generator[Scored, None, None]:
         """A (score or None, notes) for each pair, in order, in flat memory.
 
         ``workers`` is the number of processes. By default a large input gets one per core, up to

@@ -1,0 +1,59 @@
+"""azmat evaluate: a model's scores, or any column of predictions, against the user's ratings."""
+
+import argparse
+import json
+
+from azmat.cli.model_options import (
+    MODEL_HELP,
+    add_resource_options,
+    add_workers_option,
+    model_from,
+)
+from azmat.cli.table_options import add_table_options, columns_from
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "Give --predictions or --model more than once, or both, to compare systems. The first "
+        "column, or else the first model, gets a paired test against each of the others."
+    )
+    parser.add_argument("file", metavar="FILE", help="rated pairs; - for standard input")
+    parser.add_argument(
+        "--predictions", metavar="COLUMN", action="append", help="evaluate this column's scores"
+    )
+    parser.add_argument("--model", metavar="M", action="append", help=MODEL_HELP)
+    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    add_workers_option(parser)
+    add_resource_options(parser)
+    add_table_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    import numpy as np
+
+    from azmat.errors import AzmatError
+    from azmat.models.seen_pairs import seen_in_training
+    from azmat.pairs.reader import number_column, read_rated
+    from azmat.scoring.evaluation import evaluate
+    from azmat.scoring.evaluation_text import evaluation_text
+
+    rated = read_rated(args.file, columns_from(args), keep_unrated=True)
+    texts, gold = list(zip(rated["a"], rated["b"], strict=True)), rated["gold"].to_numpy()
+    systems = {column: number_column(rated, column) for column in args.predictions or ()}
+    rows = np.flatnonzero(~np.isnan(gold))
+    for column, scores in systems.items():
+        if np.isnan(scores[rows]).all():
+            raise AzmatError(f"{rated.attrs['file']}: no rated pair has a score in {column!r}")
+
+    names = args.model or ([] if systems else ["static"])
+    models = {name: model_from(args, name) for name in names}
+    seen = None
+    for name, model in models.items():
+        scores = np.full(len(gold), np.nan)
+        scores[rows] = model.score([texts[i] for i in rows], workers=args.workers, progress=True)
+        systems[f"{name} (model)" if name in systems else name] = scores
+        if (known := seen_in_training(model.file, texts)) is not None:
+            seen = known if seen is None else seen | known
+
+    result = evaluate(texts, gold, systems, rated["domain"].tolist(), seen)
+    print(json.dumps(result, indent=2, allow_nan=False) if args.json else evaluation_text(result))

@@ -1,0 +1,145 @@
+"""Compare systems' scores with people's ratings: what ``azmat evaluate --json`` prints."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from azmat.features.frequency import word_weights
+from azmat.features.surface import token_cosine
+from azmat.scoring.parsing import TextPair
+from azmat.stats.bootstrap import Bootstrap, Interval, Statistic
+from azmat.stats.correlation import Method, domain_rows, why_undefined
+
+CONFIDENCE = 0.95
+RESAMPLES = 2000
+SEED = 2015
+# A bootstrap of fewer pairs than this shows far too little spread, so no interval is given.
+FEWEST_PAIRS = 10
+METHODS: tuple[Method, ...] = ("pearson", "spearman")
+MEANS: tuple[Statistic, ...] = ("mean", "weighted_mean")
+
+Figures = dict[str, Any]
+
+
+def weighted_overlap(a: str, b: str) -> float:
+    """Dice's coefficient of the lower-cased words, with frequent words weighing less."""
+    first, second = (set(re.findall(r"\w+", text.casefold())) for text in (a, b))
+    shared, *each = (word_weights(sorted(words)).sum() for words in (first & second, first, second))
+    return float(2 * shared / sum(each)) if shared else 0.0
+
+
+BASELINES = {"token-cosine": token_cosine, "weighted-overlap": weighted_overlap}
+
+
+def evaluate(
+    texts: Sequence[TextPair],
+    gold: np.ndarray,
+    systems: Mapping[str, np.ndarray],
+    domains: Sequence[str],
+    seen: np.ndarray | None = None,
+) -> Figures:
+    """The first system's figures, then the others', the baselines' and the paired tests.
+
+    A pair counts if it has a rating and a score from every system; a missing one is NaN.
+    ``seen`` marks the pairs that a model was trained on.
+    """
+    rated = ~np.isnan(gold)
+    used = rated & ~np.isnan(np.array(list(systems.values()))).any(axis=0)
+    baselines = {
+        name if name not in systems else f"{name} (baseline)": np.array([rule(*p) for p in texts])
+        for name, rule in BASELINES.items()
+    }
+    labels = np.array(domains, dtype=object)
+
+    def sample(rows: np.ndarray) -> _Sample:
+        scores = {name: values[rows] for name, values in {**systems, **baselines}.items()}
+        return _Sample(gold[rows], scores, labels[rows])
+
+    def figures(rows: np.ndarray) -> Figures:
+        found = sample(rows)
+        first, *others = systems
+        rivals = [*others, *baselines]
+        return {
+            "pairs": int(rows.sum()),
+            "system": first,
+            **found.figures(first),
+            "others": {name: found.figures(name) for name in others},
+            "baselines": {name: found.figures(name) for name in baselines},
+            # Other systems are one family of comparisons, and the baselines another.
+            "comparisons": [
+                found.compare(first, name, len(others if name in others else baselines))
+                for name in rivals
+            ],
+        }
+
+    overlap = None
+    if seen is not None:
+        count = int((seen & used).sum())
+        overlap = {"pairs": count, "without": figures(used & ~seen) if count else None}
+    return {
+        **figures(used),
+        "unrated": int((~rated).sum()),
+        "unscored": int((rated & ~used).sum()),
+        "seen_in_training": overlap,
+        "confidence": CONFIDENCE,
+        "resamples": RESAMPLES,
+    }
+
+
+class _Sample:
+    def __init__(self, gold: np.ndarray, scores: dict[str, np.ndarray], labels: np.ndarray) -> None:
+        self.gold, self.scores = gold, scores
+        self.domains = domain_rows(labels)
+        self.smallest = min(map(len, self.domains.values()), default=0)
+        self.within = self.pooled = self._bootstraps(labels)
+        if self.smallest < FEWEST_PAIRS and len(self.domains) > 1:
+            # Tiny strata would pin their pairs in place, and narrow the pooled interval.
+            self.pooled = self._bootstraps(None)
+
+    def _bootstraps(self, labels: np.ndarray | None) -> dict[Method, Bootstrap]:
+        return {
+            method: Bootstrap(self.gold, self.scores, labels, RESAMPLES, SEED, CONFIDENCE, method)
+            for method in METHODS
+        }
+
+    def figures(self, system: str) -> Figures:
+        scores = self.scores[system]
+        pooled = {method: self.pooled[method].interval(system, "pooled") for method in METHODS}
+        figures = _figures(pooled, len(scores), why_undefined(self.gold, scores))
+        domains = {}
+        for domain, rows in self.domains.items():
+            found = {m: self.within[m].interval(system, domain=domain) for m in METHODS}
+            reason = why_undefined(self.gold[rows], scores[rows])
+            domains[domain] = {"pairs": len(rows), **_figures(found, len(rows), reason)}
+        for mean in MEANS:
+            found = {method: self.within[method].interval(system, mean) for method in METHODS}
+            reason = "a domain's correlation is undefined" if domains else figures["undefined"]
+            figures[mean] = _figures(found, self.smallest, reason)
+        return {**figures, "domains": domains}
+
+    def compare(self, first: str, second: str, comparisons: int) -> Figures:
+        """The paired test of the difference in pooled Pearson r."""
+        test = self.pooled["pearson"].difference(first, second, "pooled", comparisons=comparisons)
+        limits = _limits(test, len(self.gold))
+        return {
+            "first": first,
+            "second": second,
+            "difference": test.value,
+            "interval": limits,
+            "p": test.p if limits else None,
+            "corrected_for": comparisons,
+        }
+
+
+def _figures(found: Mapping[Method, Interval], pairs: int, reason: str | None) -> Figures:
+    return {
+        **{method: interval.value for method, interval in found.items()},
+        **{f"{method}_interval": _limits(interval, pairs) for method, interval in found.items()},
+        "undefined": reason if found["pearson"].value is None else None,
+    }
+
+
+def _limits(interval: Interval, pairs: int) -> list[float | None] | None:
+    return None if interval.low is None or pairs < FEWEST_PAIRS else [interval.low, interval.high]

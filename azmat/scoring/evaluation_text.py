@@ -1,0 +1,86 @@
+"""An evaluation as text for the terminal."""
+
+from collections.abc import Iterator
+
+from azmat.scoring.evaluation import FEWEST_PAIRS, METHODS, Figures
+
+
+def evaluation_text(result: Figures) -> str:
+    counts = [_pairs(result["pairs"]) + " evaluated"]
+    if result["unrated"]:
+        counts.append(f"{result['unrated']:,} left out for lack of a rating")
+    if result["unscored"]:
+        counts.append(f"{result['unscored']:,} left out for lack of a score")
+    lines = ["; ".join(counts) + ".", "", *_tables(result)]
+    overlap = result["seen_in_training"]
+    if overlap and overlap["pairs"]:
+        lines += [
+            f"Warning: {_pairs(overlap['pairs'])} also occurred in the model's training data, "
+            "which flatters the figures above.",
+            f"Without them ({_pairs(overlap['without']['pairs'])}):",
+            "",
+            *_tables(overlap["without"]),
+        ]
+    lines.append(
+        f"In brackets: {result['confidence']:.0%} bootstrap intervals, "
+        f"given for {FEWEST_PAIRS} pairs or more."
+    )
+    return "\n".join(lines)
+
+
+def _tables(result: Figures) -> Iterator[str]:
+    systems = {result["system"]: result, **result["others"]}
+    rows = [["Pooled over all pairs", "Pearson r", "Spearman rho"]]
+    rows += [_row(name, it) for name, it in {**systems, **result["baselines"]}.items()]
+    yield from _aligned(rows)
+    if len(result["domains"]) > 1:
+        for name, figures in systems.items():
+            rows = [[f"{printable(name)} by domain", "Pearson r", "Spearman rho"]]
+            for domain, it in figures["domains"].items():
+                rows.append(_row(f"{domain or 'no domain'} ({_pairs(it['pairs'])})", it))
+            rows.append(_row("mean of domains", figures["mean"]))
+            rows.append(_row("weighted mean, by size", figures["weighted_mean"]))
+            yield from _aligned(rows)
+    rows = [["Paired tests", "Difference in pooled r", ""]]
+    for test in result["comparisons"]:
+        if test["difference"] is not None:
+            name = printable(f"  {test['first']} minus {test['second']}")
+            rows.append([name, _figure(test["difference"], test["interval"], "+"), _p(test)])
+    if len(rows) > 1:
+        yield from _aligned(rows)
+
+
+def _row(name: str, figures: Figures) -> list[str]:
+    if figures["undefined"]:
+        return [f"  {printable(name)}", f"Undefined: {figures['undefined']}", ""]
+    values = (_figure(figures[method], figures[f"{method}_interval"]) for method in METHODS)
+    return [f"  {printable(name)}", *values]
+
+
+def _figure(value: float, limits: list[float] | None, sign: str = "") -> str:
+    interval = f" [{limits[0]:{sign}z.3f}, {limits[1]:{sign}z.3f}]" if limits else ""
+    return f"{value:{sign}z.3f}{interval}"
+
+
+def _p(test: Figures) -> str:
+    if test["p"] is None:
+        return "too few pairs to test"
+    p = "p < 0.001" if test["p"] < 0.001 else f"p = {test['p']:.3f}"
+    return p + (f", corrected for {test['corrected_for']}" if test["corrected_for"] > 1 else "")
+
+
+def _aligned(rows: list[list[str]]) -> Iterator[str]:
+    first = max(len(row[0]) for row in rows)
+    second = max(len(row[1]) for row in rows if row[2] or row is rows[0])
+    for name, left, right in rows:
+        yield f"{name:{first}}  {left:{second}}  {right}".rstrip()
+    yield ""
+
+
+def _pairs(count: int) -> str:
+    return f"{count:,} pair{'s' * (count != 1)}"
+
+
+def printable(text: str) -> str:
+    """A user's domain or column name cannot send the terminal a control sequence."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
