@@ -19,6 +19,7 @@ from azmat.models.replica_features import (
 )
 from azmat.models.replica_fitting import fit_models
 from azmat.models.replica_training import model_file
+from azmat.models.seen_pairs import remember_pairs
 from azmat.stages import layout
 from azmat.stages.inputs import read_pairs
 from azmat.stages.job import Job
@@ -45,6 +46,7 @@ def run(job: Job) -> None:
     with atomic(layout.REPLICA_MODELS) as folder:
         for name, (linear, fits) in fitted.items():
             file = model_file(name, linear, fits, learned, folders, job.params)
+            file = remember_pairs(file, zip(train["a"], train["b"], strict=True))
             file.save(folder / f"{name}.azmat")
     with atomic(layout.RESULTS / "test") as folder:
         write_table(folder / "predictions.parquet", pd.concat(predictions))
