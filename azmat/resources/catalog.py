@@ -4,11 +4,12 @@ from pathlib import Path
 
 from azmat.errors import AzmatError
 from azmat.resources import encoder, spacy_model, stanza_models, wordnet
+from azmat.resources.cache import copy_files
 from azmat.resources.own import cache_own, own_name
-from azmat.resources.parser_folder import copy_parser
+from azmat.resources.parser_folder import locate_parser
 from azmat.resources.word_vectors import fetch_vectors
 from azmat.vectors.importing import import_vectors
-from azmat.vectors.store import STORE_FORMAT
+from azmat.vectors.store import STORE_FORMAT, open_store
 
 
 def fetch(role: str, name: str) -> Path:
@@ -32,13 +33,13 @@ def fetch(role: str, name: str) -> Path:
 
 
 def adopt(role: str, path: Path) -> Path:
-    """A stamped folder for the user's own resource, with the Identity that the pipeline gives it."""
+    """A stamped folder for a user's own resource, with the Identity that the pipeline gives it."""
     if role == "vectors":
+        if path.is_dir():
+            open_store(path)  # Refuses any other folder, before its content is read.
         return cache_own(role, path, import_vectors, STORE_FORMAT)
-    preparers = {
-        "parser": copy_parser,
-        "encoder": encoder.copy_encoder,
-    }
-    if role not in preparers:
-        raise AzmatError(f"{path}: the {role} cannot be replaced by a file of your own")
-    return cache_own(role, path, preparers[role])
+    if role == "parser":
+        return cache_own(role, locate_parser(path)[1], copy_files)
+    if role == "encoder":
+        return cache_own(role, path, encoder.copy_encoder)
+    raise AzmatError(f"{path}: the {role} cannot be replaced by a file of your own")

@@ -29,7 +29,7 @@ def conda_package(specification: str, inside: Path) -> Iterator[Path]:
 
 @contextmanager
 def debian_package(name: str, inside: Path) -> Iterator[Path]:
-    """A temporary folder in ``inside`` with the package's files. Installs nothing, needs no root."""
+    """A temporary folder in ``inside`` with the package's files. Needs no root."""
     if not (shutil.which("apt-get") and shutil.which("dpkg-deb")):
         raise SourceFailed("apt-get and dpkg-deb are not on PATH")
     with tempfile.TemporaryDirectory(dir=inside) as temporary:

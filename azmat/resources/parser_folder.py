@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from azmat.errors import AzmatError
-from azmat.resources.cache import copy_files
 
 
 def locate_parser(path: Path) -> tuple[str, Path]:
@@ -11,16 +10,13 @@ def locate_parser(path: Path) -> tuple[str, Path]:
     if (path / "resources.json").is_file():
         return "stanza", path
     # An installed spaCy package keeps the model one level down.
-    for folder in (path, *sorted(config.parent for config in path.glob("*/config.cfg"))):
-        if (folder / "config.cfg").is_file() and (folder / "meta.json").is_file():
-            if folder != path and len(list(path.glob("*/config.cfg"))) > 1:
-                raise AzmatError(f"{path}: holds several spaCy models; name one, such as {folder}")
-            return "spacy", folder
-    raise AzmatError(
-        f"{path}: not a parser's folder. A spaCy model has config.cfg and meta.json; "
-        "Stanza's models have resources.json."
-    )
-
-
-def copy_parser(path: Path, folder: Path) -> None:
-    copy_files(locate_parser(path)[1], folder)
+    configs = list(path.glob("config.cfg")) or sorted(path.glob("*/config.cfg"))
+    models = [config.parent for config in configs if config.with_name("meta.json").is_file()]
+    if len(models) > 1:
+        raise AzmatError(f"{path}: holds several spaCy models; name one, such as {models[0]}")
+    if not models:
+        raise AzmatError(
+            f"{path}: not a parser's folder. A spaCy model has config.cfg and meta.json; "
+            "Stanza's models have resources.json."
+        )
+    return "spacy", models[0]

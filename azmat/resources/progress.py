@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 def byte_progress(label: str, total: int | None, done: int = 0) -> tqdm:
     """Quick work shows no bar, and a log file gets a line only now and then."""
-    interval = 0.2 if sys.stderr.isatty() else 10
+    delay, interval = (0.5, 0.2) if sys.stderr.isatty() else (5, 10)
     return tqdm(
         desc=label,
         total=total,
@@ -15,6 +15,6 @@ def byte_progress(label: str, total: int | None, done: int = 0) -> tqdm:
         unit="B",
         unit_scale=True,
         file=sys.stderr,
-        delay=interval * 2.5 if sys.stderr.isatty() else interval,
+        delay=delay,
         mininterval=interval,
     )

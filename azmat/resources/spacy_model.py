@@ -5,6 +5,7 @@ import shutil
 import zipfile
 import zlib
 from collections.abc import Sequence
+from importlib import metadata
 from pathlib import Path
 
 from azmat.files import write_text
@@ -71,6 +72,13 @@ def _build(folder: Path) -> None:
         else:
             copy_pinned(mirror / RELEASE, folder, pins)
 
+    def from_installed(folder: Path) -> None:
+        try:
+            installed = metadata.distribution(NAME).locate_file(f"{NAME}/{RELEASE}")
+        except metadata.PackageNotFoundError:
+            raise SourceFailed("not there") from None
+        copy_pinned(Path(str(installed)), folder, pins)
+
     def from_release(folder: Path) -> None:
         wheel = download(url)
         try:
@@ -87,6 +95,7 @@ def _build(folder: Path) -> None:
 
     sources: list[Source] = [
         (str(mirror), from_mirror),
+        ("this Python environment", from_installed),
         ("its makers' release", from_release),
         (f"spacy/{NAME} on Hugging Face", from_hub),
         ("conda-forge", from_conda),

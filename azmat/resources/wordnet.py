@@ -48,7 +48,7 @@ def _build(folder: Path) -> None:
             _copy_either_build(root / "usr/share/wordnet", folder, pins)
 
     def from_conda(folder: Path) -> None:
-        with conda_package("nltk_data", folder) as prefix:
+        with conda_package("nltk_data=2022.05.27", folder) as prefix:
             _copy_either_build(next(prefix.rglob("corpora/wordnet"), prefix), folder, pins)
 
     sources: list[Source] = [

@@ -1,9 +1,9 @@
 """Download: the parser's models."""
 
 from azmat.errors import AzmatError
-from azmat.resources.cache import install
+from azmat.resources.cache import copy_files, install
 from azmat.resources.own import install_own
-from azmat.resources.parser_folder import copy_parser, locate_parser
+from azmat.resources.parser_folder import locate_parser
 from azmat.resources.spacy_model import fetch_spacy_model
 from azmat.resources.stanza_models import fetch_stanza_models
 from azmat.stages import layout
@@ -15,7 +15,7 @@ def run(job: Job) -> None:
     if model == "default":
         install(fetch_stanza_models if backend == "stanza" else fetch_spacy_model, layout.PARSER)
         return
-    path = job.files[model]
-    if (found := locate_parser(path)[0]) != backend:
-        raise AzmatError(f"{path}: holds a {found} model, but parser.backend is {backend}")
-    install_own("parser", path, copy_parser, layout.PARSER)
+    found, folder = locate_parser(job.files[model])
+    if found != backend:
+        raise AzmatError(f"{folder}: holds a {found} model, but parser.backend is {backend}")
+    install_own("parser", folder, copy_files, layout.PARSER)

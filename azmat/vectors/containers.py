@@ -2,6 +2,7 @@
 
 import bz2
 import codecs
+import errno
 import gzip
 import lzma
 import zipfile
@@ -27,7 +28,7 @@ class Malformed(Exception):
     """What is wrong with the file. The reader that knows the line adds it."""
 
 
-def read_blocks(path: Path) -> Generator[bytes]:
+def read_blocks(path: Path) -> Generator[bytes, None, None]:
     with ExitStack() as stack:
         raw = stack.enter_context(path.open("rb"))
         bar = stack.enter_context(byte_progress(f"reading {path.name}", path.stat().st_size))
@@ -46,8 +47,12 @@ def read_blocks(path: Path) -> Generator[bytes]:
             for block in blocks:
                 bar.update(raw.tell() - bar.n if raw.seekable() else len(block))
                 yield block
-        except (EOFError, zipfile.BadZipFile, zlib.error, gzip.BadGzipFile, lzma.LZMAError) as e:
-            raise Malformed(f"the archive is truncated or damaged ({e})") from None
+        except (EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
+            raise Malformed(f"the archive is truncated or damaged ({error})") from None
+        except OSError as error:
+            if error.errno not in (None, errno.EINVAL):  # The disk, not the archive.
+                raise
+            raise Malformed(f"the archive is damaged ({error})") from None
         except UnicodeDecodeError:
             raise Malformed("the file is truncated or damaged UTF-16") from None
         except (NotImplementedError, RuntimeError) as error:

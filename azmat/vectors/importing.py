@@ -48,21 +48,14 @@ def _read(path: Path, blocks: Iterator[bytes]) -> Iterator[Batch]:
     if b"\n" not in head:  # Lines may end in a bare carriage return.
         head, blocks = head.replace(b"\r", b"\n"), (b.replace(b"\r", b"\n") for b in blocks)
 
-    if header := _HEADER.match(head):
+    if header := _header(head):
         words, dimensions, body = int(header[1]), int(header[2]), head[header.end() :]
-        sample = _first_lines(body)
-        # "1990 2" is no header, but a word of a one-dimensional file, if the others are like it.
-        if dimensions == 1 or not sample or any(len(line.split()) != 2 for line in sample):
-            is_header = True
-        else:
-            is_header = usual_width(sample) != 1
-        if is_header:
-            if not (words and dimensions):
-                raise AzmatError(f"{path}, line 1: the header promises no vectors")
-            if _is_binary(body, dimensions):
-                return read_binary(path, chain([body], blocks), dimensions, words)
-            first_line = header[0].count(b"\n") + 1
-            return read_text(path, chain([body], blocks), dimensions, first_line, words)
+        if not (words and dimensions):
+            raise AzmatError(f"{path}, line 1: the header promises no vectors")
+        if _is_binary(body, dimensions):
+            return read_binary(path, chain([body], blocks), dimensions, words)
+        first_line = header[0].count(b"\n") + 1
+        return read_text(path, chain([body], blocks), dimensions, first_line, words)
 
     if not head.strip():
         raise AzmatError(f"{path}: is empty")
@@ -74,8 +67,20 @@ def _read(path: Path, blocks: Iterator[bytes]) -> Iterator[Batch]:
     return read_text(path, chain([head], blocks), dimensions, 1, None)
 
 
+def _header(head: bytes) -> re.Match[bytes] | None:
+    """A first line "words dimensions". Above lines of one number each, "1990 2" is a vector."""
+    header = _HEADER.match(head)
+    if header and int(header[2]) != 1:
+        below = _first_lines(head[header.end() :])
+        if below and all(count_numbers(line) == 1 for line in below):
+            return None
+    return header
+
+
 def _first_lines(text: bytes) -> list[bytes]:
-    return [line for line in text.lstrip().split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line]
+    return [
+        line for line in text.lstrip().split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()
+    ]
 
 
 def _is_binary(body: bytes, dimensions: int) -> bool:

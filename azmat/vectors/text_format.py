@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -13,16 +14,14 @@ from azmat.errors import AzmatError
 from azmat.vectors.containers import Malformed
 from azmat.vectors.store_writer import Batch
 
-_NUMBER = re.compile(rb"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+_NUMBER = re.compile(rb"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _LONGEST_LINE = 1 << 24
 
 
 def count_numbers(line: bytes) -> int:
     """How many numbers end the line. The first field is always a word, even "1990"."""
     fields = line.split()[1:]
-    return next(
-        (i for i, f in enumerate(reversed(fields)) if not _NUMBER.fullmatch(f)), len(fields)
-    )
+    return sum(1 for _ in takewhile(_NUMBER.fullmatch, reversed(fields)))
 
 
 def usual_width(lines: Iterable[bytes]) -> int:
@@ -41,11 +40,11 @@ def read_text(
             try:
                 words, vectors = _parse(lines, dimensions)
             except Malformed:
-                next_line += _first_bad(lines, dimensions)
-                lines = lines[next_line - first_line :][:1]
-                _parse(lines, dimensions)
+                bad = _first_bad(lines, dimensions)
+                next_line += bad
+                _parse([lines[bad]], dimensions)  # Raises again, about that line alone.
                 raise
-            first_line = next_line = next_line + len(lines)
+            next_line += len(lines)
             found += len(words)
             if words:
                 yield words, vectors
@@ -74,7 +73,7 @@ def _whole_lines(blocks: Iterable[bytes]) -> Iterator[list[bytes]]:
 
 
 def _parse(lines: list[bytes], dimensions: int) -> Batch:
-    """Parse in bulk, taking each line to be regular; if one is not, split them all with care."""
+    """Split off the words line by line, and convert all the numbers at once."""
     parts = [stripped.partition(b" ") for line in lines if (stripped := line.rstrip())]
     words, numbers = [part[0] for part in parts], [part[2] for part in parts]
     for i, row in enumerate(numbers):
@@ -91,9 +90,11 @@ def _split_irregular(line: bytes, dimensions: int) -> tuple[bytes, bytes]:
     fields = line.rsplit(None, dimensions)
     if len(fields) == dimensions and line.startswith(b"  "):
         return b" ", b" ".join(fields)  # The word is itself a space.
-    # "cat 1 0 5" among two-dimensional vectors has a number too many: its word is not "cat 1".
-    if len(fields) <= dimensions or count_numbers(fields[0]):
-        found = len(fields) - 1 + count_numbers(fields[0])
+    # Among two-dimensional vectors, "cat 1 0 5" has a number too many and "cat 1 0dog 0 1" has
+    # lost a line break: their words are not "cat 1" and "cat 1 0dog".
+    inside = sum(bool(_NUMBER.fullmatch(field)) for field in fields[0].split()[1:])
+    if len(fields) <= dimensions or count_numbers(fields[0]) or inside >= max(1, dimensions - 1):
+        found = len(fields) - 1 + inside
         raise Malformed(
             f"{_show(line.split()[0])} has {found} number{'s' * (found != 1)}, and the other words "
             f"have {dimensions}; the file is {'truncated or ' * (found < dimensions)}ragged"

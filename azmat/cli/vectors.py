@@ -1,0 +1,78 @@
+"""azmat vectors: describe word vectors, and how much of a text they cover."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "vectors",
+        metavar="VECTORS",
+        help="a GloVe, word2vec or fastText file (plain, zipped or gzipped), a store's folder, "
+        "en_core_web_lg or glove.42B.300d",
+    )
+    parser.add_argument(
+        "--text",
+        type=Path,
+        metavar="FILE",
+        help="measure coverage on this plain text (default: on the commonest English words)",
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(args: argparse.Namespace) -> None:
+    from azmat.errors import AzmatError
+    from azmat.resources.catalog import adopt
+    from azmat.resources.word_vectors import NAMES, fetch_vectors
+    from azmat.vectors.coverage import coverage
+    from azmat.vectors.store import open_store
+    from azmat.vectors.word_counts import common_english, count_words
+
+    path = Path(args.vectors)
+    if not path.exists() and args.vectors not in NAMES:
+        raise AzmatError(f"{path}: no such file, and not one of the names {' and '.join(NAMES)}")
+    # Before the vectors, so that a mistyped name does not wait for a long import.
+    counts = count_words(args.text) if args.text else common_english()
+    if args.vectors in NAMES and not path.is_file():
+        path = fetch_vectors(args.vectors)
+    store = open_store(path if path.is_dir() else adopt("vectors", path))
+    facts = {
+        "words": len(store),
+        "dimensions": store.dimensions,
+        "vectors": len(store.matrix),
+        "name": store.identity.name,
+        "sha256": store.identity.sha256,
+        "store": str(store.folder),
+        "text": str(args.text) if args.text else None,
+        **coverage(store, counts),
+    }
+    print(json.dumps(facts, indent=2, ensure_ascii=False) if args.json else _describe(facts))
+
+
+def _describe(facts: dict[str, Any]) -> str:
+    rows = {"words": f"{facts['words']:,}", "dimensions": facts["dimensions"]}
+    if facts["vectors"] != facts["words"]:
+        rows["vectors"] = f"{facts['vectors']:,} (some words share one)"
+    rows["identity"] = f"{facts['name']} ({facts['sha256'][:12]})"
+    rows["store"] = facts["store"]
+    if not facts["tokens"]:
+        rows["coverage"] = f"undefined: {facts['text']} has no words"
+    elif facts["text"]:
+        rows["coverage"] = (
+            f"{facts['token_coverage']:.1%} of {facts['tokens']:,} tokens and "
+            f"{facts['type_coverage']:.1%} of {facts['types']:,} types in {facts['text']}"
+        )
+    else:
+        rows["coverage"] = (
+            f"{facts['type_coverage']:.1%} of {facts['types']:,} common English words "
+            f"({facts['token_coverage']:.1%} by frequency); --text measures your own"
+        )
+    if facts["commonest_unknown"]:
+        # Quoted, which also escapes any control characters in the user's text.
+        rows["unknown"] = ", ".join(
+            f"{word!r} ({count:,})" if facts["text"] else repr(word)
+            for word, count in facts["commonest_unknown"]
+        )
+    return "\n".join(f"{label:<12}{value}" for label, value in rows.items())

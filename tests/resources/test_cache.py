@@ -1,0 +1,62 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from azmat.files import PARTIAL
+from azmat.resources.cache import cached, install
+from azmat.resources.identity import STAMP, identify
+from azmat.resources.sources import mirror_folder
+
+
+def build(folder):
+    (folder / "model").write_text("weights")
+
+
+def test_concurrent_fetches_build_once():
+    builds = []
+
+    def slow_build(folder):
+        builds.append(folder)
+        time.sleep(0.1)
+        build(folder)
+
+    with ThreadPoolExecutor(4) as pool:
+        (folder,) = set(pool.map(lambda _: cached("thing", "1", slow_build), range(4)))
+    assert len(builds) == 1
+    assert identify(folder).name == "thing"
+
+
+def test_a_failed_or_killed_build_leaves_nothing(tmp_path):
+    def fail(folder):
+        build(folder)
+        raise OSError("full")
+
+    with pytest.raises(OSError, match="full"):
+        cached("thing", "1", fail)
+    assert not list(tmp_path.rglob("model"))
+    killed = tmp_path / "cache" / f".thing-1.0badf00d{PARTIAL}"
+    killed.mkdir()
+    assert (cached("thing", "1", build) / "model").read_text() == "weights"
+    assert not killed.exists()
+
+
+@pytest.mark.parametrize("damaged", ["model", STAMP])
+def test_damage_in_the_cache_never_reaches_a_workspace(tmp_path, damaged):
+    folder = cached("thing", "1", build)
+    identity = identify(folder)
+    (folder / damaged).write_text("rot")
+    install(lambda: cached("thing", "1", build), tmp_path / "raw")
+    copy = tmp_path / "raw" / "model"
+    assert copy.read_text() == (folder / "model").read_text() == "weights"
+    assert not copy.samefile(folder / "model")
+    assert identify(tmp_path / "raw") == identity
+
+
+def test_the_default_mirror_lies_beside_the_workspace(tmp_path, monkeypatch):
+    for folder in ("lab", "shared/mirror"):
+        (tmp_path / folder).mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "lab")
+    assert mirror_folder() == tmp_path / "mirror"
+    monkeypatch.delenv("AZMAT_MIRROR")
+    assert mirror_folder() == tmp_path / "shared" / "mirror"

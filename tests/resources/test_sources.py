@@ -1,0 +1,195 @@
+"""Each route to each resource, with small stand-ins for the pinned files."""
+
+import io
+import zipfile
+
+import pytest
+
+from azmat.errors import AzmatError
+from azmat.files import files_under
+from azmat.resources import catalog, encoder, semeval, spacy_model, word_vectors
+from azmat.resources.identity import STAMP, identify
+from azmat.resources.pinning import read_pins
+from azmat.vectors.store import open_store
+from tests.resources.loopback import checksum, pins_of, write_files
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, content in files.items():
+            archive.writestr(path, content)
+    return buffer.getvalue()
+
+
+def under(prefix, files):
+    return {prefix + path: content for path, content in files.items()}
+
+
+def content(folder):
+    files = (f for f in files_under(folder) if f.name != STAMP)
+    return {f.relative_to(folder).as_posix(): f.read_bytes() for f in files}
+
+
+class TestSemEval:
+    @pytest.fixture
+    def files(self, monkeypatch):
+        files = {"STS2015-gold/STS.gs.x.txt": b"3\n", "ranking-2015.csv": b"run\t1\n"}
+        monkeypatch.setattr(semeval, "read_pins", lambda _: pins_of(files))
+        return files
+
+    def test_the_mirror_comes_first(self, files, mirror, server):
+        write_files(mirror / "semeval", files | {"notes.txt": b"not pinned"})
+        assert content(semeval.fetch_semeval()) == files
+        assert not server.requests
+
+    def test_an_edited_mirror_is_reported_and_passed_over(self, files, mirror, server, capsys):
+        write_files(mirror / "semeval", files | {"STS2015-gold/STS.gs.x.txt": b"4\n"})
+        for path, data in files.items():
+            server.files[semeval.upstream_url(path).removeprefix(server.url)] = data
+        assert content(semeval.fetch_semeval()) == files
+        output = capsys.readouterr()
+        assert "STS.gs.x.txt has the wrong checksum" in output.err
+        assert not output.out
+
+    def test_with_no_source_it_says_how_to_supply_it(self, mirror):
+        with pytest.raises(semeval.SemEvalUnavailable, match="by hand") as error:
+            semeval.fetch_semeval()
+        for hint in (f"into {mirror / 'semeval'}", "HTTP 404", "AZMAT_MIRROR"):
+            assert hint in str(error.value)
+
+    def test_pins_and_addresses_are_the_labs(self, shared, monkeypatch):
+        monkeypatch.setattr(semeval, "GITHUB", "https://raw.githubusercontent.com")
+        ours = [
+            f"semeval/{p.path}\t{p.size}\t{p.sha256}\t{semeval.upstream_url(p.path)}"
+            for p in read_pins(semeval.ASSETS[0])
+        ]
+        assert ours == (shared / "mirror" / "SOURCES.tsv").read_text().splitlines()[1:]
+
+
+class TestSpacyModel:
+    @pytest.fixture
+    def files(self, monkeypatch):
+        files = {"config.cfg": b"[nlp]", "parser/model": b"weights"}
+        monkeypatch.setattr(spacy_model, "read_pins", lambda _: pins_of(files))
+        # A name that no real installed model answers to.
+        monkeypatch.setattr(spacy_model, "NAME", "en_tiny")
+        return files
+
+    def test_every_source_gives_one_identity(self, files, server, client, tmp_path, monkeypatch):
+        release, wheel = spacy_model.RELEASE, spacy_model.WHEEL
+
+        def package(source):
+            return under(f"en_tiny/{release}/", files | {"meta.json": source, "README.md": source})
+
+        def fetch(route):
+            monkeypatch.setenv("AZMAT_CACHE", str(tmp_path / f"cache {route}"))
+            monkeypatch.setenv("AZMAT_MIRROR", str(tmp_path / route))
+            folder = spacy_model.fetch_spacy_model()
+            assert content(folder).keys() == {*files, "meta.json"}
+            server.files = {}
+            return identify(folder)
+
+        write_files(tmp_path / "unpacked" / "spacy" / release, files)
+        write_files(tmp_path / "wheel" / "spacy", {wheel: zipped(package(b"wheel"))})
+        found = [fetch("unpacked"), fetch("wheel")]
+        assert not server.requests
+        server.files = {f"/releases/{release}/{wheel}": zipped(package(b"release"))}
+        found.append(fetch("release"))
+        server.files = under("/hub/spacy/en_tiny/resolve/main/", files)
+        found.append(fetch("hub"))
+        with monkeypatch.context() as patch:
+            site = package(b"pip") | {"en_tiny-3.8.0.dist-info/METADATA": b"Name: en_tiny"}
+            patch.syspath_prepend(write_files(tmp_path / "site", site))
+            found.append(fetch("installed"))
+        # The hub has another version: it must be passed over.
+        server.files = under("/hub/spacy/en_tiny/resolve/main/", files | {"config.cfg": b"old"})
+        prefix = write_files(tmp_path / "prefix", under("lib/site-packages/", package(b"conda")))
+        client("mamba", f"shutil.copytree({str(prefix)!r}, args[args.index('-p') + 1])")
+        found.append(fetch("conda"))
+        assert len(set(found)) == 1
+
+    def test_every_failure_is_listed(self, files, mirror, client):
+        write_files(mirror / "spacy", {spacy_model.WHEEL: b"half a wheel"})
+        client("conda", "sys.exit('nothing provides it')")
+        with pytest.raises(AzmatError, match=r"(?s)damaged.*404.*nothing provides it.*by hand"):
+            spacy_model.fetch_spacy_model()
+
+    def test_damage_is_mended_before_vectors_are_derived(self, files, mirror):
+        write_files(mirror / "spacy" / spacy_model.RELEASE, files)
+        (spacy_model.fetch_spacy_model() / "parser/model").write_bytes(b"rot")
+        assert content(spacy_model.fetch_intact_spacy_model())["parser/model"] == b"weights"
+
+
+class TestEncoder:
+    def test_the_default_comes_from_its_pinned_revision(self, server, monkeypatch):
+        files = {"model.onnx": b"graph", "tokenizer.json": b"{}", "config.json": b"{ }"}
+        monkeypatch.setattr(encoder, "read_pins", lambda _: pins_of(files))
+        hosted = {path.replace("model.", "onnx/model."): data for path, data in files.items()}
+        server.files = under(f"/hub/{encoder.REPOSITORY}/resolve/{encoder.REVISION}/", hosted)
+        folder = encoder.fetch_encoder("all-MiniLM-L6-v2")
+        assert content(folder) == files
+        assert catalog.fetch("encoder", identify(folder).name) == folder
+
+    def test_another_repository_by_name(self, server):
+        files = {"model.onnx": b"graph", "tokenizer.json": b"{}"}
+        server.files = under("/hub/lab/small/resolve/main/", files)
+        folder = encoder.fetch_encoder("lab/small")
+        assert (content(folder), identify(folder).name) == (files, "lab/small")
+
+    def test_a_repository_without_an_export(self, server):
+        server.files = {"/hub/lab/torch/resolve/main/tokenizer.json": b"{}"}
+        with pytest.raises(AzmatError, match="an ONNX export is needed"):
+            encoder.fetch_encoder("lab/torch")
+
+    @pytest.mark.parametrize("name", ["MiniLM", "../models", "a/b/c"])
+    def test_other_names_are_refused_without_a_request(self, name, server):
+        with pytest.raises(AzmatError, match="owner/name"):
+            encoder.fetch_encoder(name)
+        assert not server.requests
+
+
+class TestGlove:
+    HUB = "/hub/stanfordnlp/glove/resolve/main/glove.42B.300d.zip"
+
+    @pytest.fixture
+    def archive(self, monkeypatch):
+        lines = b"".join(b"w%d %d 0.5\n" % (i, i) for i in range(2000))
+        archive = zipped({"glove.42B.300d.txt": lines})
+        monkeypatch.setattr(word_vectors, "GLOVE_SHA256", checksum(archive))
+        return archive
+
+    def test_it_is_imported_once_despite_a_bad_network(self, archive, server, tmp_path):
+        server.files = {self.HUB: archive, "/stanford/glove.42B.300d.zip": archive}
+        server.faults = ["page", 503, "cut", "no range"]
+        store = open_store(word_vectors.fetch_vectors("glove.42B.300d"))
+        assert store.lookup(["W1999"])[0].tolist() == [[1999, 0.5]]
+        assert catalog.fetch("vectors", store.identity.name) == store.folder
+        assert len(server.requests) == 4
+        assert not list(tmp_path.rglob("*.zip"))
+
+    def test_the_mirror_comes_first_and_is_left_alone(self, archive, mirror, server):
+        write_files(mirror / "glove", {"glove.42B.300d.zip": archive})
+        assert len(open_store(word_vectors.fetch_vectors("glove.42B.300d"))) == 2000
+        assert (mirror / "glove" / "glove.42B.300d.zip").exists()
+        assert not server.requests
+
+    def test_other_vectors_under_its_name_are_refused(self, archive, mirror, server):
+        other = zipped({"glove.42B.300d.txt": b"cat 1 0\n"})
+        write_files(mirror / "glove", {"glove.42B.300d.zip": other})
+        server.files = {self.HUB: other}
+        with pytest.raises(AzmatError, match=r"(?s)wrong checksum.*wrong checksum.*by hand"):
+            word_vectors.fetch_vectors("glove.42B.300d")
+
+
+@pytest.mark.parametrize(
+    ("role", "name", "message"),
+    [
+        ("vectors", "glove.42b", "did you mean glove.42B.300d"),
+        ("vectors", "own-vectors", "cannot be downloaded"),
+        ("parser", "en_core_web_sm", "knows no parser"),
+    ],
+)
+def test_names_that_cannot_be_fetched(role, name, message):
+    with pytest.raises(AzmatError, match=message):
+        catalog.fetch(role, name)
