@@ -95,7 +95,8 @@ def simulated_study(
             for group, source in (("leaves", words), ("phrases", signal * phrases), ("random", 0))
             for number in range(10)
         }
-        pooled.append((f"composer {composer}", pd.DataFrame({"pair": pairs["pair"], **columns})))
+        table = pd.DataFrame({"pair": pairs["pair"], "has_phrases": True, **columns})
+        pooled.append((f"composer {composer}", table))
     return pairs, pooled
 
 

@@ -30,7 +30,7 @@ Columns = Iterator[tuple[str, np.ndarray]]
 def pool_pairs(
     composer: Composer, pairs: Sequence[tuple[Sentence, Sentence]], seed: int
 ) -> pd.DataFrame:
-    """One row per pair, with columns ``leaves.*``, ``phrases.*`` and ``random.*`` (trees)."""
+    """One row per pair, with columns ``leaves.*``, ``phrases.*``, ``random.*``, ``has_phrases``."""
     chunks = (PairChunk(pairs[at : at + CHUNK], seed) for at in range(0, len(pairs), CHUNK))
     frames = [chunk.pool(composer) for chunk in chunks]
     return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
@@ -53,6 +53,7 @@ class PairChunk:
         control = _Matches(self, composer, self._forest(composer.tree_kind, random=True))
         parts = {"leaves": real.leaves(), "phrases": real.phrases(), "random": control.phrases()}
         columns = {f"{part}.{name}": v for part, named in parts.items() for name, v in named}
+        columns["has_phrases"] = (real.forest.words.reshape(-1, 2) > 1).all(axis=1)
         return pd.DataFrame(columns, dtype=np.float32)
 
     def _forest(self, kind: TreeKind, random: bool) -> "_Forest":
@@ -70,7 +71,7 @@ class _Forest:
 
     def __init__(self, chunk: PairChunk, trees: list[Tree]) -> None:
         self.trees = trees
-        # A sentence of one word is its own only phrase.
+        # A lone word stands in for the phrase that it lacks; `has_phrases` marks such pairs.
         spans = [tree.spans if len(tree) > 1 else tree.spans[[0, 0]] for tree in trees]
         totals = [np.concatenate([[0], weights.cumsum()]) for weights in chunk.weights]
         start, end = np.concatenate([spans[s] for s in chunk.sides]).T

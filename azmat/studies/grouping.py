@@ -57,14 +57,19 @@ def study_grouping(
     """``chunks`` are the parsed sentences of the training ``pairs``, in order."""
     parts = [pool_cells(composer, chunk) for chunk in chunks]
     cells = {name: np.concatenate([part.pop(name) for part in parts]) for name in PARTITIONS}
+    # Every grouping adds to the ungrouped cell, and an empty cell takes that cell's values: a zero
+    # would tell the regressor that sentences without, say, an adverb are dissimilar.
+    overall = cells["all"]
+    for block in cells.values():
+        np.copyto(block[..., :PRESENT], overall[..., :PRESENT], where=block[..., PRESENT:] == 0)
     shallow, deep = np.triu_indices(DEPTHS)
     groupings = {
-        "ungrouped": [cells["all"]],
         "leaves only": [cells["depth"][:, :1]],
-        "near-equal depths": [cells["depth"][:, deep - shallow <= 1]],
-        "depth": [cells["depth"]],
-        "category": [cells["category"]],
-        "depth and category": [cells["depth"], cells["band and category"]],
+        "ungrouped": [overall],
+        "near-equal depths": [overall, cells["depth"][:, deep - shallow <= 1]],
+        "depth": [overall, cells["depth"]],
+        "category": [overall, cells["category"]],
+        "depth and category": [overall, cells["depth"], cells["band and category"]],
     }
     held_out = HeldOutDomains(pairs, penalties, seed)
     predictions = {

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from azmat.models.ridge import Ridge, RidgeFolds
-from azmat.stats.correlation import domain_rows, is_constant, pearson
-from azmat.stats.folds import unknown_folds
+from azmat.stats.correlation import is_constant, pearson
+from azmat.stats.folds import domain_folds, unknown_folds
 
 
 class HeldOutDomains:
@@ -17,16 +17,16 @@ class HeldOutDomains:
         self.gold = pairs["gold"].to_numpy(dtype=float)
         self.folds = unknown_folds(pairs, seed)
         self.penalties = penalties
-        self.domains = np.empty(len(pairs), dtype=int)
-        for number, rows in enumerate(domain_rows(pairs["domain"]).values()):
-            self.domains[rows] = number
+        # One domain's years can differ widely in mean rating, so each is centred by itself.
+        self.datasets = domain_folds(pairs["dataset" if "dataset" in pairs else "domain"])
+        self.domains = domain_folds(pairs["domain"])
 
     def run(self, features: np.ndarray) -> tuple[np.ndarray, float, Ridge]:
         """Held-out predictions, and the penalty and model chosen with all the pairs.
 
         The predictions are nested: a domain has no say in the penalty that predicts it.
         """
-        ridge = RidgeFolds(features, self.gold, self.folds, groups=self.domains)
+        ridge = RidgeFolds(features, self.gold, self.folds, groups=self.datasets)
         penalty, _ = ridge.tune(self.penalties, self._weighted_mean)
         return ridge.nested(self.penalties, self._weighted_mean), penalty, ridge.fit(penalty)
 

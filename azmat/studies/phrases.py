@@ -17,6 +17,8 @@ ARMS = {
 }
 # Each effect is the first arm's weighted mean Pearson r minus the second's.
 CONTRASTS = {"phrases": ("phrases", "leaves"), "syntax": ("phrases", "random")}
+# With fewer training pairs that have phrases, as in a list of word pairs, all arms are the leaves.
+FEWEST_PAIRS = 10
 
 
 @dataclass(frozen=True)
@@ -37,16 +39,11 @@ def study_phrases(
     """``pooled`` gives each composer's name and its features, with a ``pair`` column."""
     pairs = pairs[pairs["gold"].notna()]
     train = (pairs["split"] == "train").to_numpy()
-    held_out = HeldOutDomains(pairs[train], penalties, seed)
     composers, predictions, chosen = [], {}, {}
     for composer, table in pooled:
         composers.append(composer)
         table = table.set_index("pair").loc[pairs["pair"]]
-        for arm, groups in ARMS.items():
-            features = table[[name for name in table if name.startswith(groups)]].to_numpy()
-            development, penalty, model = held_out.run(features[train])
-            values = model.predict(features)
-            values[train] = development
+        for arm, (values, penalty) in _fit_arms(pairs, table, penalties, seed).items():
             predictions[f"{composer}/{arm}"], chosen[f"{composer}/{arm}"] = values, penalty
 
     # Development and test are two families of comparisons, each corrected in itself.
@@ -78,6 +75,30 @@ def study_phrases(
         _table(arms, "arm", ["penalty", "r", "low", "high"]),
         pd.DataFrame(predictions, index=np.asarray(pairs["pair"])),
     )
+
+
+def _fit_arms(
+    pairs: pd.DataFrame, table: pd.DataFrame, penalties: Sequence[float], seed: int
+) -> dict[str, tuple[np.ndarray, float]]:
+    """Each arm's penalty and predictions, which for training pairs are held out.
+
+    A sentence of one word has no phrase to compare, so its pair keeps the leaves' prediction in
+    every arm. Any stand-in value would be an outlier, and a handful can sink a domain's r.
+    """
+    train = (pairs["split"] == "train").to_numpy()
+    has_phrases = table["has_phrases"].to_numpy(dtype=bool)
+    arms: dict[str, tuple[np.ndarray, float]] = {}
+    for arm, groups in ARMS.items():
+        rows = has_phrases | (arm == "leaves")
+        values = arms["leaves"][0].copy() if arms else np.empty(len(pairs))
+        penalty = np.nan
+        if arm == "leaves" or (rows & train).sum() >= FEWEST_PAIRS:
+            features = table[[name for name in table if name.startswith(groups)]].to_numpy()
+            held_out = HeldOutDomains(pairs[rows & train], penalties, seed)
+            values[rows & train], penalty, model = held_out.run(features[rows & train])
+            values[rows & ~train] = model.predict(features[rows & ~train])
+        arms[arm] = values, penalty
+    return arms
 
 
 def _table(rows: Sequence[tuple], key: str, figures: list[str]) -> pd.DataFrame:

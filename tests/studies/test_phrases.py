@@ -55,3 +55,15 @@ def test_one_domain_shuffled_features_and_constant_test_ratings():
     effects = study(pairs, [(name, table.sample(frac=1, random_state=0))]).effects
     assert (effects["low"][effects["split"] == "development"] > 0).all()
     assert effects["difference"][effects["split"] == "test"].isna().all()
+
+
+def test_pairs_without_phrases_keep_the_leaves_prediction_and_teach_the_phrases_nothing():
+    pairs, [(name, table)] = simulate(signal=1)
+    lone = pairs["pair"] % 50 == 0
+    table["has_phrases"] = ~lone
+    before = study(pairs, [(name, table)]).predictions
+    assert before[f"{name}/phrases"][lone].equals(before[f"{name}/leaves"][lone])
+    table.loc[lone, "phrases.0"] = 1000
+    assert study(pairs, [(name, table)]).predictions.equals(before)
+    words_only = study(pairs, [(name, table.assign(has_phrases=False))])
+    assert (words_only.effects["difference"] == 0).all()

@@ -44,6 +44,7 @@ def test_the_leaves_know_length_and_frequency():
 def test_finite_symmetric_and_independent_of_other_pairs():
     table = pool_pairs(SUM, toy_pairs(*TEXTS), seed=0)
     assert np.isfinite(table.to_numpy()).all()
+    assert table["has_phrases"].tolist() == [1, 0, 0, 1]
     swapped = pd.concat(pool_pairs(SUM, toy_pairs((b, a)), seed=0) for a, b in TEXTS)
     assert swapped.to_numpy() == approx(table.to_numpy(), abs=1e-5)
 
