@@ -28,8 +28,9 @@ class Columns:
 _STEMS = ("sentence", "sent", "s", "text", "t", "question", "q", "phrase", "word", "string", "")
 _MARKS = (("1", "2"), ("a", "b"), ("one", "two"), ("first", "second"), ("left", "right"))
 # In order of preference, and as `name_key` spells them.
+PAIRED_NAMES = tuple((stem + x, stem + y) for stem in _STEMS[:-1] for x, y in _MARKS)
 SENTENCE_NAMES = (
-    *((stem + x, stem + y) for stem in _STEMS[:-1] for x, y in _MARKS),
+    *PAIRED_NAMES,
     *((x + stem, y + stem) for stem in _STEMS for x, y in _MARKS[3:]),
     ("a", "b"),
     ("premise", "hypothesis"),

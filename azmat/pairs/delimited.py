@@ -62,76 +62,92 @@ def _names_sentences(cells: list[str], columns: Columns) -> bool:
     return bool(named_sentences(cells))
 
 
-def split_records(
-    lines: Iterable[str], head: Sequence[str], delimiter: str, quoting: bool = True
-) -> Iterator[Record]:
-    """Rows from lines that still have their ends. ``head`` is a copy of the first lines."""
-    width = _usual_width(head, delimiter)
-    quoting = quoting and (delimiter != "\t" or _is_quoted_tsv(head, width))
-    source = _Lines(lines)
-    while numbered := source.take():
-        number, line = numbered
+class Dialect:
+    """How one file separates and quotes its cells, judged from its first lines."""
+
+    def __init__(self, head: Sequence[str], delimiter: str, quoting: bool = True) -> None:
+        self.delimiter, self._quoting = delimiter, quoting
+        self._width = _usual_width(head, delimiter)
+        # Spreadsheets and R quote TSV freely. Scripts do not: there, "Go." keeps its quotes.
+        self._quotes_freely = True
+        if delimiter == "\t":
+            self._quotes_freely = self._mostly_well_quoted(head)
+
+    def records(self, lines: Iterable[str]) -> Iterator[Record]:
+        """Rows from lines that still have their ends."""
+        source = _Lines(lines)
+        while numbered := source.take():
+            number, line = numbered
+            cells = self._joined(line, source) or self.cells(line)
+            if any(cell.strip() for cell in cells):
+                yield Record(number, cells)
+
+    def cells(self, line: str) -> list[str]:
+        """A row that is known to take one line."""
         text = line.rstrip("\r\n")
-        if quoting and '"' in text:
-            cells = _quoted_row(line, source, delimiter, width)
-        else:
-            cells = text.split(delimiter)
-        if any(cell.strip() for cell in cells):
-            yield Record(number, cells)
+        literal = text.split(self.delimiter)
+        if not self._quoting or '"' not in text:
+            return literal
+        split = split_line(text, self.delimiter)
+        if self.delimiter != "\t":
+            return split.cells
+        if len(split.cells) < len(literal) == self._width:
+            return literal
+        needed = not split.stray and any('"' in cell or "\t" in cell for cell in split.cells)
+        return split.cells if self._quotes_freely or needed else literal
+
+    def _mostly_well_quoted(self, head: Sequence[str]) -> bool:
+        votes, source = 0, _Lines(head)
+        while numbered := source.take():
+            if '"' in (line := numbered[1]):
+                stray = split_line(line.rstrip("\r\n"), self.delimiter).stray
+                votes += 1 if self._joined(line, source) or not stray else -1
+        return votes > 0
+
+    def _joined(self, line: str, source: "_Lines") -> list[str] | None:
+        """A row with line breaks in its cells; else None, with no further line consumed."""
+        delimiter = self.delimiter
+        if (
+            not self._quoting
+            or '"' not in line
+            or not split_line(line.rstrip("\r\n"), delimiter).unclosed
+        ):
+            return None
+        taken: list[tuple[int, str]] = []
+        text = line
+        while len(taken) < _MAX_LINES_IN_CELL and (numbered := source.take()):
+            taken.append(numbered)
+            text += (last := numbered[1])
+            if _INSIDE.fullmatch(last):
+                continue
+            split = split_line(text.rstrip("\r\n"), delimiter)
+            if split.unclosed and last.count('"') > 1:
+                continue
+            # Two strays can pair up by chance; then both lines are whole rows already.
+            whole = min(line.count(delimiter), last.count(delimiter)) + 1 >= self._width
+            fits = len(split.cells) == self._width
+            if split.stray or (whole and delimiter == "\t"):
+                break
+            if fits or (self._quotes_freely and not whole):
+                return split.cells
+            break
+        source.put_back(taken)
+        return None
 
 
 def _usual_width(head: Sequence[str], delimiter: str) -> int:
-    lines = [line.rstrip("\r\n") for line in head if delimiter in line]
-    whole = [line for line in lines if line.count('"') % 2 == 0] or lines
-    widths = Counter(
-        line.count("\t") + 1 if delimiter == "\t" else len(split_line(line, delimiter).cells)
-        for line in whole
-    )
+    """Judged, if possible, from the lines that are not part of a cell with line breaks."""
+    whole, inside = [], False
+    for line in head:
+        toggles = line.count('"') % 2 == 1
+        if delimiter in line and not (inside or toggles):
+            whole.append(line.rstrip("\r\n"))
+        inside ^= toggles
+    # Among tabs, two stray quotes on a line can hide a cell.
+    plain = [line for line in whole if '"' not in line and delimiter == "\t"]
+    widths = Counter(len(split_line(line, delimiter).cells) for line in plain or whole)
+    widths = widths or Counter(line.count(delimiter) + 1 for line in head if delimiter in line)
     return widths.most_common(1)[0][0] if widths else 1
-
-
-def _is_quoted_tsv(head: Sequence[str], width: int) -> bool:
-    """A spreadsheet quotes cells. A script mostly does not, and then "Go." keeps its quotes."""
-    votes, source = 0, _Lines(head)
-    while numbered := source.take():
-        if '"' in (line := numbered[1]):
-            literal = _quoted_row(line, source, "\t", width) == line.rstrip("\r\n").split("\t")
-            # Doubled quotes are hardly ever typed.
-            votes += -1 if literal else len(head) if '""' in line else 1
-    return votes >= 0
-
-
-def _quoted_row(line: str, source: "_Lines", delimiter: str, width: int) -> list[str]:
-    text = line.rstrip("\r\n")
-    split = split_line(text, delimiter)
-    if split.unclosed and (joined := _join_lines(line, source, delimiter, width)):
-        return joined
-    if delimiter == "\t":
-        literal = text.split("\t")
-        if len(split.cells) < len(literal) == width:
-            return literal
-    return split.cells
-
-
-def _join_lines(line: str, source: "_Lines", delimiter: str, width: int) -> list[str] | None:
-    """A row with line breaks in its cells; None, and nothing consumed, if the quote is a stray."""
-    taken: list[tuple[int, str]] = []
-    text = line
-    while len(taken) < _MAX_LINES_IN_CELL and (numbered := source.take()):
-        taken.append(numbered)
-        text += (last := numbered[1])
-        if _INSIDE.fullmatch(last):
-            continue
-        split = split_line(text.rstrip("\r\n"), delimiter)
-        if split.unclosed and last.count('"') > 1:
-            continue
-        # Two strays can pair up by chance; then both lines are whole rows already.
-        whole = min(line.count(delimiter), last.count(delimiter)) + 1 >= width
-        if split.stray or (whole and (delimiter == "\t" or len(split.cells) != width)):
-            break
-        return split.cells
-    source.put_back(taken)
-    return None
 
 
 class _Lines:

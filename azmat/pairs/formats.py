@@ -1,7 +1,7 @@
 """Tell a file's format from its content, and open it as a table."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain, islice
@@ -10,7 +10,7 @@ from pathlib import Path
 from azmat.errors import AzmatError
 from azmat.pairs.columns import Columns, named_sentences
 from azmat.pairs.decoding import decode_lines, display_name, open_bytes
-from azmat.pairs.delimited import guess_delimiter, split_records
+from azmat.pairs.delimited import Dialect, guess_delimiter
 from azmat.pairs.json_rows import is_json, json_table
 from azmat.pairs.partner import domain_in_name, gold_partner, with_gold
 from azmat.pairs.records import HEAD_ROWS, Record, Table
@@ -22,9 +22,6 @@ _UNREADABLE = {
     b"{\\rtf": "a rich text file",
 }
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\s*')
-_BENCHMARK_ROW = re.compile(r"[\w-]+\t[^\t]+\t\d{4}\w*\t\d+\t[\d.,]*\t[^\t]*\t")
-_BENCHMARK_HEADER = ("genre", "dataset", "year", "id", "score", "sentence1", "sentence2")
-_SOURCES = ("source1", "source2")
 
 
 def open_tables(path: Path | str, columns: Columns, stack: ExitStack) -> dict[str, Table]:
@@ -42,50 +39,34 @@ def open_tables(path: Path | str, columns: Columns, stack: ExitStack) -> dict[st
         raise AzmatError(f"{name}: has no sheets, since it is not an xlsx file")
     lines = _without_fence(decode_lines(start, stream, name, columns.encoding))
     head = list(islice(lines, HEAD_ROWS))
-    if domain_in_name(Path(path)) and _is_plain(head, columns):
-        return {"": _semeval_table(Path(path), head, chain(head, lines))}
     if is_json(head):
         return {"": json_table(name, head, chain(head, lines), stack)}
     if head and (hint := _SEPARATOR_HINT.fullmatch(head[0])):
         head[0], columns = "\n", replace(columns, delimiter=columns.delimiter or hint[1])
-    return {"": _delimited_table(name, head, chain(head, lines), columns)}
-
-
-def _is_plain(head: Sequence[str], columns: Columns) -> bool:
-    """Whether a file that is named like SemEval's is laid out like them too."""
-    if columns.header or columns.delimiter not in (None, "\t") or not head:
-        return False
-    return any("\t" in line for line in head) and not named_sentences(head[0].split("\t"))
-
-
-def _delimited_table(
-    name: str, head: Sequence[str], lines: Iterable[str], columns: Columns
-) -> Table:
     delimiter = columns.delimiter or guess_delimiter(head, columns)
-    filled = [line for line in head if line.strip()]
-    if delimiter == "\t" and filled and not columns.header and _BENCHMARK_ROW.match(filled[0]):
-        records = split_records(lines, head, "\t", quoting=False)
-        return Table(name, records, "\t", [*_BENCHMARK_HEADER, *_SOURCES])
-    return Table(name, split_records(lines, head, delimiter), delimiter)
-
-
-def _semeval_table(path: Path, head: Sequence[str], lines: Iterable[str]) -> Table:
-    # From 2016 on, each line also names its sentences' sources.
+    # SemEval's files have no quoting: their sentences must be the ones that the pipeline reads.
+    semeval = delimiter == "\t" and bool(domain_in_name(Path(path)))
+    all_quoted = all('"\t"' in line for line in head if line.strip())
+    dialect = Dialect(head, delimiter, quoting=not semeval or all_quoted)
+    # From 2016 on, each of SemEval's lines also names the sources of its two sentences.
     sourced = 2 * sum(line.count("\t") == 3 for line in head) > len(head)
-    header = ["sentence1", "sentence2", *(_SOURCES if sourced else ())]
-    if (partner := gold_partner(path)) is None:
-        return Table(str(path), split_records(lines, head, "\t", quoting=False), "\t", header)
+    header = ["sentence1", "sentence2", *(("source1", "source2") if sourced else ())]
+    records: Iterator[Record]
+    if partner := gold_partner(Path(path)):
+        rows = with_gold(chain(head, lines), Path(path), partner)
+        records = (_rated(n, dialect.cells(line), gold, len(header)) for n, line, gold in rows)
+        return {"": Table(name, records, delimiter, [*header, "gold"])}
+    known = semeval and sourced and not named_sentences(dialect.cells(head[0]))
+    records = dialect.records(chain(head, lines))
+    return {"": Table(name, records, delimiter, header if known else None)}
 
-    def records() -> Iterator[Record]:
-        for number, line, rating in with_gold(lines, path, partner):
-            cells = line.rstrip("\r\n").split("\t")
-            cells += [""] * (len(header) - len(cells))
-            surplus = "\t".join(cells[len(header) :]).strip()
-            problem = f"has {len(cells)} cells, not {len(header)}" if surplus else ""
-            last = "\t".join(filter(None, [cells[len(header) - 1], surplus]))
-            yield Record(number, [*cells[: len(header) - 1], last, rating], problem)
 
-    return Table(str(path), records(), "\t", [*header, "gold"])
+def _rated(line: int, cells: list[str], rating: str, width: int) -> Record:
+    """One of SemEval's lines, with its rating from the partner file as a last cell."""
+    last, *surplus = cells[width - 1 :] or [""]
+    problem = f"has {len(cells)} cells, not {width}" if "".join(surplus).strip() else ""
+    last = "\t".join([last, *surplus]) if problem else last
+    return Record(line, [*(cells + [""] * width)[: width - 1], last, rating], problem)
 
 
 def _without_fence(lines: Iterator[str]) -> Iterator[str]:

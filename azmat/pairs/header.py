@@ -20,6 +20,7 @@ from azmat.pairs.numbers import is_missing, is_number
 from azmat.pairs.records import Record, Table
 
 _MAX_TITLE_ROWS = 30
+_BENCHMARK_HEADER = "genre dataset year id score sentence1 sentence2 source1 source2"
 _KNOWN = {*DOMAIN_NAMES, *OTHER_NAMES, *RATING_NAMES[0], *RATING_NAMES[1]}
 # One word, or a few that end as a column's name would.
 _LABEL = re.compile(
@@ -41,9 +42,11 @@ def find_header(table: Table, columns: Columns) -> tuple[list[str] | None, int]:
                 return record.cells, index + 1
             if _is_pair(record, head):
                 break
+    start = 0 if columns.header is False else _title_rows(head)
+    if not columns.header and _is_benchmark(head[start:]):
+        return _BENCHMARK_HEADER.split(), start
     if columns.header is False:
         return None, 0
-    start = _title_rows(head)
     # A column given by name implies a header; "no such column" is then the useful message.
     if columns.header or any(not re.fullmatch(r"(sentence|column)\d+|rating", n) for n in names):
         start = next((i for i, record in enumerate(head) if record.filled > 1), start)
@@ -56,6 +59,16 @@ def usual_width(records: Sequence[Record]) -> int:
     """The commonest number of cells, among the rows that have several."""
     widths = Counter(len(record.cells) for record in records if len(record.cells) > 1)
     return widths.most_common(1)[0][0] if widths else 1
+
+
+def _is_benchmark(records: Sequence[Record]) -> bool:
+    """The STS Benchmark has no header, and two more cells on some rows than on others."""
+    first = records[0].cells
+    if len(first) < 7 or is_number(first[0]) or not first[2].strip()[:1].isdecimal():
+        return False
+    _, dataset, _, number, score, a, b = (column_of(records, i) for i in range(7))
+    texts = not any(map(is_numeric, (dataset, a, b)))
+    return texts and is_numeric(number) and is_numeric(score) and usual_width(records) <= 10
 
 
 def _is_pair(record: Record, head: Sequence[Record]) -> bool:
@@ -91,12 +104,13 @@ def _is_unusual_header(name: str, first: Record, rest: Sequence[Record]) -> bool
         # A header in other words, or a first pair with a bad rating?
         doubtful = not any(cell.endswith((".", "?", "!")) for cell in over_prose)
     else:
-        doubtful = bool(labels) and all(labels)
+        doubtful = len(labels) > 1 and all(labels)
         if doubtful and any(name_key(cell) in _KNOWN for cell in first.cells):
             return True
     if doubtful:
         raise AzmatError(
-            f"{name}, line {first.line}: is this a header or a pair? It has {listing(first.cells)}. "
-            "Call the columns sentence1 and sentence2, or say which with --header or --no-header."
+            f"{name}, line {first.line}: is this a header or a pair? "
+            f"It has {listing(first.cells)}. Call the columns sentence1 and sentence2, "
+            "or say which with --header or --no-header."
         )
     return False

@@ -30,14 +30,13 @@ def read_own(files: Mapping[str, Mapping[str, Path]]) -> list[pd.DataFrame]:
 def _read_file(name: str, path: Path, split: str) -> pd.DataFrame:
     # An unrated test pair still gets a prediction.
     rated = read_rated(path, keep_unrated=split == "test")
-    outside = Problems()
-    for line in rated["line"][(rated["gold"] < LOWEST) | (rated["gold"] > HIGHEST)]:
-        outside.add(
-            rated.attrs["file"],
-            line,
-            f"the rating is outside {LOWEST}-{HIGHEST} (this file's run from {rated['gold'].min():g}"
-            f" to {rated['gold'].max():g}). Rescale them, or use `azmat train`, which takes any scale.",
-        )
+    gold, outside = rated["gold"], Problems()
+    cause = (
+        f"the rating is outside {LOWEST}-{HIGHEST} (this file's run from {gold.min():g} to "
+        f"{gold.max():g}). Rescale them, or use `azmat train`, which takes any scale."
+    )
+    for line in rated["line"][(gold < LOWEST) | (gold > HIGHEST)]:
+        outside.add(rated.attrs["file"], line, cause)
     outside.check()
     table = rated[["line", "a", "b", "gold"]].assign(
         split=split, dataset=name, year=0, domain=rated["domain"].replace("", name)

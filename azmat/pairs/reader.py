@@ -17,7 +17,7 @@ from azmat.pairs.formats import open_tables
 from azmat.pairs.formulas import unprotect
 from azmat.pairs.header import usual_width
 from azmat.pairs.numbers import is_number, parse_number, parse_numbers, shows_decimal_comma
-from azmat.pairs.partner import domain_in_name, gold_partner
+from azmat.pairs.partner import domain_in_name
 from azmat.pairs.problems import Problems, quoted
 from azmat.pairs.records import Record, Table, Typed
 from azmat.pairs.roles import Roles, find_roles
@@ -117,13 +117,6 @@ def open_pairs(
         columns = columns or Columns()
         tables = open_tables(path, columns, stack)
         table = _choose_sheet(display_name(path), tables, columns)
-        if (
-            need_gold
-            and table.header
-            and domain_in_name(Path(path))
-            and not gold_partner(Path(path))
-        ):
-            raise AzmatError(f"{path}: has no ratings, since its STS.gs file is not beside it")
         yield PairFile(path, table, find_roles(table, columns, need_gold), need_gold)
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from azmat.errors import AzmatError
 from azmat.pairs.columns import (
     DOMAIN_NAMES,
     OTHER_NAMES,
+    PAIRED_NAMES,
     RATING_NAMES,
     Columns,
     find_column,
@@ -17,6 +19,7 @@ from azmat.pairs.columns import (
 )
 from azmat.pairs.contents import column_of, is_codes, is_numeric, is_prose, may_be_ids
 from azmat.pairs.header import find_header, usual_width
+from azmat.pairs.partner import domain_in_name
 from azmat.pairs.records import Record, Table
 
 _NOT_SENTENCES = {*DOMAIN_NAMES, *OTHER_NAMES, "azmatscore", "azmatnote"}.union(*RATING_NAMES)
@@ -115,6 +118,8 @@ class _Finder:
         return sorted({i for pair in pairs for i in pair}) if len(pairs) != 1 else pairs[0]
 
     def _sentences_by_content(self) -> list[int]:
+        if any(key in pair for pair in PAIRED_NAMES for key in self.keys):
+            return []  # sentence1 without sentence2: its partner is missing, not renamed
         free = [
             i
             for i, column in enumerate(self.contents)
@@ -143,6 +148,8 @@ class _Finder:
             return found[0]
         if not needed:
             return None
+        if not numeric and domain_in_name(Path(self.name)):
+            raise AzmatError(f"{self.name}: has no ratings: its STS.gs file is not beside it")
         options = " or ".join(f"--rating {i + 1}" for i in found or numeric) or "--rating"
         cause = "several columns could be" if found else "no column is clearly"
         raise AzmatError(

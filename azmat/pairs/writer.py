@@ -78,8 +78,8 @@ def refuse_overwrite(output: Path | None, source: Path | str) -> None:
 
 def _file_identity(file: Any) -> tuple[int, int] | None:
     try:
-        found = file.stat() if isinstance(file, Path) else os.fstat(file.fileno())
-    except (OSError, ValueError):
+        found = file.resolve().stat() if isinstance(file, Path) else os.fstat(file.fileno())
+    except (OSError, RuntimeError, ValueError):
         return None
     return (found.st_dev, found.st_ino) if stat.S_ISREG(found.st_mode) else None
 
