@@ -97,7 +97,7 @@ def train_autoencoder(
     adam = _Adam(weights, settings["learning_rate"], settings["weight_decay"])
     held: list[Sentence] = []
     with TemporaryDirectory(prefix="azmat-autoencoder-") as spool:
-        paths = []
+        paths: list[Path] = []
         for batch in batches(_hold_out(sentences, settings["held_out"], seed, held), WINDOW):
             paths.append(Path(spool) / f"{len(paths)}.npz")
             _Window.of(batch, vectors, projection).save(paths[-1])

@@ -25,7 +25,7 @@ class HeadWord:
 
     def _leaves(self, words: Sequence[str]) -> np.ndarray:
         leaves, known = self.vectors.lookup(words)
-        for position in np.flatnonzero(~known):
+        for position in np.flatnonzero(~known).tolist():
             leaves[position] = self._unknown(words[position])
         return leaves
 

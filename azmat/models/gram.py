@@ -103,7 +103,7 @@ class Cholesky:
 
     def solve(self, rows: np.ndarray) -> np.ndarray:
         """rows · (K + shift·I)⁻¹"""
-        x = rows.astype(self._type)
+        x: np.ndarray = rows.astype(self._type)
         for start, end, panel, inverse in self._panels:
             x[:, start:end] = (x[:, start:end] - x[:, :start] @ panel.T) @ inverse
         for start, end, panel, inverse in reversed(self._panels):

@@ -50,8 +50,11 @@ def model_grams(
     for kind in KINDS:
         gram = Gram.of(features.surface) if kind in models else None
         for subsystem in TREE_SUBSYSTEMS:
-            if takers := [it for it in (gram, by_subsystem.get(subsystem)) if it]:
-                takers[0].add(features.columns(Part(subsystem, kind), blocks), *takers[1:])
+            part = Part(subsystem, kind)
+            if subsystem in used:
+                by_subsystem[subsystem].add(features.columns(part, blocks), also=gram)
+            elif gram:
+                gram.add(features.columns(part, blocks))
         if gram:
             yield kind, gram
             gram.release()
