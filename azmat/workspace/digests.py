@@ -25,5 +25,7 @@ def file_digest(path: Path, algorithm: str) -> str:
 
 def content_digest(path: Path) -> str:
     """One checksum for a file, or for all that a folder holds."""
-    listing = [(f.relative_to(path).as_posix(), file_digest(f, "sha256")) for f in files_under(path)]
+    listing = [
+        (f.relative_to(path).as_posix(), file_digest(f, "sha256")) for f in files_under(path)
+    ]
     return hashlib.sha256(repr(listing).encode()).hexdigest()

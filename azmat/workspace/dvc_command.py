@@ -5,9 +5,10 @@ import sys
 
 from azmat.errors import AzmatError
 
+DVC = (sys.executable, "-m", "dvc")
+
 
 def dvc(*arguments: str) -> None:
-    command = [sys.executable, "-m", "dvc", *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done = subprocess.run([*DVC, *arguments], capture_output=True, text=True, check=False)
     if done.returncode:
         raise AzmatError(f"`dvc {' '.join(arguments)}` failed: {done.stderr.strip()}")

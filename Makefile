@@ -1,0 +1,42 @@
+PYTHON ?= python3
+CORES ?= 8
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+.PHONY: report paper setup test test-slow lint lock
+
+report: setup
+	sh scripts/report.sh $(CORES)
+
+paper: .venv/has-extras
+	.venv/bin/snakemake --cores $(CORES) report --config preset=paper
+
+setup: .venv/has-azmat
+
+test: .venv/has-extras
+	.venv/bin/pytest --numprocesses 2 --dist loadgroup
+
+test-slow: .venv/has-extras
+	.venv/bin/pytest --numprocesses 2 --dist loadgroup -m slow
+
+lint: .venv/has-extras
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/snakefmt --check Snakefile workflow
+
+.venv/has-azmat: requirements.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "AZMAT needs Python 3.11 or later: make PYTHON=python3.11")'
+	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet --no-compile --no-deps --requirement requirements.lock
+	.venv/bin/pip install --quiet --no-deps --editable .
+	.venv/bin/azmat init . >/dev/null
+	touch $@
+
+# Stanza, the Slurm plug-in and the test tools. pip adds whatever this platform's PyTorch needs.
+.venv/has-extras: .venv/has-azmat requirements-extras.lock
+	.venv/bin/pip install --quiet --no-compile --constraint requirements.lock --requirement requirements-extras.lock
+	touch $@
+
+# Needs uv.
+lock:
+	sh scripts/lock.sh

@@ -1,0 +1,13 @@
+"""`snakemake --cores 8 report` builds everything. The stages themselves are in dvc.yaml."""
+
+import sys
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+# In a checkout, its own source comes before any installed copy.
+sys.path[:0] = [str(workflow.basedir), f"{workflow.basedir}/workflow"]
+
+
+include: "workflow/rules/stages.smk"

@@ -1,0 +1,114 @@
+"""In a lab-mate's clone, a change reruns exactly what depends on it."""
+
+import os
+import random
+import shutil
+
+import pandas as pd
+
+from tests.pipeline.driver import REFIT, stages_run
+
+
+def test_a_fresh_clone_has_nothing_to_do_whatever_its_file_times(origin, clone):
+    times = random.Random(0)
+    for folder in ("azmat", "workflow", "data"):
+        for path in sorted((clone / folder).rglob("*")):
+            moment = times.uniform(1e9, 2.1e9)
+            os.utime(path, (moment, moment))
+    assert "Running stage" not in clone.run("dvc", "repro")
+    clone.assert_up_to_date()
+    assert clone.predictions() == origin.predictions()
+
+    clone.append("azmat/cli/score.py")
+    assert clone.build("snakemake") == set()
+    template = next((clone / "azmat/report").rglob("*.css"))
+    template.write_text(template.read_text() + "\n.edited { color: red }\n")
+    assert clone.build("snakemake") == {"write_report"}
+    assert ".edited" in (clone / "data/report/index.html").read_text()
+    clone.append("azmat/stages/report.py")
+    assert clone.build("dvc") == {"write_report"}
+    clone.assert_up_to_date()
+
+
+def test_a_parameter_reruns_its_stages_and_going_back_restores_them(origin, clone):
+    clone.set({"svr.C": 0.001})
+    assert clone.build("snakemake") == REFIT
+    clone.assert_up_to_date()
+    changed = clone.predictions()
+    assert changed != origin.predictions()
+    assert "svr.C" in clone.run("dvc", "params", "diff")
+    assert "test.SUGA.weighted_mean" in clone.run("dvc", "metrics", "diff")
+    clone.commit()
+
+    # This clone never computed C = 1: the result is the lab-mate's.
+    clone.run("dvc", "fetch", "--run-cache")
+    clone.set({"svr.C": 1.0})
+    assert clone.build("dvc") == set()
+    assert clone.predictions() == origin.predictions()
+
+    clone.run("git", "checkout", "--force", "HEAD")
+    assert clone.build("snakemake") == set()
+    assert clone.predictions() == changed
+    clone.run("git", "checkout", "--force", "HEAD~")
+    assert clone.build("dvc") == set()
+    assert clone.predictions() == origin.predictions()
+
+
+def test_a_plug_in_reruns_only_its_features_and_what_follows(clone):
+    own = {"features_plugin@mine", "study_phrases", "write_report"}
+    shutil.copy(clone / "workflow/composers/dilation.py", clone / "mine.py")
+    clone.set({"composers": {"mine": "mine.py"}})
+    assert clone.build("snakemake") == own
+    assert "mine" in set(
+        pd.read_parquet(clone / "data/results/phrases/effects.parquet")["composer"]
+    )
+
+    clone.append(
+        "mine.py", "\n\ndef compose(head, dependent, *rest):\n    return head * dependent\n"
+    )
+    assert clone.build("dvc") == own
+
+    clone.append("mine.py", "\n\ndef compose(head, dependent, *rest):\n    return head[:2]\n")
+    output = clone.fail("snakemake", "--cores", "2", "report")
+    assert "mine.py" in output
+    assert "shape" in output
+
+
+def test_an_edit_during_a_run_is_not_recorded_as_clean(clone):
+    # The stage edits its own source, and then params.yaml, at a moment when it is surely running.
+    stage = clone / "azmat/stages/features_surface.py"
+    source = stage.read_text()
+    stage.write_text(source + "\nopen(__file__, 'a').write('# edited\\n')\n")
+    assert "changed after this run was planned" in clone.fail("dvc", "repro", "features_S")
+    assert "features_S" in clone.run("dvc", "status")
+
+    edit = "p = __import__('pathlib').Path('params.yaml')\n"
+    edit += "p.write_text(p.read_text().replace('C: 1.0', 'C: 0.5'))\n"
+    stage.write_text(f"{source}\n{edit}")
+    assert stages_run(clone.run("dvc", "repro", "features_S")) == {"features_S"}
+    assert "svr" in clone.run("dvc", "status")
+    assert clone.scheduled() == REFIT
+
+
+def test_a_library_upgrade_is_noticed_by_both_tools(clone, scratch):
+    site = scratch / "site"
+    site.mkdir()
+    clone.env["PYTHONPATH"] = str(site)
+
+    def install(name, version):
+        for old in site.iterdir():
+            shutil.rmtree(old)
+        (site / f"{name}-{version}.dist-info").mkdir()
+        metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+        (site / f"{name}-{version}.dist-info/METADATA").write_text(metadata)
+
+    install("spacy", "3.8.998")
+    scheduled = clone.scheduled()
+    assert {"parse_0", "parse_1"} <= scheduled
+    assert "read_pairs" not in scheduled
+
+    install("spacy", "3.8.999")
+    assert "spacy 3.8.998 is no longer installed; run `azmat repair`" in clone.fail("dvc", "repro")
+    clone.run("azmat", "repair")
+    assert "parse@0" in stages_run(clone.run("dvc", "repro", "parse@0"))
+    assert "3.8.999" in (clone / "data/plans/parse-0.json").read_text()

@@ -1,0 +1,7 @@
+# DVC decides what is stale, and workflow/scheduling.py tells Snakemake through file times alone.
+rerun-triggers: [mtime]
+ignore-incomplete: true
+drop-metadata: true
+# Snakemake's own lock outlives kill -9; the workflow takes one that does not.
+nolock: true
+scheduler: greedy

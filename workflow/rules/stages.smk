@@ -1,0 +1,50 @@
+"""One rule for each stage of dvc.yaml. Every rule has DVC run its stage."""
+
+import scheduling
+
+steps = scheduling.schedule(workflow, config)
+
+for step in steps:
+    if step.idle:
+
+        rule:
+            name:
+                step.name
+            default_target: step.name == "report"
+            input:
+                [ancient(path) for path in step.inputs],
+
+    else:
+
+        rule:
+            name:
+                step.name
+            default_target: step.name == "report"
+            input:
+                [ancient(path) for path in step.inputs],
+                [step.trigger] if step.stale else [],
+            output:
+                [directory(path) if scheduling.is_folder(path) else path for path in step.outputs],
+            log:
+                f"logs/{step.name}.log",
+            localrule: step.local
+            priority: step.priority
+            threads: step.threads
+            resources:
+                mem_mb=step.mem_mb,
+                runtime=step.minutes,
+                real_cores=step.real_cores,
+            params:
+                command=lambda wildcards, step=step: step.command(workflow),
+            shell:
+                "AZMAT_THREADS={threads} {params.command} 2>&1 | tee {log:q}"
+
+    workflow.get_rule(step.name).docstring = step.description
+
+
+onstart:
+    scheduling.fit_machine(workflow)
+
+
+onsuccess:
+    scheduling.verify()

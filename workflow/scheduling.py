@@ -1,0 +1,181 @@
+"""Turn DVC's stage graph, and its verdict on what is stale, into steps for Snakemake.
+
+This is the only module that uses DVC's graph, an internal; pyproject.toml pins DVC for its sake.
+"""
+
+import json
+import os
+import shlex
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from azmat.errors import AzmatError
+from azmat.files import write_text
+from azmat.workspace import watch
+from azmat.workspace.bookkeeping import libraries_in
+from azmat.workspace.create import adapt_to_git
+from azmat.workspace.dvc_command import DVC, dvc
+from azmat.workspace.exclusive import claim_workspace
+from azmat.workspace.integrity import check_cache
+from azmat.workspace.params import load_params, set_preset
+from azmat.workspace.plan import make_plans, plans_are_current
+from azmat.workspace.recipes import RECIPES, Recipe
+from azmat.workspace.runner import usable_cores
+
+STATE = Path(".snakemake/azmat")
+STEPS = STATE / "steps.json"
+# Run before Snakemake schedules anything, since they decide which other stages are stale.
+PLANNING = ("watch", "watch_composer", "configure")
+LAST = Recipe(mem_mb=500, network=True)
+MEMORY_MB = 12000
+
+_held: list[object] = []
+
+
+@dataclass
+class Step:
+    name: str
+    description: str
+    stage: str
+    inputs: list[str]
+    outputs: list[str]
+    stale: bool
+    threads: int
+    mem_mb: int
+    minutes: int
+    local: bool
+    priority: int
+
+    @property
+    def trigger(self) -> str:
+        return str(STATE / f"{self.name}.stale")
+
+    @property
+    def idle(self) -> bool:
+        """The last stage has no outputs by which Snakemake could tell that it is done."""
+        return not self.outputs and not self.stale
+
+    @property
+    def real_cores(self) -> int:
+        return min(self.threads, usable_cores())
+
+    def command(self, workflow: Any) -> str:
+        asked = workflow.dag_settings
+        force = ["--force"] if asked and (asked.forceall or self.name in asked.forcerun) else []
+        return shlex.join([*DVC, "--wait-for-lock", "repro", "--single-item", *force, self.stage])
+
+
+def is_folder(output: str) -> bool:
+    return not Path(output).suffix
+
+
+def schedule(workflow: Any, config: dict[str, Any]) -> list[Step]:
+    # Jobs must find this environment's azmat, whether or not it is activated.
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    if not workflow.is_main_process:
+        return [Step(**fields) for fields in json.loads(STEPS.read_bytes())]
+    with _plain_errors():
+        _held.append(claim_workspace())
+        _apply(config)
+        steps = _read_steps()
+        if not any(step.stale for step in steps):
+            check_cache()
+        for step in steps:
+            if step.stale:
+                _write_trigger(step)
+        write_text(STEPS, json.dumps([asdict(step) for step in steps]))
+    return steps
+
+
+def verify() -> None:
+    """Restoring from the cache runs no stage, so nothing else has checked what came out of it."""
+    with _plain_errors():
+        check_cache()
+
+
+def fit_machine(workflow: Any) -> None:
+    """`--cores 8` may promise more than there is, and BLAS on shared cores is many times slower."""
+    if workflow.local_exec:
+        workflow.register_resource("real_cores", usable_cores())
+        if workflow.global_resources.get("mem_mb").value is None:
+            workflow.register_resource("mem_mb", MEMORY_MB)
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except (AzmatError, OSError) as error:
+        print(f"azmat: error: {error}", file=sys.stderr, flush=True)
+        # Snakemake would wrap any exception in a traceback of its own.
+        os._exit(1)
+
+
+def _apply(config: dict[str, Any]) -> None:
+    if others := sorted(config.keys() - {"preset"}):
+        raise AzmatError(f"--config takes only `preset`. Set {', '.join(others)} in params.yaml.")
+    if "preset" in config:
+        set_preset(Path(), str(config["preset"] or "none"))
+
+
+def _read_steps() -> list[Step]:
+    import networkx
+    from dvc.exceptions import DvcException
+    from dvc.repo import Repo
+
+    plans = make_plans(load_params())
+    adapt_to_git()
+    watch.drop_broken_links()
+    if not plans_are_current(plans):
+        watch.mark_outdated()
+    try:
+        with Repo(".", _wait_for_lock=True) as repo:
+            changed = set(repo.status())
+            if any(name.partition("@")[0] in PLANNING for name in changed):
+                dvc("repro", "configure")
+                changed = set(repo.status())
+            with repo.lock:
+                graph = repo.index.graph  # edges point from a stage to those it depends on
+    except DvcException as error:
+        cause = str(error).rstrip(".")
+        raise AzmatError(f"DVC could not go on: {cause}. Run `azmat repair`.") from None
+    watch.watch_installation(libraries_in(list(plans.values())))
+
+    work = graph.subgraph(s for s in graph if s.name.partition("@")[0] not in PLANNING)
+    steps = []
+    for stage in work:
+        name = stage.name.replace("@", "_")
+        recipe = RECIPES.get(stage.name.partition("@")[0], LAST)
+        lineage = {stage, *networkx.descendants(work, stage)}
+        steps.append(
+            Step(
+                name=name,
+                description=stage.desc or "",
+                stage=stage.name,
+                inputs=sorted(out.def_path for up in work.successors(stage) for out in up.outs),
+                outputs=[out.def_path for out in stage.outs],
+                stale=any(up.name in changed for up in lineage),
+                threads=recipe.threads,
+                mem_mb=recipe.mem_mb,
+                minutes=recipe.minutes,
+                local=recipe.network,
+                # Start first what the most stages wait for.
+                priority=len(networkx.ancestors(work, stage)),
+            )
+        )
+    return steps
+
+
+def _write_trigger(step: Step) -> None:
+    """An input with new content, newer than the outputs even if a clock was wrong."""
+    write_text(Path(step.trigger), f"{time.time_ns()}\n")
+    earlier = Path(step.trigger).stat().st_mtime - 2
+    for output in map(Path, step.outputs):
+        for path in (output, output / ".snakemake_timestamp"):
+            if path.exists() and path.lstat().st_mtime > earlier:
+                os.utime(path, (earlier, earlier), follow_symlinks=False)
