@@ -78,7 +78,8 @@ class Model:
         """One score per pair. A pair with an empty or over-long sentence gets NaN and a warning."""
         total = len(pairs) if isinstance(pairs, Sized) else None
         results = self.stream(pairs, workers=workers)
-        scores, unscored = [], []
+        scores: list[float] = []
+        unscored: list[str] = []
         for score, notes in progress_bar(results, "Scoring", total, progress):
             if score is None and not unscored:
                 unscored = [f"item {len(scores)}", *notes]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -17,7 +17,7 @@ from azmat.trees.parsers import open_parser
 from azmat.trees.sentence import Parser, Sentence
 
 TextPair = tuple[str, str]
-Pairs = Iterable[Sequence[str | None]] | pd.DataFrame
+Pairs: TypeAlias = Iterable[Sequence[str | None]] | pd.DataFrame
 
 CHUNK_PAIRS = 200
 CHUNK_CHARACTERS = 40_000

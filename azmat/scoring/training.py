@@ -151,7 +151,7 @@ def _refit(
     """SUGA's composers learn from the sentences, so each fold trains everything anew."""
     held_out = np.empty(len(gold))
     for fold in progress_bar(np.unique(folds), "Cross-validating", shown=progress, unit="folds"):
-        inside, outside = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        inside, outside = (np.flatnonzero(at).tolist() for at in (folds != fold, folds == fold))
         file = train_replica("SUGA", [pairs[i] for i in inside], gold[inside], folders, params)
         held_out[outside] = predict(replica.open_system(file, folders), [pairs[i] for i in outside])
     return held_out
