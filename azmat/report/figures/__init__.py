@@ -1,0 +1,1 @@
+"""One module per figure, each drawn for a page and again for a phone."""

@@ -1,0 +1,1 @@
+"""One module per part of the report: its sentences, tables and figures."""

@@ -1,0 +1,28 @@
+"""What the terminal and the page both do to keep an explanation short."""
+
+from azmat.scoring.explanation import Contribution, Explanation
+
+TREE_NAMES = {"gcg": "GCG", "phrase": "phrase-structure"}
+_LEADING = 12
+
+
+def leading_contributions(explanation: Explanation) -> list[Contribution]:
+    """The largest contributions and then the rest as one, so that they still add up."""
+    parts = list(explanation.contributions)
+    if len(parts) <= _LEADING + 1:
+        return parts
+    rest = parts[_LEADING:]
+    total = sum(part.value for part in rest)
+    return [*parts[:_LEADING], Contribution(f"{len(rest)} smaller parts together", total)]
+
+
+def shorten(text: str, longest: int) -> str:
+    """Cut from the middle, so that both ends of a phrase still show."""
+    if len(text) <= longest:
+        return text
+    start = longest // 2
+    return f"{text[:start]}…{text[start + 1 - longest :]}"
+
+
+def signed(value: float) -> str:
+    return f"{value:+z.3f}"
