@@ -5,6 +5,9 @@ import json
 from pathlib import Path
 from typing import Any
 
+from azmat.errors import AzmatError
+from azmat.resources.identity import STAMP
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -23,21 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from azmat.errors import AzmatError
-    from azmat.resources.catalog import adopt
-    from azmat.resources.word_vectors import NAMES, fetch_vectors
     from azmat.vectors.coverage import coverage
     from azmat.vectors.store import open_store
     from azmat.vectors.word_counts import common_english, count_words
 
-    path = Path(args.vectors)
-    if not path.exists() and args.vectors not in NAMES:
-        raise AzmatError(f"{path}: no such file, and not one of the names {' and '.join(NAMES)}")
     # Before the vectors, so that a mistyped name does not wait for a long import.
     counts = count_words(args.text) if args.text else common_english()
-    if args.vectors in NAMES and not path.is_file():
-        path = fetch_vectors(args.vectors)
-    store = open_store(path if path.is_dir() else adopt("vectors", path))
+    store = open_store(_store_folder(args.vectors))
     facts = {
         "words": len(store),
         "dimensions": store.dimensions,
@@ -51,6 +46,20 @@ def run(args: argparse.Namespace) -> None:
     print(json.dumps(facts, indent=2, ensure_ascii=False) if args.json else _describe(facts))
 
 
+def _store_folder(given: str) -> Path:
+    path = Path(given)
+    if (path / STAMP).is_file():
+        return path
+    from azmat.resources.catalog import adopt
+    from azmat.resources.word_vectors import NAMES, fetch_vectors
+
+    if given in NAMES and not path.is_file():
+        return fetch_vectors(given)
+    if not path.exists():
+        raise AzmatError(f"{path}: no such file, and not one of the names {' and '.join(NAMES)}")
+    return adopt("vectors", path)
+
+
 def _describe(facts: dict[str, Any]) -> str:
     rows = {"words": f"{facts['words']:,}", "dimensions": facts["dimensions"]}
     if facts["vectors"] != facts["words"]:
@@ -61,13 +70,13 @@ def _describe(facts: dict[str, Any]) -> str:
         rows["coverage"] = f"undefined: {facts['text']} has no words"
     elif facts["text"]:
         rows["coverage"] = (
-            f"{facts['token_coverage']:.1%} of {facts['tokens']:,} tokens and "
-            f"{facts['type_coverage']:.1%} of {facts['types']:,} types in {facts['text']}"
+            f"{facts['token_coverage']:.2%} of {facts['tokens']:,} tokens and "
+            f"{facts['type_coverage']:.2%} of {facts['types']:,} types in {facts['text']}"
         )
     else:
         rows["coverage"] = (
-            f"{facts['type_coverage']:.1%} of {facts['types']:,} common English words "
-            f"({facts['token_coverage']:.1%} by frequency); --text measures your own"
+            f"{facts['type_coverage']:.2%} of {facts['types']:,} common English words "
+            f"({facts['token_coverage']:.2%} by frequency); --text measures your own"
         )
     if facts["commonest_unknown"]:
         # Quoted, which also escapes any control characters in the user's text.

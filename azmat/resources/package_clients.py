@@ -23,6 +23,7 @@ def conda_package(specification: str, inside: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=inside) as scratch:
         prefix = Path(scratch) / "prefix"
         options = ["-y", "-p", str(prefix), "--no-deps", "-c", "conda-forge"]
+        say(f"  asking {clients[0]} for {specification}")
         _run([clients[0], "create", *options, specification], Path(scratch))
         yield prefix
 
@@ -34,6 +35,7 @@ def debian_package(name: str, inside: Path) -> Iterator[Path]:
         raise SourceFailed("apt-get and dpkg-deb are not on PATH")
     with tempfile.TemporaryDirectory(dir=inside) as temporary:
         scratch = Path(temporary)
+        say(f"  asking apt-get for {name}")
         _run(["apt-get", "download", name], scratch)
         for archive in scratch.glob("*.deb"):
             _run(["dpkg-deb", "--extract", str(archive), "root"], scratch)
@@ -41,7 +43,6 @@ def debian_package(name: str, inside: Path) -> Iterator[Path]:
 
 
 def _run(command: list[str], folder: Path) -> None:
-    say(f"  running {command[0]} {command[1]} for {Path(command[-1]).name}")
     try:
         result = subprocess.run(
             command,

@@ -40,10 +40,9 @@ def read_blocks(path: Path) -> Generator[bytes, None, None]:
             for magic, opener in _COMPRESSIONS.items():
                 if stream.peek(8).startswith(magic):
                     stream = stack.enter_context(opener(stream))
+            blocks = _blocks(stream)
             if stream.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                blocks = (text.encode() for text in codecs.iterdecode(_blocks(stream), "utf-16"))
-            else:
-                blocks = _blocks(stream)
+                blocks = (text.encode() for text in codecs.iterdecode(blocks, "utf-16"))
             for block in blocks:
                 bar.update(raw.tell() - bar.n if raw.seekable() else len(block))
                 yield block

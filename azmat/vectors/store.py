@@ -83,9 +83,10 @@ class VectorStore:
         keyed = KeyedVectors(self.dimensions)
         keyed.vectors = self.matrix
         keyed.key_to_index = dict(zip(self.words(), self._word_rows.tolist(), strict=True))
-        # Every word can be looked up; a shared row is listed once, under its first word.
-        first_word = {row: word for word, row in reversed(keyed.key_to_index.items())}
-        keyed.index_to_key = [first_word[row] for row in range(len(self.matrix))]
+        # Every word can be looked up; a shared row is listed once, under its plainest word.
+        ranked = sorted(keyed.key_to_index, key=lambda word: (word.islower(), -len(word)))
+        plainest = {keyed.key_to_index[word]: word for word in ranked}
+        keyed.index_to_key = [plainest[row] for row in range(len(self.matrix))]
         keyed.next_index = len(self.matrix)
         return keyed
 

@@ -15,13 +15,17 @@ from azmat.vectors.containers import Malformed
 from azmat.vectors.store_writer import Batch
 
 _NUMBER = re.compile(rb"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+# Also "0,5" and "−1": a spreadsheet's numbers are refused, not taken for parts of a word.
+_MEANT_AS_NUMBER = re.compile(
+    _NUMBER.pattern + rb"|([-+]|\xe2\x88\x92)?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE
+)
 _LONGEST_LINE = 1 << 24
 
 
 def count_numbers(line: bytes) -> int:
     """How many numbers end the line. The first field is always a word, even "1990"."""
     fields = line.split()[1:]
-    return sum(1 for _ in takewhile(_NUMBER.fullmatch, reversed(fields)))
+    return sum(1 for _ in takewhile(_MEANT_AS_NUMBER.fullmatch, reversed(fields)))
 
 
 def usual_width(lines: Iterable[bytes]) -> int:
@@ -92,7 +96,7 @@ def _split_irregular(line: bytes, dimensions: int) -> tuple[bytes, bytes]:
         return b" ", b" ".join(fields)  # The word is itself a space.
     # Among two-dimensional vectors, "cat 1 0 5" has a number too many and "cat 1 0dog 0 1" has
     # lost a line break: their words are not "cat 1" and "cat 1 0dog".
-    inside = sum(bool(_NUMBER.fullmatch(field)) for field in fields[0].split()[1:])
+    inside = sum(bool(_MEANT_AS_NUMBER.fullmatch(field)) for field in fields[0].split()[1:])
     if len(fields) <= dimensions or count_numbers(fields[0]) or inside >= max(1, dimensions - 1):
         found = len(fields) - 1 + inside
         raise Malformed(

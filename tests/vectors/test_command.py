@@ -29,7 +29,7 @@ def test_coverage_of_a_text(capsys):
     Path("text.txt").write_text("The cat” sat.\nsat \x1bc\n", encoding="utf-16")
     assert main(["vectors", "v.txt", "--text", "text.txt"]) == 0
     output = capsys.readouterr().out
-    assert "42.9% of 7 tokens and 50.0% of 6 types" in output
+    assert "42.86% of 7 tokens and 50.00% of 6 types" in output
     assert r"'sat' (2), '\x1bc' (1), '.' (1)" in output
 
 

@@ -109,6 +109,8 @@ def test_a_repeated_word_keeps_its_first_vector(tmp_path, capsys):
         (b"dog 1\n" + GLOVE, "line 1: 'dog' has 1 number"),
         (b"dog 1 0 5\n" + GLOVE, "line 1: 'dog' has 3 numbers"),
         (GLOVE + b"dog 1 0,5\n", "line 4: '0,5' is not a number"),
+        (b"the 0,5 1\ncat 2,5 0\n", "line 1: '0,5' is not a number"),
+        ("the −1 1\n".encode(), "line 1: '−1' is not a number"),
         (GLOVE + b"dog nan 0\n", "line 4: .*NaN"),
         (GLOVE + b"dog 1e60 0\n", "line 4: .*too large"),
         (GLOVE.decode().encode("cp1252"), "line 2: .*not UTF-8"),

@@ -75,6 +75,7 @@ def test_spacy_words_share_their_rows(tmp_path):
     assert (len(store), len(store.matrix)) == (3, 2)
     assert store.lookup(["kitten", "number"])[0].tolist() == [[1, 0], [0, 1]]
     keyed = store.keyed_vectors()
+    assert keyed.index_to_key == ["cat", "number"]
     assert keyed.most_similar("kitten") == [("number", 0)]
 
 
