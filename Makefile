@@ -27,14 +27,14 @@ lint: .venv/has-extras
 .venv/has-azmat: requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "AZMAT needs Python 3.11 or later: make PYTHON=python3.11")'
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --no-compile --no-deps --requirement requirements.lock
+	.venv/bin/pip install --quiet --no-deps --requirement requirements.lock
 	.venv/bin/pip install --quiet --no-deps --editable .
 	.venv/bin/azmat init . >/dev/null
 	touch $@
 
 # Stanza, the Slurm plug-in and the test tools. pip adds whatever this platform's PyTorch needs.
 .venv/has-extras: .venv/has-azmat requirements-extras.lock
-	.venv/bin/pip install --quiet --no-compile --constraint requirements.lock --requirement requirements-extras.lock
+	.venv/bin/pip install --quiet --constraint requirements.lock --requirement requirements-extras.lock
 	touch $@
 
 # Needs uv.

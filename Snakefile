@@ -1,4 +1,4 @@
-"""`snakemake --cores 8 report` builds everything. The stages themselves are in dvc.yaml."""
+# `snakemake --cores 8 report` builds everything. The stages themselves are in dvc.yaml.
 
 import sys
 

@@ -1,9 +1,11 @@
 """Download: a store for each set of word vectors in use."""
 
+from dataclasses import asdict
 from functools import partial
 
-from azmat.files import atomic
+from azmat.files import atomic, write_json
 from azmat.resources.cache import install
+from azmat.resources.identity import identify
 from azmat.resources.own import install_own
 from azmat.resources.word_vectors import fetch_vectors
 from azmat.stages import layout
@@ -20,3 +22,7 @@ def run(job: Job) -> None:
             install_own("vectors", job.files[name], import_vectors, stores / name)
         for name in sorted(names - job.files.keys()):
             install(partial(fetch_vectors, name), stores / name)
+    # Stages depend on these, so that new vectors for one subsystem leave the others alone.
+    for subsystem in job.params["vectors"]:
+        identity = identify(job.vectors(subsystem))
+        write_json(layout.RAW / "vectors-in-use" / f"{subsystem}.json", asdict(identity))

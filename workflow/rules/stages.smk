@@ -1,4 +1,4 @@
-"""One rule for each stage of dvc.yaml. Every rule has DVC run its stage."""
+# One rule for each stage of dvc.yaml. Every rule has DVC run its stage.
 
 import scheduling
 
@@ -27,8 +27,8 @@ for step in steps:
                 [directory(path) if scheduling.is_folder(path) else path for path in step.outputs],
             log:
                 f"logs/{step.name}.log",
-            localrule: step.local
             priority: step.priority
+            localrule: step.local
             threads: step.threads
             resources:
                 mem_mb=step.mem_mb,
