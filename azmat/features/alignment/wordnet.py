@@ -26,6 +26,11 @@ _POINTERS = {
     b">": _SIMILAR,  # kill, die
     b"!": _OPPOSITE,
 }
+_ENDINGS = (
+    *(("s", "", "n"), ("s", "", "v"), ("ies", "y", "n"), ("ies", "y", "v")),
+    *(("es", "", "n"), ("es", "", "v"), ("ed", "e", "v"), ("ed", "", "v"), ("ied", "y", "v")),
+    *(("ing", "e", "v"), ("ing", "", "v")),
+)
 
 Synsets = frozenset[bytes]
 
@@ -48,6 +53,15 @@ class WordNet:
         except OSError as error:
             raise AzmatError(f"{error.filename}: cannot read WordNet ({error.strerror})") from None
         self.entry = lru_cache(maxsize=20_000)(self._entry)
+
+    def base_form(self, word: str) -> str:
+        """The word without a regular ending, if WordNet lists only that."""
+        if word.endswith(("s", "ed", "ing")) and not self._senses(word, "n"):
+            for ending, restored, part in _ENDINGS:
+                base = word.removesuffix(ending) + restored
+                if word.endswith(ending) and len(base) > 2 and self._senses(base, part):
+                    return base
+        return word
 
     def _entry(self, lemma: str, part: str) -> Entry:
         """For one part of speech or, if the tagger chose one that the word lacks, for all."""

@@ -1,0 +1,73 @@
+"""For each word, the evidence that the other sentence matches it, and that it matters.
+
+Columns named ``match.*`` and ``weight.*`` feed the two halves of the word model.
+"""
+
+import numpy as np
+
+from azmat.features.alignment.aligner import Alignment, Words
+from azmat.features.alignment.roles import AGENT, PATIENT
+from azmat.features.sides import dots, unit
+
+Columns = dict[str, np.ndarray]
+
+# Two words that agree only along the first principal axes share a topic, not a meaning.
+BROAD_AXES = 32
+PARTS_OF_SPEECH = ("NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM", "PRON", "ADP", "DET", "AUX")
+
+
+def weighted_vectors(words: Words) -> np.ndarray:
+    return words.vectors * (words.information * words.traits["norm"]).astype(np.float32)[:, None]
+
+
+def sentence_vectors(words: Words) -> np.ndarray:
+    """Frequency-weighted sums of word vectors, at unit length."""
+    return unit(words.sides.weighted_sums(words.information * words.traits["norm"], words.vectors))
+
+
+def match_evidence(alignment: Alignment, sentences: np.ndarray) -> Columns:
+    words, nearest, similarity = alignment.words, alignment.nearest, alignment.nearest_similarity
+    sides, vectors, everyone = words.sides, words.vectors, np.arange(len(words))
+    other = sides.of_word ^ 1
+    differs = ~words.same(nearest)
+    governors = words.governor, words.governor[nearest]
+    place = (everyone - sides.bounds[sides.of_word] + 0.5) / sides.lengths[sides.of_word]
+    broad = vectors[:, :BROAD_AXES]
+    columns = {
+        "similarity": similarity,
+        "one_to_one.similarity": alignment.partner_similarity,
+        "one_to_one.unpaired": alignment.partner < 0,
+        "one_to_one.mutual": nearest[nearest] == everyone,
+        "same.form": words.form == words.form[nearest],
+        "same.lemma": ~differs,
+        **{f"relation.{name}": found for name, found in alignment.relations.items()},
+        "number": differs * words.traits["number"],
+        "name": differs * (words.upos == "PROPN") * similarity,
+        "function_word": differs * (1 - words.weight) * similarity,
+        "metric": differs * 3 * dots(broad, broad[nearest]),
+        "context.governor": np.where(
+            words.same(*governors), 1, dots(*(vectors[g] for g in governors))
+        ),
+        "context.distance": np.abs(place - place[nearest]),
+        "topic": dots(vectors, sentences[other]),
+        "other_length": np.log(sides.lengths[other] / 10),
+    }
+    return {f"match.{name}": values for name, values in columns.items()}
+
+
+def weight_evidence(words: Words, sentences: np.ndarray) -> Columns:
+    is_root = words.governor == np.arange(len(words))
+    columns = {
+        "zipf": np.log10(words.traits["frequency"]) + 9,
+        **{f"part.{upos}": words.upos == upos for upos in PARTS_OF_SPEECH},
+        "norm": np.minimum(words.traits["norm"], 2) - 1,
+        "unknown": 1 - words.traits["known"],
+        "negator": words.traits["negator"],
+        "role.root": is_root,
+        "role.agent": words.role == AGENT,
+        "role.patient": words.role == PATIENT,
+        "role.any": words.role != "",
+        "role.dependents": np.log1p(np.bincount(words.governor[~is_root], minlength=len(words))),
+        "central": dots(words.vectors, sentences[words.sides.of_word]),
+    }
+    return {f"weight.{name}": values for name, values in columns.items()}

@@ -1,0 +1,59 @@
+"""Who does what to whom, read from spaCy's labels or UD's, the same for active and passive."""
+
+from collections.abc import Sequence
+
+from azmat.trees.dependencies import Dependencies
+
+AGENT, PATIENT, RECIPIENT, OWNER = "agent", "patient", "to", "of"
+_ROLES = {
+    **dict.fromkeys(("nsubj", "csubj", "obl:agent", "nmod:agent"), AGENT),
+    **dict.fromkeys(("dobj", "obj", "nsubjpass", "nsubj:pass"), PATIENT),
+    **dict.fromkeys(("dative", "iobj"), RECIPIENT),
+    **dict.fromkeys(("poss", "nmod:poss"), OWNER),
+}
+_PASSIVE = ("auxpass", "aux:pass", "nsubjpass", "nsubj:pass")
+
+
+def roles(parse: Dependencies) -> tuple[list[str], list[int]]:
+    """Each word's role ("" if none; a preposition names its own) and its governing word.
+
+    Prepositions are skipped: in "sat on the mat", "sat" governs "mat".
+    """
+    heads, labels = parse.heads, parse.labels
+    found, governors = [_ROLES.get(label, "") for label in labels], list(heads)
+    for word, label in enumerate(labels):
+        head = heads[word]
+        if head < 0:
+            continue
+        if label == "pobj":
+            found[word] = AGENT if labels[head] == "agent" else parse.words[head].lower()
+            governors[word] = heads[head]
+        elif label == "case" and labels[head] in ("obl", "nmod"):
+            preposition = parse.words[word].lower()
+            is_agent = preposition == "by" and any(
+                h == heads[head] and d in _PASSIVE for h, d in zip(heads, labels, strict=True)
+            )
+            found[head] = AGENT if is_agent else preposition
+    return found, governors
+
+
+def is_passive(parse: Dependencies) -> bool:
+    return any(label in _PASSIVE or label == "agent" for label in parse.labels)
+
+
+def exchanged(changes: Sequence[tuple[str, str, int, int]]) -> bool:
+    """Whether two words trade roles within one clause.
+
+    Each change is a word's role in the first sentence and in the second, then its two clauses.
+    """
+    seen = set(changes)
+    return any((new, old, here, there) in seen for old, new, here, there in changes)
+
+
+def clause_of(parse: Dependencies, word: int) -> int:
+    """The nearest verb above a word, or else the root."""
+    while parse.heads[word] >= 0:
+        word = parse.heads[word]
+        if parse.upos[word] in ("VERB", "AUX"):
+            break
+    return word

@@ -1,0 +1,44 @@
+"""The static system's features, from trees, word vectors and WordNet."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from azmat.features.alignment.aligner import Alignment, Words
+from azmat.features.alignment.evidence import match_evidence, sentence_vectors, weight_evidence
+from azmat.features.alignment.lexicon import Lexicon
+from azmat.features.alignment.measures import measure_pairs
+from azmat.features.alignment.space import Space, fit_space
+from azmat.features.alignment.wordnet import WordNet
+from azmat.features.tables import Features
+from azmat.trees.sentence import Sentence
+from azmat.vectors.store import open_store
+
+# Raise this when a feature changes its meaning, so that older models are refused.
+FEATURE_VERSION = 1
+# The column that is 0 for a sentence and itself, and 1 for any other pair.
+DIFFERENT = "not identical"
+
+
+def open_lexicon(vectors: Path, wordnet: Path, space: Space | None = None) -> Lexicon:
+    store = open_store(vectors)
+    return Lexicon(store, space or fit_space(store), WordNet(wordnet))
+
+
+def align(pairs: Sequence[tuple[Sentence, Sentence]], lexicon: Lexicon) -> Alignment:
+    """Each pair is put in alphabetical order, so (A, B) and (B, A) give the very same numbers."""
+    sentences = [s for a, b in pairs for s in ((a, b) if a.text <= b.text else (b, a))]
+    return Alignment(Words(sentences, lexicon), lexicon)
+
+
+def static_features(alignment: Alignment) -> Features:
+    words = alignment.words
+    sentences = sentence_vectors(words)
+    spelled = [" ".join(sentence.words).lower() for sentence in words.sentences]
+    different = np.array([a != b for a, b in zip(spelled[::2], spelled[1::2], strict=True)])
+    return Features.of(
+        words.sides,
+        match_evidence(alignment, sentences) | weight_evidence(words, sentences),
+        {DIFFERENT: different} | measure_pairs(alignment, sentences),
+    )

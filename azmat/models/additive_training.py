@@ -1,0 +1,47 @@
+"""Train the static or the contextual system on rated pairs, on any scale."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from azmat.features.alignment.space import Space
+from azmat.features.extractor import Extractor
+from azmat.features.static import FEATURE_VERSION
+from azmat.features.tables import concatenate
+from azmat.models.additive_fitting import Fit, fit_additive
+from azmat.models.model_file import ModelFile
+from azmat.models.system import ParsedPair
+from azmat.resources.identity import identify
+from azmat.version import __version__
+
+ROLES = {
+    "static": ("parser", "vectors", "wordnet"),
+    "contextual": ("parser", "vectors", "wordnet", "encoder"),
+}
+
+
+def train_additive(
+    name: str,
+    pairs: Sequence[ParsedPair],
+    gold: ArrayLike,
+    domains: Sequence[str],
+    folders: Mapping[str, Path],
+    penalties: Sequence[float],
+    folds: np.ndarray,
+    bounds: tuple[float, float],
+) -> tuple[ModelFile, np.ndarray]:
+    """The model, and each pair's score from a model trained without its fold."""
+    extractor = Extractor({role: folders[role] for role in ROLES[name]})
+    features = concatenate(list(extractor.batches(pairs)))
+    fit = fit_additive(features, gold, domains, folds, penalties, bounds)
+    return model_file(name, fit, extractor.lexicon.space, folders), fit.held_out
+
+
+def model_file(name: str, fit: Fit, space: Space, folders: Mapping[str, Path]) -> ModelFile:
+    settings = {"features": FEATURE_VERSION, "penalty": fit.penalty, **fit.formula.settings()}
+    resources = {role: identify(folders[role]) for role in ROLES[name]}
+    provenance = {"azmat": __version__, "pairs": len(fit.held_out)}
+    return ModelFile(name, "additive", settings, asdict(space), resources, provenance)
