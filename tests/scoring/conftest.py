@@ -1,0 +1,51 @@
+import csv
+
+import pytest
+
+from azmat.cli.main import main
+from azmat.pairs.sample import SAMPLE
+from azmat.pairs.semeval import read_semeval
+from azmat.scoring.training import Recipe, train
+
+
+@pytest.fixture(scope="session")
+def rated():
+    """The sample's training pairs."""
+    return read_semeval(SAMPLE).query("split == 'train'")[["a", "b", "gold", "domain"]]
+
+
+@pytest.fixture(scope="session")
+def model(rated):
+    texts = list(zip(rated["a"], rated["b"], strict=True))
+    return train(Recipe(), texts, rated["gold"].to_numpy(), rated["domain"].tolist()).model
+
+
+@pytest.fixture(scope="session")
+def model_path(model, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "mine.azmat"
+    model.save(path)
+    return path
+
+
+@pytest.fixture
+def azmat(capsys):
+    """Run a command in this process; give its standard output, or its error if it should fail."""
+
+    def run(*arguments, status=0):
+        found = main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        assert found == status, err
+        return err if status else out
+
+    return run
+
+
+@pytest.fixture
+def table(tmp_path):
+    def write(header, *rows):
+        path = tmp_path / "pairs.csv"
+        with path.open("w", encoding="utf-8", newline="") as stream:
+            csv.writer(stream).writerows([header.split(), *rows])
+        return path
+
+    return write

@@ -1,0 +1,101 @@
+import json
+
+import numpy as np
+import pytest
+from pytest import approx
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+
+from azmat import AzmatError, SimilarityRegressor, load
+from azmat.models.replica import MAX_PAIRS
+from azmat.scoring import training
+from azmat.scoring.training import Recipe, train
+from azmat.trees.spacy_parser import SpacyParser
+
+
+@pytest.fixture
+def some(rated):
+    rows = rated.iloc[::3]
+    return list(zip(rows["a"], rows["b"], strict=True)), rows["gold"].to_numpy()
+
+
+def test_training_on_another_scale_only_rescales(azmat, table, some, tmp_path):
+    texts, gold = some
+    rows = ([*pair, 20 * rating - 50] for pair, rating in zip(texts, gold, strict=True))
+    output = tmp_path / "mine.azmat"
+    result = json.loads(azmat("train", table("a b rating", *rows), "-o", output, "--json"))
+    assert result["scale"] == approx([20 * gold.min() - 50, 20 * gold.max() - 50])
+    assert result["cross_validation"]["pearson"] > 0.5
+    plain = train(Recipe(), texts, gold).model.score(texts)
+    assert load(output).score(texts) == approx(20 * plain - 50, abs=0.01)
+
+
+def test_copies_cannot_leak_random_ratings_across_folds(some):
+    texts = some[0][:40]
+    gold = np.random.default_rng(0).uniform(0, 5, 40)
+    copies = [*texts, *(pair[::-1] for pair in texts), *texts]
+    trained = train(Recipe(penalty=1e-4), copies, np.tile(gold, 3))
+    assert np.corrcoef(gold, trained.model.score(texts))[0, 1] > 0.7
+    assert np.corrcoef(gold, trained.held_out[:40])[0, 1] < 0.4
+
+
+def test_one_reference_sentence_trains_but_cannot_be_cross_validated(some):
+    texts, gold = some
+    trained = train(Recipe(), [("It rains.", b) for _, b in texts], gold)
+    assert trained.held_out is None
+    assert np.isfinite(trained.model.score(texts)).all()
+
+
+def test_suga_on_own_vectors_needs_them_again(azmat, table, some, tmp_path):
+    texts, gold = some[0][:15], some[1][:15]
+    words = sorted({word.lower() for pair in texts for word in " ".join(pair).split()})
+    values = np.random.default_rng(0).normal(size=(len(words), 3))
+    own, output = tmp_path / "own.txt", tmp_path / "suga.azmat"
+    own.write_text(
+        "".join(f"{w} {x} {y} {z}\n" for w, (x, y, z) in zip(words, values, strict=True))
+    )
+    path = table("a b rating", *([*pair, 100 * y] for pair, y in zip(texts, gold, strict=True)))
+    text = azmat("train", path, "-o", output, "--system", "SUGA", "--vectors", own)
+    assert "5 folds that share no sentence" in text
+    assert "--vectors" in azmat("score", path, "--model", output, status=1)
+    # With more features than pairs, every pair lies within epsilon: a fiftieth of the scale.
+    assert load(output, vectors=own).score(texts) == approx(100 * gold, abs=12)
+
+
+def test_too_many_pairs_for_suga_are_refused_before_parsing(monkeypatch):
+    monkeypatch.delattr(training, "_parse")
+    with pytest.raises(AzmatError, match="static"):
+        train(Recipe("SUGA"), [("a", "b")] * 2 * MAX_PAIRS, np.arange(2.0 * MAX_PAIRS))
+
+
+@pytest.mark.parametrize(
+    ("ratings", "message"), [([3] * 12, "every rating is 3"), ([1, 2], "at least 10")]
+)
+def test_unusable_ratings_leave_no_file(azmat, table, tmp_path, ratings, message):
+    path = table("a b rating", *([f"cat {n}", f"dog {n}", y] for n, y in enumerate(ratings)))
+    assert message in azmat("train", path, "-o", tmp_path / "mine.azmat", status=1)
+    assert "will not overwrite" in azmat("train", path, "-o", path, status=1)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_the_regressor_in_a_grid_search_parses_each_sentence_once(some, monkeypatch):
+    parsed, parse = [], SpacyParser.parse
+    monkeypatch.setattr(SpacyParser, "parse", lambda it, ts: parsed.extend(ts) or parse(it, ts))
+    texts, gold = [(f"Well, {a}", f"Well, {b}") for a, b in some[0]], some[1]
+    folds = KFold(2, shuffle=True, random_state=0)
+    search = GridSearchCV(SimilarityRegressor(), {"penalty": [1, 1e6]}, cv=folds).fit(texts, gold)
+    assert search.best_params_ == {"penalty": 1}
+    scores = cross_val_score(clone(search.best_estimator_), np.array(texts), gold, cv=folds)
+    assert scores.mean() == approx(search.best_score_)
+    assert search.best_score_ > 0.2
+    assert sorted(parsed) == sorted({text for pair in texts for text in pair})
+
+
+def test_the_regressor_refuses_what_it_would_ignore(some):
+    with pytest.raises(NotFittedError):
+        SimilarityRegressor().predict(some[0])
+    with pytest.raises(AzmatError, match="static has no C"):
+        SimilarityRegressor(C=1).fit(*some)
+    with pytest.raises(AzmatError, match="item 0: it has no rating"):
+        SimilarityRegressor().fit(some[0], [np.nan, *some[1][1:]])
