@@ -136,25 +136,35 @@ def accuracy(parser: Parser, corpora: Path) -> None:
     )
 
 
-def speed(parser: Parser, size: int) -> None:
+def speed(parser: Parser, folder: Path, size: int) -> None:
+    """In CPU time, with every cache cold, against spaCy's own pipeline without its NER."""
+    import spacy
+
     from azmat.pairs.semeval import read_semeval
     from azmat.resources.semeval import fetch_semeval
 
-    texts = read_semeval(fetch_semeval())["a"].drop_duplicates()
-    texts = texts.sample(min(size, len(texts)), random_state=0).tolist()
+    distinct = read_semeval(fetch_semeval())["a"].drop_duplicates()
+    texts = distinct.sample(min(size, len(distinct)), random_state=0).tolist()
+    nlp = spacy.load(folder, exclude=["ner"])
     start = time.process_time()
-    parsed = [sentence.dependencies for sentence in parser.parse(texts)]
-    parsing = time.process_time() - start
-    print(f"parsing: {len(texts) / parsing:.0f} sentences a second")
-    cases: list[tuple[TreeKind, ...]] = [("gcg",), ("gcg", "phrase")]
-    for kinds in cases:
+    for _ in nlp.pipe(texts):
+        pass
+    plain = time.process_time() - start
+
+    seconds = dict.fromkeys(["our parse", "GCG trees", "phrase trees"], 0.0)
+    start = time.process_time()
+    for sentence in parser.parse(texts):
+        parsed = time.process_time()
+        sentence.tree("gcg")
+        derived = time.process_time()
+        sentence.tree("phrase")
+        seconds["our parse"] += parsed - start
+        seconds["GCG trees"] += derived - parsed
         start = time.process_time()
-        for dependencies in parsed:
-            sentence = Sentence("", dependencies)
-            for kind in kinds:
-                sentence.tree(kind)
-        share = (time.process_time() - start) / parsing
-        print(f"{' and '.join(kinds)} trees: {share:.1%} of the parsing time")
+        seconds["phrase trees"] += start - derived
+    print(f"spaCy alone: {len(texts) / plain:.0f} sentences a second")
+    for step, spent in seconds.items():
+        print(f"{step}: {spent / plain:.1%} of that time")
 
 
 def main() -> None:
@@ -165,9 +175,10 @@ def main() -> None:
     options.add_argument("--corpora", type=Path, default=Path("../shared/corpora"))
     options.add_argument("--speed", type=int, default=5000, help="sentences to time; 0 for none")
     args = options.parse_args()
-    parser = open_parser(fetch_spacy_model())
+    folder = fetch_spacy_model()
+    parser = open_parser(folder)
     if args.speed:
-        speed(parser, args.speed)
+        speed(parser, folder, args.speed)
     if args.corpora.is_dir():
         accuracy(parser, args.corpora)
     else:

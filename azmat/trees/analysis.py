@@ -59,40 +59,29 @@ def _make_projective(
     for head in order:
         start = end = head
         if below[head]:
-            own = sorted(word for word in below[head] if roles[word] != "punct")
-            stranded = []
-            for word in own:
-                if word < head:
-                    continue
-                between = range(end + 1, first[word])
-                if between and not all(free[end + 1 : first[word]]):
-                    stranded.append(word)
+            own = sorted(word for word in below[head] if not free[word])
+            for word in (word for word in own if word > head):
+                if not all(free[end + 1 : first[word]]):
+                    below[heads[head]].append(word)
                     continue
                 # The comma in "A, and B" goes with the conjunction.
                 if roles[word] == "conj":
-                    left[word] += reversed(between)
+                    left[word] += range(first[word] - 1, end, -1)
                 else:
-                    right[head] += between
+                    right[head] += range(end + 1, first[word])
                 right[head].append(word)
                 end = last[word]
-            for word in reversed(own):
-                if word > head:
+            for word in (word for word in reversed(own) if word < head):
+                if not all(free[last[word] + 1 : start]):
+                    below[heads[head]].append(word)
                     continue
-                between = range(start - 1, last[word], -1)
-                if between and not all(free[last[word] + 1 : start]):
-                    stranded.append(word)
-                    continue
-                left[head] += between
+                left[head] += range(start - 1, last[word], -1)
                 left[head].append(word)
                 start = first[word]
-            below[heads[head]] += stranded
-        if (
-            start > 0
-            and free[start - 1]
-            and end + 1 < n
-            and free[end + 1]
-            and PAIRED.get(words[start - 1]) == words[end + 1]
-        ):
+        # Brackets around a whole phrase belong to it.
+        while start > 0 and end + 1 < n and PAIRED.get(words[start - 1]) == words[end + 1]:
+            if not (free[start - 1] and free[end + 1]):
+                break
             start, end = start - 1, end + 1
             left[head].append(start)
             right[head].append(end)
@@ -134,5 +123,5 @@ def _profiles(
                 elif not tag.startswith("V"):
                     wh[head] |= any(wh[d] and roles[d] in PIED_PIPING for d in own)
         listed = word if word in LISTED_WORDS else ""
-        found[head] = profile(roles[head], tag, listed, first_verb, wh[head], has)
+        found[head] = profile(roles[head], tag, listed, first_verb, has, wh[head])
     return [found[word] for word in range(len(tags))]

@@ -26,13 +26,18 @@ SYNONYMS = {
     "discourse": "intj",
     "nmod:npmod": "npadvmod",
     "nmod:tmod": "npadvmod",
-    "ROOT": "root",
+    "nn": "compound",
+    "num": "nummod",
+    "rcmod": "relcl",
+    "possessive": "case",
 }
 BE = frozenset(["be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m"])
 # In UD these depend on a predicate, but belong to its copula's clause.
 CLAUSAL = frozenset(
     ["nsubj", "csubj", "expl", "aux", "mark", "advcl", "parataxis", "intj", "vocative"]
 )
+# In ClearNLP these depend on a copula, but belong to its predicate.
+PREDICATE_MODIFIERS = frozenset(["prep", "advmod", "neg", "npadvmod"])
 SUBJECTS = frozenset(["nsubj", "csubj", "expl"])
 
 
@@ -40,23 +45,76 @@ def to_roles(dependencies: Dependencies, words: list[str]) -> tuple[list[int], l
     """Each word's head and role. ``words`` are in lower case."""
     heads, tags = list(dependencies.heads), dependencies.tags
     roles = [SYNONYMS.get(label) or label.partition(":")[0] for label in dependencies.labels]
+    roles[heads.index(-1)] = "root"
     if "punct" in roles:
         _free_punctuation(heads, roles)
     if "conj" in roles:
         _chain_conjuncts(heads, roles)
     if dependencies.scheme == "ud":
         _promote_function_words(heads, roles, tags, words)
-    for word, role in enumerate(roles):
-        if role in ("attr", "acomp") and words[heads[word]] in BE:
-            roles[word] = "pred"
-    roles[heads.index(-1)] = "root"
+    else:
+        if "advmod" in roles:
+            _reattach_adverbs(heads, roles, words)
+        if not BE.isdisjoint(words):
+            _gather_predicates(heads, roles, words)
+    if "aux" in roles:
+        _invert_subjects(heads, roles)
     return heads, roles
+
+
+def _reattach_adverbs(heads: list[int], roles: list[str], words: list[str]) -> None:
+    """Two ClearNLP habits that neither the Penn Treebank nor GCG shares."""
+    for word, role in enumerate(roles):
+        head = heads[word]
+        # "((went back) (to sea))", where ClearNLP hangs "to" from "back".
+        if role == "prep" and roles[head] == "advmod" and heads[head] < head < word:
+            if words[word] not in ("as", "than", "of"):
+                heads[word] = heads[head]
+        # "(it rained (so we left))", where ClearNLP makes the first clause the complement.
+        elif role == "advmod" and words[word] == "so" and word < head:
+            for first in range(word):
+                if heads[first] == head and roles[first] == "ccomp":
+                    for other in range(word):
+                        if heads[other] == head:
+                            heads[other] = first
+                    heads[first], roles[first] = heads[head], roles[head]
+                    heads[head], roles[head], roles[word] = first, "advcl", "mark"
+                    break
+
+
+def _gather_predicates(heads: list[int], roles: list[str], words: list[str]) -> None:
+    """A copula takes the whole predicate: "is (not (happy (at home)))", as UD has it."""
+    for copula, form in enumerate(words):
+        if form not in BE:
+            continue
+        after = [word for word in range(copula + 1, len(heads)) if heads[word] == copula]
+        predicates = [word for word in after if roles[word] in ("attr", "acomp")]
+        predicates += [word for word in after if roles[word] == "prep"]
+        if not predicates:
+            continue
+        predicate = predicates[0]
+        roles[predicate] = "pred"
+        for word in after:
+            if word > predicate and roles[word] in ("punct", "conj"):
+                break
+            if roles[word] in PREDICATE_MODIFIERS:
+                heads[word] = predicate
+
+
+def _invert_subjects(heads: list[int], roles: list[str]) -> None:
+    """In a question the subject joins the auxiliary before it: "((did you) go)"."""
+    auxiliary: dict[int, int] = {}
+    for word, role in enumerate(roles):
+        if role == "aux":
+            auxiliary.setdefault(heads[word], word)
+        elif role in SUBJECTS and word < heads[word] and heads[word] in auxiliary:
+            heads[word] = auxiliary[heads[word]]
 
 
 def _free_punctuation(heads: list[int], roles: list[str]) -> None:
     """Punctuation governs nothing, so that it can be attached by position alone."""
     for word, head in enumerate(heads):
-        while head >= 0 and roles[head] == "punct" and heads[head] >= 0:
+        while head >= 0 and roles[head] == "punct":
             head = heads[word] = heads[head]
 
 
@@ -72,12 +130,30 @@ def _chain_conjuncts(heads: list[int], roles: list[str]) -> None:
             last[head] = word
             for conjunction in conjunctions.pop(head, ()):
                 heads[conjunction] = word
+    # A conjunction whose conjunct the parser put elsewhere joins the phrase that follows it.
+    for word in sorted(word for rest in conjunctions.values() for word in rest):
+        top = word + 1
+        if top < len(heads) and roles[top] != "punct":
+            while heads[top] > word:
+                top = heads[top]
+            if not _dominates(heads, word, top):
+                heads[word] = top
+
+
+def _dominates(heads: list[int], word: int, other: int) -> bool:
+    while other >= 0 and other != word:
+        other = heads[other]
+    return other == word
 
 
 def _promote_function_words(
     heads: list[int], roles: list[str], tags: tuple[str, ...], words: list[str]
 ) -> None:
     """Put UD's copulas above their predicates, and its prepositions above their objects."""
+    for word, head in enumerate(heads):
+        # Each word of "instead of" or "so that" takes what follows it.
+        if roles[word] == "fixed" and roles[head] in ("case", "mark") and word < heads[head]:
+            heads[word], roles[word] = heads[head], roles[head]
     below = dependents_of(heads)
     has = [{roles[dependent] for dependent in dependents} for dependents in below]
 

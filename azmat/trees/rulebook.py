@@ -39,14 +39,16 @@ class Profile:
 
 @lru_cache(maxsize=CACHE_SIZE)
 def profile(
-    role: str, tag: str, word: str, first_verb: str, wh: bool, has: tuple[str, ...]
+    role: str, tag: str, word: str, first_verb: str, has: tuple[str, ...], wh: bool
 ) -> Profile:
     traits = {f"is:{role}", *(f"has:{dependent}" for dependent in has)}
     facts = {tag, f"={word}", f"first:{first_verb}", *traits}
     traits |= {name for name, members in CLASSES.items() if members & facts}
     if wh:
         traits.add("wh")
-    if "verb" in traits:
+    if role == "punct":
+        form = category = tag if "punctuation" in traits else ","
+    elif "verb" in traits:
         form = FORMS.get(tag, "V")
         category = FORMS.get(first_verb, "V") + ("" if "clause" in traits else "-aN")
     elif "noun" in traits:
@@ -57,6 +59,7 @@ def profile(
 
 
 _shared = lru_cache(maxsize=CACHE_SIZE)(Profile)
+# The traits that some rule tests; the tables at the end of this file fill it.
 _ASKED: set[str] = set()
 
 
@@ -70,7 +73,7 @@ class Condition:
             banned = {term[1:] for term in terms if term.startswith("!")}
             needed = {term for term in terms if not term.startswith("!")}
             for trait in needed | banned:
-                if trait not in CLASSES and not trait.startswith(("is:", "has:")) and trait != "wh":
+                if trait not in (*CLASSES, "wh") and not trait.startswith(("is:", "has:")):
                     raise ValueError(f"{trait!r} is not a class in classes.txt")
             _ASKED.update(needed, banned)
             self.alternatives.append((needed, banned))

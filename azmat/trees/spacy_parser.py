@@ -1,5 +1,6 @@
 """spaCy's dependency parser. Both trees are derived from its output."""
 
+import gc
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -10,38 +11,57 @@ from azmat.errors import AzmatError
 from azmat.trees.batches import batches
 from azmat.trees.dependencies import Dependencies, Scheme, join_roots
 from azmat.trees.sentence import Sentence
+from azmat.trees.spacy_lemmas import (
+    COMPONENTS,
+    Annotation,
+    RememberedLemmas,
+    annotations,
+    can_remember,
+)
 
 UNUSED = ("ner", "senter")
 BATCH_WORDS = 2000
+# spaCy keeps every word it has seen. Past this many the model is loaded afresh.
+MAX_VOCABULARY = 200_000
 
 
 class SpacyParser:
     def __init__(self, folder: Path) -> None:
-        try:
-            self._nlp = spacy.load(folder, exclude=UNUSED)
-        except (OSError, ValueError, KeyError) as error:
-            raise AzmatError(f"{folder}: spaCy cannot load this model ({error})") from None
-        if not {"tagger", "parser"} <= set(self._nlp.pipe_names):
-            raise AzmatError(f"{folder}: this spaCy model needs both a tagger and a parser")
-        labels = self._nlp.get_pipe("parser").labels
-        self._scheme: Scheme = "clearnlp" if "pobj" in labels else "ud"
+        self._folder = folder.resolve()
+        self._load()
 
     def parse(self, texts: Iterable[str], tokenized: bool = False) -> Iterator[Sentence]:
         for batch in batches(texts, BATCH_WORDS):
-            docs = [self._tokenize(text.split(), tokenized) for text in batch]
-            for text, doc in zip(batch, self._nlp.pipe(docs, batch_size=len(docs)), strict=True):
-                yield Sentence(text, self._dependencies(doc))
+            if len(self._nlp.vocab) > self._limit:
+                del self._nlp, self._lemmas
+                gc.collect()
+                self._load()
+            yield from map(Sentence, batch, self._parse_batch(batch, tokenized))
 
-    def _tokenize(self, pieces: list[str], tokenized: bool) -> Doc:
+    def _load(self) -> None:
+        try:
+            nlp = spacy.load(self._folder, exclude=UNUSED)
+        except (OSError, ValueError, KeyError) as error:
+            raise AzmatError(f"{self._folder}: spaCy cannot load this model ({error})") from None
+        if not {"tagger", "parser"} <= set(nlp.pipe_names):
+            raise AzmatError(f"{self._folder}: this spaCy model needs both a tagger and a parser")
+        self._nlp = nlp
+        self._limit = len(nlp.vocab) + MAX_VOCABULARY
+        self._scheme: Scheme = "clearnlp" if "pobj" in nlp.get_pipe("parser").labels else "ud"
+        self._lemmas = RememberedLemmas(nlp) if can_remember(nlp) else None
+
+    def _parse_batch(self, texts: list[str], tokenized: bool) -> list[Dependencies]:
+        nlp, lemmas = self._nlp, self._lemmas
         # spaCy would make a token of any white space but a single blank.
-        return Doc(self._nlp.vocab, pieces) if tokenized else self._nlp.make_doc(" ".join(pieces))
+        pieces = [text.split() for text in texts]
+        docs = [Doc(nlp.vocab, p) if tokenized else nlp.make_doc(" ".join(p)) for p in pieces]
+        docs = list(nlp.pipe(docs, batch_size=len(docs), disable=COMPONENTS if lemmas else []))
+        annotated = lemmas.annotate(docs) if lemmas else map(annotations, docs)
+        return list(map(self._dependencies, docs, annotated))
 
-    def _dependencies(self, doc: Doc) -> Dependencies:
-        # One array, since a Token object per word costs several times as much.
-        columns = doc.to_array(["ORTH", "LEMMA", "POS", "TAG", "DEP", "HEAD"]).T
-        text_of = self._nlp.vocab.strings.__getitem__
-        words, lemmas, upos, tags, labels = (tuple(map(text_of, c)) for c in columns[:5].tolist())
-        offsets = columns[5].astype("int64").tolist()
+    def _dependencies(self, doc: Doc, tokens: list[Annotation]) -> Dependencies:
+        words, lemmas, upos, tags, labels = zip(*tokens, strict=True)
+        offsets = doc.to_array("HEAD").astype("int64").tolist()
         heads = [word + offset if offset else -1 for word, offset in enumerate(offsets)]
         if "" in lemmas:
             lemmas = tuple(lemma or word for lemma, word in zip(lemmas, words, strict=True))

@@ -160,6 +160,7 @@ def _train(work: Path, english: Path, vocabulary: list[str]) -> None:
         **dict.fromkeys(["max_steps", "eval_interval"], 60),
         "wordvec_pretrain_file": pretrain,
         "num_layers": 1,
+        "optim": "adam",
         "lr": 0.02,
         "lang": "en",
     }

@@ -8,14 +8,13 @@ from azmat.pairs.text import normalise
 from azmat.trees.brackets import unescape
 from azmat.trees.constituents import Constituents, Spans
 
-# Treebanks write these in ASCII.
-_PLAIN = str.maketrans(
-    {**dict.fromkeys('"“”„«»', "''"), **dict.fromkeys("`‘’", "'"), **dict.fromkeys("–—", "--")}
-)
+# Treebanks write these in ASCII, and disagree on single and double quotes.
+_PLAIN = str.maketrans({**dict.fromkeys('"“”„«»`‘’', "'"), **dict.fromkeys("–—", "--")})
 
 
 def sentence_key(text: str) -> str:
     """The characters of a text, without white space and with one form of each mark."""
+    text = text.replace("``", '"').replace("''", '"')
     plain = unicodedata.normalize("NFKD", "".join(map(unescape, normalise(text).split())))
     return plain.translate(_PLAIN).replace(" ", "")
 
