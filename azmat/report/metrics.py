@@ -10,6 +10,7 @@ from azmat.report.estimate import Estimate
 from azmat.report.evidence import Evidence
 from azmat.report.results import SYSTEMS
 from azmat.report.scores import STATISTICS, Scores
+from azmat.report.sections.contrasts import below_passive
 from azmat.report.sections.open_points import first_shares
 from azmat.report.sections.phrases import CONTRASTS, SPLITS
 from azmat.report.signature import signature
@@ -44,6 +45,10 @@ def metrics(evidence: Evidence) -> dict[str, Any]:
             for split in SPLITS
         },
         "conclusions": {it.name: it.verdict for it in conclusions(evidence)},
+        "contrasts": {
+            "frames": results.contrasts["frame"].nunique(),
+            "below_passive": below_passive(results.contrasts),
+        },
         "experiments": _experiments(evidence),
         "solver": {
             **_solver(results.solver),

@@ -23,4 +23,7 @@ TABLE_2 = {
     "SUGA": (0.3587, 0.2933, 0.5264, 0.5145, 0.4293, 0.4244, 0.4491),
 }
 
+# The token-cosine run in the official ranking.
+BASELINE = "Baseline-tokencos"
+
 TRAINING_DOMAINS = ("MSRpar", "MSRvid", "headlines", "images")

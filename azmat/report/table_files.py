@@ -69,7 +69,7 @@ def to_latex(table: Table) -> str:
         spans = (rf"\multicolumn{{{n}}}{{c}}{{{_latex(name)}}}" for name, n in table.groups)
         lines.append(" & ".join(spans) + r" \\")
     lines += [" & ".join(_latex(column.name) for column in table.columns) + r" \\", r"\midrule"]
-    for row in table.rows:
+    for row in table.shown_rows:
         lines.append(" & ".join(map(_latex_cell, row, table.columns)) + r" \\")
     lines += [r"\bottomrule", r"\end{tabular}"]
     lines += [rf"\par {_latex(note)}" for note in table.notes]

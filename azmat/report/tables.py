@@ -32,6 +32,15 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     totals: int = 0  # how many of the last rows sum up the others
     number: str = ""  # only for the two that keep the paper's numbers
+    merged: int = 0  # how many of the first columns are shown once for a run of equal rows
+
+    @property
+    def shown_rows(self) -> list[list[Cell]]:
+        n = self.merged
+        return [
+            [*[""] * n, *row[n:]] if at and row[:n] == self.rows[at - 1][:n] else list(row)
+            for at, row in enumerate(self.rows)
+        ]
 
     @property
     def groups(self) -> list[tuple[str, int]]:

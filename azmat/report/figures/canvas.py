@@ -72,7 +72,12 @@ def to_svg(draw: Drawing, narrow: bool) -> str:
         # The reader's browser finds the glyphs of other scripts.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         metadata = dict.fromkeys(["Date", "Creator", "Format", "Type"])
-        draw(narrow).savefig(stream, format="svg", dpi=170, metadata=metadata)
+        canvas = draw(narrow)
+        if engine := canvas.get_layout_engine():
+            # Left to savefig, the layout would cost a second drawing of everything.
+            engine.execute(canvas)
+            canvas.set_layout_engine(None)
+        canvas.savefig(stream, format="svg", dpi=170, metadata=metadata)
     svg = stream.getvalue()
     svg = re.sub(r"\n +", "\n", svg[svg.index("<svg") :])
     return _LAYOUT_FONTS.sub(_READER_FONTS, svg)

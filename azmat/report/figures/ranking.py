@@ -15,7 +15,7 @@ from azmat.report.figures.canvas import (
     correlation_ticks,
     new_canvas,
 )
-from azmat.report.wording import ordinal, r3
+from azmat.report.wording import ordinal, r4
 
 _LOOKS = {"contextual": (BLUE, "o"), "static": (BLUE, "o"), "SUGA": (ORANGE, "s")}
 _BASELINE = (INK, "^")
@@ -52,14 +52,14 @@ def draw_ranking(
 
     marks.sort(key=lambda mark: mark[1])
     bottom, top, right = floor(systems), max(0.9, marks[-1][1] + 0.04), len(runs) + 2
-    gap = (top - bottom) * (0.095 if narrow else 0.062)
+    gap = (top - bottom) * (0.1 if narrow else 0.062)
     heights = spread([mark[1] for mark in marks], gap, top - gap / 2)
     for (name, r, place, x, colour), y in zip(marks, heights, strict=True):
         line = [x, right, right + 3], [r, r, y]
         axes.plot(*line, ":", color=colour, linewidth=0.7, clip_on=False, zorder=1)
-        text = name + ("\n" if narrow else "  ") + f"{r3(r)}, {ordinal(place)}"
+        text = name + ("\n" if narrow else ": ") + f"{r4(r)}, {ordinal(place)}"
         weight = "bold" if name in _LOOKS else "normal"
-        axes.text(right + 4, y, text, va="center", color=colour, weight=weight, linespacing=1)
+        axes.text(right + 4, y, text, va="center", color=colour, weight=weight, linespacing=1.2)
     axes.set_xlim(-3 - len(ahead) * (3 if narrow else 1.2), right)
     axes.set_ylim(bottom, top)
     axes.set_xticks([1, *range(20, len(runs) - 5, 20), len(runs)])

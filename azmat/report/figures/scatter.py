@@ -19,7 +19,7 @@ def draw_scatter(
     down = narrow or len(domains) < len(systems)
     rows, columns = (len(domains), len(systems)) if down else (len(systems), len(domains))
     canvas = new_canvas(narrow, 1)
-    canvas.set_layout_engine("none")
+    canvas.set_layout_engine(None)
     width = canvas.get_figwidth()
     side = min((width - _LEFT) / columns, _LARGEST) - _BETWEEN
     height = _BELOW + rows * (side + _TITLE + _BETWEEN) + (0.1 if down else -0.1)

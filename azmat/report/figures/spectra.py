@@ -16,11 +16,12 @@ def draw_spectra(spectra: pd.DataFrame, narrow: bool) -> Canvas:
     for place, (axes, (variant, rows)) in enumerate(
         zip(panels(canvas, len(variants), columns), variants, strict=True)
     ):
-        triples = rows.groupby("label")["triples"].first()
+        labels = rows.groupby("label")
+        triples = labels["triples"].first()
         commonest = triples.sort_values(ascending=False, kind="stable").index[:DRAWN]
         for order, name in enumerate(commonest):
-            curve = rows[rows["label"] == name]
-            line = curve["rank"].to_numpy(), curve["share"].clip(lower=_LEAST / 10).to_numpy()
+            curve = labels.get_group(name)
+            line = curve["rank"].to_numpy(), curve["share"].to_numpy().clip(_LEAST / 10)
             if order < NAMED:
                 colour, marker = SERIES[order]
                 text = label(str(name), 14, 1)

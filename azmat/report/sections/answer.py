@@ -7,7 +7,7 @@ from azmat.report.conclusions import HOLDS, conclusions
 from azmat.report.document import Alert, Paragraph
 from azmat.report.estimate import Estimate
 from azmat.report.evidence import Evidence
-from azmat.report.wording import change, compared, counted, listed, ordinal, r3, stated
+from azmat.report.wording import change, compared, composer, listed, ordinal, r4, stated
 
 
 def alerts(evidence: Evidence) -> Iterator[Alert]:
@@ -54,32 +54,40 @@ def _phrases(evidence: Evidence) -> Paragraph:
     if sides == {"unknown"}:
         lead = "The test data cannot tell whether phrases help."
     elif helped:
-        lead = f"Comparing phrases helps {_share(len(helped), len(test))} composers."
+        lead = f"Comparing phrases helps with {_share(helped, test)}."
     elif "above" in sides | {it.side() for it in development.values()}:
         lead = "Comparing phrases brings no gain that shows on both development and test."
     else:
         lead = "Comparing phrases brings no detectable gain."
-    syntax = len(both_splits(evidence, "syntax", "above"))
     text = (
-        f"Adding phrases to words {_tally(development)} on development, and {_tally(test)} on "
-        f"test. Real trees beat random ones on both for {_share(syntax, len(test))} composers."
+        f"Across {len(test)} composers (ways to give a phrase a vector), adding phrases to words "
+        f"changes r by {_tally(development, 'development')} and by {_tally(test, 'test')}. "
     )
+    if syntax := both_splits(evidence, "syntax", "above"):
+        text += f"On both, real trees clearly beat random ones with {_share(syntax, test)}."
+    else:
+        text += "No composer clearly beats its random-tree control on both."
     return Paragraph(text, lead, "phrases")
 
 
-def _share(count: int, total: int) -> str:
-    return f"all {total}" if count == total else f"{count or 'none'} of the {total}"
+def _share(names: list[str], effects: Mapping[str, Estimate]) -> str:
+    if len(names) == len(effects):
+        return f"all {len(effects)} composers"
+    return f"{len(names)} of {len(effects)} composers: {listed(map(composer, names))}"
 
 
-def _tally(effects: Mapping[str, Estimate]) -> str:
+def _tally(effects: Mapping[str, Estimate], split: str) -> str:
     values = [it.value for it in effects.values() if it.value is not None]
     if not values:
-        return "has an undefined effect"
+        return f"an undefined amount on {split}"
     sides = [it.side() for it in effects.values()]
-    counts = f"{counted(sides.count('above'), 'clear gain')}"
-    if losses := sides.count("below"):
-        counts += f", {losses} clear {'loss' if losses == 1 else 'losses'}"
-    return f"changes r by {change(min(values))} to {change(max(values))} ({counts})"
+    counts = [
+        f"{sides.count(side)} clearly {direction}"
+        for side, direction in (("above", "up"), ("below", "down"))
+        if side in sides
+    ]
+    extent = f"{change(min(values))} to {change(max(values))}"
+    return f"{extent} on {split} ({', '.join(counts) or 'none clearly'})"
 
 
 def _lead(evidence: Evidence, system: str, name: str) -> str:
@@ -87,20 +95,20 @@ def _lead(evidence: Evidence, system: str, name: str) -> str:
     if r.value is None:
         return f"{name} has no test figure."
     if ranking is None or (rank := evidence.rank(system)) is None:
-        return f"{name} scores {r3(r.value)}."
-    return f"{name} scores {r3(r.value)}, which would rank {ordinal(rank)} among the {len(ranking)} runs."
+        return f"{name} scores {r4(r.value)}."
+    return f"{name} scores {r4(r.value)}, which would rank {ordinal(rank)} among the {len(ranking)} runs."
 
 
 def _against_winner(evidence: Evidence, system: str) -> str:
     r, ranking = evidence.test.r(system), evidence.results.ranking
     if r.low is None or r.high is None:
         return f"Its r is {stated(r)}."
-    limits = f"Its interval, {r3(r.low)} to {r3(r.high)},"
+    limits = f"Its interval, {r4(r.low)} to {r4(r.high)},"
     if ranking is None:
-        return f"Its interval is {r3(r.low)} to {r3(r.high)}."
+        return f"Its interval is {r4(r.low)} to {r4(r.high)}."
     best = ranking["mean"].max()
     relation = {"above": "lies above", "below": "lies below", "around": "includes"}[r.side(best)]
-    return f"{limits} {relation} the 2015 winner’s {r3(best)}."
+    return f"{limits} {relation} the 2015 winner’s {r4(best)}."
 
 
 def _static(evidence: Evidence) -> Paragraph:
@@ -121,11 +129,11 @@ def _contextual(evidence: Evidence) -> Paragraph:
 def _replica(evidence: Evidence) -> Paragraph:
     r = evidence.test.r("SUGA")
     lead = "The paper’s own system, rebuilt, " + (
-        "has no test figure." if r.value is None else f"scores {stated(r)}."
+        "has no test figure." if r.value is None else f"scores {stated(r, r4)}."
     )
     text = f"It is {compared(evidence.test.difference('SUGA', 'token-cosine'), 'word overlap')}"
     if evidence.is_official:
-        text += f"; the authors got {r3(published.TABLE_1['SUGA']['test'])}"
+        text += f"; the authors got {r4(published.TABLE_1['SUGA']['test'])}"
     text += "."
     if not evidence.is_sample:
         found = conclusions(evidence)

@@ -193,8 +193,8 @@ def autoencoder(evidence: Evidence) -> Section:
     text = (
         f"Training {'stopped early, after' if stopped else 'ran to its limit of'} "
         f"{counted(len(loss), 'epoch')}. The {'held-out' if watched == 'held_out' else 'training'} "
-        f"loss was {loss[watched].iloc[0]:.3g} after the first and lowest, {kept[watched]:.3g}, "
-        f"after epoch {kept['epoch']:.0f}, whose weights are used."
+        f"loss was {loss[watched].iloc[0]:.3g} after the first epoch. It was lowest, at "
+        f"{kept[watched]:.3g}, after epoch {kept['epoch']:.0f}, whose weights are used."
     )
     figure = Figure(
         "autoencoder_loss",

@@ -66,6 +66,8 @@ def _sentences(splits: Mapping[str, Mapping[str, Estimate]], above: str, below: 
             if (names := [name for name, it in effects.items() if it.side() == side])
         ]
         sentences.append(f"On {split}, {'; '.join(clauses) or 'every interval holds zero'}.")
+    if all(it.side() == "around" for effects in splits.values() for it in effects.values()):
+        return "Every interval holds zero, on development and on test."
     return " ".join(sentences)
 
 

@@ -43,7 +43,7 @@ def coverage(evidence: Evidence) -> Section:
             it["dimensions"],
             it["token_coverage"],
             it["type_coverage"],
-            ", ".join(f"{word}\u00a0({count:,})" for word, count in it["commonest_unknown"])
+            ", ".join(f"{word!r}\u00a0({count:,})" for word, count in it["commonest_unknown"])
             or "none",
         ]
         for name, it in results.coverage.items()

@@ -28,7 +28,7 @@ def replication(evidence: Evidence) -> Section:
             f"best came {ordinal(int(theirs))}."
         )
     blocks: list[Block] = [Paragraph(text), _table_1(evidence), _table_2(evidence)]
-    blocks += [_conclusions(evidence), _solver_sentence(evidence)]
+    blocks += [_conclusions(evidence), *_official(evidence), _solver_sentence(evidence)]
     columns = [Column("Topic", "text"), Column("The paper", "prose"), Column("This run", "prose")]
     caption = (
         "From the parameters in force. The appendix has our choices where the paper is silent."
@@ -95,9 +95,9 @@ def _pair(name: str, beside: bool) -> list[Column]:
 def _conclusions(evidence: Evidence) -> Table:
     rows: list[list[Cell]] = []
     for it in conclusions(evidence):
-        for place, (test, difference) in enumerate(it.differences.items()):
+        for test, difference in it.differences.items():
             compared = f"{test.first} − {test.second}, {_SCHEMES[test.scheme].lower()}"
-            rows.append([*(["", ""] if place else [it.claim, it.verdict]), compared, difference])
+            rows.append([it.claim, it.verdict, compared, difference])
     columns = [Column("Conclusion", "text"), Column("Verdict", "text")]
     columns += [Column("Comparison", "text"), Column("Difference", style=change)]
     caption = (
@@ -105,7 +105,31 @@ def _conclusions(evidence: Evidence) -> Table:
         "A conclusion holds if all its intervals lie above zero; the last, which denies a gain, "
         "if one does and none lies below."
     )
-    return Table("conclusions", "The paper’s four conclusions.", caption, columns, rows)
+    return Table("conclusions", "The paper’s four conclusions.", caption, columns, rows, merged=2)
+
+
+def _official(evidence: Evidence) -> list[Block]:
+    """The baseline learns nothing, so matching its official figures checks data and scoring."""
+    if (ranking := evidence.results.ranking) is None:
+        return []
+    test, winner = evidence.test, ranking.iloc[0]
+    baseline = ranking.set_index("run").loc[published.BASELINE]
+    systems = ("token-cosine", "static", "contextual")
+    ours = {it: [test.in_domain(system, it) for system in systems] for it in published.DOMAINS}
+    ours["mean"] = [test.r(system) for system in systems]
+    rows: list[list[Cell]] = [
+        ["Weighted mean" if key == "mean" else key, it[0], baseline[key], winner[key], *it[1:]]
+        for key, it in ours.items()
+    ]
+    same = all(r4(it[0].value or 0) == r4(baseline[key]) for key, it in ours.items())
+    caption = (
+        f"Pearson r on {evidence.test_name}. Our token cosine "
+        f"{'matches' if same else 'does not match'} the official baseline to four decimals."
+    )
+    columns = [Column("Domain", "text")]
+    columns += [Column(it, style=r4, group="Token cosine") for it in ("ours", "official")]
+    columns += [Column(it, style=r4) for it in (f"Winner ({winner['run']})", *systems[1:])]
+    return [Table("official", "The baseline and the winner.", caption, columns, rows, totals=1)]
 
 
 def _solver_sentence(evidence: Evidence) -> Paragraph:
@@ -117,7 +141,7 @@ def _solver_sentence(evidence: Evidence) -> Paragraph:
         else f"All {len(solver)} regressor fits converged."
     )
     text = (
-        f"The largest relative duality gap is {solver['gap'].max():.2g} (tolerance "
+        f"The largest relative duality gap is {solver['gap'].max():.3g} (tolerance "
         f"{evidence.params['svr']['tolerance']:g}), after at most {solver['iterations'].max()} "
         "iterations."
     )

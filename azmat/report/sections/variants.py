@@ -47,7 +47,7 @@ def figure(evidence: Evidence, experiment: str, title: str, model: str) -> Figur
         f"{experiment}_variants",
         title,
         f"{model}, {evidence.held_out}. The dotted line marks “{reference}”. These intervals "
-        "are each variant’s own; the paired ones in the text are narrower.",
+        "are each variant’s own; the text compares by paired ones.",
         "Weighted mean Pearson r: " + "; ".join(f"{k} {stated(r)}" for k, r in rows.items()),
         partial(draw_rows, rows, "Weighted mean Pearson r", reference=reference),
     )

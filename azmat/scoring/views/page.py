@@ -17,7 +17,7 @@ _PAGE_PIXELS, _PHONE_PIXELS = 760, 360
 # Upright trees may be shrunk to the page by this much before their labels get too small.
 _MOST_SHRINKING = 1.3
 # Above this many nodes a side, cells are too small for labels and the heat map is a picture.
-_MOST_LABELLED_NODES = 55
+_MOST_LABELLED_NODES = 99
 _MOST_NUMBERED_NODES = 21
 _BLUE, _ORANGE = np.array([11, 98, 160]), np.array([184, 74, 0])
 

@@ -21,7 +21,10 @@ def shorten(text: str, longest: int) -> str:
     if len(text) <= longest:
         return text
     start = longest // 2
-    return f"{text[:start]}…{text[start + 1 - longest :]}"
+    head, tail = text[:start], text[start + 1 - longest :]
+    if " " in head and " " in tail:
+        return f"{head[: head.rindex(' ')]} … {tail[tail.index(' ') + 1 :]}"
+    return f"{head}…{tail}"
 
 
 def signed(value: float) -> str:
