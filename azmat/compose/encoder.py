@@ -18,8 +18,8 @@ class EncoderComposer:
     def compose(self, sentences: Sequence[Sentence], trees: Sequence[Tree]) -> list[np.ndarray]:
         encoded = self.encoder.encode([sentence.text for sentence in sentences])
         return [
-            span_means(states.word_vectors(sentence.words), tree.spans)
-            for states, sentence, tree in zip(encoded, sentences, trees, strict=True)
+            span_means(it.pooling(sentence.words) @ it.states, tree.spans)
+            for it, sentence, tree in zip(encoded, sentences, trees, strict=True)
         ]
 
 

@@ -3,9 +3,11 @@
 from collections import OrderedDict, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
+import onnx
 import onnxruntime
 from tokenizers import Tokenizer
 
@@ -14,13 +16,15 @@ from azmat.errors import AzmatError
 # Longer texts are encoded in windows of this many tokens, so that nothing is cut off.
 WINDOW = 256
 BATCH_TOKENS = 768
-CACHE_TOKENS = 100_000
+CACHE_TOKENS = 50_000
 
 
 @dataclass(frozen=True)
 class Encoded:
     text: str
-    states: np.ndarray  # one row per token, special tokens included
+    # One row per token, special tokens included: the last layer's states, then the input layer's.
+    states: np.ndarray
+    embeddings: np.ndarray
     offsets: np.ndarray  # each token's first character and the one after its last
 
     @property
@@ -29,12 +33,12 @@ class Encoded:
         mean = self.states.mean(axis=0)
         return mean / max(float(np.linalg.norm(mean)), 1e-12)
 
-    def word_vectors(self, words: Sequence[str]) -> np.ndarray:
-        """For each word, the mean state of the tokens that overlap it."""
+    def pooling(self, words: Sequence[str]) -> np.ndarray:
+        """The matrix that takes, for each word, the mean of the tokens that overlap it."""
         start, end = locate(words, self.text).T
         overlaps = (self.offsets[:, 0] < end[:, None]) & (self.offsets[:, 1] > start[:, None])
         pooling = overlaps.astype(np.float32)
-        return pooling @ self.states / pooling.sum(axis=1, keepdims=True).clip(1)
+        return pooling / pooling.sum(axis=1, keepdims=True).clip(1)
 
 
 def locate(words: Sequence[str], text: str) -> np.ndarray:
@@ -62,10 +66,9 @@ class Encoder:
         onnxruntime.disable_telemetry_events()
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            self._session = onnxruntime.InferenceSession(
-                str(folder / "model.onnx"), options, providers=["CPUExecutionProvider"]
-            )
-        except Exception as error:  # Neither library has a narrower common class.
+            model, input_layer = _with_input_layer(folder / "model.onnx")
+            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        except Exception as error:  # None of these libraries has a narrower common class.
             raise AzmatError(
                 f"{folder}: not an encoder with model.onnx and tokenizer.json ({error})"
             ) from None
@@ -77,7 +80,7 @@ class Encoder:
         ]
         if not per_token or set(self._inputs) - {"input_ids", "attention_mask", "token_type_ids"}:
             raise AzmatError(f"{folder / 'model.onnx'}: does not map token ids to token vectors")
-        self._output = per_token[0]
+        self._outputs = [per_token[0], input_layer or per_token[0]]
         self._recent: OrderedDict[str, Encoded] = OrderedDict()
         self._recent_tokens = 0
 
@@ -100,21 +103,19 @@ class Encoder:
     def _run(self, texts: list[str]) -> list[Encoded]:
         windows = [[first, *first.overflowing] for first in map(self._tokenizer.encode, texts)]
         states = iter(self._states([window.ids for parts in windows for window in parts]))
-        return [
-            Encoded(
-                text,
-                np.concatenate([next(states) for _ in parts]),
-                np.array([span for window in parts for span in window.offsets]).reshape(-1, 2),
-            )
-            for text, parts in zip(texts, windows, strict=True)
-        ]
+        encoded = []
+        for text, parts in zip(texts, windows, strict=True):
+            last, first = map(np.concatenate, zip(*islice(states, len(parts)), strict=True))
+            offsets = np.array([span for window in parts for span in window.offsets])
+            encoded.append(Encoded(text, last, first, offsets.reshape(-1, 2)))
+        return encoded
 
-    def _states(self, windows: list[list[int]]) -> list[np.ndarray]:
+    def _states(self, windows: list[list[int]]) -> list[tuple[np.ndarray, ...]]:
         """Batches hold windows of one length, so no time goes on padding."""
         by_length = defaultdict(list)
         for at, ids in enumerate(windows):
             by_length[len(ids)].append(at)
-        states: dict[int, np.ndarray] = {}
+        states: dict[int, tuple[np.ndarray, ...]] = {}
         for length, members in by_length.items():
             size = max(1, BATCH_TOKENS // length)
             for batch in (members[at : at + size] for at in range(0, len(members), size)):
@@ -125,5 +126,23 @@ class Encoder:
                     "token_type_ids": np.zeros_like(ids),
                 }
                 feed = {name: known[name] for name in self._inputs}
-                states.update(zip(batch, self._session.run([self._output], feed)[0], strict=True))
-        return [states[at].astype(np.float32, copy=False) for at in range(len(windows))]
+                layers = [
+                    np.asarray(it, np.float32) for it in self._session.run(self._outputs, feed)
+                ]
+                states.update(zip(batch, zip(*layers, strict=True), strict=True))
+        return [states[at] for at in range(len(windows))]
+
+
+def _with_input_layer(path: Path) -> tuple[bytes | str, str | None]:
+    """The model, with its input layer as one more output, and the name of that output.
+
+    An export that does not name the layer as BERT's family does is left as it is, and its last
+    layer stands in for both.
+    """
+    model = onnx.load(path, load_external_data=False)
+    outputs = [name for node in model.graph.node for name in node.output]
+    names = [name for name in outputs if "embeddings/LayerNorm" in name]
+    if not names or any(weights.external_data for weights in model.graph.initializer):
+        return str(path), None
+    model.graph.output.add().name = names[-1]
+    return model.SerializeToString(), names[-1]
