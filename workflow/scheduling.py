@@ -98,12 +98,23 @@ def verify() -> None:
         check_cache()
 
 
-def fit_machine(workflow: Any) -> None:
-    """`--cores 8` may promise more than there is, and BLAS on shared cores is many times slower."""
-    if workflow.local_exec:
-        workflow.register_resource("real_cores", usable_cores())
-        if workflow.global_resources.get("mem_mb").value is None:
-            workflow.register_resource("mem_mb", MEMORY_MB)
+def limit_to_machine(workflow: Any) -> list[str]:
+    """`--cores 8` may promise more than there is, and BLAS on shared cores is many times slower.
+
+    Returns the limits that were set here, as opposed to by the user.
+    """
+    limits = {"real_cores": usable_cores(), "mem_mb": MEMORY_MB}
+    unset = [name for name in limits if workflow.global_resources.get(name).value is None]
+    for name in unset:
+        workflow.register_resource(name, limits[name])
+    return unset
+
+
+def lift_on_cluster(workflow: Any, limits: list[str]) -> None:
+    """Which executor runs the jobs is known only once the run starts."""
+    if workflow.non_local_exec:
+        for name in limits:
+            workflow.register_resource(name, sys.maxsize)
 
 
 @contextmanager

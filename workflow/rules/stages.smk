@@ -3,6 +3,7 @@
 import scheduling
 
 steps = scheduling.schedule(workflow, config)
+limits = scheduling.limit_to_machine(workflow)
 
 for step in steps:
     if step.idle:
@@ -43,7 +44,7 @@ for step in steps:
 
 
 onstart:
-    scheduling.fit_machine(workflow)
+    scheduling.lift_on_cluster(workflow, limits)
 
 
 onsuccess:
