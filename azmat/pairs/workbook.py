@@ -25,6 +25,7 @@ _DAMAGE = (
     zlib.error,
     EOFError,
     LookupError,
+    RuntimeError,  # an unknown compression method, or a password
     SyntaxError,
     TypeError,
     ValueError,

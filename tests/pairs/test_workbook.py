@@ -40,3 +40,12 @@ def test_a_rating_that_became_a_date(tmp_path):
     path = save_workbook(tmp_path / "b.xlsx", s=[*ROWS, ["x", "y", datetime.date(2024, 5, 3)]])
     with pytest.raises(AzmatError, match="line 3: the rating '2024-05-03' is not a number"):
         read_rated(path)
+
+
+def test_an_unknown_compression_method(tmp_path):
+    path = save_workbook(tmp_path / "b.xlsx", s=ROWS)
+    content = bytearray(path.read_bytes())
+    content[content.rindex(b"PK\x01\x02") + 10] = 77
+    path.write_bytes(content)
+    with pytest.raises(AzmatError, match="damaged xlsx"):
+        read_rows(path)
