@@ -92,7 +92,9 @@ def main() -> None:
             return rate, memory
 
         write_pairs(file, 10)
-        measure(*score, one_thread=True)  # fetches the resources and warms the disk cache
+        encode = ("-c", READ + ENCODE, file) if find_spec("sentence_transformers") else ()
+        for command in filter(None, (score, encode)):
+            measure(*command, one_thread=True)  # downloads, and warms the disk cache
         write_pairs(file, n := args.pairs)
         parse = "-c", READ + PARSE, file, fetch_spacy_model()
         whole, _ = run("spaCy as shipped, one core", n, *parse, one_thread=True)
@@ -103,8 +105,7 @@ def main() -> None:
             "time over spaCy's as shipped, one core each": whole / single,
             "time over spaCy's without entities, one core each": lean / single,
         }
-        if find_spec("sentence_transformers"):
-            encode = "-c", READ + ENCODE, file
+        if encode:
             theirs, _ = run("sentence-transformers, all cores", n, *encode, one_thread=False)
             ratios["pairs a second over sentence-transformers'"] = ours / theirs
         else:

@@ -28,7 +28,7 @@ def add_workers_option(parser: argparse.ArgumentParser) -> None:
         "--workers",
         metavar="N",
         type=_at_least_one,
-        help="processes, of about 1 GB each (default: for a large file one per core, up to 4)",
+        help="processes, of 1 to 1.5 GB each (default: for a large file one per core, up to 4)",
     )
 
 

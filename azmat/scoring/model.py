@@ -19,7 +19,7 @@ from azmat.scoring.parsing import Pairs, chunked, text_pairs
 from azmat.scoring.progress import progress_bar
 from azmat.scoring.workers import score_in_workers
 
-# A worker takes some seconds to start and about 1 GB, which this many chunks of its own repay.
+# A worker takes some seconds to start, which this many chunks of its own repay.
 CHUNKS_PER_WORKER = 10
 MOST_WORKERS = 4
 
