@@ -61,7 +61,7 @@ def conclusions(evidence: Evidence) -> list[Conclusion]:
 
 
 def verdict(differences: list[Estimate], denies: bool = False) -> str:
-    """A claim that ``denies`` a gain is not proved by an interval around zero, only left standing."""
+    """An interval around zero does not prove a claim that ``denies`` a gain; it lets it stand."""
     sides = {difference.side() for difference in differences}
     if "below" in sides:
         return "mixed" if "above" in sides else "contradicted"

@@ -19,10 +19,11 @@ _LATEX = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
-        '"': r"\textquotedbl{}",
+        '"': "''",
         "−": "$-$",
         "×": r"$\times$",
         "–": "--",
+        "\u00a0": "~",
     }
 )
 
@@ -55,13 +56,15 @@ def _csv_cell(value: object) -> object:
 
 
 def to_latex(table: Table) -> str:
-    """A float that needs only the booktabs package."""
+    """A float that needs only the booktabs and graphicx packages."""
     prose = sum(column.kind == "prose" for column in table.columns)
     formats = {"text": "l", "prose": f"p{{{0.55 / max(prose, 1):.2f}\\linewidth}}"}
     lines = [
-        r"% Needs \usepackage{booktabs}.",
+        r"% Needs \usepackage{booktabs,graphicx}, and XeLaTeX for scripts other than Latin.",
         r"\begin{table}\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-        rf"\caption{{{_latex(table.title)} {_latex(table.caption)}}}",
+        rf"\caption{{{_latex(table.title)} {_latex(table.caption)}}}\smallskip",
+        # Shrinks only a table that is wider than the line.
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{''.join(formats.get(c.kind, 'r') for c in table.columns)}}}",
         r"\toprule",
     ]
@@ -71,7 +74,7 @@ def to_latex(table: Table) -> str:
     lines += [" & ".join(_latex(column.name) for column in table.columns) + r" \\", r"\midrule"]
     for row in table.shown_rows:
         lines.append(" & ".join(map(_latex_cell, row, table.columns)) + r" \\")
-    lines += [r"\bottomrule", r"\end{tabular}"]
+    lines += [r"\bottomrule", r"\end{tabular}}"]
     lines += [rf"\par {_latex(note)}" for note in table.notes]
     return "\n".join([*lines, r"\end{table}", ""])
 
@@ -80,7 +83,9 @@ def _latex_cell(cell: Cell, column: Column) -> str:
     text, interval = map(_latex, show(cell, column))
     if not interval:
         return text
-    return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{text}\\\tiny {interval}\end{{tabular}}"
+    return (
+        rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{text}\\[-3pt]\tiny {interval}\\[2pt]\end{{tabular}}"
+    )
 
 
 def _latex(text: str) -> str:

@@ -85,7 +85,9 @@ def to_svg(draw: Drawing, narrow: bool) -> str:
 
 def label(text: str, width: int, lines: int = 2) -> str:
     """A name from the data, wrapped and cut to fit."""
-    return textwrap.fill(printable(text), width, max_lines=lines, placeholder="…")
+    return textwrap.fill(
+        printable(text), width, max_lines=lines, placeholder="…", break_on_hyphens=False
+    )
 
 
 def correlation_ticks(axis: Axis, most: int = 6) -> None:

@@ -45,7 +45,7 @@ def draw_ranking(
         colour, marker = _LOOKS.get(name, _BASELINE)
         # Systems above the winner stand side by side, so that their intervals stay apart.
         x = place - 0.5 if place > 1 else -1 - ahead.index(it.value or 0) * (3 if narrow else 1.6)
-        if it.low is not None:
+        if it.low is not None and it.high is not None:
             axes.plot([x, x], [it.low, it.high], color=colour)
         axes.plot(x, it.value or 0, marker, color=colour, markersize=5.5)
         marks.append((name, it.value or 0, place, x, colour))

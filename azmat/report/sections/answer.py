@@ -96,7 +96,8 @@ def _lead(evidence: Evidence, system: str, name: str) -> str:
         return f"{name} has no test figure."
     if ranking is None or (rank := evidence.rank(system)) is None:
         return f"{name} scores {r4(r.value)}."
-    return f"{name} scores {r4(r.value)}, which would rank {ordinal(rank)} among the {len(ranking)} runs."
+    place = f"{ordinal(rank)} among the {len(ranking)} runs"
+    return f"{name} scores {r4(r.value)}, which would rank {place}."
 
 
 def _against_winner(evidence: Evidence, system: str) -> str:
@@ -140,6 +141,6 @@ def _replica(evidence: Evidence) -> Paragraph:
         others = [f"“{it.claim.lower()}”: {it.verdict}" for it in found if it.verdict != HOLDS]
         held = len(found) - len(others)
         count = ("None", "One", "Two", "Three", "All")[held]
-        text += f" {count} of their four conclusions {'holds' if held < 2 else 'hold'} here"
+        text += f" {count} of their four conclusions {'is' if held < 2 else 'are'} confirmed here"
         text += f" ({'; '.join(others)})." if others else "."
     return Paragraph(text, lead, "replication")

@@ -31,15 +31,17 @@ def contrasts(evidence: Evidence) -> Section:
         f"Each of {frames} model-written sentences is paired with its passive and a paraphrase, "
         "which keep its meaning, and with a role swap and a negation, which do not. "
     )
-    text += " ".join(
-        f"Below the passive, {system} puts "
-        f"{listed(f'{count} of the {frames} {kind}s' for kind, count in kinds.items())}."
+    clauses = (
+        f"{listed(f'{count} {kind}s' for kind, count in kinds.items())} with {system}"
         for system, kinds in counts.items()
     )
+    text += f"Of the {frames} of each, these score below the passive: {'; '.join(clauses)}."
     figure = Figure(
         "contrasts",
-        "Same words, different meaning.",
-        "One dot for each sentence. The upper two rows should lie to the right of the lower two.",
+        "Small changes of wording.",
+        "One dot for each sentence. The upper two rows should lie to the right of the lower two. "
+        "Rated pairs seldom isolate these changes, so the size of each deduction rests partly on "
+        "a prior that we set.",
         f"Scores by kind of change. {text}",
         partial(draw_contrasts, table),
     )

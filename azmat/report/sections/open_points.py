@@ -33,11 +33,12 @@ def depths(evidence: Evidence) -> Section:
         )
         for it in cells.query("depth_a <= depth_b").itertuples()
     }
-    text = f"Word–word cosines on their own have a weighted mean Pearson r of {stated(found[0, 0][1])}."
+    text = f"Word–word cosines alone have a weighted mean Pearson r of {stated(found[0, 0][1])}."
     beyond = {key: it[2] for key, it in found.items() if it[2].side() == "above"}
     if beyond:
         x, y = max(beyond, key=lambda key: beyond[key].value or 0)
-        text += f" Beyond them, depth {x} against depth {y} adds most: a partial r of {stated(beyond[x, y])}."
+        text += f" Beyond them, depth {x} against depth {y} adds most: "
+        text += f"a partial r of {stated(beyond[x, y])}."
     else:
         text += " Beyond them, no pair of depths has a clearly positive partial r."
     heat_map = Figure(
@@ -68,7 +69,7 @@ def depths(evidence: Evidence) -> Section:
         Table("depths", "Signal by depth.", caption, columns, rows),
         variants.table(evidence, "grouping", "Ways to group the cosines."),
     ]
-    blocks = [Paragraph(text), heat_map, Paragraph(grouped), figure]
+    blocks: list[Block] = [Paragraph(text), heat_map, Paragraph(grouped), figure]
     return Section("depths", title, blocks, appendix)
 
 

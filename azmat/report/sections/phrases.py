@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from azmat.report.document import Figure, Paragraph, Section
+from azmat.report.document import Block, Figure, Paragraph, Section
 from azmat.report.estimate import Estimate
 from azmat.report.evidence import Evidence
 from azmat.report.figures.intervals import draw_forest
@@ -52,7 +52,7 @@ def phrases(evidence: Evidence) -> Section:
         for name in added["test"]
     ]
     table = Table("phrase_effects", "Phrase effects.", caption, columns, rows)
-    blocks = [Paragraph(text), Paragraph(control), figure]
+    blocks: list[Block] = [Paragraph(text), Paragraph(control), figure]
     return Section("phrases", "Do phrases help?", blocks, [table, _arms(evidence)])
 
 

@@ -72,8 +72,8 @@ def coverage(evidence: Evidence) -> Section:
 def provenance(evidence: Evidence) -> Section:
     results = evidence.results
     text = (
-        "Two reports with this signature had the same release, pairs, resources, parameters and "
-        "libraries. The appendix spells them out."
+        "Two reports with this signature had the same release and pairs, and the same resources, "
+        "parameters and libraries, as far as the appendix lists them."
     )
     blocks: list[Block] = [
         Paragraph(signature(results)["text"].replace("|", " | ")),

@@ -19,7 +19,7 @@ def replication(evidence: Evidence) -> Section:
     text = (
         "SUGA joins four subsystems in a linear support vector regressor: surface overlap (S), an "
         "unfolding autoencoder (U), head-word vectors (G) and associative matrices (A). "
-        "Tables 1 and 2 keep the paper’s numbers."
+        "Tables 1 and 2 are numbered as in the paper."
     )
     if (ranking := evidence.results.ranking) is not None and (rank := evidence.rank("SUGA")):
         theirs = ranking["rank"][ranking["run"].str.startswith("AZMAT")].min()

@@ -80,7 +80,8 @@ def domains(evidence: Evidence) -> Section:
     title = "Domain by domain"
     if not test.domains:
         return Section("domains", title, [Paragraph("No test pair is rated.")])
-    shown = sorted(test.domains, key=lambda it: -len(test.domains[it]))[:_MOST_SCATTERED_DOMAINS]
+    by_size = sorted(test.domains, key=lambda it: -len(test.domains[it]))
+    shown = sorted(by_size[:_MOST_SCATTERED_DOMAINS])
     caption = (
         "Each dot is a test pair, and a perfect score lies on the line. Above each panel: its "
         "Pearson r. SUGA’s scores beyond −1 or 6 are drawn at the edge."
@@ -91,8 +92,8 @@ def domains(evidence: Evidence) -> Section:
         "domains",
         "Scores against ratings.",
         caption,
-        f"Scatter plots of score against rating for {listed(_SCATTERED)} in {listed(sorted(shown))}.",
-        partial(draw_scatter, test, _SCATTERED, sorted(shown)),
+        f"Scatter plots of score against rating for {listed(_SCATTERED)} in {listed(shown)}.",
+        partial(draw_scatter, test, _SCATTERED, shown),
     )
     appendix = [
         by_domain("test_by_domain", "Test, by domain.", test, HEADLINE),

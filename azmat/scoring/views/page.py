@@ -74,5 +74,5 @@ def _png(colours: np.ndarray) -> str:
     from matplotlib.image import imsave
 
     stream = io.BytesIO()
-    imsave(stream, colours, format="png", origin="upper", metadata={"Software": None})
+    imsave(stream, colours, format="png", origin="upper", metadata={"Software": "AZMAT"})
     return base64.b64encode(stream.getvalue()).decode()

@@ -4,16 +4,18 @@ from azmat.scoring.explanation import Contribution, Explanation
 
 TREE_NAMES = {"gcg": "GCG", "phrase": "phrase-structure"}
 _LEADING = 12
+_LEAST_SHOWN = 0.0005  # anything less prints as 0.000
 
 
 def leading_contributions(explanation: Explanation) -> list[Contribution]:
     """The largest contributions and then the rest as one, so that they still add up."""
     parts = list(explanation.contributions)
-    if len(parts) <= _LEADING + 1:
+    shown = min(_LEADING, sum(abs(part.value) >= _LEAST_SHOWN for part in parts))
+    rest = parts[shown:]
+    if len(rest) < 2:
         return parts
-    rest = parts[_LEADING:]
     total = sum(part.value for part in rest)
-    return [*parts[:_LEADING], Contribution(f"{len(rest)} smaller parts together", total)]
+    return [*parts[:shown], Contribution(f"{len(rest)} smaller parts together", total)]
 
 
 def shorten(text: str, longest: int) -> str:

@@ -1,0 +1,61 @@
+"""The stage finds each result where the other stages leave it."""
+
+import pandas as pd
+import pytest
+
+from azmat.artifacts import write_table
+from azmat.files import write_json
+from azmat.report.evidence import Evidence
+from azmat.report.sections.provenance import coverage
+from azmat.resources.identity import stamp
+from azmat.stages import layout
+from azmat.stages.job import Job
+from azmat.stages.report import gather
+from azmat.trees.table import write_sentences
+from azmat.vectors.importing import import_vectors
+from tests.report.synthetic import make_results
+
+
+def test_gathering_a_workspace(parser, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    settings = {f"vectors.{it}": "tiny" for it in ("default", "U", "G", "A")}
+    made = make_results(settings=settings | {"data.source": "sample", "parser.own_parses": ["x"]})
+    (tmp_path / "tiny.txt").write_text("the 1 0\ndog 0 1\n")
+    for folder in (layout.SEMEVAL, layout.PARSER, layout.WORDNET, layout.ENCODER, layout.VECTORS):
+        folder.mkdir(parents=True)
+    (layout.VECTORS / "tiny").mkdir()
+    import_vectors(tmp_path / "tiny.txt", layout.VECTORS / "tiny")
+    for folder in (layout.SEMEVAL, layout.PARSER, layout.WORDNET, layout.ENCODER):
+        stamp(folder, folder.name)
+    stamp(layout.VECTORS / "tiny", "tiny")
+    write_table(layout.PAIRS, made.pairs)
+    write_sentences(layout.TREES / "0.parquet", parser.parse(["The dog barks", "barks"]))
+    write_table(layout.AUTOENCODER / "loss.parquet", made.loss)
+    studies = {
+        "cross_validation": {"solver": made.solver},
+        "test": {"predictions": made.predictions.query("system != 'static'")},
+        "static": {"predictions": made.predictions.query("system == 'static'")},
+        "contextual": {"contrasts": made.contrasts},
+        "phrases": made.phrases,
+        "grouping": made.grouping,
+        "regressor": {"solver": made.solver.assign(converged=False)},
+    }
+    for name, tables in studies.items():
+        for table, rows in tables.items():
+            write_table(layout.RESULTS / name / f"{table}.parquet", rows)
+
+    with pytest.raises(FileNotFoundError):
+        gather(Job(made.params))
+    write_json(layout.RESULTS / "saturation" / "not-run.json", {})
+    found = gather(Job(made.params))
+
+    assert (found.ranking, found.saturation) == (None, {})
+    expected = Evidence(made).test.r("static").value
+    assert Evidence(found).test.r("static").value == pytest.approx(expected)
+    pd.testing.assert_frame_equal(found.grouping["depth_pairs"], made.grouping["depth_pairs"])
+    assert (~found.solver["converged"]).sum() == 10
+    assert found.resources["encoder"].name == "encoder"
+    sentence, table = coverage(Evidence(found)).blocks
+    assert "2 distinct sentences" in sentence.text
+    assert "CoNLL-U for 0 sentences" in sentence.text
+    assert table.rows == [["tiny", 2, 0.5, pytest.approx(2 / 3), "'barks'\u00a0(2)"]]
