@@ -5,9 +5,10 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from azmat.features.alignment.aligner import Alignment, Words
+from azmat.features.alignment.aligner import Alignment
 from azmat.features.alignment.evidence import Columns
-from azmat.features.alignment.phrases import phrase_similarity
+from azmat.features.alignment.phrases import Phrases
+from azmat.features.alignment.words import Words
 from azmat.features.sides import Sides, dots, unit
 from azmat.features.tables import Features
 from azmat.vectors.encoder import Encoder
@@ -33,7 +34,7 @@ class EncoderFeatures:
             **{f"match.encoder.first.{name}": values for name, values in first.items()},
             "weight.encoder.central": dots(directions, sentences[sides.of_word]),
         }
-        phrases = phrase_similarity(words, _weighted(words, states))
+        phrases = Phrases(words, _weighted(words, states)).similarity()
         pair_columns = {
             ENCODER_DISTANCE: 1 - dots(sentences[::2], sentences[1::2]),
             "encoder's sentence vectors: weighted": 1 - dots(sums[::2], sums[1::2]),

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from azmat.features.alignment.aligner import Words
-from azmat.features.alignment.evidence import weighted_vectors
 from azmat.features.alignment.space import Space
+from azmat.features.alignment.words import Words
 from azmat.features.static import align, open_lexicon, static_features
 from azmat.features.tables import Features
 from azmat.trees.sentence import Sentence
@@ -37,7 +36,7 @@ class Extractor:
 
     def word_vectors(self, words: Words) -> np.ndarray:
         """Weighted so that a phrase's vector is the sum of its words'."""
-        return self._encoder.word_vectors(words) if self._encoder else weighted_vectors(words)
+        return self._encoder.word_vectors(words) if self._encoder else words.weighted_vectors
 
 
 def batched(pairs: Pairs) -> Iterator[Pairs]:

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from azmat.features.alignment.aligner import Alignment, Words
-from azmat.features.alignment.evidence import match_evidence, sentence_vectors, weight_evidence
+from azmat.features.alignment.aligner import Alignment
+from azmat.features.alignment.evidence import sentence_vectors, word_evidence
 from azmat.features.alignment.lexicon import Lexicon
 from azmat.features.alignment.measures import measure_pairs
 from azmat.features.alignment.space import Space, fit_space
 from azmat.features.alignment.wordnet import WordNet
+from azmat.features.alignment.words import Words
 from azmat.features.tables import Features
 from azmat.trees.sentence import Sentence
 from azmat.vectors.store import open_store
@@ -39,6 +40,6 @@ def static_features(alignment: Alignment) -> Features:
     different = np.array([a != b for a, b in zip(spelled[::2], spelled[1::2], strict=True)])
     return Features.of(
         words.sides,
-        match_evidence(alignment, sentences) | weight_evidence(words, sentences),
+        word_evidence(alignment, sentences),
         {DIFFERENT: different} | measure_pairs(alignment, sentences),
     )

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
 
 from azmat.errors import AzmatError
-from azmat.features.alignment.phrases import membership
+from azmat.features.alignment.phrases import Phrases
 from azmat.features.alignment.space import Space
+from azmat.features.alignment.words import Words
 from azmat.features.extractor import Extractor
 from azmat.features.frequency import is_punctuation
 from azmat.features.sides import unit
@@ -47,33 +47,54 @@ class AdditiveSystem:
         return pd.DataFrame({name: np.concatenate([it[name] for it in batches]) for name in names})
 
     def compare(self, a: Sentence, b: Sentence) -> Comparison:
-        if a.text > b.text:  # The order in which the pair is scored.
-            mirror = self.compare(b, a)
-            links = sorted((i, j, similarity) for j, i, similarity in mirror.alignment)
-            return Comparison(mirror.tree_kind, mirror.similarities.T, links)
+        """Cosines of the GCG trees' nodes, and the very links on which the score rests."""
         alignment = align([(a, b)], self.extractor.lexicon)
-        words = alignment.words
-        [(first, second)] = words.sides.pairs()
+        words, partner = alignment.words, alignment.partner
+        first, _ = next(words.sides.pairs())
         vectors, position = self.extractor.word_vectors(words), words.position.tolist()
-        nodes_a, nodes_b = (unit(membership(words, s) @ vectors[s]) for s in (first, second))
-        cosines = (nodes_a @ nodes_b.T).clip(-1, 1)
-        links = [
-            (position[i], position[alignment.partner[i]], min(float(similarity), 1))
-            for i, similarity in enumerate(alignment.partner_similarity[first])
+        under = _words_under_nodes(words, 0), _words_under_nodes(words, 1)
+        cosines = (unit(under[0] @ vectors) @ unit(under[1] @ vectors).T).clip(-1, 1)
+        word_links = [
+            (position[i], position[partner[i]], min(similarity, 1))
+            for i, similarity in enumerate(alignment.partner_similarity[first].tolist())
             if similarity >= WEAKEST_WORD_LINK
         ]
-        m, n = len(a.words), len(b.words)
-        links += [
-            (int(m + i), int(n + j), float(cosines[m + i, n + j]))
-            for i, j in zip(*linear_sum_assignment(cosines[m:, n:], maximize=True), strict=True)
-            if cosines[m + i, n + j] >= WEAKEST_PHRASE_LINK
+        phrases = Phrases(words, vectors)
+        # The lowest node over just these words. The two trees may not bracket a phrase alike.
+        node_of = {
+            (at[0], at[-1]): node
+            for nodes in under
+            for node, at in reversed(list(enumerate(map(np.flatnonzero, nodes))))
+            if len(at) > 1
+        }
+        nodes = [node_of.get(span) for span in zip(phrases.first, phrases.last, strict=True)]
+        phrase_links = [
+            (i, j, float(cosines[i, j]))
+            for k, m, cosine in zip(*next(phrases.links()), strict=True)
+            if cosine >= WEAKEST_PHRASE_LINK
+            and (i := nodes[k]) is not None
+            and (j := nodes[m]) is not None
         ]
-        return Comparison("gcg", cosines, links)
+        if words.sentences[0] is not a:  # The pair was put in alphabetical order.
+            cosines = cosines.T
+            word_links = [(j, i, similarity) for i, j, similarity in word_links]
+            phrase_links = [(j, i, similarity) for i, j, similarity in phrase_links]
+        return Comparison("gcg", cosines, sorted(word_links) + sorted(phrase_links))
 
     def unknown_words(self, sentence: Sentence) -> list[str]:
-        parse, lexeme = sentence.dependencies, self.extractor.lexicon.lexeme
+        parse = sentence.dependencies
+        tokens = list(zip(parse.words, parse.lemmas, parse.upos, strict=True))
         return [
             word
-            for word, lemma, upos in zip(parse.words, parse.lemmas, parse.upos, strict=True)
-            if not is_punctuation(word) and not lexeme(word, lemma, upos).is_known
+            for word, lexeme in zip(
+                parse.words, self.extractor.lexicon.lexemes(tokens), strict=True
+            )
+            if not lexeme.is_known and not is_punctuation(word)
         ]
+
+
+def _words_under_nodes(words: Words, side: int) -> np.ndarray:
+    """One row per node of a sentence's GCG tree, with 1 for each of the pair's words under it."""
+    spans, position = words.sentences[side].gcg.spans, words.position
+    inside = (spans[:, :1] <= position) & (position < spans[:, 1:])
+    return (inside & (words.sides.of_word == side)).astype(np.float32)

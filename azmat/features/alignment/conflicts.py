@@ -22,6 +22,8 @@ def role_swaps(alignment: Alignment) -> np.ndarray:
     same_words = both(copies) == 0
     swapped = np.zeros(len(suspects))
     for pair, (a, b) in enumerate(words.sides.pairs()):
+        if not (suspects[pair] or same_words[pair]):
+            continue
         first, second = (s.dependencies for s in words.sentences[2 * pair : 2 * pair + 2])
         if suspects[pair]:
             at = a.start + np.flatnonzero(changed[a])

@@ -5,8 +5,9 @@ Columns named ``match.*`` and ``weight.*`` feed the two halves of the word model
 
 import numpy as np
 
-from azmat.features.alignment.aligner import Alignment, Words
+from azmat.features.alignment.aligner import Alignment
 from azmat.features.alignment.roles import AGENT, PATIENT
+from azmat.features.alignment.words import Words
 from azmat.features.sides import dots, unit
 
 Columns = dict[str, np.ndarray]
@@ -14,18 +15,29 @@ Columns = dict[str, np.ndarray]
 # Two words that agree only along the first principal axes share a topic, not a meaning.
 BROAD_AXES = 32
 PARTS_OF_SPEECH = ("NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM", "PRON", "ADP", "DET", "AUX")
-
-
-def weighted_vectors(words: Words) -> np.ndarray:
-    return words.vectors * (words.information * words.traits["norm"]).astype(np.float32)[:, None]
+_KINDS_OF_WORD = (
+    "part.NOUN",
+    "part.PROPN",
+    "part.VERB",
+    "part.ADJ",
+    "norm",
+    "central",
+    "role.root",
+)
 
 
 def sentence_vectors(words: Words) -> np.ndarray:
     """Frequency-weighted sums of word vectors, at unit length."""
-    return unit(words.sides.weighted_sums(words.information * words.traits["norm"], words.vectors))
+    return unit(words.sides.weighted_sums(np.ones(len(words)), words.weighted_vectors))
 
 
-def match_evidence(alignment: Alignment, sentences: np.ndarray) -> Columns:
+def word_evidence(alignment: Alignment, sentences: np.ndarray) -> Columns:
+    traits = _traits(alignment.words, sentences)
+    halves = {"match": _matches(alignment, sentences, traits), "weight": traits}
+    return {f"{half}.{name}": it for half, named in halves.items() for name, it in named.items()}
+
+
+def _matches(alignment: Alignment, sentences: np.ndarray, traits: Columns) -> Columns:
     words, nearest, similarity = alignment.words, alignment.nearest, alignment.nearest_similarity
     sides, vectors, everyone = words.sides, words.vectors, np.arange(len(words))
     other = sides.of_word ^ 1
@@ -33,7 +45,7 @@ def match_evidence(alignment: Alignment, sentences: np.ndarray) -> Columns:
     governors = words.governor, words.governor[nearest]
     place = (everyone - sides.bounds[sides.of_word] + 0.5) / sides.lengths[sides.of_word]
     broad = vectors[:, :BROAD_AXES]
-    columns = {
+    return {
         "similarity": similarity,
         "one_to_one.similarity": alignment.partner_similarity,
         "one_to_one.unpaired": alignment.partner < 0,
@@ -49,18 +61,23 @@ def match_evidence(alignment: Alignment, sentences: np.ndarray) -> Columns:
             words.same(*governors), 1, dots(*(vectors[g] for g in governors))
         ),
         "context.distance": np.abs(place - place[nearest]),
+        "crowding": differs * (traits["crowding"] + traits["crowding"][nearest]),
+        # A changed verb may count for less than a changed noun, and so on.
+        **{f"kind.{name}": differs * traits[name] for name in _KINDS_OF_WORD},
+        "kind.zipf": differs * (traits["zipf"] - 5) / 2,
         "topic": dots(vectors, sentences[other]),
         "other_length": np.log(sides.lengths[other] / 10),
     }
-    return {f"match.{name}": values for name, values in columns.items()}
 
 
-def weight_evidence(words: Words, sentences: np.ndarray) -> Columns:
+def _traits(words: Words, sentences: np.ndarray) -> Columns:
     is_root = words.governor == np.arange(len(words))
-    columns = {
+    return {
         "zipf": np.log10(words.traits["frequency"]) + 9,
         **{f"part.{upos}": words.upos == upos for upos in PARTS_OF_SPEECH},
         "norm": np.minimum(words.traits["norm"], 2) - 1,
+        "raw_norm": np.minimum(words.traits["raw_norm"], 2) - 1,
+        "crowding": 3 * words.traits["crowding"] - 1,
         "unknown": 1 - words.traits["known"],
         "negator": words.traits["negator"],
         "role.root": is_root,
@@ -70,4 +87,3 @@ def weight_evidence(words: Words, sentences: np.ndarray) -> Columns:
         "role.dependents": np.log1p(np.bincount(words.governor[~is_root], minlength=len(words))),
         "central": dots(words.vectors, sentences[words.sides.of_word]),
     }
-    return {f"weight.{name}": values for name, values in columns.items()}

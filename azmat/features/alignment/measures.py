@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from azmat.features.alignment.aligner import Alignment, Words
+from azmat.features.alignment.aligner import Alignment
 from azmat.features.alignment.conflicts import polarity, role_swaps
-from azmat.features.alignment.evidence import Columns, weighted_vectors
-from azmat.features.alignment.phrases import phrase_similarity
+from azmat.features.alignment.evidence import Columns
+from azmat.features.alignment.phrases import Phrases
 from azmat.features.alignment.roles import AGENT, PATIENT
+from azmat.features.alignment.words import Words
 from azmat.features.sides import both, dots, greater, lesser
 
 
@@ -31,7 +32,7 @@ def measure_pairs(alignment: Alignment, sentences: np.ndarray) -> Columns:
         "word alignment: nearest": 1 - overlap,
         "word alignment: one to one": 1 - sides.f_score(alignment.partner_similarity, information),
         "word alignment: same lemma": 1 - sides.f_score(same, information),
-        "phrase alignment": 1 - phrase_similarity(words, weighted_vectors(words)),
+        "phrase alignment": 1 - Phrases(words, words.weighted_vectors).similarity(),
         "sentence vectors": 1 - dots(sentences[::2], sentences[1::2]),
         "spelling": 1 - _trigram_cosines(words),
         "numbers: unmatched": np.minimum(both(numbers), 4),

@@ -1,34 +1,57 @@
-"""Align the phrases of two GCG trees, each phrase being a weighted sum of its words."""
+"""Align two sentences' phrases one to one. A phrase's vector is the sum of its words' vectors.
+
+A phrase is a word with all that depends on it, or the whole sentence. These are the GCG tree's
+maximal projections, read straight from the dependencies, which takes far less than building it.
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from scipy.sparse import csr_array
 
-from azmat.features.alignment.aligner import Words
-from azmat.features.sides import unit
-
-
-def membership(words: Words, side: slice, first_node: int = 0) -> np.ndarray:
-    """Which of a sentence's words lie under each node of its tree, from ``first_node`` on."""
-    spans = words.sentences[words.sides.of_word[side.start]].gcg.spans[first_node:]
-    position = words.position[side]
-    return ((spans[:, :1] <= position) & (position < spans[:, 1:])).astype(np.float32)
+from azmat.features.alignment.words import Words
+from azmat.features.sides import Sides, both, unit
 
 
-def phrase_similarity(words: Words, vectors: np.ndarray) -> np.ndarray:
-    """Per pair, the mean cosine of phrases aligned one to one; a phrase left over counts as 0.
+class Phrases:
+    """Phrase k runs from word ``first[k]`` to word ``last[k]``."""
 
-    Phrases weigh as their average word. A sentence of one word is its own only phrase.
-    """
-    result = []
-    for pair in words.sides.pairs():
-        phrases, weights = [], []
-        for side in pair:
-            n_words = len(words.sentences[words.sides.of_word[side.start]].words)
-            inside = membership(words, side, n_words if n_words > 1 else 0)
-            phrases.append(unit(inside @ vectors[side]))
-            weights.append(inside @ words.information[side] / (inside.sum(1) + 0.1) + 1e-9)
-        cosines = phrases[0] @ phrases[1].T
-        i, j = linear_sum_assignment(cosines, maximize=True)
-        linked = cosines[i, j] @ (weights[0][i] + weights[1][j])
-        result.append(linked / (weights[0].sum() + weights[1].sum()))
-    return np.array(result)
+    def __init__(self, words: Words, vectors: np.ndarray) -> None:
+        first, last = _extents(words.head)
+        bounds = words.sides.bounds
+        spans = np.concatenate(
+            [(first * len(words) + last)[last > first], bounds[:-1] * len(words) + bounds[1:] - 1]
+        )
+        self.first, self.last = np.divmod(np.unique(spans), len(words))
+        self.sides = Sides(np.bincount(words.sides.of_word[self.first]))
+        sizes = self.last - self.first + 1
+        starts = np.concatenate([[0], sizes.cumsum()])
+        members = np.arange(starts[-1]) + np.repeat(self.first - starts[:-1], sizes)
+        inside = csr_array((np.ones(len(members), np.float32), members, starts))
+        self.vectors = unit(inside @ vectors)
+        self.weights = inside @ words.information / sizes
+
+    def links(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """Per pair: the phrases of the first sentence, their partners, and their cosines."""
+        for a, b in self.sides.pairs():
+            cosines = self.vectors[a] @ self.vectors[b].T
+            i, j = linear_sum_assignment(cosines, maximize=True)
+            yield a.start + i, b.start + j, cosines[i, j]
+
+    def similarity(self) -> np.ndarray:
+        """Per pair, the weighted mean cosine of a phrase with its partner, or 0 if it has none."""
+        i, j, cosines = map(np.concatenate, zip(*self.links(), strict=True))
+        linked = np.zeros(len(self.weights))
+        linked[i] = linked[j] = cosines
+        return both(self.sides.total(linked * self.weights)) / both(self.sides.total(self.weights))
+
+
+def _extents(heads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first and last word under each word. Each round reaches twice as far up the trees."""
+    first, last, above = np.arange(len(heads)), np.arange(len(heads)), heads
+    for _ in range(len(heads).bit_length()):
+        np.minimum.at(first, above, first.copy())
+        np.maximum.at(last, above, last.copy())
+        above = above[above]
+    return first, last

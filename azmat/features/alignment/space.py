@@ -16,9 +16,12 @@ class Space:
     mean: np.ndarray
     axes: np.ndarray  # one row per principal axis, the strongest first
 
-    def project(self, vector: np.ndarray) -> np.ndarray:
-        """A typical word comes out with a length of about 1."""
-        return self.axes @ (vector - self.mean)
+    def project(self, rows: np.ndarray) -> np.ndarray:
+        """A typical word comes out with a length of about 1.
+
+        In float64, so that a row, once rounded to float32, does not depend on the other rows.
+        """
+        return (rows - self.mean).astype(float) @ self.axes.T.astype(float)
 
 
 def fit_space(vectors: WordVectors) -> Space:

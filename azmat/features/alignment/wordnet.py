@@ -1,9 +1,10 @@
 """WordNet's plain dictionary files, searched in place, since most of them is never needed.
 
-Builds of WordNet 3.0 differ in byte offsets and in the order of senses. Here an offset is only a
-synset's name within one build, and all senses of a word count alike.
+Builds of WordNet 3.0 differ in byte offsets and in the order of senses. Here an offset only
+names a synset within one build, and all senses of a word count alike.
 """
 
+import re
 from bisect import bisect_left
 from functools import lru_cache
 from pathlib import Path
@@ -13,12 +14,11 @@ from azmat.errors import AzmatError
 
 PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 _DERIVED, _BROADER, _SIMILAR, _OPPOSITE = range(4)
-_POINTERS = {
+_KINDS = {
     b"+": _DERIVED,  # destroy, destruction
     b"\\": _DERIVED,  # Syrian, Syria
     b"=": _DERIVED,  # heavy, weight
     b"@": _BROADER,
-    b"@i": _BROADER,
     b"&": _SIMILAR,
     b"$": _SIMILAR,
     b"^": _SIMILAR,
@@ -26,36 +26,45 @@ _POINTERS = {
     b">": _SIMILAR,  # kill, die
     b"!": _OPPOSITE,
 }
+_POINTER = re.compile(rb"([+\\=@&$^*>!])i? (\d{8} [nvar])")
+_LETTERS_ONLY = bytes(
+    ord(c.lower()) if c.isascii() and c.isalpha() else 32 for c in map(chr, range(256))
+)
 _ENDINGS = (
     *(("s", "", "n"), ("s", "", "v"), ("ies", "y", "n"), ("ies", "y", "v")),
     *(("es", "", "n"), ("es", "", "v"), ("ed", "e", "v"), ("ed", "", "v"), ("ied", "y", "v")),
     *(("ing", "e", "v"), ("ing", "", "v")),
 )
 
-Synsets = frozenset[bytes]
+Synsets = tuple[bytes, ...]  # each as a pointer names it: b"02084071 n"
 
 
 class Entry(NamedTuple):
-    """A word's synsets, and those one link away."""
+    """A word's synsets, those one link away, and the words that name or define its senses."""
 
-    senses: Synsets
+    senses: frozenset[bytes]
     derived: Synsets
-    broader: Synsets
+    broader: frozenset[bytes]
     similar: Synsets
     opposite: Synsets
+    definitions: str  # in lower case, with a blank before and after each word
 
 
 class WordNet:
     def __init__(self, folder: Path) -> None:
+        self.folder = folder
         try:
-            self._index = {p: _lines(folder / f"index.{name}") for p, name in PARTS.items()}
-            self._data = {p: _lines(folder / f"data.{name}") for p, name in PARTS.items()}
+            index = {p: (folder / f"index.{name}").read_bytes() for p, name in PARTS.items()}
+            self._data = {
+                ord(p): (folder / f"data.{name}").read_bytes() for p, name in PARTS.items()
+            }
         except OSError as error:
             raise AzmatError(f"{error.filename}: cannot read WordNet ({error.strerror})") from None
+        self._index = {part: sorted(text.splitlines()) for part, text in index.items()}
         self.entry = lru_cache(maxsize=20_000)(self._entry)
 
     def base_form(self, word: str) -> str:
-        """The word without a regular ending, if WordNet lists only that."""
+        """The word without a regular ending, unless WordNet has it as a noun as it stands."""
         if word.endswith(("s", "ed", "ing")) and not self._senses(word, "n"):
             for ending, restored, part in _ENDINGS:
                 base = word.removesuffix(ending) + restored
@@ -67,26 +76,29 @@ class WordNet:
         """For one part of speech or, if the tagger chose one that the word lacks, for all."""
         senses = self._senses(lemma, part) if part else []
         senses = senses or [sense for other in PARTS for sense in self._senses(lemma, other)]
-        linked: list[list[bytes]] = [[], [], [], []]
+        linked: tuple[list[bytes], ...] = ([], [], [], [])
+        words = []
         for sense in senses:
-            line = _find(self._data[chr(sense[0])], sense[1:])
-            fields = line[: line.find(b" | ")].split()
-            first = 5 + 2 * int(fields[3], 16)
-            for at in range(first, first + 4 * int(fields[first - 1]), 4):
-                if (kind := _POINTERS.get(fields[at])) is not None:
-                    linked[kind].append(fields[at + 2].replace(b"s", b"a") + fields[at + 1])
-        return Entry(frozenset(senses), *map(frozenset, linked))
+            head, _, gloss = self._line(sense).partition(b" | ")
+            for symbol, target in _POINTER.findall(head):
+                linked[_KINDS[symbol]].append(target)
+            fields = 2 * int(head[14:16], 16)
+            words += head[17:].split(b" ", fields)[:fields:2]
+            words.append(gloss.partition(b'"')[0])  # Examples follow, in quotes.
+        derived, broader, similar, opposite = map(tuple, linked)
+        definitions = b" ".join([b"", *words, b""]).translate(_LETTERS_ONLY).decode()
+        return Entry(frozenset(senses), derived, frozenset(broader), similar, opposite, definitions)
 
     def _senses(self, lemma: str, part: str) -> list[bytes]:
-        fields = _find(self._index[part], lemma.encode(errors="replace")).split()
-        return [part.encode() + offset for offset in fields[-int(fields[2]) :]] if fields else []
+        lines, key = self._index[part], f"{lemma} {part} ".encode(errors="replace")
+        at = bisect_left(lines, key)
+        if at == len(lines) or not lines[at].startswith(key):
+            return []
+        fields = lines[at].split()
+        return [offset + key[-3:-1] for offset in fields[-int(fields[2]) :]]
 
-
-def _lines(path: Path) -> list[bytes]:
-    """In sorted order, without the licence, whose lines start with spaces."""
-    return sorted(line for line in path.read_bytes().splitlines() if not line.startswith(b" "))
-
-
-def _find(lines: list[bytes], key: bytes) -> bytes:
-    at = bisect_left(lines, key + b" ")
-    return lines[at] if at < len(lines) and lines[at].startswith(key + b" ") else b""
+    def _line(self, synset: bytes) -> bytes:
+        data, start = self._data[synset[-1]], int(synset[:8])
+        if not data.startswith(synset[:8], start):
+            raise AzmatError(f"{self.folder}: WordNet's index does not fit its data files")
+        return data[start : data.find(b"\n", start)]
