@@ -138,9 +138,9 @@ def _replica(evidence: Evidence) -> Paragraph:
     text += "."
     if not evidence.is_sample:
         found = conclusions(evidence)
-        others = [f"“{it.claim.lower()}”: {it.verdict}" for it in found if it.verdict != HOLDS]
+        others = [f"“{it.claim.lower()}” ({it.verdict})" for it in found if it.verdict != HOLDS]
         held = len(found) - len(others)
         count = ("None", "One", "Two", "Three", "All")[held]
         text += f" {count} of their four conclusions {'is' if held < 2 else 'are'} confirmed here"
-        text += f" ({'; '.join(others)})." if others else "."
+        text += f". Not confirmed: {listed(others)}." if others else "."
     return Paragraph(text, lead, "replication")

@@ -29,7 +29,7 @@ def worst_errors(evidence: Evidence) -> Section:
     columns += [Column(name, style=score) for name in ("Rating", *_SYSTEMS)]
     caption = (
         "The test pairs that it most overrates, then those that it most underrates. "
-        "The command “azmat explain A B” shows why."
+        "The command “azmat explain A B --model data/models/static.azmat” shows why."
     )
     table = Table("worst_errors", "Where static is furthest off.", caption, columns, rows)
     return Section("errors", title, [table])
