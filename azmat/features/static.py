@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from azmat.features.alignment.aligner import Alignment
+from azmat.features.alignment.conflicts import Conflicts
 from azmat.features.alignment.evidence import sentence_vectors, word_evidence
 from azmat.features.alignment.lexicon import Lexicon
 from azmat.features.alignment.measures import measure_pairs
@@ -18,7 +19,7 @@ from azmat.vectors.store import open_store
 
 # Raise this when a feature changes its meaning, so that older models are refused.
 FEATURE_VERSION = 1
-# The column that is 0 for a sentence and itself, and 1 for any other pair.
+# The column that is 0 where two sentences have the same words, case and punctuation aside.
 DIFFERENT = "not identical"
 
 
@@ -35,11 +36,11 @@ def align(pairs: Sequence[tuple[Sentence, Sentence]], lexicon: Lexicon) -> Align
 
 def static_features(alignment: Alignment) -> Features:
     words = alignment.words
-    sentences = sentence_vectors(words)
-    spelled = [" ".join(sentence.words).lower() for sentence in words.sentences]
-    different = np.array([a != b for a, b in zip(spelled[::2], spelled[1::2], strict=True)])
+    sentences, conflicts = sentence_vectors(words), Conflicts(alignment)
+    forms = words.form.tolist()
+    different = np.array([forms[a] != forms[b] for a, b in words.sides.pairs()])
     return Features.of(
         words.sides,
-        word_evidence(alignment, sentences),
-        {DIFFERENT: different} | measure_pairs(alignment, sentences),
+        word_evidence(alignment, sentences, conflicts),
+        {DIFFERENT: different} | measure_pairs(alignment, sentences, conflicts),
     )

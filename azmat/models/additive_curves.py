@@ -22,7 +22,7 @@ UNSIGNED = frozenset(("length: total", "length: matched"))
 EXPECTED = {"role swap": 1.5, "negation": 1.2, "antonyms": 0.6}
 PRIOR_PAIRS = 30
 # Added to the ridge penalty as FEW_PAIRS / n, so that no penalty is too weak for a small set.
-FEW_PAIRS = 5
+FEW_PAIRS = 20
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def fit_curves(
     knots = {n: _knots(n, v[ratings.used]) for n, v in sorted(measures.items()) if n != DIFFERENT}
     segments = [(name, *ends) for name in knots for ends in pairwise(knots[name])]
     basis = np.array([measures[name].clip(low, high) - low for name, low, high in segments]).T
-    names = [name for name, _, _ in segments]
+    names = np.array([name for name, _, _ in segments])
     deducted, centred = SCALE - ratings.values, ratings.centre(basis)
     gram, moments = centred.T @ centred, centred.T @ ratings.centre(deducted)
 
@@ -61,11 +61,14 @@ def fit_curves(
     for penalty in penalties:
         pull = (penalty * ratings.weights.sum() + FEW_PAIRS) * ridge + firmness
         slopes = _least_squares(gram + np.diag(pull), moments + pull * expected, unsigned)
-        rises: dict[str, list[float]] = {name: [0] for name in knots}
-        for (name, low, high), slope in zip(segments, slopes, strict=True):
-            rises[name].append(slope * (high - low))
-        points = {n: (knots[n], np.cumsum(rises[n]).tolist()) for n in knots}
-        fits.append(Curves(float(ratings.mean(deducted - basis @ slopes)), points))
+        points, constant = {}, float(ratings.mean(deducted - basis @ slopes))
+        for name, its_knots in knots.items():
+            own = names == name
+            heights = np.append(0, np.cumsum(slopes[own] * np.diff(its_knots)))
+            # With no natural zero, a curve is shown relative to the average pair.
+            average = float(ratings.mean(basis[:, own] @ slopes[own])) if name in UNSIGNED else 0
+            points[name], constant = (its_knots, (heights - average).tolist()), constant + average
+        fits.append(Curves(constant, points))
     return fits
 
 

@@ -25,11 +25,22 @@ KNOTS = {
 }
 # Where fitting starts, and what a few ratings leave nearly unchanged. The rest start at 0.
 PRIOR = {
-    "match.bias": -3.0,
-    **{f"match.similarity>{k}": g for k, g in ((0, 0.5), (0.2, 1), (0.35, 1), (0.5, 1), (0.7, 2))},
-    **{f"weight.zipf>{k}": h for k, h in ((5, -0.5), (5.7, -1), (6.4, -1.5))},
+    "match.bias": -2.5,
+    **{f"match.similarity>{knot}": 1.0 for knot in (0, 0.7)},
+    **{f"match.similarity>{knot}": 0.5 for knot in (0.2, 0.35, 0.5)},
+    "match.one_to_one.similarity": 1.0,
+    **{f"match.relation.{kind}": 1.0 for kind in ("synonym", "derivation", "affix")},
+    **{f"match.relation.{kind}": 0.5 for kind in ("definition", "hypernym")},
+    "match.relation.antonym": -1.0,
+    "match.number": -2.0,
+    "match.name": -1.0,
+    "weight.negator": 1.0,
+    "weight.norm": 0.5,
+    **{f"weight.zipf>{knot}": -0.5 for knot in (4, 5, 5.7)},
+    "weight.zipf>6.4": -2.0,
+    **{f"weight.part.{upos}": 0.5 for upos in ("NOUN", "PROPN", "VERB", "ADJ", "NUM")},
 }
-PRIOR_STRENGTH = 2.0
+PRIOR_STRENGTH = 5.0
 # Gauss-Newton steps, as shares of the full step.
 STEPS = (0.6, 0.9, 0.9, 0.9)
 

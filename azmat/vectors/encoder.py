@@ -17,6 +17,7 @@ from azmat.errors import AzmatError
 WINDOW = 256
 BATCH_TOKENS = 768
 CACHE_TOKENS = 50_000
+INPUT_LAYER = "embeddings/LayerNorm"
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ def _with_input_layer(path: Path) -> tuple[bytes | str, str | None]:
     """
     model = onnx.load(path, load_external_data=False)
     outputs = [name for node in model.graph.node for name in node.output]
-    names = [name for name in outputs if "embeddings/LayerNorm" in name]
+    names = [name for name in outputs if INPUT_LAYER in name]
     if not names or any(weights.external_data for weights in model.graph.initializer):
         return str(path), None
     model.graph.output.add().name = names[-1]

@@ -1,26 +1,42 @@
-"""What a bag of words misses: swapped roles, negation and opposites. Each is 0 or 1 per pair."""
+"""What a bag of words misses: swapped roles, negation and opposites."""
 
 import numpy as np
 
 from azmat.features.alignment.aligner import Alignment
 from azmat.features.alignment.roles import AGENT, PATIENT, clause_of, exchanged, is_passive
+from azmat.features.alignment.words import Words
 from azmat.features.sides import both
 
 # The least similarity at which two words are taken to stand for the same thing.
 SAME_THING = 0.6
 _NOMINAL = ("NOUN", "PROPN", "PRON")
+_MODIFIERS = ("ADJ", "NUM", "NOUN", "PROPN")
 _NOT_NEGATED = frozenset(("only", "just", "doubt", "matter", "less", "more", "fewer"))
 
 
-def role_swaps(alignment: Alignment) -> np.ndarray:
+class Conflicts:
+    """Two conflicts may cancel: "not happy" is "unhappy", and "A above B" is "B below A"."""
+
+    def __init__(self, alignment: Alignment) -> None:
+        opposite = both(alignment.words.sides.total(alignment.relations["antonym"])) > 0
+        negated, swapped = _negations(alignment.words), _role_swaps(alignment)
+        self.negation, self.role_swap = negated & ~opposite, swapped & ~opposite
+        self.antonyms = opposite & (negated == swapped)
+        self.cancelled = opposite & (negated != swapped)
+
+
+def _role_swaps(alignment: Alignment) -> np.ndarray:
     words, partner = alignment.words, alignment.partner
     linked = (partner >= 0) & (alignment.partner_similarity >= SAME_THING)
-    role, its_role = words.role, words.role[partner]
-    changed = linked & (role != its_role) & (role != "") & (its_role != "")
+    # In "the red car hit the blue car", only the modifiers show which car is which.
+    modifies = np.isin(words.upos, _MODIFIERS) & (words.role == "")
+    role = np.where(modifies, words.role[words.head], words.role)
+    its_role = role[partner]
+    changed = linked & (role != its_role) & (role != "") & (its_role != "") & ~_repeated(words)
     suspects = words.sides.total(changed)[::2] >= 2
     copies = words.sides.total(~(words.same(partner) & linked) * words.traits["content"])
     same_words = both(copies) == 0
-    swapped = np.zeros(len(suspects))
+    swapped = np.zeros(len(suspects), bool)
     for pair, (a, b) in enumerate(words.sides.pairs()):
         if not (suspects[pair] or same_words[pair]):
             continue
@@ -39,6 +55,12 @@ def role_swaps(alignment: Alignment) -> np.ndarray:
     return swapped
 
 
+def _repeated(words: Words) -> np.ndarray:
+    keys = words.sides.of_word * len(words) + words.lemma
+    _, lemma, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    return counts[lemma] > 1
+
+
 def _turned_about_a_verb(alignment: Alignment, side: slice) -> bool:
     """Whether one noun moves from before a possible verb to after it, and another the other way."""
     words, partner = alignment.words, alignment.partner
@@ -54,12 +76,8 @@ def _turned_about_a_verb(alignment: Alignment, side: slice) -> bool:
     )
 
 
-def polarity(alignment: Alignment) -> tuple[np.ndarray, np.ndarray]:
-    """Whether one sentence has more negators, and whether they hold antonyms.
-
-    Together the two cancel out: "not happy" agrees with "unhappy".
-    """
-    words = alignment.words
+def _negations(words: Words) -> np.ndarray:
+    """Whether one sentence has more negators than the other."""
     negates = words.traits["negator"] * (words.upos != "INTJ")
     for at in np.flatnonzero(negates[:-1]):
         following = words.lexemes[at + 1]
@@ -69,6 +87,4 @@ def polarity(alignment: Alignment) -> tuple[np.ndarray, np.ndarray]:
         ):
             negates[at] = 0
     counts = words.sides.total(negates)
-    negation = counts[::2] != counts[1::2]
-    antonyms = both(words.sides.total(alignment.relations["antonym"])) > 0
-    return negation & ~antonyms, antonyms & ~negation
+    return counts[::2] != counts[1::2]

@@ -6,6 +6,7 @@ Columns named ``match.*`` and ``weight.*`` feed the two halves of the word model
 import numpy as np
 
 from azmat.features.alignment.aligner import Alignment
+from azmat.features.alignment.conflicts import Conflicts
 from azmat.features.alignment.roles import AGENT, PATIENT
 from azmat.features.alignment.words import Words
 from azmat.features.sides import dots, unit
@@ -31,9 +32,16 @@ def sentence_vectors(words: Words) -> np.ndarray:
     return unit(words.sides.weighted_sums(np.ones(len(words)), words.weighted_vectors))
 
 
-def word_evidence(alignment: Alignment, sentences: np.ndarray) -> Columns:
+def word_evidence(alignment: Alignment, sentences: np.ndarray, conflicts: Conflicts) -> Columns:
     traits = _traits(alignment.words, sentences)
-    halves = {"match": _matches(alignment, sentences, traits), "weight": traits}
+    matches = _matches(alignment, sentences, traits)
+    # A negated antonym is as good as a synonym.
+    cancelled = conflicts.cancelled[alignment.words.sides.of_word // 2]
+    opposite = matches["relation.antonym"]
+    matches["relation.synonym"] = np.maximum(matches["relation.synonym"], opposite * cancelled)
+    matches["relation.antonym"] = opposite * ~cancelled
+    traits["negator"] = traits["negator"] * ~cancelled
+    halves = {"match": matches, "weight": traits}
     return {f"{half}.{name}": it for half, named in halves.items() for name, it in named.items()}
 
 

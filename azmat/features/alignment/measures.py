@@ -3,7 +3,7 @@
 import numpy as np
 
 from azmat.features.alignment.aligner import Alignment
-from azmat.features.alignment.conflicts import polarity, role_swaps
+from azmat.features.alignment.conflicts import Conflicts
 from azmat.features.alignment.evidence import Columns
 from azmat.features.alignment.phrases import Phrases
 from azmat.features.alignment.roles import AGENT, PATIENT
@@ -11,7 +11,7 @@ from azmat.features.alignment.words import Words
 from azmat.features.sides import both, dots, greater, lesser
 
 
-def measure_pairs(alignment: Alignment, sentences: np.ndarray) -> Columns:
+def measure_pairs(alignment: Alignment, sentences: np.ndarray, conflicts: Conflicts) -> Columns:
     """A name's part before the colon is the contribution to which it adds."""
     words = alignment.words
     sides, information = words.sides, words.information
@@ -19,7 +19,6 @@ def measure_pairs(alignment: Alignment, sentences: np.ndarray) -> Columns:
     overlap = sides.f_score(alignment.nearest_similarity, information)
     # A conflict matters as far as the sentences would otherwise say the same.
     at_stake = overlap**2
-    negation, antonyms = polarity(alignment)
     numbers = sides.total(words.traits["number"] * ~same)
     names = sides.total((words.upos == "PROPN") * missed)
     content = sides.total(words.weight)
@@ -43,9 +42,9 @@ def measure_pairs(alignment: Alignment, sentences: np.ndarray) -> Columns:
         "predicates: verbs": missed_share(words.upos == "VERB"),
         "arguments: agent": missed_share(words.role == AGENT),
         "arguments: patient": missed_share(words.role == PATIENT),
-        "negation": negation * at_stake,
-        "antonyms": antonyms * at_stake,
-        "role swap": role_swaps(alignment) * at_stake,
+        "negation": conflicts.negation * at_stake,
+        "antonyms": conflicts.antonyms * at_stake,
+        "role swap": conflicts.role_swap * at_stake,
         "length: ratio": np.log((greater(content) + 0.5) / (lesser(content) + 0.5)),
         "length: total": np.log1p(both(content)),
     }

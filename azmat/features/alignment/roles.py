@@ -26,14 +26,21 @@ def roles(parse: Dependencies) -> tuple[list[str], list[int]]:
         if head < 0:
             continue
         if label == "pobj":
-            found[word] = AGENT if labels[head] == "agent" else parse.words[head].lower()
-            governors[word] = heads[head]
+            noun, governors[word] = word, heads[head]
+            preposition = parse.words[head].lower()
         elif label == "case" and labels[head] in ("obl", "nmod"):
-            preposition = parse.words[word].lower()
-            is_agent = preposition == "by" and any(
-                h == heads[head] and d in _PASSIVE for h, d in zip(heads, labels, strict=True)
-            )
-            found[head] = AGENT if is_agent else preposition
+            noun, preposition = head, parse.words[word].lower()
+        else:
+            continue
+        found[noun], verb = preposition, governors[noun]
+        # Headlines drop the auxiliary, and parsers then miss the passive: "Firm bought by rival".
+        if preposition == "by" and verb >= 0 and parse.tags[verb] in ("VBN", "VBD"):
+            dependents = [other for other, its_head in enumerate(heads) if its_head == verb]
+            if not any(labels[other] in ("dobj", "obj") for other in dependents):
+                found[noun] = AGENT
+                for other in dependents:
+                    if labels[other] == "nsubj":
+                        found[other] = PATIENT
     return found, governors
 
 
@@ -51,9 +58,9 @@ def exchanged(changes: Sequence[tuple[str, str, int, int]]) -> bool:
 
 
 def clause_of(parse: Dependencies, word: int) -> int:
-    """The nearest verb above a word, or else the root."""
+    """The nearest verb above a word, or else the root. "Wants to leave" is one clause."""
     while parse.heads[word] >= 0:
         word = parse.heads[word]
-        if parse.upos[word] in ("VERB", "AUX"):
+        if parse.upos[word] in ("VERB", "AUX") and parse.labels[word] != "xcomp":
             break
     return word
