@@ -30,8 +30,9 @@ def run(args: argparse.Namespace) -> None:
     from azmat.files import atomic
     from azmat.pairs.reader import read_rated
     from azmat.pairs.writer import refuse_overwrite
+    from azmat.report.markup import printable
     from azmat.scoring.evaluation import evaluate
-    from azmat.scoring.evaluation_text import evaluation_text, printable
+    from azmat.scoring.evaluation_text import evaluation_text
     from azmat.scoring.training import Recipe, train
 
     vectors, *more = args.vectors or [None]

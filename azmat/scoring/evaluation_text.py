@@ -79,8 +79,3 @@ def _aligned(rows: list[list[str]]) -> Iterator[str]:
 
 def _pairs(count: int) -> str:
     return f"{count:,} pair{'s' * (count != 1)}"
-
-
-def printable(text: str) -> str:
-    """A user's domain or column name cannot send the terminal a control sequence."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

@@ -53,8 +53,6 @@ def supplied_resources(
 def prepare(kind: str, source: PathLike) -> Path:
     """The stamped folder for a file or folder, or for a name that can be downloaded."""
     path = Path(source).expanduser()
-    if (path / STAMP).is_file():
-        return path.resolve()
     if path.exists():
         return catalog.adopt(kind, path)
     if path.is_absolute() or not isinstance(source, str):
