@@ -11,3 +11,7 @@ sys.path[:0] = [str(workflow.basedir), f"{workflow.basedir}/workflow"]
 
 
 include: "workflow/rules/stages.smk"
+
+
+# An included file cannot set this.
+workflow.default_target = "report"

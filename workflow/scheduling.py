@@ -17,13 +17,12 @@ from typing import Any
 from azmat.errors import AzmatError
 from azmat.files import write_text
 from azmat.workspace import watch
-from azmat.workspace.bookkeeping import libraries_in
 from azmat.workspace.create import adapt_to_git
 from azmat.workspace.dvc_command import DVC, dvc
 from azmat.workspace.exclusive import claim_workspace
 from azmat.workspace.integrity import check_cache
 from azmat.workspace.params import load_params, set_preset
-from azmat.workspace.plan import make_plans, plans_are_current
+from azmat.workspace.plan import libraries_in, make_plans, plans_are_current
 from azmat.workspace.recipes import RECIPES, Recipe
 from azmat.workspace.runner import usable_cores
 
@@ -155,7 +154,7 @@ def _read_steps() -> list[Step]:
     except DvcException as error:
         cause = str(error).rstrip(".")
         raise AzmatError(f"DVC could not go on: {cause}. Run `azmat repair`.") from None
-    watch.watch_installation(libraries_in(list(plans.values())))
+    watch.watch_installation(libraries_in(plans))
 
     work = graph.subgraph(s for s in graph if s.name.partition("@")[0] not in PLANNING)
     steps = []

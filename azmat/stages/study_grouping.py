@@ -18,7 +18,7 @@ def run(job: Job) -> None:
         if not job.params["experiments"]["grouping"]:
             write_json(folder / "not-run.json", {"parameter": "experiments.grouping"})
             return
-        seed, statistics = job.params["seed"], job.params.get("statistics", {})
+        seed, statistics = job.params["seed"], job.params["statistics"]
         pairs = read_pairs()
         pairs = pairs[pairs["split"] == "train"]
         study = study_grouping(
@@ -26,8 +26,8 @@ def run(job: Job) -> None:
             pairs,
             (parsed for _, parsed in parsed_chunks(pairs)),
             job.params["phrases"]["penalties"],
-            statistics.get("resamples", 2000),
-            statistics.get("confidence", 0.95),
+            statistics["resamples"],
+            statistics["confidence"],
             seed,
         )
         predictions = [

@@ -3,7 +3,6 @@
 import pandas as pd
 
 from azmat.artifacts import read_table, write_table
-from azmat.errors import AzmatError
 from azmat.stages import layout
 from azmat.stages.inputs import read_pairs
 from azmat.stages.job import Job
@@ -22,8 +21,6 @@ BUILT_IN = {
 def run(job: Job) -> None:
     paths = dict(BUILT_IN)
     for name in sorted(job.params["composers"]):
-        if name in BUILT_IN:
-            raise AzmatError(f"params.yaml: composers.{name}: a built-in composer has that name")
         paths[name] = layout.PLUGIN_FEATURES / f"{name}.parquet"
     pairs = read_pairs()
     study = study_phrases(

@@ -8,7 +8,14 @@ from azmat.stages import layout
 from azmat.workspace import watch
 from azmat.workspace.integrity import check_cache
 from azmat.workspace.params import load_params
-from azmat.workspace.plan import PLANS, Plan, describe_file, keep_only, make_plans, write_plans
+from azmat.workspace.plan import (
+    PLANS,
+    describe_file,
+    keep_only,
+    libraries_in,
+    make_plans,
+    write_plans,
+)
 from azmat.workspace.privacy import must_hold, set_hold
 
 HOLD = layout.DATA / "hold.json"
@@ -43,7 +50,7 @@ def configure() -> None:
     keep_only(layout.PLUGIN_FEATURES, [PLUGIN_INDEX.name, *plugins])
     keep_only(watch.WATCHED_FILES, [f"{name}.json" for name in _watched(params)])
     watch.drop_broken_links()
-    watch.watch_installation(libraries_in(list(plans.values())))
+    watch.watch_installation(libraries_in(plans))
     watch.mark_current()
 
     # DVC takes its checksums after this stage, and would record a later edit as already planned.
@@ -56,7 +63,3 @@ def finish() -> None:
     check_cache()
     set_hold(read_json(HOLD)["hold"])
     print(f"The report is {layout.REPORT / 'index.html'}")
-
-
-def libraries_in(plans: list[Plan]) -> dict[str, str]:
-    return {name: it for plan in plans for name, it in plan["code"]["libraries"].items()}

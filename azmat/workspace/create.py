@@ -17,7 +17,10 @@ from azmat.workspace.sources import PACKAGE
 # A wheel carries the checkout's workflow files inside the package.
 TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parent
 # What must match the package is replaced by an update. The rest is the user's once it exists.
-_MANAGED = ("Snakefile", "dvc.yaml", "workflow/stage", "workflow/scheduling.py", "workflow/rules")
+_MANAGED = (
+    *("Snakefile", "dvc.yaml", "profiles/default"),
+    *("workflow/stage", "workflow/scheduling.py", "workflow/rules"),
+)
 _SEEDED = (
     *("params.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"),
     *("workflow/composers", "workflow/presets", "workflow/profiles", "workflow/watch/.gitignore"),

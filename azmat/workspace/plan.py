@@ -10,11 +10,12 @@ from typing import Any
 
 from azmat.errors import AzmatError
 from azmat.files import read_json, remove, sha256, write_json
+from azmat.pairs.partner import gold_partner
 from azmat.stages import layout
 from azmat.workspace.digests import content_digest
 from azmat.workspace.params import lookup
 from azmat.workspace.recipes import RECIPES, items_of
-from azmat.workspace.references import FILE_KEYS, gold_partner, names_at
+from azmat.workspace.references import FILE_KEYS, names_at
 from azmat.workspace.sources import PACKAGE, closure
 
 PLANS = layout.DATA / "plans"
@@ -43,7 +44,13 @@ def make_plans(params: dict[str, Any]) -> dict[Path, Plan]:
                 "files": {name: describe_file(path) for name, path in files.items()},
                 "code": code,
             }
+    # The report's signature names the libraries of every stage.
+    plans[plan_path("write_report")]["signature"] = libraries_in(plans)
     return plans
+
+
+def libraries_in(plans: dict[Path, Plan]) -> dict[str, str]:
+    return dict(sorted({it for plan in plans.values() for it in plan["code"]["libraries"].items()}))
 
 
 def describe_code(module: str, unused: list[str]) -> dict[str, Any]:

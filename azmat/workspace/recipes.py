@@ -67,7 +67,9 @@ RECIPES = {
     },
     "study_phrases": Recipe(("phrases", "statistics", "seed", "composers")),
     "study_saturation": Recipe(("experiments.saturation", "matrices", "seed", "vectors.A")),
-    "study_grouping": Recipe(("experiments.grouping", "phrases", "seed", "vectors.G")),
+    "study_grouping": Recipe(
+        ("experiments.grouping", "phrases", "statistics", "seed", "vectors.G")
+    ),
     "study_regressor": _regressor(
         *("experiments.regulariser", "experiments.widths", "experiments.C_grid"),
         *("svr.epsilon", "svr.tolerance", "svr.max_iterations"),

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from azmat.errors import nearest
+from azmat.pairs.partner import gold_partner
 
 Problem = tuple[str, str]  # a dotted key, and what is wrong with it
 
@@ -22,6 +23,7 @@ FILE_KEYS = {
     "vectors.default": _VECTORS,
     **{f"vectors.{subsystem}": ("default", *_VECTORS) for subsystem in "UGA"},
 }
+_TAKEN = {"files": ("default", *_VECTORS), "composers": ("U", "G", "A", "encoder")}
 _SENTENCE_KEYS = ("data.own_train", "data.own_test", "data.corpus", "parser.own_parses")
 _SEMEVAL_DOMAINS = (
     *("MSRpar", "MSRvid", "SMTeuroparl", "SMTnews", "OnWN", "FNWN"),
@@ -37,12 +39,6 @@ def names_at(params: dict[str, Any], key: str) -> list[str]:
 
 def uses_own_sentences(params: dict[str, Any]) -> bool:
     return any(names_at(params, key) for key in _SENTENCE_KEYS)
-
-
-def gold_partner(path: Path) -> Path | None:
-    """The ratings that go with a file of pairs in SemEval's layout."""
-    partner = path.with_name(path.name.replace(".input.", ".gs."))
-    return partner if partner != path and partner.exists() else None
 
 
 def reference_problems(params: dict[str, Any], root: Path) -> Iterator[Problem]:
@@ -85,7 +81,7 @@ def _path_problems(params: dict[str, Any], root: Path) -> Iterator[Problem]:
                 yield key, f"{written}: no such file or folder"
             elif root.resolve().is_relative_to(path.resolve()):
                 yield key, f"{written!r} holds the workspace itself; name a file or folder in it"
-            elif any(name in built_in for built_in in FILE_KEYS.values()):
+            elif name in _TAKEN[section]:
                 yield key, f"{name!r} is a built-in name; choose another"
             elif (partner := gold_partner(path)) and partner.resolve() not in watched:
                 yield key, f"list {partner.name} under `files` too, so that its edits are noticed"

@@ -40,8 +40,9 @@ def run_job(stage: str, item: str = "") -> None:
     files = {name: Path(file["path"]) for name, file in plan["files"].items()}
     # features_U and fit_static name their subsystem or system, as a fan-out names its item.
     subject = item or (stage.rpartition("_")[2] if RECIPES[stage].module else "")
+    libraries = plan.get("signature", plan["code"]["libraries"])
     with timed(path.stem):
-        job = Job(plan["params"], subject, files, plan["code"]["libraries"], threads)
+        job = Job(plan["params"], subject, files, libraries, threads)
         import_module(plan["code"]["module"]).run(job)
 
     _check_unchanged(path, plan)

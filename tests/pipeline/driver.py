@@ -118,7 +118,7 @@ def copy_source(folder):
     local = shutil.ignore_patterns(
         "__pycache__", "cache", "tmp", "private", "config.local", "watch"
     )
-    for name in ("azmat", "workflow", "scripts", ".dvc"):
+    for name in ("azmat", "workflow", "profiles", "scripts", ".dvc"):
         shutil.copytree(ROOT / name, folder / name, ignore=local)
     (folder / "workflow/watch").mkdir()
     for name in (

@@ -58,6 +58,7 @@ def test_params_yaml_lists_every_parameter():
         ("files: {mine: absent.csv}", "files.mine: absent.csv: no such file"),
         ("files: {'a; b': params.yaml}", "a name is a letter followed by"),
         ("files: {a: params.yaml}\ndata: {own_train: [a], own_test: [a]}", "is training data too"),
+        ("composers: {G: params.yaml}", "composers.G: 'G' is a built-in name"),
         ("seed: 1\nseed: 2", "line 2: not valid YAML"),
         ("svr:\n\tC: 1", "line 2: not valid YAML"),
         ("", "expected lines of the form"),

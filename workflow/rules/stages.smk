@@ -11,7 +11,6 @@ for step in steps:
         rule:
             name:
                 step.name
-            default_target: step.name == "report"
             input:
                 [ancient(path) for path in step.inputs],
 
@@ -20,7 +19,6 @@ for step in steps:
         rule:
             name:
                 step.name
-            default_target: step.name == "report"
             input:
                 [ancient(path) for path in step.inputs],
                 [step.trigger] if step.stale else [],

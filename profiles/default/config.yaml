@@ -1,3 +1,4 @@
+# Snakemake looks for its default profile only here, beside the Snakefile.
 # DVC decides what is stale, and workflow/scheduling.py tells Snakemake through file times alone.
 rerun-triggers: [mtime]
 ignore-incomplete: true
