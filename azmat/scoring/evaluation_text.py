@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from azmat.report.markup import printable
 from azmat.scoring.evaluation import FEWEST_PAIRS, METHODS, Figures
 
 
