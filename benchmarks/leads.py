@@ -72,7 +72,7 @@ class Bench:
             return {name: it * (not name.startswith(without)) for name, it in columns.items()}
 
         features, domains = features or self.features, self.rows["domain"].tolist()
-        features = Features(features.lengths, blanked(features.words), features.pairs)
+        blank = Features(features.lengths, blanked(features.words), features.pairs)
         curves = additive_curves.fit_curves
         groups = self.rows["dataset"].tolist() if centred else [""] * len(domains)
         blanking = patch.object(
@@ -80,7 +80,7 @@ class Bench:
         )
         with applied(*patches, blanking):
             fit = additive_fitting.fit_additive(
-                features, self.gold, domains, self.folds, [penalty], (0, 5), groups
+                lambda: [blank], self.gold, domains, self.folds, [penalty], (0, 5), groups
             )
         return summarise(self.gold, fit.held_out, domains)
 
@@ -181,6 +181,12 @@ def static_dropped(bench: Bench) -> Leads:
         words, governor = alignment.words, alignment.nearest_similarity[alignment.words.governor]
         return Features.of(words.sides, {"match.above": governor, "weight.above": governor}, {})
 
+    def matched(alignment: aligner.Alignment) -> Features:
+        same, similarity = alignment.words.same(alignment.nearest), alignment.nearest_similarity
+        return Features.of(
+            alignment.words.sides, {"weight.same": same, "weight.near": similarity}, {}
+        )
+
     def topics(alignment: aligner.Alignment) -> Features:
         axes = alignment.words.vectors.T[:24]
         columns = {f"weight.axis.{k}": 5 * axis for k, axis in enumerate(axes)}
@@ -198,6 +204,7 @@ def static_dropped(bench: Bench) -> Leads:
     return {
         "shared bigrams and arcs": lambda: bench.adding(order),
         "whether the governor is matched": lambda: bench.adding(propagate),
+        "word weights from the match": lambda: bench.adding(matched),
         "word weights from the vector": lambda: bench.adding(topics),
         "lower-casing headlines to parse": lower_case,
         "six spline segments": lambda: bench.score(patch.object(additive_curves, "SEGMENTS", 6)),

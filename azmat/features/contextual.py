@@ -6,11 +6,10 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from azmat.features.alignment.aligner import Alignment
-from azmat.features.alignment.evidence import Columns
 from azmat.features.alignment.phrases import Phrases
 from azmat.features.alignment.words import Words
 from azmat.features.sides import Sides, dots, unit
-from azmat.features.tables import Features
+from azmat.features.tables import Columns, Features
 from azmat.vectors.encoder import Encoder
 
 # 1 minus the cosine of the encoder's own sentence vectors.
@@ -29,10 +28,13 @@ class EncoderFeatures:
         sentences, states, embeddings = self._encode(words)
         last, first = _evidence(alignment, states), _evidence(alignment, embeddings)
         directions, sums = unit(states), unit(sides.weighted_sums(words.weight, states))
+        central = dots(directions, sentences[sides.of_word])
         word_columns = {
             **{f"match.encoder.last.{name}": values for name, values in last.items()},
             **{f"match.encoder.first.{name}": values for name, values in first.items()},
-            "weight.encoder.central": dots(directions, sentences[sides.of_word]),
+            "match.encoder.central": central,
+            "match.encoder.central_and_changed": central * ~words.same(alignment.nearest),
+            "weight.encoder.central": central,
         }
         phrases = Phrases(words, _weighted(words, states)).similarity()
         pair_columns = {

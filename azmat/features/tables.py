@@ -11,6 +11,7 @@ import pyarrow as pa
 from azmat.artifacts import open_table, write_batches
 from azmat.features.sides import Sides
 
+Columns = dict[str, np.ndarray]
 _WORDS = "words."
 
 
@@ -19,8 +20,8 @@ class Features:
     """Float32 columns, so that training from the cache and scoring see the same values."""
 
     lengths: np.ndarray  # words per sentence; sentences 2k and 2k + 1 make pair k
-    words: dict[str, np.ndarray]
-    pairs: dict[str, np.ndarray]
+    words: Columns
+    pairs: Columns
 
     @classmethod
     def of(
@@ -54,12 +55,23 @@ class Features:
         )
 
 
+def joined(parts: Sequence[Columns]) -> Columns:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
 def concatenate(parts: Sequence[Features]) -> Features:
-    return Features(
-        np.concatenate([part.lengths for part in parts]),
-        {name: np.concatenate([part.words[name] for part in parts]) for name in parts[0].words},
-        {name: np.concatenate([part.pairs[name] for part in parts]) for name in parts[0].pairs},
-    )
+    lengths = np.concatenate([part.lengths for part in parts])
+    return Features(lengths, joined([it.words for it in parts]), joined([it.pairs for it in parts]))
+
+
+def selected(chunks: Iterable[Features], chosen: np.ndarray) -> Iterator[Features]:
+    """The pairs under one boolean mask over all the chunks. No chunk comes out empty."""
+    start = 0
+    for chunk in chunks:
+        mask = chosen[start : start + len(chunk)]
+        start += len(chunk)
+        if mask.any():
+            yield chunk if mask.all() else chunk.select(mask)
 
 
 def write_features(path: Path, chunks: Iterable[Features]) -> None:

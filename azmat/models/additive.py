@@ -14,6 +14,7 @@ from azmat.features.extractor import Extractor
 from azmat.features.frequency import is_punctuation
 from azmat.features.sides import unit
 from azmat.features.static import FEATURE_VERSION, align
+from azmat.features.tables import joined
 from azmat.models.additive_formula import Formula
 from azmat.models.model_file import ModelFile
 from azmat.models.system import Comparison, ParsedPair
@@ -42,9 +43,9 @@ class AdditiveSystem:
         self.intercept, self.bounds = formula.top, formula.bounds
 
     def contributions(self, pairs: Sequence[ParsedPair]) -> pd.DataFrame:
-        batches = [self.formula.contributions(it) for it in self.extractor.batches(pairs)]
-        names = batches[0] if batches else ()
-        return pd.DataFrame({name: np.concatenate([it[name] for it in batches]) for name in names})
+        measures = map(self.formula.measures, self.extractor.batches(pairs))
+        batches = list(map(self.formula.contributions, measures))
+        return pd.DataFrame(joined(batches) if batches else {})
 
     def compare(self, a: Sentence, b: Sentence) -> Comparison:
         """Cosines of the GCG trees' nodes, and the very links on which the score rests."""

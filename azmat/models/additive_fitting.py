@@ -1,20 +1,24 @@
-"""Fit an additive system to cached features, refitting all that is learned inside each fold."""
+"""Fit an additive system to features, refitting all that is learned inside each fold."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from azmat.features.tables import Features
+from azmat.features.tables import Columns, Features, concatenate, joined, selected
 from azmat.models.additive_curves import fit_curves
 from azmat.models.additive_formula import Formula
 from azmat.models.additive_ratings import SCALE, Ratings, domain_weights
-from azmat.models.additive_words import Evidence, fit_word_model
-from azmat.stats.correlation import pearson, summarise
+from azmat.models.additive_words import Evidence, WordModel, fit_word_model
+from azmat.stats.correlation import summarise
 
+# The word model learns from at most this many pairs, so that only their words are held in memory.
+WORD_MODEL_PAIRS = 15_000
 # With smaller domains than this, penalties are compared on all pairs pooled.
 SMALLEST_DOMAIN = 20
+
+Chunks = Callable[[], Iterable[Features]]
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class Fit:
 
 
 def fit_additive(
-    features: Features,
+    chunks: Chunks,
     gold: ArrayLike,
     domains: Sequence[str],
     folds: np.ndarray,
@@ -35,52 +39,51 @@ def fit_additive(
     groups: Sequence[str] | None = None,
 ) -> Fit:
     """``groups``, by default the domains, are sets of pairs that may have their own mean rating."""
-    trainer = _Trainer(features, np.asarray(gold, dtype=float), domains, groups or domains, bounds)
-    held_out = np.empty((len(penalties), len(features)))
-    for fold in np.unique(folds):
-        held = folds == fold
-        unseen = features.select(held)
-        held_out[:, held] = [formula.scores(unseen) for formula in trainer.fit(~held, penalties)]
-    tuning = [_correlation(trainer.gold, predictions, domains) for predictions in held_out]
+    gold = np.asarray(gold, dtype=float)
+    weights, members = domain_weights(_numbered(domains)), _numbered(groups or domains)
+    fixed = joined([chunk.pairs for chunk in chunks()])
+    # One round per fold, and a last one that holds nothing out.
+    rounds = [weights * (folds != fold) for fold in np.unique(folds)] + [weights]
+    ends = [_ends(fixed, Ratings(gold, used, members), bounds) for used in rounds]
+    ratings = [
+        Ratings(SCALE * (gold - bottom) / (top - bottom or 1), used, members)
+        for used, (bottom, top) in zip(rounds, ends, strict=True)
+    ]
+    models = _word_models(chunks, ratings)
+    learned = [[m.measures(evidence) for m in models] for evidence in map(Evidence, chunks())]
+
+    held_out = np.empty((len(penalties), len(gold)))
+    for at, model in enumerate(models):
+        measures, held = fixed | joined([chunk[at] for chunk in learned]), ~ratings[at].used
+        curves = fit_curves(measures, ratings[at], penalties)
+        formulas = [Formula(model, it, *ends[at]) for it in curves]
+        unseen = {name: values[held] for name, values in measures.items()}
+        held_out[:, held] = [formula.scores(unseen) for formula in formulas]
+    tuning = [_correlation(gold, predictions, domains) for predictions in held_out]
     # Ties, and correlations that are undefined throughout, go to the stronger penalty.
     best = max(range(len(penalties)), key=lambda i: (tuning[i] or -1, penalties[i]))
-    [formula] = trainer.fit(np.ones(len(features), bool), [penalties[best]])
-    return Fit(formula, penalties[best], held_out[best], tuning)
+    return Fit(formulas[best], penalties[best], held_out[best], tuning)
 
 
-class _Trainer:
-    def __init__(
-        self,
-        features: Features,
-        gold: np.ndarray,
-        domains: Sequence[str],
-        groups: Sequence[str],
-        bounds: tuple[float, float],
-    ) -> None:
-        self.features, self.gold, self.bounds = features, gold, bounds
-        self.evidence = Evidence(features)
-        self.weights, self.groups = domain_weights(_numbered(domains)), _numbered(groups)
+def _ends(measures: Columns, ratings: Ratings, bounds: tuple[float, float]) -> tuple[float, float]:
+    """The ratings of unrelated and of identical sentences: reversed, if ratings are distances."""
+    difference = ratings.centre(measures["word alignment: nearest"].astype(float))
+    deviation = ratings.centre(ratings.values)
+    is_distance = difference @ deviation > 1e-9 * np.linalg.norm(deviation)
+    return (bounds[1], bounds[0]) if is_distance else bounds
 
-    def fit(self, used: np.ndarray, penalties: Sequence[float]) -> list[Formula]:
-        bottom, top = self.bounds
-        ratings = self._ratings(used, bottom, top)
-        difference = ratings.centre(self.features.pairs["word alignment: nearest"].astype(float))
-        if difference @ ratings.centre(ratings.values) > 0:  # The ratings are distances.
-            bottom, top = top, bottom
-            ratings = self._ratings(used, bottom, top)
-        words = fit_word_model(self.evidence, ratings)
-        measures = self.features.pairs | words.measures(self.evidence)
-        return [Formula(words, it, bottom, top) for it in fit_curves(measures, ratings, penalties)]
 
-    def _ratings(self, used: np.ndarray, bottom: float, top: float) -> Ratings:
-        values = SCALE * (self.gold - bottom) / ((top - bottom) or 1)
-        return Ratings(values, self.weights * used, self.groups)
+def _word_models(chunks: Chunks, rounds: list[Ratings]) -> list[WordModel]:
+    chosen = np.random.default_rng(0).permutation(len(rounds[0].values)) < WORD_MODEL_PAIRS
+    evidence = Evidence(concatenate(list(selected(chunks(), chosen))))
+    samples = (Ratings(it.values[chosen], it.weights[chosen], it.groups[chosen]) for it in rounds)
+    return [fit_word_model(evidence, ratings) for ratings in samples]
 
 
 def _correlation(gold: np.ndarray, predictions: np.ndarray, domains: Sequence[str]) -> float | None:
     summary = summarise(gold, predictions, domains)
     if min(summary.sizes.values()) < SMALLEST_DOMAIN or summary.weighted_mean is None:
-        return pearson(gold, predictions)
+        return summary.pooled
     return summary.weighted_mean
 
 

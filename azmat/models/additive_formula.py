@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from azmat.features.tables import Features
+from azmat.features.tables import Columns, Features
 from azmat.models.additive_curves import Curves
 from azmat.models.additive_ratings import SCALE
 from azmat.models.additive_words import Evidence, WordModel
@@ -31,15 +31,18 @@ class Formula:
     def bounds(self) -> tuple[float, float]:
         return min(self.bottom, self.top), max(self.bottom, self.top)
 
-    def contributions(self, features: Features) -> dict[str, np.ndarray]:
-        """What each part adds to the top score."""
-        deductions = self.curves.deductions(
-            features.pairs | self.words.measures(Evidence(features))
-        )
-        step = (self.top - self.bottom) / SCALE
-        return {name: 0.0 - step * amount for name, amount in deductions.items()}
+    def measures(self, features: Features) -> Columns:
+        return features.pairs | self.words.measures(Evidence(features))
 
-    def scores(self, features: Features) -> np.ndarray:
-        return (self.top + sum(self.contributions(features).values(), np.zeros(1))).clip(
-            *self.bounds
-        )
+    def contributions(self, measures: Columns) -> Columns:
+        """What each part adds to the top score."""
+        step = (self.top - self.bottom) / SCALE
+        # Subtracted from 0.0, since a negated zero prints as -0.
+        return {name: 0.0 - step * it for name, it in self.curves.deductions(measures).items()}
+
+    def scores(self, measures: Columns) -> np.ndarray:
+        parts = list(self.contributions(measures).values())
+        return (self.top + np.sum(parts, axis=0)).clip(*self.bounds)
+
+    def predict(self, features: Features) -> np.ndarray:
+        return self.scores(self.measures(features))

@@ -27,7 +27,7 @@ class Ratings:
         self._removed = 1 - np.sqrt(BETWEEN_GROUPS / (BETWEEN_GROUPS + sizes))
 
     def mean(self, columns: np.ndarray) -> np.ndarray:
-        return self.weights @ columns / self.weights.sum()
+        return self.weights @ columns / (self.weights.sum() or 1)
 
     def centre(self, columns: np.ndarray) -> np.ndarray:
         """Columns on which plain least squares is the weighted fit with random group intercepts."""

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from azmat.features.alignment.space import Space
 from azmat.features.extractor import Extractor
 from azmat.features.static import FEATURE_VERSION
-from azmat.features.tables import concatenate
 from azmat.models.additive_fitting import Fit, fit_additive
 from azmat.models.model_file import ModelFile
 from azmat.models.system import ParsedPair
@@ -35,8 +34,8 @@ def train_additive(
 ) -> tuple[ModelFile, np.ndarray]:
     """The model, and each pair's score from a model trained without its fold."""
     extractor = Extractor({role: folders[role] for role in ROLES[name]})
-    features = concatenate(list(extractor.batches(pairs)))
-    fit = fit_additive(features, gold, domains, folds, penalties, bounds)
+    batches = list(extractor.batches(pairs))
+    fit = fit_additive(lambda: batches, gold, domains, folds, penalties, bounds)
     return model_file(name, fit, extractor.lexicon.space, folders), fit.held_out
 
 

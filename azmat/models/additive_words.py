@@ -14,13 +14,14 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import expit
 
-from azmat.features.sides import Sides, both, greater, lesser
+from azmat.features.sides import both, greater, lesser
 from azmat.features.tables import Features
 from azmat.models.additive_ratings import Ratings
 
 # These enter as piecewise-linear curves, with one coefficient for the rise after each knot.
 KNOTS = {
     "match.similarity": (0, 0.2, 0.35, 0.5, 0.7, 1),
+    "match.encoder.last.nearest": (0, 0.3, 0.6, 0.85, 1),
     "weight.zipf": (1, 3, 4, 5, 5.7, 6.4, 7.5),
 }
 # Where fitting starts, and what a few ratings leave nearly unchanged. The rest start at 0.
@@ -34,6 +35,8 @@ PRIOR = {
     "match.relation.antonym": -1.0,
     "match.number": -2.0,
     "match.name": -1.0,
+    **{f"match.encoder.last.nearest>{knot}": 0.5 for knot in (0.3, 0.6)},
+    "weight.encoder.central": 1.0,
     "weight.negator": 1.0,
     "weight.norm": 0.5,
     **{f"weight.zipf>{knot}": -0.5 for knot in (4, 5, 5.7)},
@@ -113,7 +116,7 @@ def fit_word_model(evidence: Evidence, ratings: Ratings) -> WordModel:
 
 def f_and_gradient(evidence: Evidence, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each pair's F, the harmonic mean of its coverages, and its derivative by each coefficient."""
-    sides: Sides = evidence.sides
+    sides = evidence.sides
     match, weight = evidence.judge(coefficients)
     coverage = sides.mean(match, weight).clip(1e-9)
     a, b = coverage[::2], coverage[1::2]

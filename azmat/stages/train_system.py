@@ -9,7 +9,7 @@ import pandas as pd
 
 from azmat.artifacts import read_arrays, write_table
 from azmat.features.alignment.space import Space
-from azmat.features.tables import Features, concatenate, read_features
+from azmat.features.tables import Features, read_features, selected
 from azmat.models.additive import open_system
 from azmat.models.additive_fitting import fit_additive
 from azmat.models.additive_ratings import SCALE
@@ -30,7 +30,7 @@ def run(job: Job) -> None:
     train, test = pairs[is_train], pairs[~is_train]
     penalties = job.params[name]["penalties"]
     fit = fit_additive(
-        concatenate(list(cached_features(name, is_train))),
+        lambda: cached_features(name, is_train),
         train["gold"],
         train["domain"].tolist(),
         unknown_folds(train, job.params["seed"]),
@@ -49,7 +49,7 @@ def run(job: Job) -> None:
     file = remember_pairs(file, zip(train["a"], train["b"], strict=True))
     file.save(layout.MODELS / f"{name}.azmat")
 
-    scores = [fit.formula.scores(chunk) for chunk in cached_features(name, ~is_train)]
+    scores = [fit.formula.predict(chunk) for chunk in cached_features(name, ~is_train)]
     tables = [
         prediction_table(train["pair"], name, "unknown", fit.held_out),
         prediction_table(test["pair"], name, "test", np.concatenate([[], *scores])),
@@ -71,13 +71,8 @@ def run(job: Job) -> None:
 def cached_features(name: str, chosen: np.ndarray) -> Iterator[Features]:
     """A system's features for the pairs under a mask, a chunk at a time."""
     parts = dict.fromkeys(("static", name))
-    start = 0
     readers = (read_features(layout.FEATURES / part / "features.parquet") for part in parts)
-    for chunks in zip(*readers, strict=True):
-        mask = chosen[start : start + len(chunks[0])]
-        start += len(mask)
-        if mask.any():
-            yield reduce(or_, chunks).select(mask)
+    return selected((reduce(or_, chunks) for chunks in zip(*readers, strict=True)), chosen)
 
 
 def _bounds(gold: pd.Series) -> tuple[float, float]:

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
-from tokenizers import Tokenizer
 
 from azmat.errors import AzmatError
+from azmat.vectors.pieces import Pieces, locate
 
 # Longer texts are encoded in windows of this many tokens, so that nothing is cut off.
 WINDOW = 256
@@ -42,19 +42,6 @@ class Encoded:
         return pooling / pooling.sum(axis=1, keepdims=True).clip(1)
 
 
-def locate(words: Sequence[str], text: str) -> np.ndarray:
-    """Each word's span of characters. A word that a parser respelled gets the next characters."""
-    spans, cursor = [], 0
-    for word in words:
-        start = text.find(word, cursor)
-        if start < 0 or sum(map(str.isalnum, text[cursor:start])) > 8:
-            spans.append((cursor, cursor + 2))
-        else:
-            cursor = start + len(word)
-            spans.append((start, cursor))
-    return np.array(spans)
-
-
 class Encoder:
     """Opens a folder with model.onnx and tokenizer.json. Remembers its most recent sentences."""
 
@@ -66,15 +53,13 @@ class Encoder:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         onnxruntime.disable_telemetry_events()
         try:
-            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self._pieces = Pieces(folder / "tokenizer.json")
             model, input_layer = _with_input_layer(folder / "model.onnx")
             self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         except Exception as error:  # None of these libraries has a narrower common class.
             raise AzmatError(
                 f"{folder}: not an encoder with model.onnx and tokenizer.json ({error})"
             ) from None
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(WINDOW)
         self._inputs = [given.name for given in self._session.get_inputs()]
         per_token = [
             output.name for output in self._session.get_outputs() if len(output.shape) == 3
@@ -102,20 +87,36 @@ class Encoder:
         return result
 
     def _run(self, texts: list[str]) -> list[Encoded]:
-        windows = [[first, *first.overflowing] for first in map(self._tokenizer.encode, texts)]
-        states = iter(self._states([window.ids for parts in windows for window in parts]))
+        windows = [self._windows(text) for text in texts]
+        states = iter(self._states([ids for parts in windows for ids, _ in parts]))
         encoded = []
         for text, parts in zip(texts, windows, strict=True):
             last, first = map(np.concatenate, zip(*islice(states, len(parts)), strict=True))
-            offsets = np.array([span for window in parts for span in window.offsets])
-            encoded.append(Encoded(text, last, first, offsets.reshape(-1, 2)))
+            offsets = np.array([span for _, spans in parts for span in spans])
+            encoded.append(Encoded(text, last, first, offsets))
         return encoded
+
+    def _windows(self, text: str) -> list[tuple[list[int], list[tuple[int, int]]]]:
+        """Ids and spans, each window with its own special tokens, which span nothing."""
+        (ids, spans), before, after = (
+            self._pieces.split(text),
+            self._pieces.before,
+            self._pieces.after,
+        )
+        size = WINDOW - len(before) - len(after)
+        return [
+            (
+                before + ids[at : at + size] + after,
+                [(0, 0)] * len(before) + spans[at : at + size] + [(0, 0)] * len(after),
+            )
+            for at in range(0, max(len(ids), 1), size)
+        ]
 
     def _states(self, windows: list[list[int]]) -> list[tuple[np.ndarray, ...]]:
         """Batches hold windows of one length, so no time goes on padding."""
         by_length = defaultdict(list)
-        for at, ids in enumerate(windows):
-            by_length[len(ids)].append(at)
+        for at, window in enumerate(windows):
+            by_length[len(window)].append(at)
         states: dict[int, tuple[np.ndarray, ...]] = {}
         for length, members in by_length.items():
             size = max(1, BATCH_TOKENS // length)

@@ -15,17 +15,18 @@ _NOT_NEGATED = frozenset(("only", "just", "doubt", "matter", "less", "more", "fe
 
 
 class Conflicts:
-    """Two conflicts may cancel: "not happy" is "unhappy", and "A above B" is "B below A"."""
+    """Two conflicts may cancel: "not happy" is "unhappy", and "A sells to B" is "B buys from A"."""
 
     def __init__(self, alignment: Alignment) -> None:
         opposite = both(alignment.words.sides.total(alignment.relations["antonym"])) > 0
-        negated, swapped = _negations(alignment.words), _role_swaps(alignment)
+        negated, (swapped, new_agent) = _negations(alignment.words), _role_changes(alignment)
         self.negation, self.role_swap = negated & ~opposite, swapped & ~opposite
-        self.antonyms = opposite & (negated == swapped)
-        self.cancelled = opposite & (negated != swapped)
+        self.cancelled = opposite & (negated != (swapped | new_agent))
+        self.antonyms = opposite & ~self.cancelled
 
 
-def _role_swaps(alignment: Alignment) -> np.ndarray:
+def _role_changes(alignment: Alignment) -> tuple[np.ndarray, np.ndarray]:
+    """Whether two words trade roles, and whether one takes over from another as the agent."""
     words, partner = alignment.words, alignment.partner
     linked = (partner >= 0) & (alignment.partner_similarity >= SAME_THING)
     # In "the red car hit the blue car", only the modifiers show which car is which.
@@ -52,7 +53,8 @@ def _role_swaps(alignment: Alignment) -> np.ndarray:
         if same_words[pair] and not swapped[pair] and is_passive(first) == is_passive(second):
             parsed = all({AGENT, PATIENT} <= set(role[side]) for side in (a, b))
             swapped[pair] = not parsed and _turned_about_a_verb(alignment, a)
-    return swapped
+    leaves, enters = (words.sides.total(changed & (r == AGENT))[::2] > 0 for r in (role, its_role))
+    return swapped, leaves & enters
 
 
 def _repeated(words: Words) -> np.ndarray:

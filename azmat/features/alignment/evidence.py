@@ -10,8 +10,7 @@ from azmat.features.alignment.conflicts import Conflicts
 from azmat.features.alignment.roles import AGENT, PATIENT
 from azmat.features.alignment.words import Words
 from azmat.features.sides import dots, unit
-
-Columns = dict[str, np.ndarray]
+from azmat.features.tables import Columns
 
 # Two words that agree only along the first principal axes share a topic, not a meaning.
 BROAD_AXES = 32

@@ -1,4 +1,4 @@
-"""The plain form under which words are compared: no case, accents or contractions; numbers by value."""
+"""The plain form in which words are compared: no case, accents or contractions."""
 
 import re
 import unicodedata

@@ -65,7 +65,10 @@ class Lexicon:
             padded = "" if word.is_number else f"<{word.form}>"
             trigrams = frozenset([padded[i : i + 3] for i in range(len(padded) - 2)])
             entry = self.wordnet.entry(word.lemma, word.part)
-            links = frozenset().union(trigrams, *entry[:-1])
+            synsets = entry.senses.union(
+                entry.derived, entry.broader, entry.similar, entry.opposite
+            )
+            links = trigrams | synsets
             # A long word may have any ending. A very common one is in too many definitions.
             mention = f" {word.lemma}" if len(word.lemma) > 4 else f" {word.lemma} "
             is_common = word.row[TRAITS.index("frequency")] > HALF_WEIGHT
@@ -116,7 +119,7 @@ class Lexicon:
         """The mean of each word's vector, in lower case if it has one so, and its lemma's."""
         own, known = self.vectors.lookup(lowers)
         cased = np.flatnonzero(~known)
-        own[cased], known[cased] = self.vectors.lookup([words[at] for at in cased])
+        own[cased], known[cased] = self.vectors.lookup([words[at] for at in cased.tolist()])
         base, has_base = self.vectors.lookup(lemmas)
         found = known.astype(np.float32) + has_base
         return (own + base) / found.clip(1)[:, None], found > 0

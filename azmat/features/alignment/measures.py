@@ -4,11 +4,11 @@ import numpy as np
 
 from azmat.features.alignment.aligner import Alignment
 from azmat.features.alignment.conflicts import Conflicts
-from azmat.features.alignment.evidence import Columns
 from azmat.features.alignment.phrases import Phrases
 from azmat.features.alignment.roles import AGENT, PATIENT
 from azmat.features.alignment.words import Words
 from azmat.features.sides import both, dots, greater, lesser
+from azmat.features.tables import Columns
 
 
 def measure_pairs(alignment: Alignment, sentences: np.ndarray, conflicts: Conflicts) -> Columns:

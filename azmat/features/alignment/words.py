@@ -19,7 +19,8 @@ class Words:
     def __init__(self, sentences: Sequence[Sentence], lexicon: Lexicon) -> None:
         self.sentences = sentences
         tokens: list[Token] = []
-        keep, heads, governors, role = [], [], [], []
+        heads: list[int] = []
+        keep, governors, role = [], [], []
         for sentence in sentences:
             parse = sentence.dependencies
             tokens += zip(parse.words, parse.lemmas, parse.upos, strict=True)
