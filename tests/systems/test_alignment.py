@@ -50,6 +50,12 @@ def test_other_ways_to_write_a_word_match(lexicon, parse_pairs, a, b):
     assert align(parse_pairs([(a, b)]), lexicon).nearest_similarity.min() > 0.89
 
 
+def test_base_forms(lexicon):
+    words = ["bought", "kills", "cities", "voted", "news", "paris", "saw"]
+    expected = ["buy", "kill", "city", "vote", "news", "paris", "saw"]
+    assert list(map(lexicon.wordnet.base_form, words)) == expected
+
+
 def test_context_pairs_repeated_words(lexicon, parse_pairs):
     pair = ("a dog saw a cat", "today a cat saw a dog")
     assert align(parse_pairs([pair]), lexicon).partner.tolist() == [
@@ -78,6 +84,7 @@ def test_context_pairs_repeated_words(lexicon, parse_pairs):
         ("The lion ate the zebra.", "The lion was eaten by the zebra.", "role_swap"),
         ("The lion ate the zebra.", "The zebra was eaten by the lion.", None),
         ("The red car hit the blue car.", "The blue car was hit by the red car.", None),
+        ("Acme Buys Initech", "Initech Bought By Acme", None),
         ("Ann and Bob left.", "Bob and Ann left.", None),
         ("Ann sold a car to Bob.", "Bob bought a car from Ann.", None),
         ("Yesterday Ann left.", "Ann left yesterday.", None),
@@ -143,6 +150,7 @@ def test_half_whitening_leaves_the_root_of_each_variance():
 
 
 def test_wordnet_refuses_an_index_from_another_build(tmp_path):
+    (tmp_path / "verb.exc").touch()
     for name in PARTS.values():
         (tmp_path / f"index.{name}").write_text("cat n 1 0 1 0 00000002\n")
         (tmp_path / f"data.{name}").write_text("00000000 05 n 01 cat 0 000 | a pet\n")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from azmat.features.alignment.aligner import Alignment
-from azmat.features.alignment.roles import AGENT, PATIENT, clause_of, exchanged, is_passive
+from azmat.features.alignment.roles import AGENT, PATIENT, clause_of, exchanged, may_be_passive
 from azmat.features.alignment.words import Words
 from azmat.features.sides import both
 
@@ -50,7 +50,11 @@ def _role_changes(alignment: Alignment) -> tuple[np.ndarray, np.ndarray]:
             )
             swapped[pair] = exchanged(list(zip(role[at], its_role[at], *clauses, strict=True)))
         # "Dog bites man" is often misparsed. Then word order is all there is to go by.
-        if same_words[pair] and not swapped[pair] and is_passive(first) == is_passive(second):
+        if (
+            same_words[pair]
+            and not swapped[pair]
+            and may_be_passive(first) == may_be_passive(second)
+        ):
             parsed = all({AGENT, PATIENT} <= set(role[side]) for side in (a, b))
             swapped[pair] = not parsed and _turned_about_a_verb(alignment, a)
     leaves, enters = (words.sides.total(changed & (r == AGENT))[::2] > 0 for r in (role, its_role))

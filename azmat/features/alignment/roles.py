@@ -44,8 +44,8 @@ def roles(parse: Dependencies) -> tuple[list[str], list[int]]:
     return found, governors
 
 
-def is_passive(parse: Dependencies) -> bool:
-    return any(label in _PASSIVE or label == "agent" for label in parse.labels)
+def may_be_passive(parse: Dependencies) -> bool:
+    return any(label in _PASSIVE for label in parse.labels) or "by" in map(str.lower, parse.words)
 
 
 def exchanged(changes: Sequence[tuple[str, str, int, int]]) -> bool:

@@ -58,14 +58,19 @@ class WordNet:
             self._data = {
                 ord(p): (folder / f"data.{name}").read_bytes() for p, name in PARTS.items()
             }
+            irregular = (folder / "verb.exc").read_text(encoding="latin-1").splitlines()
         except OSError as error:
             raise AzmatError(f"{error.filename}: cannot read WordNet ({error.strerror})") from None
         self._index = {part: sorted(text.splitlines()) for part, text in index.items()}
+        self._irregular = {forms[0]: forms[-1] for forms in map(str.split, irregular) if forms}
         self.entry = lru_cache(maxsize=20_000)(self._entry)
 
     def base_form(self, word: str) -> str:
-        """The word without a regular ending, unless WordNet has it as a noun as it stands."""
-        if word.endswith(("s", "ed", "ing")) and not self._senses(word, "n"):
+        """The word without its inflection, unless WordNet has it as a noun as it stands."""
+        may_be_inflected = word in self._irregular or word.endswith(("s", "ed", "ing"))
+        if may_be_inflected and not self._senses(word, "n"):
+            if word in self._irregular:
+                return self._irregular[word]
             for ending, restored, part in _ENDINGS:
                 base = word.removesuffix(ending) + restored
                 if word.endswith(ending) and len(base) > 2 and self._senses(base, part):
