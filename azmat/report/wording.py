@@ -11,6 +11,11 @@ COMPOSERS = {
     "weighted-sum": "weighted sum",
     "encoder": "encoder",
 }
+# benchmarks/simulation.py finds significant falls when the added features are pure noise.
+COST_OF_FEATURES = (
+    "A small fall means no help, not that phrases mislead: even features of pure noise cost a "
+    "little accuracy."
+)
 
 
 def _trim(text: str) -> str:

@@ -237,3 +237,15 @@ def test_numbers_are_written_as_the_field_writes_them():
 
 def test_labels_are_spread_apart_and_kept_inside():
     assert spread([1, 8, 8.5, 9], gap=1, top=9.5) == [1, 7.5, 8.5, 9.5]
+
+
+@pytest.mark.parametrize(
+    ("effect", "falls"), [((-0.02, 0), True), ((0, -0.02), True), ((0, 0), False)]
+)
+def test_a_negative_phrase_effect_is_read_as_no_help(effect, falls):
+    results = make_results(phrases=phrase_study({"U": effect, "G": (0, 0)}))
+    answer, text = findings(Evidence(results))[0], page_text(results)
+    assert answer.lead == "Comparing phrases brings no detectable gain."
+    assert ("no help, not that phrases mislead" in answer.text) == falls
+    assert ("phrases do not help, and r falls, for autoencoder (U)" in text) == falls
+    assert (text.count("no help, not that phrases mislead") >= 2) == falls

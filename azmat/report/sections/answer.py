@@ -7,7 +7,16 @@ from azmat.report.conclusions import HOLDS, conclusions
 from azmat.report.document import Alert, Paragraph
 from azmat.report.estimate import Estimate
 from azmat.report.evidence import Evidence
-from azmat.report.wording import change, compared, composer, listed, ordinal, r4, stated
+from azmat.report.wording import (
+    COST_OF_FEATURES,
+    change,
+    compared,
+    composer,
+    listed,
+    ordinal,
+    r4,
+    stated,
+)
 
 
 def alerts(evidence: Evidence) -> Iterator[Alert]:
@@ -63,6 +72,8 @@ def _phrases(evidence: Evidence) -> Paragraph:
         f"Across {len(test)} composers (ways to give a phrase a vector), adding phrases to words "
         f"changes r by {_tally(development, 'development')} and by {_tally(test, 'test')}. "
     )
+    if any(it.side() == "below" for it in (*development.values(), *test.values())):
+        text += f"{COST_OF_FEATURES} "
     if syntax := both_splits(evidence, "syntax", "above"):
         text += f"On both, real trees clearly beat random ones with {_share(syntax, test)}."
     else:

@@ -38,7 +38,7 @@ def depths(evidence: Evidence) -> Section:
     if beyond:
         x, y = max(beyond, key=lambda key: beyond[key].value or 0)
         text += f" Beyond them, depth {x} against depth {y} adds most: "
-        text += f"a partial r of {stated(beyond[x, y])}."
+        text += f"a partial r of {stated(beyond[x, y])}, not corrected for being the largest."
     else:
         text += " Beyond them, no pair of depths has a clearly positive partial r."
     heat_map = Figure(
@@ -52,6 +52,7 @@ def depths(evidence: Evidence) -> Section:
     )
     grouped = "The paper groups cosines by depth, and asks about syntactic category. "
     grouped += variants.sentence(evidence, "grouping", "grouping by depth")
+    grouped += " A finer grouping has more features, which alone can cost a little accuracy."
     model = "Ridge regression on pooled head-word cosines"
     figure = variants.figure(evidence, "grouping", "Ways to group the cosines.", model)
     columns = [

@@ -8,7 +8,7 @@ from azmat.report.estimate import Estimate
 from azmat.report.evidence import Evidence
 from azmat.report.figures.intervals import draw_forest
 from azmat.report.tables import Cell, Column, Table
-from azmat.report.wording import change, composer, listed, r4
+from azmat.report.wording import COST_OF_FEATURES, change, composer, listed, r4
 
 SPLITS = ("development", "test")
 CONTRASTS = {"phrases": "Adding phrases to words", "syntax": "Real against random trees"}
@@ -24,10 +24,13 @@ def phrases(evidence: Evidence) -> Section:
         for contrast, title in CONTRASTS.items()
     }
     added, syntax = effects.values()
+    outcome = _sentences(added, "phrases raise r", "phrases do not help, and r falls,")
+    if any(it.side() == "below" for split in added.values() for it in split.values()):
+        outcome += f" {COST_OF_FEATURES}"
     text = (
         "A composer gives each phrase a vector. For each, a ridge regression on the similarities "
         "of words alone is compared with one that also sees phrases, each tuned separately. "
-        f"{_sentences(added, 'phrases raise r', 'phrases lower it')}"
+        f"{outcome}"
     )
     control = (
         "Phrases of random trees pool the same words without their syntax. "
@@ -42,7 +45,7 @@ def phrases(evidence: Evidence) -> Section:
         "phrase_effects",
         "What phrases add, and whether syntax matters.",
         f"{caption} An interval that crosses the zero line shows no clear effect.",
-        f"Forest plot. {_sentences(added, 'phrases raise r', 'phrases lower it')}",
+        f"Forest plot. {outcome}",
         partial(draw_forest, effects),
     )
     columns = [Column("Composer", "text")]
