@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from azmat.report.estimate import Estimate
-from azmat.stats.bootstrap import Bootstrap, Interval, Statistic
+from azmat.stats.bootstrap import FEWEST_PAIRS, Bootstrap, Interval, Statistic
 from azmat.stats.correlation import domain_rows, is_constant, why_undefined
 
 STATISTICS: dict[Statistic, str] = {
@@ -15,8 +15,6 @@ STATISTICS: dict[Statistic, str] = {
     "weighted_mean": "Weighted mean",
     "pooled": "Pooled",
 }
-# A bootstrap of fewer pairs than this shows far too little spread.
-FEWEST_PAIRS = 10
 
 
 class Scores:

@@ -9,14 +9,12 @@ import numpy as np
 from azmat.features.frequency import word_weights
 from azmat.features.surface import token_cosine
 from azmat.scoring.parsing import TextPair
-from azmat.stats.bootstrap import Bootstrap, Interval, Statistic
+from azmat.stats.bootstrap import FEWEST_PAIRS, Bootstrap, Interval, Statistic
 from azmat.stats.correlation import Method, domain_rows, why_undefined
 
 CONFIDENCE = 0.95
 RESAMPLES = 2000
 SEED = 2015
-# A bootstrap of fewer pairs than this shows far too little spread, so no interval is given.
-FEWEST_PAIRS = 10
 METHODS: tuple[Method, ...] = ("pearson", "spearman")
 MEANS: tuple[Statistic, ...] = ("mean", "weighted_mean")
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from azmat.report.markup import printable
-from azmat.scoring.evaluation import FEWEST_PAIRS, METHODS, Figures
+from azmat.scoring.evaluation import METHODS, Figures
+from azmat.stats.bootstrap import FEWEST_PAIRS
 
 
 def evaluation_text(result: Figures) -> str:

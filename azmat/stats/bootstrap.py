@@ -16,6 +16,8 @@ from numpy.typing import ArrayLike
 from azmat.stats.correlation import Method, centred, domain_rows, is_constant
 
 Statistic = Literal["weighted_mean", "mean", "pooled"]
+# A bootstrap of fewer pairs than this shows far too little spread, so users see no interval.
+FEWEST_PAIRS = 10
 _COUNTS_AT_ONCE = 2_000_000
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from azmat.stats.bootstrap import Bootstrap
+from azmat.stats.bootstrap import FEWEST_PAIRS, Bootstrap
 from azmat.studies.held_out import HeldOutDomains
 
 # The groups of pooled features that each arm sees.
@@ -18,7 +18,7 @@ ARMS = {
 # Each effect is the first arm's weighted mean Pearson r minus the second's.
 CONTRASTS = {"phrases": ("phrases", "leaves"), "syntax": ("phrases", "random")}
 # With fewer training pairs that have phrases, as in a list of word pairs, all arms are the leaves.
-FEWEST_PAIRS = 10
+FEWEST_WITH_PHRASES = 10
 
 
 @dataclass(frozen=True)
@@ -58,16 +58,19 @@ def study_phrases(
             seed,
             confidence,
         )
+        enough = rows.sum() >= FEWEST_PAIRS
         for composer in composers:
             for arm in ARMS:
                 system = f"{composer}/{arm}"
                 r = bootstrap.interval(system)
-                arms.append((composer, arm, split, chosen[system], r.value, r.low, r.high))
+                limits = (r.low, r.high) if enough else (None, None)
+                arms.append((composer, arm, split, chosen[system], r.value, *limits))
             for contrast, (first, second) in CONTRASTS.items():
                 d = bootstrap.difference(
                     f"{composer}/{first}", f"{composer}/{second}", comparisons=comparisons
                 )
-                effects.append((composer, contrast, split, d.value, d.low, d.high, d.p))
+                test = (d.low, d.high, d.p) if enough else (None, None, None)
+                effects.append((composer, contrast, split, d.value, *test))
     return PhraseStudy(
         _table(effects, "contrast", ["difference", "low", "high", "p"]).assign(
             comparisons=comparisons
@@ -92,7 +95,7 @@ def _fit_arms(
         rows = has_phrases | (arm == "leaves")
         values = arms["leaves"][0].copy() if arms else np.empty(len(pairs))
         penalty = np.nan
-        if arm == "leaves" or (rows & train).sum() >= FEWEST_PAIRS:
+        if arm == "leaves" or (rows & train).sum() >= FEWEST_WITH_PHRASES:
             features = table[[name for name in table if name.startswith(groups)]].to_numpy()
             held_out = HeldOutDomains(pairs[rows & train], penalties, seed)
             values[rows & train], penalty, model = held_out.run(features[rows & train])

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 from pytest import approx
 
 from azmat.studies.phrases import study_phrases
@@ -67,3 +68,17 @@ def test_pairs_without_phrases_keep_the_leaves_prediction_and_teach_the_phrases_
     assert study(pairs, [(name, table)]).predictions.equals(before)
     words_only = study(pairs, [(name, table.assign(has_phrases=False))])
     assert (words_only.effects["difference"] == 0).all()
+
+
+def test_a_handful_of_test_pairs_gets_no_interval():
+    gold, leaves, phrases, random = np.random.default_rng(0).normal(size=(4, 66))
+    texts = [str(n) for n in range(66)]
+    pairs = pd.DataFrame({"pair": range(66), "gold": gold, "a": texts, "b": texts})
+    pairs["split"] = ["train"] * 60 + ["test"] * 6
+    pairs["domain"] = pairs["dataset"] = [*"xyz" * 20, *"t" * 6]
+    table = pd.DataFrame({"pair": range(66), "has_phrases": True, "random.x": random})
+    table["leaves.x"], table["phrases.x"] = gold + leaves, gold + phrases
+    study = study_phrases(pairs, [("G", table)], [0.1], 200, 0.95, seed=0)
+    for found, value in ((study.effects, "difference"), (study.arms, "r")):
+        assert found[value].notna().all()
+        assert (found["low"].isna() == (found["split"] == "test")).all()
