@@ -32,15 +32,21 @@ def run(args: argparse.Namespace) -> None:
     import numpy as np
 
     from azmat.errors import AzmatError
+    from azmat.models.model_file import ModelFile
     from azmat.models.seen_pairs import seen_in_training
     from azmat.pairs.reader import number_column, read_rated
     from azmat.scoring.evaluation import evaluate
     from azmat.scoring.evaluation_text import evaluation_text
+    from azmat.scoring.locate import find_model
 
     rated = read_rated(args.file, columns_from(args), keep_unrated=True)
     texts, gold = list(zip(rated["a"], rated["b"], strict=True)), rated["gold"].to_numpy()
-    systems = {column: number_column(rated, column) for column in args.predictions or ()}
-    rows = np.flatnonzero(~np.isnan(gold))
+    usable = (rated["a"] != "").to_numpy()
+    systems = {
+        column: np.where(usable, number_column(rated, column), np.nan)
+        for column in args.predictions or ()
+    }
+    rows = np.flatnonzero(usable & ~np.isnan(gold))
     for column, scores in systems.items():
         if np.isnan(scores[rows]).all():
             raise AzmatError(f"{rated.attrs['file']}: no rated pair has a score in {column!r}")
@@ -52,7 +58,7 @@ def run(args: argparse.Namespace) -> None:
         scores = np.full(len(gold), np.nan)
         scores[rows] = model.score([texts[i] for i in rows], workers=args.workers, progress=True)
         systems[f"{name} (model)" if name in systems else name] = scores
-        if (known := seen_in_training(model.file, texts)) is not None:
+        if (known := seen_in_training(ModelFile.read(find_model(name)), texts)) is not None:
             seen = known if seen is None else seen | known
 
     result = evaluate(texts, gold, systems, rated["domain"].tolist(), seen)

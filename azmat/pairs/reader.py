@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -147,12 +147,15 @@ def read_rated(
 
     Rows with a blank rating are left out unless ``keep_unrated``; ``attrs["unrated"]`` counts
     them. An own column whose name is taken gains its position: use :func:`number_column`.
+    ``keep_unrated`` also keeps, with a and b empty, the rows that ``azmat score`` left unscored.
     """
     import pandas as pd
 
     problems, rows, unrated = Problems(), [], 0
     with open_pairs(path, columns, need_gold=True) as source:
         for row in source:
+            if keep_unrated and _already_noted(row, source.header):
+                row = replace(row, a="", b="", problem="")
             if row.problem:
                 problems.add(source.name, row.line, row.problem)
                 continue
@@ -165,6 +168,11 @@ def read_rated(
     frame = pd.DataFrame(rows, columns=[*_FIELDS, *distinct_names(source.header, _FIELDS)])
     frame.attrs = {"file": source.name, "header": source.header, "unrated": unrated}
     return frame
+
+
+def _already_noted(row: Row, header: list[str]) -> bool:
+    """Whether ``azmat score`` has told the user of this very problem."""
+    return bool(row.problem) and ("azmat_note", row.problem) in zip(header, row.cells, strict=True)
 
 
 def number_column(rated: "pd.DataFrame", column: str) -> "np.ndarray":

@@ -95,3 +95,14 @@ def test_pairs_seen_in_training_are_flagged_even_swapped(azmat, table, rated, mo
     assert (result["pairs"], overlap["pairs"], overlap["without"]["pairs"]) == (3, 1, 2)
     assert overlap["without"]["pearson"] == approx(1) != result["pearson"]
     assert "1 pair also occurred in the model's training data" in azmat(*arguments)
+
+
+def test_the_output_of_score_can_be_evaluated_despite_its_unscored_rows(azmat, table, model_path):
+    rows = ("Owls hoot", "Owls are hooting", 5), ("Hello", "", 2), ("Tea", "A bus", 0)
+    path = table("a b gold", *rows, ("#REF!", "A bus", 1))
+    assert "line 3: the second sentence is empty" in azmat("evaluate", path, status=1)
+    scored = path.with_name("scored.csv")
+    azmat("score", path, "--model", model_path, "-o", scored)
+    for system in (("--predictions", "azmat_score"), ("--model", model_path)):
+        result = json.loads(azmat("evaluate", scored, *system, "--json"))
+        assert (result["pairs"], result["unscored"], result["pearson"]) == (2, 2, approx(1))
