@@ -45,32 +45,32 @@ class Model:
     """What :func:`azmat.load` returns."""
 
     def __init__(self, file: ModelFile, folders: Mapping[str, Path]) -> None:
-        self.file = file
+        self._file = file
         self._folders = dict(folders)
 
     @property
     def name(self) -> str:
-        return self.file.name
+        return self._file.name
 
     @property
     def provenance(self) -> dict[str, Any]:
         """What the model was trained on and with."""
-        resources = {role: str(identity) for role, identity in self.file.resources.items()}
-        return {**self.file.provenance, "resources": resources}
+        resources = {role: str(identity) for role, identity in self._file.resources.items()}
+        return {**self._file.provenance, "resources": resources}
 
     def __repr__(self) -> str:
         return f"<azmat.Model {self.name}>"
 
     def __reduce__(self) -> tuple[type["Model"], tuple[ModelFile, dict[str, Path]]]:
         # Copies, such as scikit-learn sends between processes, reopen their resources.
-        return Model, (self.file, self._folders)
+        return Model, (self._file, self._folders)
 
     @cached_property
     def _engine(self) -> Engine:
-        return Engine(self.file, self._folders)
+        return Engine(self._file, self._folders)
 
     def save(self, path: PathLike) -> None:
-        self.file.save(Path(path))
+        self._file.save(Path(path))
 
     def score(
         self, pairs: Pairs, *, workers: int | None = None, progress: bool = False
@@ -106,7 +106,7 @@ class Model:
 
                 workers = min(workers, cpu_count())
         if workers > 1:
-            for results in score_in_workers(self.file, self._folders, chunks, workers):
+            for results in score_in_workers(self._file, self._folders, chunks, workers):
                 yield from results
         else:
             for chunk in chunks:

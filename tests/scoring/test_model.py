@@ -26,7 +26,7 @@ def test_the_shipped_models_rank_a_role_swap_below_the_passive(name):
     same, passive, swap, unrelated = shipped.score([(active, other) for other in others])
     assert 5 >= same >= passive > swap > unrelated >= 0
     assert same > 4.7
-    assert "seen_pairs" in shipped.file.arrays
+    assert "seen_pairs" in shipped._file.arrays
 
 
 def test_any_container_and_any_copy_give_the_same_scores(model, model_path):
@@ -103,7 +103,7 @@ def test_workers_keep_the_order_in_a_script_without_a_main_guard(model, model_pa
 
 def test_a_workers_error_reaches_the_caller(model):
     with pytest.raises(AzmatError, match="incomplete"):
-        Model(model.file, {}).score(PAIRS, workers=2)
+        Model(model._file, {}).score(PAIRS, workers=2)
 
 
 def test_the_parser_and_its_cache_stay_bounded(monkeypatch, parser, tmp_path):
@@ -122,7 +122,7 @@ def test_names_resolve_to_shipped_models_and_then_the_workspaces(model, tmp_path
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(locate, "PRETRAINED", tmp_path / "shipped")
     for path in ("shipped/static", "data/models/static", "data/models/replica/SUGA"):
-        replace(model.file, name=path).save(tmp_path / f"{path}.azmat")
+        replace(model._file, name=path).save(tmp_path / f"{path}.azmat")
     assert azmat.load().name == "shipped/static"
     assert azmat.load("suga").name == "data/models/replica/SUGA"
     assert azmat.load("data/models/static.azmat").name == "data/models/static"
@@ -136,9 +136,9 @@ def test_other_resources_are_refused_with_both_names(model, model_path, tmp_path
         patch.setenv("AZMAT_CACHE", str(tmp_path / "cache"))
         with pytest.raises(AzmatError, match=r"vectors en_core_web_lg \(\w+\), not .+ \(\w+\)"):
             azmat.load(model_path, vectors=tmp_path / "mine.txt")
-    resources = model.file.resources
+    resources = model._file.resources
     older = {**resources, "parser": replace(resources["parser"], sha256="0" * 64)}
-    replace(model.file, resources=older).save(tmp_path / "old.azmat")
+    replace(model._file, resources=older).save(tmp_path / "old.azmat")
     with pytest.raises(AzmatError, match=r"the parser .+ \(0+\), not "):
         azmat.load(tmp_path / "old.azmat")
 
@@ -154,3 +154,8 @@ def test_a_pickle_is_refused_without_being_run(tmp_path):
         with pytest.raises(AzmatError, match="not a file that AZMAT wrote"):
             azmat.load(tmp_path / name)
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_model_promises_only_these_names(model):
+    public = {name for name in dir(model) if not name.startswith("_")}
+    assert public == {"name", "provenance", "save", "score", "stream", "explain"}
