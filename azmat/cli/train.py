@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from azmat.errors import AzmatError
     from azmat.files import atomic
+    from azmat.models.model_file import ModelFile
     from azmat.pairs.reader import read_rated
     from azmat.pairs.writer import refuse_overwrite
     from azmat.report.markup import printable
@@ -42,6 +43,14 @@ def run(args: argparse.Namespace) -> None:
         refuse_overwrite(args.output, source)
     if args.output.exists() and not args.output.is_file():
         raise AzmatError(f"{args.output}: not a plain file; name one, such as mine.azmat")
+    if args.output.exists() and args.output.stat().st_size and args.output.suffix != ".azmat":
+        # A slip of the hand must not replace another file of ratings.
+        try:
+            ModelFile.read(args.output)
+        except AzmatError:
+            raise AzmatError(
+                f"{args.output}: exists and is not a model. Choose a name such as mine.azmat."
+            ) from None
     rated = read_rated(args.file, columns_from(args))
     texts, gold = list(zip(rated["a"], rated["b"], strict=True)), rated["gold"].to_numpy()
     domains = rated["domain"].tolist()

@@ -99,3 +99,11 @@ def test_the_regressor_refuses_what_it_would_ignore(some):
         SimilarityRegressor(C=1).fit(*some)
     with pytest.raises(AzmatError, match="item 0: it has no rating"):
         SimilarityRegressor().fit(some[0], [np.nan, *some[1][1:]])
+
+
+def test_a_file_that_is_no_model_is_not_replaced(azmat, table, tmp_path):
+    other = tmp_path / "more-ratings.csv"
+    other.write_text("a,b,gold\n")
+    path = table("a b gold", *((f"Dogs run {n}", f"Cats sit {n}", n) for n in range(12)))
+    assert "exists and is not a model" in azmat("train", path, "-o", other, status=1)
+    assert other.read_text() == "a,b,gold\n"
