@@ -321,7 +321,6 @@ stages:
       - data/plans/study_saturation.json
       - data/parsed/pairs.parquet
       - data/parsed/trees
-      - data/parsed/corpus
       - data/raw/vectors-in-use/A.json
     outs:
       - data/results/saturation: *derived
@@ -379,4 +378,5 @@ stages:
     cmd: sh workflow/stage report
     deps:
       - data/hold.json
+      - workflow/sharing.yaml
       - data/report

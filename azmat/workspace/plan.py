@@ -23,7 +23,7 @@ Plan = dict[str, Any]
 
 # The code of the parser that is not in use cannot shape a result.
 _UNUSED = {
-    "spacy": ["stanza", "azmat.trees.stanza_parser", "azmat.resources.stanza_models"],
+    "spacy": ["stanza", "azmat.trees.stanza_parser"],
     "stanza": [],
 }
 

@@ -71,6 +71,7 @@ def test_push_and_pull_through_s3(origin, clone, scratch):
         "-ip.bind=127.0.0.1",
     ]
     command += ["-master.volumeSizeLimitMB=512", "-volume.max=20", "-master.telemetry=false"]
+    command += ["-s3.port.iceberg=0"]
     command += [f"-{name}={port}" for name, port in ports.items()]
 
     def make_bucket():
