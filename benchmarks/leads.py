@@ -235,6 +235,7 @@ def contextual_dropped(bench: Bench) -> Leads:
         model = encoder.Encoder(layout.ENCODER)
         texts = ([s.text for pair in batch for s in pair] for batch in batched(bench.parsed))
         vectors = np.concatenate([model.sentence_vectors(batch) for batch in texts])
+        # Each domain's distances come from a projection fitted without that domain.
         distances, groups = np.zeros(len(bench.gold)), domain_folds(bench.rows["dataset"])
         for fold in np.unique(bench.folds):
             held = bench.folds == fold

@@ -27,13 +27,13 @@ FEW_PAIRS = 20
 
 @dataclass(frozen=True)
 class Curves:
-    constant: float  # taken off any pair that is not identical
+    constant: float  # taken off any pair that is not identical; of either sign
     points: Mapping[str, Sequence[Sequence[float]]]  # per measure: knots, and deductions there
 
     def deductions(self, measures: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
         """Out of 5, per contribution: the part of a measure's name before the colon."""
         different = measures[DIFFERENT].astype(float)
-        parts = {DIFFERENT: self.constant * different}
+        parts = {"calibration": self.constant * different}
         for name, (knots, heights) in self.points.items():
             part = name.partition(":")[0]
             parts[part] = parts.get(part, 0) + np.interp(measures[name], knots, heights) * different
