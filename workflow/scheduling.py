@@ -147,7 +147,7 @@ def _read_steps() -> list[Step]:
         with Repo(".", _wait_for_lock=True) as repo:
             changed = set(repo.status())
             if any(name.partition("@")[0] in PLANNING for name in changed):
-                dvc("repro", "configure")
+                sys.stderr.write(dvc("repro", "configure"))
                 changed = set(repo.status())
             with repo.lock:
                 graph = repo.index.graph  # edges point from a stage to those it depends on
@@ -156,7 +156,8 @@ def _read_steps() -> list[Step]:
         raise AzmatError(f"DVC could not go on: {cause}. Run `azmat repair`.") from None
     watch.watch_installation(libraries_in(plans))
 
-    work = graph.subgraph(s for s in graph if s.name.partition("@")[0] not in PLANNING)
+    # `dvc add` makes stages too, with no command.
+    work = graph.subgraph(s for s in graph if s.cmd and s.name.partition("@")[0] not in PLANNING)
     steps = []
     for stage in work:
         name = stage.name.replace("@", "_")

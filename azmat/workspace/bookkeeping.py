@@ -1,5 +1,6 @@
 """The small stages around the real work: they watch files, write the plans and close the run."""
 
+import sys
 from typing import Any
 
 from azmat.errors import AzmatError
@@ -11,12 +12,13 @@ from azmat.workspace.params import load_params
 from azmat.workspace.plan import (
     PLANS,
     describe_file,
+    drop_unplanned_parts,
     keep_only,
     libraries_in,
     make_plans,
     write_plans,
 )
-from azmat.workspace.privacy import must_hold, set_hold
+from azmat.workspace.privacy import hold_notice, must_hold, set_hold
 
 HOLD = layout.DATA / "hold.json"
 # Gives the plug-ins' folder something to hold when there are none.
@@ -38,16 +40,12 @@ def configure() -> None:
     plans = make_plans(params)
     if must_hold(params):
         set_hold(True)
-        print("Your own sentences are in use, so `dvc push` will keep the results on this machine.")
+        print(hold_notice(params), file=sys.stderr)
     write_plans(plans)
     write_json(HOLD, {"hold": must_hold(params)})
     write_json(PLUGIN_INDEX, {"composers": list(params["composers"])})
 
-    shards = [f"{shard}.parquet" for shard in params["parser"]["shards"]]
-    plugins = [f"{name}.parquet" for name in params["composers"]]
-    keep_only(layout.TREES, shards)
-    keep_only(layout.CORPUS, shards)
-    keep_only(layout.PLUGIN_FEATURES, [PLUGIN_INDEX.name, *plugins])
+    drop_unplanned_parts()
     keep_only(watch.WATCHED_FILES, [f"{name}.json" for name in _watched(params)])
     watch.drop_broken_links()
     watch.watch_installation(libraries_in(plans))

@@ -52,7 +52,7 @@ def create_workspace(folder: Path) -> Iterator[str]:
             if not watch.PACKAGE_LINK.is_symlink():
                 watch.PACKAGE_LINK.symlink_to(PACKAGE)
         if not SHARING.exists():
-            set_hold(False)
+            set_hold(existed)  # The next complete run lifts a needless hold.
         if not existed and shutil.which("git"):
             subprocess.run(["git", "init", "--quiet"], check=False)
         watch.drop_broken_links()

@@ -8,7 +8,9 @@ from azmat.errors import AzmatError
 DVC = (sys.executable, "-m", "dvc")
 
 
-def dvc(*arguments: str) -> None:
+def dvc(*arguments: str) -> str:
+    """Run DVC quietly, and return its warnings."""
     done = subprocess.run([*DVC, *arguments], capture_output=True, text=True, check=False)
     if done.returncode:
         raise AzmatError(f"`dvc {' '.join(arguments)}` failed: {done.stderr.strip()}")
+    return done.stderr

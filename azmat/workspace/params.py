@@ -17,6 +17,7 @@ from azmat.workspace.schema import Params
 
 PARAMS = Path("params.yaml")
 PRESETS = Path("workflow/presets")
+_READ_BY_DVC = ("files", "composers", "parser.shards")
 
 
 def default_params() -> dict[str, Any]:
@@ -32,7 +33,7 @@ def load_params(root: Path = Path()) -> dict[str, Any]:
         if params["preset"] not in presets:
             guess = nearest(params["preset"], ["none", *presets])
             raise _refusal(path, [("preset", f"no such preset. Did you mean {guess}?")])
-        _apply_preset(params, _validate(presets[params["preset"]]))
+        _apply_preset(params, presets[params["preset"]])
     if problems := list(reference_problems(params, root)):
         raise _refusal(path, problems)
     return _resolve_vectors(params)
@@ -56,8 +57,11 @@ def lookup(params: Mapping[str, Any], key: str) -> Any:
     return reduce(lambda section, name: section[name], key.split("."), params)
 
 
-def _apply_preset(params: dict[str, Any], preset: dict[str, Any]) -> None:
-    defaults = Params().model_dump()
+def _apply_preset(params: dict[str, Any], path: Path) -> None:
+    preset, defaults = _validate(path), Params().model_dump()
+    for key in _READ_BY_DVC:
+        if lookup(preset, key) != lookup(defaults, key):
+            raise _refusal(path, [(key, "only params.yaml can set this, since DVC reads it there")])
     for key in _keys(defaults):
         *section, name = key.split(".")
         if key != "preset" and lookup(params, key) == lookup(defaults, key):

@@ -80,8 +80,20 @@ def write_plans(plans: dict[Path, Plan]) -> None:
     keep_only(PLANS, [path.name for path in plans])
 
 
-def keep_only(folder: Path, names: Iterable[str]) -> None:
+def drop_unplanned_parts() -> None:
     """Clear what a fan-out left behind when it shrank; the next stage reads the whole folder."""
+    fan_outs = {
+        layout.TREES: "parse",
+        layout.CORPUS: "parse",
+        layout.PLUGIN_FEATURES: "features_plugin",
+    }
+    for folder, stage in fan_outs.items():
+        for part in folder.glob("*.parquet"):
+            if not plan_path(stage, part.stem).exists():
+                remove(part)
+
+
+def keep_only(folder: Path, names: Iterable[str]) -> None:
     for path in set(folder.glob("*")) - {folder / name for name in names}:
         remove(path)
 

@@ -4,11 +4,13 @@ dvc.yaml sends every derived artifact to the remote named in ``SHARING``: by def
 during a hold `private`, a folder inside the workspace.
 """
 
+import shutil
+import subprocess
 from pathlib import Path
 from typing import Any
 
 from azmat.files import write_text
-from azmat.workspace.references import uses_own_sentences
+from azmat.workspace.references import own_sentence_files
 
 SHARING = Path("workflow/sharing.yaml")
 _TEXT = """\
@@ -18,7 +20,24 @@ push_to: {remote}
 
 
 def must_hold(params: dict[str, Any]) -> bool:
-    return uses_own_sentences(params) and not params["data"]["share_own"]
+    return bool(own_sentence_files(params)) and not params["data"]["share_own"]
+
+
+def hold_notice(params: dict[str, Any]) -> str:
+    notice = "Your own sentences are in use, so `dvc push` will keep the results on this machine."
+    for path in filter(_git_would_add, own_sentence_files(params)):
+        notice += (
+            f"\nBut git does not ignore {path}, and `dvc exp run` commits it: move it to inputs/."
+        )
+    return notice
+
+
+def _git_would_add(path: str) -> bool:
+    # 0 means ignored, and 128 outside the repository or no repository at all.
+    command = ["git", "check-ignore", "--quiet", "--", path]
+    if not shutil.which("git"):
+        return False
+    return subprocess.run(command, capture_output=True, check=False).returncode == 1
 
 
 def set_hold(hold: bool) -> None:

@@ -37,8 +37,8 @@ def names_at(params: dict[str, Any], key: str) -> list[str]:
     return value if isinstance(value, list) else [value]
 
 
-def uses_own_sentences(params: dict[str, Any]) -> bool:
-    return any(names_at(params, key) for key in _SENTENCE_KEYS)
+def own_sentence_files(params: dict[str, Any]) -> list[str]:
+    return [params["files"][name] for key in _SENTENCE_KEYS for name in names_at(params, key)]
 
 
 def reference_problems(params: dict[str, Any], root: Path) -> Iterator[Problem]:

@@ -1,5 +1,6 @@
 """Mend a workspace so that the next run restores or recomputes whatever was damaged."""
 
+import filecmp
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,9 +23,9 @@ def repair() -> Iterator[str]:
         if watch.drop_broken_links():
             yield "Noted that a library changed; the stages that use it will rerun."
         for artifact, cached in list(damaged_objects()):
-            remove(cached)
-            if artifact.is_relative_to(layout.DATA):
+            if artifact.is_file() and filecmp.cmp(artifact, cached, shallow=False):
                 remove(artifact)
+            remove(cached)
             yield f"Removed the damaged copy of {artifact}."
         for partial in list(layout.DATA.rglob(f"*{PARTIAL}")):
             remove(partial)

@@ -9,7 +9,7 @@ from azmat.files import files_under, read_json
 from azmat.stages.job import Job
 from azmat.workspace import watch
 from azmat.workspace.integrity import check_cache
-from azmat.workspace.plan import Plan, describe_code, describe_file, plan_path
+from azmat.workspace.plan import Plan, describe_code, describe_file, drop_unplanned_parts, plan_path
 from azmat.workspace.recipes import RECIPES
 from azmat.workspace.sources import PACKAGE
 from azmat.workspace.timings import timed
@@ -31,6 +31,7 @@ def run_job(stage: str, item: str = "") -> None:
     before = _change_times(plan)
     _check_unchanged(path, plan)
     check_cache()
+    drop_unplanned_parts()  # `dvc pull` can bring new plans without running `configure`.
     watch.watch_installation(plan["code"]["libraries"])
 
     granted = int(os.environ.get("AZMAT_THREADS") or usable_cores())

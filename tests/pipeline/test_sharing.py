@@ -29,7 +29,11 @@ def test_own_sentences_are_watched_and_pushed_only_with_consent(clone, scratch):
     clone.run("azmat", "share", "--remote", remote)
     (clone / "own.csv").write_text(OWN)
     clone.set({"files": {"own": "own.csv"}, "data.own_train": ["own"]})
-    assert stages_run(clone.run("dvc", "repro", "read_pairs")) == {"read_pairs"}
+    output = clone.run("dvc", "repro", "read_pairs")
+    assert stages_run(output) == {"read_pairs"}
+    assert "git does not ignore own.csv" in output
+    (clone / "notes.txt").write_text("Tracked by DVC, but no part of the pipeline.")
+    clone.run("dvc", "add", "notes.txt")
     clone.append("own.csv", "He was discharged.,The weather is cold.,0\n")
     output = clone.run("snakemake", "--cores", "2", "read_pairs")
     assert stages_run(output) == {"read_pairs"}

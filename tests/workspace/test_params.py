@@ -96,3 +96,9 @@ def test_semeval_ratings_must_be_watched_with_their_pairs(load, tmp_path):
     with pytest.raises(AzmatError, match=r"list STS\.gs\.x\.txt under `files` too"):
         load("files: {x: STS.input.x.txt}")
     assert len(load("files: {x: STS.input.x.txt, gold: STS.gs.x.txt}")["files"]) == 2
+
+
+def test_a_preset_may_not_set_what_dvc_reads(load, tmp_path):
+    (tmp_path / "workflow/presets/big.yaml").write_text("parser:\n  shards: [0, 1, 2]\n")
+    with pytest.raises(AzmatError, match=r"big.yaml, line 2: parser.shards: only params.yaml"):
+        load("preset: big")

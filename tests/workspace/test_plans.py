@@ -7,8 +7,9 @@ import sys
 import pytest
 from ruamel.yaml import YAML
 
+from azmat.stages import layout
 from azmat.workspace.params import default_params
-from azmat.workspace.plan import make_plans, plan_path
+from azmat.workspace.plan import drop_unplanned_parts, make_plans, plan_path, write_plans
 from azmat.workspace.recipes import RECIPES, WORKFLOW_FORMAT
 from azmat.workspace.sources import PACKAGE
 from tests.conftest import ROOT
@@ -86,3 +87,13 @@ def test_dvc_yaml_and_the_recipes_agree():
             if not name.startswith("download"):
                 assert list(out.values()) == [{"remote": "${push_to}"}], name
     assert f"--workflow-format {WORKFLOW_FORMAT} " in (ROOT / "workflow/stage").read_text()
+
+
+def test_only_planned_shards_are_kept(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_plans({plan_path("parse", "0"): {}})
+    layout.TREES.mkdir(parents=True)
+    for name in ("0.parquet", "1.parquet"):
+        (layout.TREES / name).touch()
+    drop_unplanned_parts()
+    assert [path.name for path in layout.TREES.iterdir()] == ["0.parquet"]
