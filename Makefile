@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= 8
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: report paper setup test test-slow lint lock
+.PHONY: report paper setup test test-slow lint lock pretrained
 
 report: setup
 	sh scripts/report.sh $(CORES)
@@ -36,6 +36,11 @@ lint: .venv/has-extras
 .venv/has-extras: .venv/has-azmat requirements-extras.lock
 	.venv/bin/pip install --quiet --constraint requirements.lock --requirement requirements-extras.lock
 	touch $@
+
+# Export the models that the package ships. Run it with the default parameters.
+pretrained: setup
+	.venv/bin/snakemake --cores $(CORES) fit_static fit_contextual
+	install -m 644 data/models/static.azmat data/models/contextual.azmat azmat/scoring/pretrained/
 
 # Needs uv.
 lock:

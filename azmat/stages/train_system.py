@@ -1,6 +1,7 @@
 """Tune the static or the contextual system by held-out domain, fit it, and score the test set."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import reduce
 from operator import or_
 
@@ -46,6 +47,12 @@ def run(job: Job) -> None:
     }
     space = Space(**read_arrays(layout.FEATURES / "static" / "space.npz"))
     file = model_file(name, fit, space, folders)
+    trained_with = {
+        "data": {part: int(size) for part, size in train.groupby("dataset").size().items()},
+        "parameters": job.params,
+        "libraries": job.libraries,
+    }
+    file = replace(file, provenance=file.provenance | trained_with)
     file = remember_pairs(file, zip(train["a"], train["b"], strict=True))
     file.save(layout.MODELS / f"{name}.azmat")
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import pwd
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -62,9 +63,10 @@ def test_own_sentences_are_watched_and_pushed_only_with_consent(clone, scratch):
 def test_two_users_run_at_once_on_one_cache(origin, scratch):
     cache, group = scratch / "cache", 61000
     cache.mkdir()
-    os.chown(cache, 61001, group)
+    users = [account.pw_uid for account in pwd.getpwall() if account.pw_uid][:2]
+    os.chown(cache, users[0], group)
     members = []
-    for user in (61001, 61002):
+    for user in users:
         member = origin.clone(scratch / str(user))
         home = scratch / f"home{user}"
         home.mkdir()
