@@ -23,7 +23,7 @@ class StanzaParser:
         except ImportError:
             raise AzmatError(
                 f"{folder} holds Stanza models, and Stanza is not installed. "
-                "Install the extra: pip install 'azmat[stanza]'"
+                "Install the extra azmat[stanza]: in its checkout, run `pip install '.[stanza]'`"
             ) from None
         self._document = stanza.Document
         try:
