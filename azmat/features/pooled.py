@@ -53,7 +53,7 @@ class PairChunk:
         control = _Matches(self, composer, self._forest(composer.tree_kind, random=True))
         parts = {"leaves": real.leaves(), "phrases": real.phrases(), "random": control.phrases()}
         columns = {f"{part}.{name}": v for part, named in parts.items() for name, v in named}
-        columns["has_phrases"] = (real.forest.words.reshape(-1, 2) > 1).all(axis=1)
+        columns["has_phrases"] = real.forest.words.reshape(-1, 2).min(axis=1) > 1
         return pd.DataFrame(columns, dtype=np.float32)
 
     def _forest(self, kind: TreeKind, random: bool) -> "_Forest":

@@ -28,7 +28,7 @@ class Parser(Section):
     backend: Literal["spacy", "stanza"] = "spacy"
     model: str = "default"
     own_parses: list[str] = []
-    shards: list[int] = Field([0, 1], min_length=1)
+    shards: list[int] = Field(default=[0, 1], min_length=1)
 
 
 class Vectors(Section):
@@ -51,31 +51,31 @@ class Autoencoder(Section):
     dimensions: Count = 100
     max_epochs: Count = 12
     patience: Count = 2
-    held_out: float = Field(0.05, gt=0, le=0.5)
+    held_out: float = Field(default=0.05, gt=0, le=0.5)
     batch_size: Count = 128
     learning_rate: Positive = 0.003
-    weight_decay: float = Field(0.00001, ge=0)
+    weight_decay: float = Field(default=0.00001, ge=0)
 
 
 class Blocks(Section):
-    words: int = Field(50, ge=2, le=100)
-    max_depth: int = Field(6, ge=1, le=20)
+    words: int = Field(default=50, ge=2, le=100)
+    max_depth: int = Field(default=6, ge=1, le=20)
     rounding: Literal["up", "down"] = "up"
     deep_nodes: Literal["drop", "merge"] = "drop"
-    empty: float = Field(0.0, ge=-1, le=1)
+    empty: float = Field(default=0.0, ge=-1, le=1)
     overfull: Literal["quantiles", "largest"] = "quantiles"
 
 
 class Svr(Section):
     C: Positive = 1.0
-    epsilon: float = Field(0.1, ge=0)
-    tolerance: float = Field(0.001, gt=0, lt=1)
+    epsilon: float = Field(default=0.1, ge=0)
+    tolerance: float = Field(default=0.001, gt=0, lt=1)
     max_iterations: Count = 400
     clip: bool = False
 
 
 class CrossValidation(Section):
-    folds: int = Field(10, ge=2, le=100)
+    folds: int = Field(default=10, ge=2, le=100)
 
 
 class Static(Section):
@@ -91,8 +91,8 @@ class Phrases(Section):
 
 
 class Statistics(Section):
-    resamples: int = Field(2000, ge=100)
-    confidence: float = Field(0.95, ge=0.5, lt=1)
+    resamples: int = Field(default=2000, ge=100)
+    confidence: float = Field(default=0.95, ge=0.5, lt=1)
 
 
 class Experiments(Section):
@@ -105,7 +105,7 @@ class Experiments(Section):
 
 class Params(Section):
     preset: str = "none"
-    seed: int = Field(2015, ge=0, lt=2**32)
+    seed: int = Field(default=2015, ge=0, lt=2**32)
     files: dict[Name, str] = {}
     composers: dict[Name, str] = {}
     data: Data = Data()
