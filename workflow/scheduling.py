@@ -43,6 +43,7 @@ class Step:
     stage: str
     inputs: list[str]
     outputs: list[str]
+    upstream: list[str]
     stale: bool
     threads: int
     mem_mb: int
@@ -62,6 +63,11 @@ class Step:
     @property
     def real_cores(self) -> int:
         return min(self.threads, usable_cores())
+
+    def is_due(self, workflow: Any) -> bool:
+        """Whether DVC finds it stale, or `-R` forces a step before it."""
+        asked = workflow.dag_settings
+        return self.stale or bool(asked and set(asked.forcerun) & set(self.upstream))
 
     def command(self, workflow: Any) -> str:
         asked = workflow.dag_settings
@@ -85,6 +91,8 @@ def schedule(workflow: Any, config: dict[str, Any]) -> list[Step]:
         if not any(step.stale for step in steps):
             check_cache()
         for step in steps:
+            # Snakemake fails a job that has an input from the future.
+            _backdate(step.outputs, time.time())
             if step.stale:
                 _write_trigger(step)
         write_text(STEPS, json.dumps([asdict(step) for step in steps]))
@@ -160,16 +168,16 @@ def _read_steps() -> list[Step]:
     work = graph.subgraph(s for s in graph if s.cmd and s.name.partition("@")[0] not in PLANNING)
     steps = []
     for stage in work:
-        name = stage.name.replace("@", "_")
         recipe = RECIPES.get(stage.name.partition("@")[0], LAST)
         lineage = {stage, *networkx.descendants(work, stage)}
         steps.append(
             Step(
-                name=name,
+                name=_rule_name(stage),
                 description=stage.desc or "",
                 stage=stage.name,
                 inputs=sorted(out.def_path for up in work.successors(stage) for out in up.outs),
                 outputs=[out.def_path for out in stage.outs],
+                upstream=sorted(_rule_name(up) for up in lineage - {stage}),
                 stale=any(up.name in changed for up in lineage),
                 threads=recipe.threads,
                 mem_mb=recipe.mem_mb,
@@ -182,11 +190,18 @@ def _read_steps() -> list[Step]:
     return steps
 
 
+def _rule_name(stage: Any) -> str:
+    return stage.name.replace("@", "_")
+
+
 def _write_trigger(step: Step) -> None:
     """An input with new content, newer than the outputs even if a clock was wrong."""
     write_text(Path(step.trigger), f"{time.time_ns()}\n")
-    earlier = Path(step.trigger).stat().st_mtime - 2
-    for output in map(Path, step.outputs):
+    _backdate(step.outputs, Path(step.trigger).stat().st_mtime - 2)
+
+
+def _backdate(outputs: list[str], latest: float) -> None:
+    for output in map(Path, outputs):
         for path in (output, output / ".snakemake_timestamp"):
-            if path.exists() and path.lstat().st_mtime > earlier:
-                os.utime(path, (earlier, earlier), follow_symlinks=False)
+            if path.exists() and path.lstat().st_mtime > latest:
+                os.utime(path, (latest, latest), follow_symlinks=False)

@@ -76,9 +76,9 @@ class Workspace:
     def build(self, tool):
         return stages_run(self.run(*TOOLS[tool]))
 
-    def scheduled(self):
+    def scheduled(self, *flags):
         """The rules that Snakemake would run."""
-        output = self.run("snakemake", "--dry-run", "report")
+        output = self.run("snakemake", "--dry-run", "report", *flags)
         return set(re.findall(r"(?m)^(?:local)?rule (\w+):", output)) - {"report"}
 
     def assert_up_to_date(self):

@@ -19,6 +19,7 @@ def test_a_fresh_clone_has_nothing_to_do_whatever_its_file_times(origin, clone):
     clone.assert_up_to_date()
     assert clone.predictions() == origin.predictions()
 
+    assert clone.scheduled("-R", "fit_static") == {"fit_static", "write_report"}
     clone.append("azmat/cli/score.py")
     assert clone.build("snakemake") == set()
     template = next((clone / "azmat/report").rglob("*.css"))
@@ -40,8 +41,7 @@ def test_a_parameter_reruns_its_stages_and_going_back_restores_them(origin, clon
     assert "test.SUGA.weighted_mean" in clone.run("dvc", "metrics", "diff")
     clone.commit()
 
-    # This clone never computed C = 1: the result is the lab-mate's.
-    clone.run("dvc", "fetch", "--run-cache")
+    # This clone never computed C = 1: the result is the lab-mate's, from a plain `dvc pull`.
     clone.set({"svr.C": 1.0})
     assert clone.build("dvc") == set()
     assert clone.predictions() == origin.predictions()

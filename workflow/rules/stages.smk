@@ -5,6 +5,14 @@ import scheduling
 steps = scheduling.schedule(workflow, config)
 limits = scheduling.limit_to_machine(workflow)
 
+
+def inputs(step):
+    """File times say nothing, so inputs are `ancient`; but a rerun never spreads through those."""
+    return lambda wildcards: [
+        path if step.is_due(workflow) else ancient(path) for path in step.inputs
+    ]
+
+
 for step in steps:
     if step.idle:
 
@@ -12,7 +20,7 @@ for step in steps:
             name:
                 step.name
             input:
-                [ancient(path) for path in step.inputs],
+                inputs(step),
 
     else:
 
@@ -20,7 +28,7 @@ for step in steps:
             name:
                 step.name
             input:
-                [ancient(path) for path in step.inputs],
+                inputs(step),
                 [step.trigger] if step.stale else [],
             output:
                 [directory(path) if scheduling.is_folder(path) else path for path in step.outputs],
