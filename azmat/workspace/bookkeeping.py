@@ -19,6 +19,7 @@ from azmat.workspace.plan import (
     write_plans,
 )
 from azmat.workspace.privacy import hold_notice, must_hold, set_hold
+from azmat.workspace.run_cache import remember_locked_results
 
 HOLD = layout.DATA / "hold.json"
 # Gives the plug-ins' folder something to hold when there are none.
@@ -41,6 +42,7 @@ def configure() -> None:
     if must_hold(params):
         set_hold(True)
         print(hold_notice(params), file=sys.stderr)
+    remember_locked_results()
     write_plans(plans)
     write_json(HOLD, {"hold": must_hold(params)})
     write_json(PLUGIN_INDEX, {"composers": list(params["composers"])})

@@ -17,7 +17,7 @@ def origin(tmp_path_factory, worker_id):
             workspace.run("azmat", "share", "--remote", lab / "remote")
             (lab / "build.log").write_text(workspace.run("snakemake", "--cores", "8", "report"))
             workspace.commit()
-            workspace.run("dvc", "push")
+            workspace.run("dvc", "push", "--run-cache")
             (lab / "ready").touch()
     assert (lab / "ready").exists(), "the sample did not build; see the first failure"
     return Workspace(lab / "origin")
