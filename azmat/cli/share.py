@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from azmat.workspace.create import adapt_to_git, require_workspace
-    from azmat.workspace.sharing import share_cache, share_remote
+    from azmat.workspace.sharing import needs_umask, share_cache, share_remote
 
     if not (args.cache or args.remote):
         raise AzmatError("say what to share: --cache DIR, --remote URL, or both")
@@ -27,3 +27,6 @@ def run(args: argparse.Namespace) -> None:
     if args.remote:
         share_remote(args.remote, args.group, args.endpoint)
         print(f"`dvc push` and `dvc pull` now use {args.remote}. Commit .dvc/config.")
+    for place in filter(None, (args.cache, args.remote)):
+        if Path(place).is_dir() and needs_umask(Path(place)):
+            print(f"{place} has no default ACL, so each member needs `umask 002` to share it.")

@@ -3,6 +3,8 @@
 import os
 import shutil
 import stat
+import struct
+from contextlib import suppress
 from pathlib import Path
 
 from azmat.errors import AzmatError
@@ -11,6 +13,7 @@ from azmat.workspace.dvc_command import dvc
 from azmat.workspace.integrity import cache_folder
 
 REMOTE = "lab"
+_DEFAULT_ACL = "system.posix_acl_default"
 
 
 def share_cache(folder: Path, group: str | None) -> None:
@@ -49,8 +52,26 @@ def _make_group_folder(folder: Path, group: str | None) -> None:
                 raise AzmatError(f"there is no Unix group {group!r}") from None
         # Setgid, so that what any member adds belongs to the group.
         folder.chmod(stat.S_IMODE(folder.stat().st_mode) | stat.S_ISGID | stat.S_IRWXG)
+        _let_the_group_write_below(folder)
     if not os.access(folder, os.W_OK):
         raise AzmatError(f"{folder}: you may not write there. Ask to join its Unix group.")
+
+
+def needs_umask(folder: Path) -> bool:
+    """Whether only each member's umask can keep new subfolders writable by the group."""
+    try:
+        return _DEFAULT_ACL not in os.listxattr(folder)
+    except (OSError, AttributeError):
+        return True
+
+
+def _let_the_group_write_below(folder: Path) -> None:
+    """`setfacl -d -m g::rwx`, since `dvc pull` and `--run-cache` ignore `cache.shared`."""
+    if needs_umask(folder):
+        owner, group, others = (0x01, 0o7), (0x04, 0o7), (0x20, folder.stat().st_mode & 0o5)
+        entries = (struct.pack("<HHi", *entry, -1) for entry in (owner, group, others))
+        with suppress(OSError, AttributeError):
+            os.setxattr(folder, _DEFAULT_ACL, struct.pack("<I", 2) + b"".join(entries))
 
 
 def _copy_missing(old: Path, new: Path) -> None:

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.pipeline.driver import REFIT, stages_run
+from tests.pipeline.driver import REFIT, Workspace, stages_run
 
 OWN = "sentence1,sentence2,score\nThe patient refused treatment.,She said no to therapy.,4\n"
 
@@ -80,15 +80,12 @@ def test_two_users_run_at_once_on_one_cache(origin, scratch):
             "--securebits=+no_setuid_fixup",
         )
         member.run("azmat", "share", "--cache", cache)
+        assert "ERROR" not in member.run("dvc", "pull", "--run-cache")
         member.set({"svr.C": 0.01})
         members.append(member)
 
-    def work(member, tool):
-        member.run("dvc", "pull", "--run-cache")
-        return member.build(tool)
-
     with ThreadPoolExecutor() as pool:
-        first, second = pool.map(work, members, ["snakemake", "dvc"])
+        first, second = pool.map(Workspace.build, members, ["snakemake", "dvc"])
     assert first | second == REFIT
     assert members[0].predictions() == members[1].predictions()
     objects = [path for path in (cache / "files/md5").glob("*/*") if path.suffix != ".tmp"]
@@ -98,6 +95,8 @@ def test_two_users_run_at_once_on_one_cache(origin, scratch):
     for member, expected in zip(members, [{"write_report"}, set()], strict=True):
         member.append("azmat/stages/report.py")
         assert member.build("dvc") == expected
+        member.run("azmat", "share", "--remote", cache / "remote")
+        assert "ERROR" not in member.run("dvc", "push", "--run-cache", "write_report")
 
 
 def test_experiments_sweeps_and_plots(clone):
