@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from azmat.errors import AzmatError
+from azmat.files import PARTIAL
 from azmat.resources import own
 from azmat.resources.catalog import adopt
 from azmat.resources.identity import identify
@@ -48,7 +49,8 @@ def test_a_bad_file_leaves_the_earlier_stores():
     Path("b.vec").write_text("2 3\ndog 0 1 0\n")
     with pytest.raises(AzmatError, match=r"b\.vec, line 2"):
         install_vectors(default="a", G="b")
-    assert [path.name for path in VECTORS.parent.glob("*/*")] == ["a"]
+    assert [path.name for path in VECTORS.iterdir()] == ["a"]
+    assert not list(VECTORS.parent.rglob(f"*{PARTIAL}"))
 
 
 def test_the_pipeline_and_adopt_agree_whatever_the_file_is_called():

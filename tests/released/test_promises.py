@@ -1,0 +1,63 @@
+"""What a release offered stays on offer, and what it stored still opens.
+
+The files beside this one record each release. Add to them; never regenerate them.
+"""
+
+import inspect
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import azmat
+from azmat.artifacts import read_arrays, write_arrays
+from azmat.cli.main import COMMANDS, build_parser
+from azmat.models.model_file import MODEL_FORMAT
+from azmat.workspace.schema import Params
+
+HERE = Path(__file__).parent
+
+
+def flags():
+    for name in COMMANDS.keys() - {"stage"}:
+        command = build_parser([name])._subparsers._group_actions[0].choices[name]
+        yield from (f"azmat {name} {flag}" for flag in command._option_string_actions)
+
+
+def keys():
+    for name, value in Params().model_dump().items():
+        inner = value if isinstance(value, dict) else ()
+        yield from [f"params {name}.{key}" for key in inner] or [f"params {name}"]
+
+
+def arguments():
+    methods = [(azmat.Model, name) for name in ("score", "stream", "explain", "save")]
+    methods += [(azmat.SimilarityRegressor, name) for name in ("__init__", "fit", "predict")]
+    for function in (azmat.load, *(getattr(*method) for method in methods)):
+        for place, (name, it) in enumerate(inspect.signature(function).parameters.items()):
+            yield f"{function.__qualname__} {name}" + (
+                "" if it.kind is it.KEYWORD_ONLY else f" at {place}"
+            )
+
+
+def surface():
+    return {*flags(), *keys(), *arguments(), *(f"azmat.{name}" for name in azmat.__all__)}
+
+
+def test_no_released_name_flag_or_parameter_is_gone():
+    assert set((HERE / "surface.txt").read_text().splitlines()) - surface() == set()
+
+
+def test_a_model_of_format_1_gives_the_scores_that_it_gave():
+    """It was trained on the model-labelled sample."""
+    recorded = json.loads((HERE / "static-1.json").read_text())
+    scores = azmat.load(HERE / "static-1.azmat").score([(a, b) for a, b, _ in recorded])
+    assert scores == pytest.approx([score for _, _, score in recorded], abs=1e-3)
+
+
+def test_a_model_from_a_later_release_is_refused(tmp_path):
+    write_arrays(tmp_path / "later.azmat", {"manifest": np.zeros(1)}, MODEL_FORMAT + 1)
+    assert "manifest" in read_arrays(tmp_path / "later.azmat", MODEL_FORMAT + 1)
+    with pytest.raises(azmat.AzmatError, match=r"later\.azmat.*[Uu]pgrade"):
+        azmat.load(tmp_path / "later.azmat")
