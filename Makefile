@@ -34,7 +34,7 @@ lint: .venv/has-extras
 
 # Stanza, the Slurm plug-in and the test tools. pip adds whatever this platform's PyTorch needs.
 .venv/has-extras: .venv/has-azmat requirements-extras.lock
-	.venv/bin/pip install --quiet --constraint requirements.lock --requirement requirements-extras.lock
+	.venv/bin/pip install --quiet --no-compile --constraint requirements.lock --requirement requirements-extras.lock
 	touch $@
 
 # Export the models that the package ships. Run it with the default parameters.
