@@ -94,10 +94,12 @@ def test_kill_9_at_twenty_moments_across_the_stages(origin, scratch):
         else:
             process.wait()
         if process.poll() is None:
-            for child in [*psutil.Process(process.pid).children(recursive=True), process]:
+            children = psutil.Process(process.pid).children(recursive=True)
+            for child in [*children, process]:
                 with suppress(ProcessLookupError):
                     os.kill(child.pid, signal.SIGKILL)
             process.communicate()
+            psutil.wait_procs(children, timeout=60)  # DVC takes an unreaped process for a live one.
             kills += 1
         elif process.returncode:
             assert "`azmat repair`" in output + process.communicate()[0], output[-4000:]

@@ -134,6 +134,11 @@ def test_the_sample_through_slurm(origin, scratch):
     (folder / "munge.key").chmod(0o600)
     workspace = sample_checkout(scratch / "cluster")
     workspace.env["SLURM_CONF"] = str(folder / "slurm.conf")
+    # Snakemake drops that variable before it calls srun, which would then ask DNS for a controller.
+    srun = folder / "srun"
+    srun.write_text(f'#!/bin/sh\nSLURM_CONF={folder}/slurm.conf exec {shutil.which("srun")} "$@"\n')
+    srun.chmod(0o755)
+    workspace.env["PATH"] = f"{folder}{os.pathsep}{workspace.env['PATH']}"
     munged = ["munged", "--foreground", "--force", f"--key-file={folder}/munge.key"]
     munged += [f"--{it}={folder}/munge.{it}" for it in ("socket", "pid-file", "seed-file")]
 
