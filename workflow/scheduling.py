@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -43,13 +43,14 @@ class Step:
     stage: str
     inputs: list[str]
     outputs: list[str]
-    upstream: list[str]
+    upstream: list[str]  # The names and outputs of all steps before it.
     stale: bool
     threads: int
     mem_mb: int
     minutes: int
     local: bool
     priority: int
+    forced: bool = False
 
     @property
     def trigger(self) -> str:
@@ -64,14 +65,14 @@ class Step:
     def real_cores(self) -> int:
         return min(self.threads, usable_cores())
 
+    def is_forced(self, workflow: Any) -> bool:
+        return self.forced or _is_asked(workflow, [self.name, *self.outputs])
+
     def is_due(self, workflow: Any) -> bool:
-        """Whether DVC finds it stale, or `-R` forces a step before it."""
-        asked = workflow.dag_settings
-        return self.stale or bool(asked and set(asked.forcerun) & set(self.upstream))
+        return self.stale or _is_asked(workflow, self.upstream)
 
     def command(self, workflow: Any) -> str:
-        asked = workflow.dag_settings
-        force = ["--force"] if asked and (asked.forceall or self.name in asked.forcerun) else []
+        force = ["--force"] if self.is_forced(workflow) else []
         return shlex.join([*DVC, "--wait-for-lock", "repro", "--single-item", *force, self.stage])
 
 
@@ -95,8 +96,13 @@ def schedule(workflow: Any, config: dict[str, Any]) -> list[Step]:
             _backdate(step.outputs, time.time())
             if step.stale:
                 _write_trigger(step)
-        write_text(STEPS, json.dumps([asdict(step) for step in steps]))
     return steps
+
+
+def hand_to_jobs(workflow: Any, steps: list[Step]) -> None:
+    """A cluster job reads the workflow again, but is not told what the user forced."""
+    settled = [replace(step, forced=step.is_forced(workflow)) for step in steps]
+    write_text(STEPS, json.dumps([asdict(step) for step in settled]))
 
 
 def verify() -> None:
@@ -169,7 +175,7 @@ def _read_steps() -> list[Step]:
     steps = []
     for stage in work:
         recipe = RECIPES.get(stage.name.partition("@")[0], LAST)
-        lineage = {stage, *networkx.descendants(work, stage)}
+        before = networkx.descendants(work, stage)
         steps.append(
             Step(
                 name=_rule_name(stage),
@@ -177,8 +183,9 @@ def _read_steps() -> list[Step]:
                 stage=stage.name,
                 inputs=sorted(out.def_path for up in work.successors(stage) for out in up.outs),
                 outputs=[out.def_path for out in stage.outs],
-                upstream=sorted(_rule_name(up) for up in lineage - {stage}),
-                stale=any(up.name in changed for up in lineage),
+                upstream=[_rule_name(up) for up in before]
+                + [out.def_path for up in before for out in up.outs],
+                stale=any(up.name in changed for up in (stage, *before)),
                 threads=recipe.threads,
                 mem_mb=recipe.mem_mb,
                 minutes=recipe.minutes,
@@ -188,6 +195,16 @@ def _read_steps() -> list[Step]:
             )
         )
     return steps
+
+
+def _is_asked(workflow: Any, targets: list[str]) -> bool:
+    """Whether -F, -R or -f forces one of these rules or files."""
+    asked = workflow.dag_settings
+    # Every cluster job is started with -f.
+    if not asked or not workflow.is_main_process:
+        return False
+    named = {*asked.forcerun, *(asked.targets if asked.forcetargets else ())}
+    return asked.forceall or not set(map(str, named)).isdisjoint(targets)
 
 
 def _rule_name(stage: Any) -> str:

@@ -148,12 +148,15 @@ def test_the_sample_through_slurm(origin, scratch):
         for daemon in ("slurmctld", "slurmd"):
             servers.enter_context(serving([daemon, "-D"], folder / f"{daemon}.log", workspace.env))
         wait_for(lambda: "idle" in workspace.attempt("sinfo")[1], folder / "slurmd.log")
-        workspace.run(
+        submit = (
             *("snakemake", "report", "--profile", "workflow/profiles/slurm", "--cores", cores),
             *("--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"),
             *("--seconds-between-status-checks", "2"),
         )
-    jobs = (folder / "jobs.txt").read_text()
+        workspace.run(*submit)
+        jobs = (folder / "jobs.txt").read_text()
+        workspace.run(*submit, "-R", "write_report")
+    assert "Running stage" in (workspace / "logs/write_report.log").read_text()
     # Of 27 rules, the five downloads and the last stay on the submitting host.
     assert jobs.count("JobState=COMPLETED") == 21
     assert workspace.predictions() == origin.predictions()

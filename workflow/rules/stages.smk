@@ -51,6 +51,7 @@ for step in steps:
 
 onstart:
     scheduling.lift_on_cluster(workflow, limits)
+    scheduling.hand_to_jobs(workflow, steps)
 
 
 onsuccess:
