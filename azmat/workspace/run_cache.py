@@ -4,6 +4,10 @@ A plain `dvc pull` brings a lab-mate's artifacts without their run-cache entries
 replaced them in dvc.lock, undoing the edit would compute them again.
 """
 
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
 from ruamel.yaml import YAML
 
 from azmat.files import atomic
@@ -13,17 +17,26 @@ from azmat.workspace.integrity import LOCK, cache_folder
 def remember_locked_results() -> None:
     if not LOCK.exists():
         return
+    cache = cache_folder()
+    for name, result in (YAML(typ="safe").load(LOCK.read_bytes()) or {}).get("stages", {}).items():
+        if name != "configure" and result.get("outs"):
+            # It only saves time, so a cache that refuses it must not stop the run.
+            with suppress(OSError):
+                _enter(cache, result)
+
+
+def _enter(cache: Path, result: dict[str, Any]) -> None:
     # An internal of DVC, whose version is pinned.
     from dvc.stage.cache import _get_cache_hash
 
-    yaml = YAML(typ="safe")
-    runs = cache_folder() / "runs"
-    for name, result in (yaml.load(LOCK.read_bytes()) or {}).get("stages", {}).items():
-        if name == "configure" or not result.get("outs"):
-            continue
-        key = _get_cache_hash(dict(result), key=True)
-        entry = runs / key[:2] / key / _get_cache_hash(result)
-        if not entry.exists():
-            with atomic(entry) as partial:
-                yaml.dump(result, partial)
-                partial.chmod(0o664)
+    key = _get_cache_hash(dict(result), key=True)
+    entries = cache / "runs" / key[:2] / key
+    # DVC tries only the newest entry, so a second could hide one whose files are at hand.
+    if entries.exists():
+        return
+    with atomic(entries) as partial:
+        for folder in (entries.parent.parent, entries.parent, partial):
+            folder.mkdir(exist_ok=True)
+            with suppress(PermissionError):  # A lab-mate's.
+                folder.chmod(cache.stat().st_mode)
+        YAML(typ="safe").dump(result, partial / _get_cache_hash(result))

@@ -13,7 +13,11 @@ from azmat.workspace.dvc_command import dvc
 from azmat.workspace.integrity import cache_folder
 
 REMOTE = "lab"
+
+# Linux's encoding of a POSIX ACL: a version, then a tag, rights and an id for each entry.
 _DEFAULT_ACL = "system.posix_acl_default"
+_ACL_VERSION, _ACL_ENTRY = struct.pack("<I", 2), struct.Struct("<HHi")
+_OWNER, _GROUP, _MASK, _OTHERS = 0x01, 0x04, 0x10, 0x20
 
 
 def share_cache(folder: Path, group: str | None) -> None:
@@ -42,43 +46,54 @@ def share_remote(url: str, group: str | None, endpoint: str | None) -> None:
         dvc("remote", "modify", REMOTE, "endpointurl", endpoint)
 
 
+def needs_umask(folder: Path) -> bool:
+    """Whether only each member's umask can keep new subfolders writable by the group."""
+    rights = _default_acl(folder)
+    return rights.get(_GROUP) != 0o7 or rights.get(_MASK, 0o7) != 0o7
+
+
 def _make_group_folder(folder: Path, group: str | None) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    if os.geteuid() in (0, folder.stat().st_uid):
-        if group:
-            try:
-                shutil.chown(folder, group=group)
-            except LookupError:
-                raise AzmatError(f"there is no Unix group {group!r}") from None
-        # Setgid, so that what any member adds belongs to the group.
-        folder.chmod(stat.S_IMODE(folder.stat().st_mode) | stat.S_ISGID | stat.S_IRWXG)
-        _let_the_group_write_below(folder)
+    dvcs = [Path(name) for part in ("files", "runs") for name, _, _ in os.walk(folder / part)]
+    for each in (folder, *dvcs):
+        if os.geteuid() in (0, each.stat().st_uid):
+            _open_to_group(each, group)
     if not os.access(folder, os.W_OK):
         raise AzmatError(f"{folder}: you may not write there. Ask to join its Unix group.")
 
 
-def needs_umask(folder: Path) -> bool:
-    """Whether only each member's umask can keep new subfolders writable by the group."""
-    try:
-        return _DEFAULT_ACL not in os.listxattr(folder)
-    except (OSError, AttributeError):
-        return True
-
-
-def _let_the_group_write_below(folder: Path) -> None:
-    """`setfacl -d -m g::rwx`, since `dvc pull` and `--run-cache` ignore `cache.shared`."""
-    if needs_umask(folder):
-        owner, group, others = (0x01, 0o7), (0x04, 0o7), (0x20, folder.stat().st_mode & 0o5)
-        entries = (struct.pack("<HHi", *entry, -1) for entry in (owner, group, others))
+def _open_to_group(folder: Path, group: str | None) -> None:
+    # Setgid, so that what any member adds belongs to the group.
+    mode = stat.S_IMODE(folder.stat().st_mode) | stat.S_ISGID | stat.S_IRWXG
+    if group:
+        try:
+            shutil.chown(folder, group=group)
+        except LookupError:
+            raise AzmatError(f"there is no Unix group {group!r}") from None
+        mode &= ~stat.S_IRWXO
+    folder.chmod(mode)
+    # As `setfacl -d -m g::rwx`, since `dvc pull` and `--run-cache` ignore `cache.shared`.
+    if not _default_acl(folder):
+        rights = {_OWNER: 0o7, _GROUP: 0o7, _OTHERS: mode & 0o5}
+        entries = b"".join(_ACL_ENTRY.pack(*entry, -1) for entry in rights.items())
         with suppress(OSError, AttributeError):
-            os.setxattr(folder, _DEFAULT_ACL, struct.pack("<I", 2) + b"".join(entries))
+            os.setxattr(folder, _DEFAULT_ACL, _ACL_VERSION + entries)
+
+
+def _default_acl(folder: Path) -> dict[int, int]:
+    try:
+        entries = os.getxattr(folder, _DEFAULT_ACL).removeprefix(_ACL_VERSION)
+    except (OSError, AttributeError):  # Only Linux has the call.
+        return {}
+    return {tag: rights for tag, rights, _ in _ACL_ENTRY.iter_unpack(entries)}
 
 
 def _copy_missing(old: Path, new: Path) -> None:
     for source in sorted(old.rglob("*")):
         target = new / source.relative_to(old)
         if source.is_dir():
-            _make_group_folder(target, None)
+            if not target.exists():
+                _make_group_folder(target, None)
         elif not target.exists():
             with atomic(target) as partial:
                 shutil.copyfile(source, partial)
