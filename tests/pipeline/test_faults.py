@@ -71,9 +71,17 @@ def test_a_full_disk(origin, scratch):
 def finish(workspace, tool):
     status, output = workspace.attempt(*TOOLS[tool])
     if status:
-        assert "`azmat repair`" in output, output[-4000:]
-        workspace.run("azmat", "repair")
+        repair(workspace, tool, output)
         workspace.build(tool)
+
+
+def repair(workspace, tool, output):
+    if tool == "dvc" and "`azmat repair`" not in output:
+        # DVC rewrites its lock in place, and stops at a cut one before any code of ours can run.
+        assert "dvc.lock" in output.partition("\n")[0], output[-4000:]
+        output = workspace.fail("snakemake", "--dry-run")
+    assert "`azmat repair`" in output, output[-4000:]
+    workspace.run("azmat", "repair")
 
 
 @pytest.mark.slow
@@ -102,8 +110,7 @@ def test_kill_9_at_twenty_moments_across_the_stages(origin, scratch):
             psutil.wait_procs(children, timeout=60)  # DVC takes an unreaped process for a live one.
             kills += 1
         elif process.returncode:
-            assert "`azmat repair`" in output + process.communicate()[0], output[-4000:]
-            workspace.run("azmat", "repair")
+            repair(workspace, tool, output + process.communicate()[0])
         else:
             assert workspace.predictions() == origin.predictions()
             for folder in ("data", ".dvc/cache"):
