@@ -12,8 +12,8 @@ metrics:
 
 plots:
   - data/report/plots/test_scores.csv: {template: bar_horizontal, x: r, y: system}
-  - data/report/plots/c_curve.csv: {template: scatter, x: C, y: r}
-  - data/report/plots/autoencoder_loss.csv: {x: epoch, y: [train, held_out]}
+  - data/report/plots/c_curve.csv: {x: log10_C, y: [train, held_out], y_label: r}
+  - data/report/plots/autoencoder_loss.csv: {x: epoch, y: [train, held_out], y_label: loss}
 
 stages:
   watch:

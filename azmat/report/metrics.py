@@ -1,5 +1,6 @@
 """The report's figures as nested numbers, for ``dvc metrics`` and for scripts."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -84,11 +85,13 @@ def summary(evidence: Evidence) -> dict[str, Any]:
 
 def plots(evidence: Evidence) -> dict[str, list[list[Any]]]:
     """The rows, header first, of each file for ``dvc plots``. Undefined points are left out."""
-    curve = [[c, scheme, r.value] for scheme, it in evidence.c_curve.items() for c, r in it.items()]
+    train, held_out = (evidence.c_curve.get(scheme, {}) for scheme in ("train", "unknown"))
+    # DVC's templates have no logarithmic axis.
+    curve = [[c, _round(math.log10(c)), r.value, held_out[c].value] for c, r in train.items()]
     scores = [[system, evidence.test.r(system).value] for system in SYSTEMS]
     loss = evidence.results.loss
     return {
-        "c_curve": [["C", "scheme", "r"], *(row for row in curve if row[-1] is not None)],
+        "c_curve": [["C", "log10_C", "train", "held_out"], *(it for it in curve if None not in it)],
         "autoencoder_loss": [
             ["epoch", "train", "held_out"],
             *([int(it.epoch), _round(it.train), _round(it.held_out)] for it in loss.itertuples()),

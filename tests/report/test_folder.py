@@ -87,7 +87,9 @@ def test_page_tables_plots_and_summary_agree(report):
     assert read_csv(report / "tables" / "table_2.csv")[3]["Leaf paper"] == "0.6276"  # images
     plotted = {it["system"]: float(it["r"]) for it in read_csv(report / "plots/test_scores.csv")}
     assert plotted["SUGA"] == pytest.approx(suga)
-    assert len(read_csv(report / "plots" / "c_curve.csv")) == 4
+    low, high = read_csv(report / "plots" / "c_curve.csv")
+    assert [float(it["log10_C"]) for it in (low, high)] == [-2, 0]
+    assert float(high["train"]) > float(low["train"]) > float(high["held_out"])
     assert json.loads((report / "summary.json").read_bytes())["test_SUGA"] == round(suga, 4)
     assert f"{suga:.4f}"[1:] in read_page(report).text
 
@@ -135,7 +137,7 @@ def test_awkward_results_are_told_as_they_are(awkward):
     assert text.count("Not run.") == 4
     assert not re.search(r"\bnan\b", text, re.IGNORECASE)
     assert "dilation" in (awkward / "figures" / "phrase_effects.svg").read_text("utf-8")
-    assert (awkward / "plots" / "c_curve.csv").read_text() == "C,scheme,r\n"
+    assert (awkward / "plots" / "c_curve.csv").read_text() == "C,log10_C,train,held_out\n"
 
 
 def test_a_test_set_without_ratings_still_gets_predictions(tmp_path):
