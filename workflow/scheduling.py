@@ -3,6 +3,7 @@
 This is the only module that uses DVC's graph, an internal; pyproject.toml pins DVC for its sake.
 """
 
+import gc
 import json
 import os
 import shlex
@@ -85,7 +86,7 @@ def schedule(workflow: Any, config: dict[str, Any]) -> list[Step]:
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     if not workflow.is_main_process:
         return [Step(**fields) for fields in json.loads(STEPS.read_bytes())]
-    with _plain_errors():
+    with _plain_errors(), _without_garbage_collection():
         _held.append(claim_workspace())
         _apply(config)
         steps = _read_steps()
@@ -140,6 +141,17 @@ def _plain_errors() -> Iterator[None]:
         os._exit(1)
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Importing DVC and parsing YAML make many objects, and sweeping them slows every no-op."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def _apply(config: dict[str, Any]) -> None:
     if others := sorted(config.keys() - {"preset"}):
         raise AzmatError(f"--config takes only `preset`. Set {', '.join(others)} in params.yaml.")
@@ -147,10 +159,18 @@ def _apply(config: dict[str, Any]) -> None:
         set_preset(Path(), str(config["preset"] or "none"))
 
 
+def _ask_dvc() -> tuple[set[str], Any]:
+    """The changed stages, and the graph, whose edges point from a stage to those it depends on."""
+    from dvc.repo import Repo, lock_repo
+
+    # Under one lock, both come from one reading of dvc.yaml and dvc.lock.
+    with Repo(".", _wait_for_lock=True) as repo, lock_repo(repo):
+        return set(repo.status()), repo.index.graph
+
+
 def _read_steps() -> list[Step]:
     import networkx
     from dvc.exceptions import DvcException
-    from dvc.repo import Repo
 
     plans = make_plans(load_params())
     adapt_to_git()
@@ -158,13 +178,10 @@ def _read_steps() -> list[Step]:
     if not plans_are_current(plans):
         watch.mark_outdated()
     try:
-        with Repo(".", _wait_for_lock=True) as repo:
-            changed = set(repo.status())
-            if any(name.partition("@")[0] in PLANNING for name in changed):
-                sys.stderr.write(dvc("repro", "configure"))
-                changed = set(repo.status())
-            with repo.lock:
-                graph = repo.index.graph  # edges point from a stage to those it depends on
+        changed, graph = _ask_dvc()
+        if any(name.partition("@")[0] in PLANNING for name in changed):
+            sys.stderr.write(dvc("repro", "configure"))
+            changed, graph = _ask_dvc()
     except DvcException as error:
         cause = str(error).rstrip(".")
         raise AzmatError(f"DVC could not go on: {cause}. Run `azmat repair`.") from None

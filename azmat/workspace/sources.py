@@ -49,12 +49,17 @@ def closure(module: str, unused: Collection[str] = ()) -> Closure:
         seen.add(name)
         if top != "azmat":
             libraries.update(SHAPING.get(top, ()))
-        elif (path := PACKAGE.joinpath(*name.split(".")[1:]).with_suffix(".py")).is_file():
+        elif (path := _path_of(name)).is_file():
             imports, assets = _scan(path.read_bytes(), path)
             waiting.extend(imports)
             files.update([path], *(files_under(path.parent / asset) for asset in assets))
     versions = {name: _version(name) for name in sorted(libraries)}
     return Closure(sorted(files), versions)
+
+
+@cache
+def _path_of(module: str) -> Path:
+    return PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
 
 
 @cache
