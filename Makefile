@@ -40,7 +40,6 @@ lint: .venv/has-extras
 # Export the models that the package ships. Run it with the default parameters.
 pretrained: setup
 	.venv/bin/snakemake --cores $(CORES) fit_static fit_contextual
-	mkdir -p azmat/scoring/pretrained
 	install -m 644 data/models/static.azmat data/models/contextual.azmat azmat/scoring/pretrained/
 
 # Needs uv.

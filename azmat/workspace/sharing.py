@@ -91,10 +91,11 @@ def _default_acl(folder: Path) -> dict[int, int]:
 def _copy_missing(old: Path, new: Path) -> None:
     for source in sorted(old.rglob("*")):
         target = new / source.relative_to(old)
+        if target.exists():
+            continue
         if source.is_dir():
-            if not target.exists():
-                _make_group_folder(target, None)
-        elif not target.exists():
+            _make_group_folder(target, None)
+        else:
             with atomic(target) as partial:
                 shutil.copyfile(source, partial)
                 partial.chmod(0o444)

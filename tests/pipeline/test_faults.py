@@ -71,11 +71,12 @@ def test_a_full_disk(origin, scratch):
 def finish(workspace, tool):
     status, output = workspace.attempt(*TOOLS[tool])
     if status:
-        repair(workspace, tool, output)
+        assert "`azmat repair`" in output, output[-4000:]
+        workspace.run("azmat", "repair")
         workspace.build(tool)
 
 
-def repair(workspace, tool, output):
+def repair_after_kill(workspace, tool, output):
     if tool == "dvc" and "`azmat repair`" not in output:
         # DVC rewrites its lock in place, and stops at a cut one before any code of ours can run.
         assert "dvc.lock" in output.partition("\n")[0], output[-4000:]
@@ -110,7 +111,7 @@ def test_kill_9_at_twenty_moments_across_the_stages(origin, scratch):
             psutil.wait_procs(children, timeout=60)  # DVC takes an unreaped process for a live one.
             kills += 1
         elif process.returncode:
-            repair(workspace, tool, output + process.communicate()[0])
+            repair_after_kill(workspace, tool, output + process.communicate()[0])
         else:
             assert workspace.predictions() == origin.predictions()
             for folder in ("data", ".dvc/cache"):
