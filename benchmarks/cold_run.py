@@ -15,7 +15,7 @@ import pandas as pd
 import psutil
 
 from azmat.files import files_under
-from azmat.workspace.recipes import RECIPES
+from azmat.workspace.planning.recipes import RECIPES
 
 SNAKEMAKE = (sys.executable, "-m", "snakemake", "--cores", "8")
 SPACY_ALONE = """

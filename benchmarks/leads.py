@@ -18,25 +18,28 @@ from unittest.mock import patch
 
 import numpy as np
 
-from azmat.features.alignment import aligner, lexicon, relations, wordnet
-from azmat.features.alignment.space import Space
-from azmat.features.contextual import EncoderFeatures
-from azmat.features.extractor import batched
-from azmat.features.sides import dots, unit
-from azmat.features.static import align, open_lexicon, static_features
-from azmat.features.tables import Features, concatenate
-from azmat.models import additive_curves, additive_fitting, additive_words
-from azmat.models.additive_ratings import Ratings
-from azmat.models.system import ParsedPair
-from azmat.stages import layout
-from azmat.stages.inputs import parsed_chunks, read_pairs
-from azmat.stages.train_system import cached_features
+from azmat.english import wordnet
+from azmat.experiment.stages import layout
+from azmat.experiment.stages.inputs import parsed_chunks, read_pairs
+from azmat.experiment.stages.train_system import cached_features
+from azmat.settings import default_params
 from azmat.stats.correlation import Summary, summarise
 from azmat.stats.folds import domain_folds
+from azmat.systems.additive import curves as additive_curves
+from azmat.systems.additive import fitting as additive_fitting
+from azmat.systems.additive import word_model as additive_words
+from azmat.systems.additive.alignment import aligner, lexicon, relations
+from azmat.systems.additive.alignment.space import Space
+from azmat.systems.additive.encoder_features import EncoderFeatures
+from azmat.systems.additive.extractor import batched
+from azmat.systems.additive.features import Features, concatenate
+from azmat.systems.additive.ratings import Ratings
+from azmat.systems.additive.sides import dots, unit
+from azmat.systems.additive.static_features import align, open_lexicon, static_features
+from azmat.systems.system import ParsedPair
 from azmat.trees.parsers import open_parser
 from azmat.vectors import encoder
 from azmat.vectors.store import open_store
-from azmat.workspace.params import default_params
 
 Patch = AbstractContextManager[Any]
 Leads = dict[str, Callable[[], Summary]]

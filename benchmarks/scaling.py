@@ -15,10 +15,10 @@ import numpy as np
 import pandas as pd
 
 from azmat.artifacts import read_table, write_table
+from azmat.experiment.stages import layout
 from azmat.files import read_json, write_json
-from azmat.stages import layout
-from azmat.workspace.plan import plan_path
-from azmat.workspace.timings import SUMMARY
+from azmat.workspace.planning.plan import plan_path
+from azmat.workspace.planning.timings import SUMMARY
 
 STAGES = ("features_S", "features_G", "features_static", "fit_static")
 

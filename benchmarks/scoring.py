@@ -19,7 +19,7 @@ from time import perf_counter, sleep
 
 import psutil
 
-from azmat.pairs.semeval import read_semeval
+from azmat.datasets.semeval import read_semeval
 from azmat.resources.semeval import fetch_semeval
 from azmat.resources.spacy_model import fetch_spacy_model
 

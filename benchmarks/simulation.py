@@ -11,10 +11,10 @@ from time import perf_counter
 import numpy as np
 import pandas as pd
 
-from azmat.models.ridge import RidgeFolds
+from azmat.experiment.studies.phrases import study_phrases
 from azmat.stats.bootstrap import Bootstrap
 from azmat.stats.correlation import summarise
-from azmat.studies.phrases import study_phrases
+from azmat.stats.ridge import RidgeFolds
 
 SIZES_2015 = (375, 750, 375, 750, 750)
 COMPARISONS = 10

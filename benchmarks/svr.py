@@ -19,14 +19,14 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_info
 
-from azmat.features.blocks import Blocks
-from azmat.models.gram import Gram
-from azmat.models.replica_features import parts_of
-from azmat.models.svr import fit_svr, training_masks
-from azmat.stages.inputs import read_pairs
-from azmat.stages.replica_tables import training_set
+from azmat.experiment.stages.inputs import read_pairs
+from azmat.experiment.stages.replica_tables import training_set
+from azmat.settings import default_params
 from azmat.stats.folds import known_folds, unknown_folds
-from azmat.workspace.params import default_params
+from azmat.systems.replica.blocks import Blocks
+from azmat.systems.replica.features import parts_of
+from azmat.systems.replica.gram import Gram
+from azmat.systems.replica.svr import fit_svr, training_masks
 
 
 def fit_reference(

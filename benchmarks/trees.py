@@ -13,7 +13,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from pathlib import Path
 
-from azmat.pairs.decoding import read_lines
+from azmat.tables.decoding import read_lines
 from azmat.trees.analysis import analyse
 from azmat.trees.brackets import to_brackets, unescape
 from azmat.trees.constituents import penn_tree
@@ -140,7 +140,7 @@ def speed(parser: Parser, folder: Path, size: int) -> None:
     """In CPU time, with every cache cold, against spaCy's own pipeline without its NER."""
     import spacy
 
-    from azmat.pairs.semeval import read_semeval
+    from azmat.datasets.semeval import read_semeval
     from azmat.resources.semeval import fetch_semeval
 
     distinct = read_semeval(fetch_semeval())["a"].drop_duplicates()

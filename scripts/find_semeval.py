@@ -3,8 +3,8 @@
 import sys
 
 from azmat.errors import AzmatError
+from azmat.experiment.stages import layout
 from azmat.resources.semeval import SemEvalUnavailable, fetch_semeval
-from azmat.stages import layout
 from azmat.workspace.params import load_params
 
 try:

@@ -23,9 +23,9 @@ from azmat.workspace.dvc_command import DVC, dvc
 from azmat.workspace.exclusive import claim_workspace
 from azmat.workspace.integrity import check_cache
 from azmat.workspace.params import load_params, set_preset
-from azmat.workspace.plan import libraries_in, make_plans, plans_are_current
-from azmat.workspace.recipes import RECIPES, Recipe
-from azmat.workspace.runner import usable_cores
+from azmat.workspace.planning.plan import libraries_in, make_plans, plans_are_current
+from azmat.workspace.planning.recipes import RECIPES, Recipe
+from azmat.workspace.planning.runner import usable_cores
 
 STATE = Path(".snakemake/azmat")
 STEPS = STATE / "steps.json"

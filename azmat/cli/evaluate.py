@@ -32,12 +32,12 @@ def run(args: argparse.Namespace) -> None:
     import numpy as np
 
     from azmat.errors import AzmatError
-    from azmat.models.model_file import ModelFile
-    from azmat.models.seen_pairs import seen_in_training
-    from azmat.pairs.reader import number_column, read_rated
     from azmat.scoring.evaluation import evaluate
     from azmat.scoring.evaluation_text import evaluation_text
     from azmat.scoring.locate import find_model
+    from azmat.systems.model_file import ModelFile
+    from azmat.systems.seen_pairs import seen_in_training
+    from azmat.tables.reader import number_column, read_rated
 
     rated = read_rated(args.file, columns_from(args), keep_unrated=True)
     texts, gold = list(zip(rated["a"], rated["b"], strict=True)), rated["gold"].to_numpy()

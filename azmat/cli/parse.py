@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from azmat.pairs.decoding import display_name, read_lines
+    from azmat.tables.decoding import display_name, read_lines
     from azmat.trees.brackets import to_brackets
     from azmat.trees.own.conllu import looks_like_conllu, read_conllu
     from azmat.trees.sentence import Sentence
@@ -59,8 +59,8 @@ def _parse_lines(
     lines: Iterable[str], name: str, args: argparse.Namespace
 ) -> Iterator["Sentence | None"]:
     """None for a line without a tree, so that output and input stay aligned."""
-    from azmat.pairs.text import normalise, sentence_problem
     from azmat.resources.spacy_model import fetch_spacy_model
+    from azmat.text import normalise, sentence_problem
     from azmat.trees.brackets import unescape
     from azmat.trees.parsers import open_parser
 

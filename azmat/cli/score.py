@@ -25,10 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from azmat.errors import AzmatError
-    from azmat.pairs.reader import open_pairs
-    from azmat.pairs.writer import open_writer, refuse_overwrite
+    from azmat.progress import progress_bar
     from azmat.scoring.locate import find_model
-    from azmat.scoring.progress import progress_bar
+    from azmat.tables.reader import open_pairs
+    from azmat.tables.writer import open_writer, refuse_overwrite
 
     if args.file == "-" and sys.stdin.isatty():
         raise AzmatError("name a file of sentence pairs, or pipe one in")

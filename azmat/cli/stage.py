@@ -3,7 +3,7 @@
 import argparse
 
 from azmat.errors import AzmatError
-from azmat.workspace.recipes import RECIPES, WORKFLOW_FORMAT
+from azmat.workspace.planning.recipes import RECIPES, WORKFLOW_FORMAT
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from azmat.workspace import bookkeeping, runner
+    from azmat.workspace.planning import bookkeeping, runner
 
     if args.workflow_format != WORKFLOW_FORMAT:
         raise AzmatError("this workspace was made by another release. Run `azmat init .`")

@@ -2,7 +2,7 @@
 
 import argparse
 
-from azmat.pairs.columns import Columns
+from azmat.tables.columns import Columns
 
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
 

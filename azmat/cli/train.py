@@ -28,13 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from azmat.errors import AzmatError
     from azmat.files import atomic
-    from azmat.models.model_file import ModelFile
-    from azmat.pairs.reader import read_rated
-    from azmat.pairs.writer import refuse_overwrite
-    from azmat.report.markup import printable
+    from azmat.markup import printable
     from azmat.scoring.evaluation import evaluate
     from azmat.scoring.evaluation_text import evaluation_text
     from azmat.scoring.training import Recipe, train
+    from azmat.systems.model_file import ModelFile
+    from azmat.tables.reader import read_rated
+    from azmat.tables.writer import refuse_overwrite
 
     vectors, *more = args.vectors or [None]
     if more:

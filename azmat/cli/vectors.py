@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from azmat.errors import AzmatError
-from azmat.resources.identity import STAMP
+from azmat.identity import STAMP
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,8 +50,8 @@ def _store_folder(given: str) -> Path:
     path = Path(given)
     if (path / STAMP).is_file():
         return path
-    from azmat.resources.catalog import adopt
     from azmat.resources.word_vectors import NAMES, fetch_vectors
+    from azmat.systems.resources import adopt
 
     if given in NAMES and not path.is_file():
         return fetch_vectors(given)

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from azmat.artifacts import read_arrays, write_arrays
+from azmat.batches import batches
 from azmat.compose.autoencoder import Autoencoder, Projection, Weights
 from azmat.compose.autoencoder_loss import loss, loss_and_gradient, reconstructions
-from azmat.compose.batches import batches
 from azmat.compose.forest import Forest, groups
 from azmat.errors import AzmatError
 from azmat.trees.sentence import Sentence

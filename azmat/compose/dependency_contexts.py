@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from azmat.compose.batches import batches
+from azmat.batches import batches
 from azmat.errors import AzmatError
 from azmat.trees.sentence import Sentence
 

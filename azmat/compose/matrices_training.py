@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from azmat.compose.batches import batches
+from azmat.batches import batches
 from azmat.compose.dependency_contexts import train_embeddings
 from azmat.compose.matrices import Matrices
 from azmat.trees.relations import phrase_labels

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from azmat.compose.head_word import HeadWord
-from azmat.features.frequency import word_weights
+from azmat.english.frequency import word_weights
 from azmat.trees.sentence import Sentence, TreeKind
 from azmat.trees.tree import Tree
 from azmat.vectors.source import WordVectors

@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 
 from azmat.errors import AzmatError
 from azmat.files import PARTIAL, atomic, remove
-from azmat.resources.identity import STAMP, identify, stamp
+from azmat.identity import STAMP, identify, stamp
 
 
 class DamagedResource(AzmatError):

@@ -11,9 +11,9 @@ import requests
 from urllib3.exceptions import HTTPError, ProtocolError
 
 from azmat.files import sha256
+from azmat.progress import progress_bar
 from azmat.resources.cache import cache_folder, say
 from azmat.resources.pinning import Pin
-from azmat.resources.progress import byte_progress
 from azmat.resources.sources import SourceFailed
 from azmat.version import __version__
 
@@ -127,7 +127,10 @@ def _receive(response: requests.Response, part: Path, label: str, start: int) ->
         # Looked at before anything is written: a sign-in page must not cost the part we have.
         if start == 0 and _WEB_PAGE.match(chunk):
             raise SourceFailed(f"sent a web page in place of {label} (a proxy or a sign-in page?)")
-        with part.open("ab" if start else "wb") as file, byte_progress(label, total, start) as bar:
+        with (
+            part.open("ab" if start else "wb") as file,
+            progress_bar(None, label, total, unit="B", done=start) as bar,
+        ):
             while chunk:
                 bar.update(file.write(chunk))
                 chunk = response.raw.read(1 << 16, decode_content=True)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from azmat.errors import AzmatError
 from azmat.files import atomic, files_under, sha256, write_text
+from azmat.identity import STAMP, identify, stamp
 from azmat.resources.cache import cache_folder, cached, copy_intact
-from azmat.resources.identity import STAMP, identify, stamp
 from azmat.resources.sources import SourceFailed
 
 # Fills an empty folder (second) from what the user gave (first).

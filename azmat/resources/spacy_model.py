@@ -9,9 +9,9 @@ from importlib import metadata
 from pathlib import Path
 
 from azmat.files import write_text
+from azmat.identity import STAMP
 from azmat.resources.cache import cached, say
 from azmat.resources.download import download, download_pinned
-from azmat.resources.identity import STAMP
 from azmat.resources.package_clients import conda_package
 from azmat.resources.pinning import Pin, check_pins, copy_pinned, edition, read_pins
 from azmat.resources.sources import (

@@ -14,8 +14,8 @@ from azmat.resources.sources import (
     hugging_face,
     mirror_folder,
 )
-from azmat.vectors.importing import import_vectors
-from azmat.vectors.spacy_table import export_spacy_table
+from azmat.resources.vector_import.importing import import_vectors
+from azmat.resources.vector_import.spacy_table import export_spacy_table
 from azmat.vectors.store import STORE_FORMAT
 
 GLOVE = "glove.42B.300d"

@@ -5,12 +5,12 @@ from math import isfinite
 from pathlib import Path
 from typing import NamedTuple
 
+from azmat.english.frequency import is_punctuation
 from azmat.errors import AzmatError
-from azmat.features.frequency import is_punctuation
-from azmat.models.model_file import ModelFile
-from azmat.models.system import ParsedPair, System, predict
-from azmat.pairs.text import pair_problem
 from azmat.scoring.parsing import TextPair, shared_parser
+from azmat.systems.model_file import ModelFile
+from azmat.systems.system import ParsedPair, System, predict
+from azmat.text import pair_problem
 
 MOST_WORDS_NOTED = 8
 LONGEST_WORD_NOTED = 30
@@ -65,11 +65,11 @@ def _shorten(word: str) -> str:
 
 def _open_system(file: ModelFile, folders: Mapping[str, Path]) -> System:
     if file.kind == "additive":
-        from azmat.models import additive
+        from azmat.systems.additive import scorer as additive
 
         return additive.open_system(file, folders)
     if file.kind == "replica":
-        from azmat.models import replica
+        from azmat.systems.replica import scorer as replica
 
         return replica.open_system(file, folders)
     raise AzmatError(f"the model {file.name} is of an unknown kind, {file.kind!r}. Upgrade AZMAT.")

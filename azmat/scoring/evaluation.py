@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from azmat.features.frequency import word_weights
-from azmat.features.surface import token_cosine
+from azmat.english.frequency import word_weights
 from azmat.scoring.parsing import TextPair
 from azmat.stats.bootstrap import FEWEST_PAIRS, Bootstrap, Interval, Statistic
 from azmat.stats.correlation import Method, domain_rows, why_undefined
+from azmat.systems.replica.surface import token_cosine
 
 CONFIDENCE = 0.95
 RESAMPLES = 2000

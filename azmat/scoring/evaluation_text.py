@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from azmat.report.markup import printable
+from azmat.markup import printable
 from azmat.scoring.evaluation import METHODS, Figures
 from azmat.stats.bootstrap import FEWEST_PAIRS
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from azmat.errors import AzmatError, nearest
-from azmat.models.model_file import ModelFile
-from azmat.resources import catalog
-from azmat.resources.identity import STAMP, Identity, identify
+from azmat.identity import STAMP, Identity, identify
+from azmat.systems import resources as catalog
+from azmat.systems.model_file import ModelFile
 
 PathLike = str | os.PathLike[str]
 PRETRAINED = Path(__file__).with_name("pretrained")
@@ -23,6 +23,7 @@ def find_model(name_or_path: PathLike) -> Path:
     # Later folders win: `static` means the same model wherever a command is run.
     for folder in (MODELS / "replica", MODELS, PRETRAINED):
         named |= {file.stem.lower(): file for file in sorted(folder.glob(f"*{SUFFIX}"))}
+    named |= {name: named[f"{name}-1"] for name in ("static", "contextual")}
     found = named.get(name_or_path.lower()) if isinstance(name_or_path, str) else None
     if found and found.parent == PRETRAINED:
         return found

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from azmat.errors import AzmatError
-from azmat.models.model_file import ModelFile
-from azmat.pairs.text import pair_problem
+from azmat.progress import progress_bar
 from azmat.scoring.engine import Engine, Scored
 from azmat.scoring.explanation import Contribution, Explanation, Link, node_text
 from azmat.scoring.locate import PathLike, find_model, find_resources, supplied_resources
 from azmat.scoring.parsing import Pairs, chunked, text_pairs
-from azmat.scoring.progress import progress_bar
 from azmat.scoring.workers import score_in_workers
+from azmat.systems.model_file import ModelFile
+from azmat.text import pair_problem
 
 # A worker takes some seconds to start, which this many chunks of its own repay.
 CHUNKS_PER_WORKER = 10

@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from azmat.errors import AzmatError
-from azmat.models.system import ParsedPair
-from azmat.pairs.text import normalise
+from azmat.systems.system import ParsedPair
+from azmat.text import normalise
 from azmat.trees.parsers import open_parser
 from azmat.trees.sentence import Parser, Sentence
 

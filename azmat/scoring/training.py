@@ -9,22 +9,22 @@ import numpy as np
 import pandas as pd
 
 from azmat.errors import AzmatError
-from azmat.models import replica
-from azmat.models.additive_training import train_additive
-from azmat.models.replica_training import train_replica
-from azmat.models.seen_pairs import remember_pairs
-from azmat.models.system import ParsedPair, predict
-from azmat.pairs.text import pair_problem
-from azmat.resources.identity import identify
+from azmat.identity import identify
+from azmat.progress import progress_bar
 from azmat.resources.spacy_model import NAME as DEFAULT_PARSER
 from azmat.resources.wordnet import fetch_wordnet
 from azmat.scoring.locate import PathLike, prepare
 from azmat.scoring.model import Model
 from azmat.scoring.parsing import TRAINING_WORDS, TextPair, chunked, shared_parser
-from azmat.scoring.progress import progress_bar
+from azmat.settings import default_params
 from azmat.stats.correlation import is_constant
 from azmat.stats.folds import SENTENCE_FOLDS, known_folds, sentence_folds, sentence_groups
-from azmat.workspace.params import default_params
+from azmat.systems.additive.training import train_additive
+from azmat.systems.replica import scorer as replica
+from azmat.systems.replica.training import train_replica
+from azmat.systems.seen_pairs import remember_pairs
+from azmat.systems.system import ParsedPair, predict
+from azmat.text import pair_problem
 
 SYSTEMS = ("static", "contextual", "SUGA")
 FEWEST_PAIRS = 10

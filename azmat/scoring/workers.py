@@ -18,9 +18,9 @@ from pathlib import Path
 from queue import SimpleQueue
 
 from azmat.errors import AzmatError
-from azmat.models.model_file import ModelFile
 from azmat.scoring.engine import Engine, Scored
 from azmat.scoring.parsing import TextPair
+from azmat.systems.model_file import ModelFile
 
 _ONE_THREAD = {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "RAYON")

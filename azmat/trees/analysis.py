@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from azmat.trees.dependencies import Dependencies, dependents_of, top_down
-from azmat.trees.roles import to_roles
+from azmat.trees.labels import to_roles
 from azmat.trees.rulebook import GCG_RULES, LISTED_WORDS, Profile, Rule, profile
 
 WH_TAGS = frozenset(["WDT", "WP", "WP$", "WRB"])

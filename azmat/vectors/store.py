@@ -11,7 +11,7 @@ import numpy as np
 
 from azmat.errors import AzmatError
 from azmat.files import read_json
-from azmat.resources.identity import Identity, identify
+from azmat.identity import Identity, identify
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors

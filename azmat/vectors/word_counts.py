@@ -4,8 +4,8 @@ from collections import Counter
 from itertools import islice
 from pathlib import Path
 
-from azmat.pairs.decoding import read_lines
-from azmat.pairs.text import normalise
+from azmat.tables.decoding import read_lines
+from azmat.text import normalise
 
 
 def count_words(path: Path) -> Counter[str]:

@@ -11,8 +11,8 @@ from azmat.files import atomic, files_under
 from azmat.workspace import watch
 from azmat.workspace.dvc_command import dvc
 from azmat.workspace.params import PARAMS
+from azmat.workspace.planning.sources import PACKAGE
 from azmat.workspace.privacy import SHARING, set_hold
-from azmat.workspace.sources import PACKAGE
 
 # A wheel carries the checkout's workflow files inside the package.
 TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parent

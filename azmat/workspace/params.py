@@ -12,16 +12,12 @@ from ruamel.yaml import YAML, YAMLError
 
 from azmat.errors import AzmatError, nearest
 from azmat.files import write_text
+from azmat.settings import Params, resolve_vectors
 from azmat.workspace.references import Problem, reference_problems
-from azmat.workspace.schema import Params
 
 PARAMS = Path("params.yaml")
 PRESETS = Path("workflow/presets")
 _READ_BY_DVC = ("files", "composers", "parser.shards")
-
-
-def default_params() -> dict[str, Any]:
-    return _resolve_vectors(Params().model_dump())
 
 
 def load_params(root: Path = Path()) -> dict[str, Any]:
@@ -36,7 +32,7 @@ def load_params(root: Path = Path()) -> dict[str, Any]:
         _apply_preset(params, presets[params["preset"]])
     if problems := list(reference_problems(params, root)):
         raise _refusal(path, problems)
-    return _resolve_vectors(params)
+    return resolve_vectors(params)
 
 
 def set_preset(root: Path, preset: str) -> None:
@@ -74,12 +70,6 @@ def _keys(params: Mapping[str, Any]) -> Iterator[str]:
             yield from (f"{name}.{key}" for key in value)
         else:
             yield name
-
-
-def _resolve_vectors(params: dict[str, Any]) -> dict[str, Any]:
-    names = params["vectors"]
-    params["vectors"] = {k: names["default"] if v == "default" else v for k, v in names.items()}
-    return params
 
 
 def _read(path: Path, keep_lines: bool = False) -> Any:

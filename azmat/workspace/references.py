@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from azmat.errors import nearest
-from azmat.pairs.partner import gold_partner
+from azmat.tables.partner import gold_partner
 
 Problem = tuple[str, str]  # a dotted key, and what is wrong with it
 

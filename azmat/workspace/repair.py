@@ -5,8 +5,8 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from azmat.experiment.stages import layout
 from azmat.files import PARTIAL, remove
-from azmat.stages import layout
 from azmat.workspace import watch
 from azmat.workspace.create import adapt_to_git, require_workspace
 from azmat.workspace.exclusive import claim_workspace

@@ -8,7 +8,7 @@ from azmat.compose.autoencoder_loss import loss, loss_and_gradient, reconstructi
 from azmat.compose.autoencoder_training import principal_components, train_autoencoder
 from azmat.compose.forest import Forest
 from azmat.errors import AzmatError
-from azmat.workspace.params import default_params
+from azmat.settings import default_params
 from tests.compose.made_up import (
     Vectors,
     compose,

@@ -8,7 +8,7 @@ from azmat.compose.dependency_contexts import positive_pmi, train_embeddings
 from azmat.compose.matrices import AssociativeMatrices, Matrices
 from azmat.compose.matrices_training import train_matrices
 from azmat.errors import AzmatError
-from azmat.workspace.params import default_params
+from azmat.settings import default_params
 from tests.compose.made_up import (
     Vectors,
     compose,

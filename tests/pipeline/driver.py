@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from azmat.workspace.schema import Params
+from azmat.settings import Params
 from tests.conftest import ROOT
 
 TOOLS = {"snakemake": ("snakemake", "--cores", "8", "report"), "dvc": ("dvc", "repro")}

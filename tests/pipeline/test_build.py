@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import azmat
-from azmat.workspace.recipes import RECIPES
+from azmat.workspace.planning.recipes import RECIPES
 from tests.pipeline.driver import TOOLS, sample_checkout, stages_run
 from tests.trees.tiny_stanza import tiny_stanza
 

@@ -54,8 +54,8 @@ def test_a_full_disk(origin, scratch):
         workspace.run("dvc", "status")
         for tool, room in (("snakemake", 400_000), ("dvc", 2_000_000)):
             # New code, so that the stages must compute and cache their results again.
-            workspace.append("azmat/stages/fit_and_test.py")
-            workspace.append("azmat/stages/report.py")
+            workspace.append("azmat/experiment/stages/fit_and_test.py")
+            workspace.append("azmat/experiment/stages/report.py")
             filler = disk / "filler"
             shutil.rmtree(workspace / "data/models/replica")
             with filler.open("wb") as file:

@@ -39,7 +39,7 @@ def test_a_wheel_then_an_upgrade_from_a_git_url(origin, scratch):
     lab.assert_up_to_date()
 
     for tool in TOOLS:
-        source.append("azmat/stages/report.py")
+        source.append("azmat/experiment/stages/report.py")
         source.commit()
         upgrade = ("pip", "install", "--quiet", "--no-deps", "--force-reinstall")
         shell.run(*upgrade, f"git+{source.root.as_uri()}")

@@ -93,7 +93,7 @@ def test_two_users_run_at_once_on_one_cache(origin, scratch):
     assert all(md5(path) == path.parent.name + path.stem for path in objects)
 
     for member, expected in zip(members, [{"write_report"}, set()], strict=True):
-        member.append("azmat/stages/report.py")
+        member.append("azmat/experiment/stages/report.py")
         assert member.build("dvc") == expected
         member.run("azmat", "share", "--remote", cache / "remote")
         assert "ERROR" not in member.run("dvc", "push", "--run-cache", "write_report")

@@ -26,7 +26,7 @@ def test_a_fresh_clone_has_nothing_to_do_whatever_its_file_times(origin, clone):
     template.write_text(template.read_text() + "\n.edited { color: red }\n")
     assert clone.build("snakemake") == {"write_report"}
     assert ".edited" in (clone / "data/report/index.html").read_text()
-    clone.append("azmat/stages/report.py")
+    clone.append("azmat/experiment/stages/report.py")
     assert clone.build("dvc") == {"write_report"}
     clone.assert_up_to_date()
 
@@ -76,7 +76,7 @@ def test_a_plug_in_reruns_only_its_features_and_what_follows(clone):
 
 def test_an_edit_during_a_run_is_not_recorded_as_clean(clone):
     # The stage edits its own source, and then params.yaml, at a moment when it is surely running.
-    stage = clone / "azmat/stages/features_surface.py"
+    stage = clone / "azmat/experiment/stages/features_surface.py"
     source = stage.read_text()
     stage.write_text(source + "\nopen(__file__, 'a').write('# edited\\n')\n")
     assert "changed after this run was planned" in clone.fail("dvc", "repro", "features_S")

@@ -13,8 +13,8 @@ import pytest
 import azmat
 from azmat.artifacts import read_arrays, write_arrays
 from azmat.cli.main import COMMANDS, build_parser
-from azmat.models.model_file import MODEL_FORMAT
-from azmat.workspace.schema import Params
+from azmat.settings import Params
+from azmat.systems.model_file import MODEL_FORMAT
 
 HERE = Path(__file__).parent
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from azmat.report.published import BASELINE, DOMAINS
-from azmat.report.results import ABLATIONS, SYSTEMS, Results
-from azmat.resources.identity import Identity
-from azmat.stages.predictions import prediction_table
-from azmat.workspace.params import default_params
+from azmat.experiment.report.published import BASELINE, DOMAINS
+from azmat.experiment.report.results import ABLATIONS, SYSTEMS, Results
+from azmat.experiment.stages.predictions import prediction_table
+from azmat.identity import Identity
+from azmat.settings import default_params
 
 NOISE = dict.fromkeys(SYSTEMS, 1.5) | {
     "contextual": 0.3,

@@ -5,18 +5,18 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from azmat.report.conclusions import conclusions, verdict
-from azmat.report.departures import departures
-from azmat.report.estimate import Estimate
-from azmat.report.evidence import Evidence
-from azmat.report.figures.ranking import spread
-from azmat.report.metrics import metrics
-from azmat.report.page import build_sections, to_page
-from azmat.report.published import DOMAINS, TABLE_2, TRAINING_DOMAINS
-from azmat.report.sections.answer import alerts, findings
-from azmat.report.signature import signature
-from azmat.report.wording import change, ordinal, r3
-from azmat.resources.identity import Identity
+from azmat.experiment.report.conclusions import conclusions, verdict
+from azmat.experiment.report.departures import departures
+from azmat.experiment.report.estimate import Estimate
+from azmat.experiment.report.evidence import Evidence
+from azmat.experiment.report.figures.ranking import spread
+from azmat.experiment.report.metrics import metrics
+from azmat.experiment.report.page import build_sections, to_page
+from azmat.experiment.report.published import DOMAINS, TABLE_2, TRAINING_DOMAINS
+from azmat.experiment.report.sections.answer import alerts, findings
+from azmat.experiment.report.signature import signature
+from azmat.experiment.report.wording import change, ordinal, r3
+from azmat.identity import Identity
 from tests.report.pages import Page
 from tests.report.synthetic import NOISE, make_pairs, make_ranking, make_results, phrase_study
 

@@ -14,9 +14,9 @@ import pandas as pd
 import pytest
 from scipy.stats import pearsonr
 
+from azmat.experiment.report.folder import write_report
+from azmat.experiment.report.published import DOMAINS
 from azmat.files import sha256
-from azmat.report.folder import write_report
-from azmat.report.published import DOMAINS
 from tests.report.pages import Page, width_on_a_phone
 from tests.report.synthetic import make_pairs, make_results, phrase_study
 

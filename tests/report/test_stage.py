@@ -4,15 +4,15 @@ import pandas as pd
 import pytest
 
 from azmat.artifacts import write_table
+from azmat.experiment.report.evidence import Evidence
+from azmat.experiment.report.sections.provenance import coverage
+from azmat.experiment.stages import layout
+from azmat.experiment.stages.job import Job
+from azmat.experiment.stages.report import gather
 from azmat.files import write_json
-from azmat.report.evidence import Evidence
-from azmat.report.sections.provenance import coverage
-from azmat.resources.identity import stamp
-from azmat.stages import layout
-from azmat.stages.job import Job
-from azmat.stages.report import gather
+from azmat.identity import stamp
+from azmat.resources.vector_import.importing import import_vectors
 from azmat.trees.table import write_sentences
-from azmat.vectors.importing import import_vectors
 from tests.report.synthetic import make_results
 
 

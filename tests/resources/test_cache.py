@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from azmat.files import PARTIAL
+from azmat.identity import STAMP, identify
 from azmat.resources.cache import cached, install
-from azmat.resources.identity import STAMP, identify
 from azmat.resources.sources import mirror_folder
 
 

@@ -6,13 +6,18 @@ from pathlib import Path
 import pytest
 
 from azmat.errors import AzmatError
+from azmat.experiment.stages import (
+    download_encoder,
+    download_parser,
+    download_semeval,
+    download_vectors,
+)
+from azmat.experiment.stages.job import Job
+from azmat.experiment.stages.layout import ENCODER, PARSER, SEMEVAL, VECTORS
 from azmat.files import PARTIAL
+from azmat.identity import identify
 from azmat.resources import own
-from azmat.resources.catalog import adopt
-from azmat.resources.identity import identify
-from azmat.stages import download_encoder, download_parser, download_semeval, download_vectors
-from azmat.stages.job import Job
-from azmat.stages.layout import ENCODER, PARSER, SEMEVAL, VECTORS
+from azmat.systems.resources import adopt
 from azmat.vectors.store import open_store
 from tests.resources.loopback import write_files
 

@@ -7,9 +7,10 @@ import pytest
 
 from azmat.errors import AzmatError
 from azmat.files import files_under
-from azmat.resources import catalog, encoder, semeval, spacy_model, word_vectors
-from azmat.resources.identity import STAMP, identify
+from azmat.identity import STAMP, identify
+from azmat.resources import encoder, semeval, spacy_model, word_vectors
 from azmat.resources.pinning import read_pins
+from azmat.systems import resources as catalog
 from azmat.vectors.store import open_store
 from tests.resources.loopback import checksum, pins_of, write_files
 

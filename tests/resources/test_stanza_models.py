@@ -7,9 +7,9 @@ from importlib import metadata
 import pytest
 
 from azmat.errors import AzmatError
-from azmat.resources import catalog
-from azmat.resources.identity import identify
+from azmat.identity import identify
 from azmat.resources.stanza_models import PROCESSORS, fetch_stanza_models
+from azmat.systems import resources as catalog
 from tests.resources.loopback import write_files
 
 NEEDED = [*PROCESSORS.split(","), "pretrain"]

@@ -3,8 +3,8 @@ import csv
 import pytest
 
 from azmat.cli.main import main
-from azmat.pairs.sample import SAMPLE
-from azmat.pairs.semeval import read_semeval
+from azmat.datasets.sample import SAMPLE
+from azmat.datasets.semeval import read_semeval
 from azmat.scoring.training import Recipe, train
 
 

@@ -8,10 +8,10 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 
 from azmat import AzmatError, SimilarityRegressor, load
-from azmat.models.replica import MAX_PAIRS
 from azmat.scoring import training
 from azmat.scoring.training import Recipe, train
-from azmat.trees.spacy_parser import SpacyParser
+from azmat.systems.replica.scorer import MAX_PAIRS
+from azmat.trees.parsers.spacy import SpacyParser
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from azmat.models.ridge import RidgeFolds
 from azmat.stats.correlation import pearson
+from azmat.stats.ridge import RidgeFolds
 
 PENALTIES = [0.001, 0.3, 10.0]
 

@@ -5,10 +5,10 @@ import pandas as pd
 from pytest import approx
 
 from azmat.compose.head_word import HeadWord
-from azmat.stages import study_grouping as stage
-from azmat.stages.job import Job
+from azmat.experiment.stages import study_grouping as stage
+from azmat.experiment.stages.job import Job
+from azmat.experiment.studies.grouping import DEPTHS, depth_signal, pool_cells, study_grouping
 from azmat.stats.correlation import pearson
-from azmat.studies.grouping import DEPTHS, depth_signal, pool_cells, study_grouping
 from tests.studies.toys import ToyVectors, toy_pairs
 
 HEAD_WORD = HeadWord(ToyVectors(), 0)

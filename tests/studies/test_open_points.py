@@ -7,14 +7,14 @@ import pytest
 
 from azmat.artifacts import read_table
 from azmat.compose.matrices import Matrices
-from azmat.features.blocks import Blocks
-from azmat.features.cosines import NodeCosines
-from azmat.stages import layout
-from azmat.stages.replica_tables import training_set
-from azmat.studies.regressor import layout_grams
-from azmat.studies.saturation import spectra
-from azmat.studies.widths import width_losses
-from tests.models.replica_workspace import FEATURES, make_workspace, run, toy_params
+from azmat.experiment.stages import layout
+from azmat.experiment.stages.replica_tables import training_set
+from azmat.experiment.studies.regressor import layout_grams
+from azmat.experiment.studies.saturation import spectra
+from azmat.experiment.studies.widths import width_losses
+from azmat.systems.replica.blocks import Blocks
+from azmat.systems.replica.cosines import NodeCosines
+from tests.replica.replica_workspace import FEATURES, make_workspace, run, toy_params
 
 REGRESSOR, SATURATION = layout.RESULTS / "regressor", layout.RESULTS / "saturation"
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 from pytest import approx
 
-from azmat.studies.phrases import study_phrases
+from azmat.experiment.studies.phrases import study_phrases
 from benchmarks.simulation import simulated_study
 
 

@@ -4,8 +4,8 @@ from pytest import approx
 
 from azmat.compose.head_word import HeadWord
 from azmat.compose.weighted_sum import WeightedSum
-from azmat.features.frequency import word_weights
-from azmat.features.pooled import pool_pairs
+from azmat.english.frequency import word_weights
+from azmat.experiment.studies.pooled import pool_pairs
 from tests.studies.toys import ToyVectors, compose, toy_pairs
 
 HEAD_WORD, SUM = HeadWord(ToyVectors(), 0), WeightedSum(ToyVectors(), 0)

@@ -9,10 +9,10 @@ from azmat.trees.analysis import analyse
 from azmat.trees.brackets import to_brackets
 from azmat.trees.constituents import penn_tree
 from azmat.trees.dependencies import Dependencies
+from azmat.trees.labels import SYNONYMS
 from azmat.trees.own.tags import UPOS
 from azmat.trees.random_tree import random_tree
 from azmat.trees.relations import phrase_labels
-from azmat.trees.roles import SYNONYMS
 from azmat.trees.rulebook import GCG_RULES, Rulebook
 from azmat.trees.sentence import Sentence
 from tests.trees.helpers import assert_well_formed, sentence, shape

@@ -3,8 +3,8 @@
 import pytest
 
 from azmat.errors import AzmatError
-from azmat.trees import spacy_parser
 from azmat.trees.parsers import open_parser
+from azmat.trees.parsers import spacy as spacy_parser
 from benchmarks import trees as benchmark
 from tests.trees.helpers import assert_well_formed, shape
 

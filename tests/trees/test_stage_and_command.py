@@ -9,8 +9,8 @@ import pytest
 from azmat.artifacts import write_table
 from azmat.cli.main import main
 from azmat.errors import AzmatError
-from azmat.stages import layout, parse
-from azmat.stages.job import Job
+from azmat.experiment.stages import layout, parse
+from azmat.experiment.stages.job import Job
 from azmat.trees import parsers, table
 from tests.trees.helpers import conllu, sentence
 

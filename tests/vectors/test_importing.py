@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from azmat.errors import AzmatError
 from azmat.files import sha256
-from azmat.vectors import containers
-from azmat.vectors.importing import import_vectors
+from azmat.resources.vector_import import containers
+from azmat.resources.vector_import.importing import import_vectors
 from azmat.vectors.store import open_store
 
 GLOVE = "the 1 0\ncafé -0.5 2.5e-1\n1990 3 4\n".encode()

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from azmat.errors import AzmatError
+from azmat.resources.vector_import.spacy_table import export_spacy_table
+from azmat.resources.vector_import.store_writer import write_store
 from azmat.vectors.coverage import coverage
-from azmat.vectors.spacy_table import export_spacy_table
 from azmat.vectors.store import open_store
-from azmat.vectors.store_writer import write_store
 
 
 def store_of(folder, words):

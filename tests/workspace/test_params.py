@@ -5,8 +5,8 @@ import pytest
 from ruamel.yaml import YAML
 
 from azmat.errors import AzmatError
-from azmat.workspace.params import default_params, load_params, set_preset
-from azmat.workspace.schema import Params
+from azmat.settings import Params, default_params
+from azmat.workspace.params import load_params, set_preset
 from tests.conftest import ROOT
 
 

@@ -7,11 +7,11 @@ import sys
 import pytest
 from ruamel.yaml import YAML
 
-from azmat.stages import layout
-from azmat.workspace.params import default_params
-from azmat.workspace.plan import drop_unplanned_parts, make_plans, plan_path, write_plans
-from azmat.workspace.recipes import RECIPES, WORKFLOW_FORMAT
-from azmat.workspace.sources import PACKAGE
+from azmat.experiment.stages import layout
+from azmat.settings import default_params
+from azmat.workspace.planning.plan import drop_unplanned_parts, make_plans, plan_path, write_plans
+from azmat.workspace.planning.recipes import RECIPES, WORKFLOW_FORMAT
+from azmat.workspace.planning.sources import PACKAGE
 from tests.conftest import ROOT
 
 

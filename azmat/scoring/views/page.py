@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from azmat.report.markup import render
+from azmat.markup import render
 from azmat.scoring.explanation import Explanation, node_text
 from azmat.scoring.views.summary import TREE_NAMES, leading_contributions, shorten, signed
 from azmat.scoring.views.tree_drawing import Side, sideways, upright

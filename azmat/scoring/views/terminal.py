@@ -4,7 +4,7 @@ import json
 import textwrap
 from collections.abc import Sequence
 
-from azmat.report.markup import printable
+from azmat.markup import printable
 from azmat.scoring.explanation import Explanation, Link
 from azmat.scoring.views.summary import TREE_NAMES, leading_contributions, shorten, signed
 from azmat.trees.tree import Tree

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from azmat.report.markup import printable
+from azmat.markup import printable
 from azmat.scoring.views.summary import shorten
 from azmat.trees.tree import Tree
 

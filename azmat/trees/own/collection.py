@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from azmat.batches import text_batches
 from azmat.errors import AzmatError
-from azmat.pairs.decoding import read_lines
+from azmat.tables.decoding import read_lines
 from azmat.trees.analysis import analyse
-from azmat.trees.batches import batches
 from azmat.trees.constituents import Constituents, Spans, penn_tree
 from azmat.trees.dependencies import Dependencies
 from azmat.trees.own.bracketed import SKIPPED, penn_constituents, read_bracketed
@@ -78,7 +78,7 @@ class OwnParses:
         if not self.parses:
             yield from parser.parse(texts)
             return
-        for batch in batches(texts, BATCH_WORDS):
+        for batch in text_batches(texts, BATCH_WORDS):
             matches = [(text, self.match(text)) for text in batch]
             plain = parser.parse(text for text, own in matches if not own)
             # A tree alone has no dependencies: the parser gives them, on the tree's own tokens.

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate
 
-from azmat.pairs.text import normalise
+from azmat.text import normalise
 from azmat.trees.brackets import unescape
 from azmat.trees.constituents import Constituents, Spans
 

@@ -6,8 +6,8 @@ from azmat.trees.analysis import Analysis
 from azmat.trees.categories import split_category
 from azmat.trees.constituents import Constituents, Spans, binarize
 from azmat.trees.heads import arcs_of, headed_tree, relations
+from azmat.trees.labels import BE
 from azmat.trees.own.bracketed import BracketedTree
-from azmat.trees.roles import BE
 from azmat.trees.tree import Tree
 
 TAG = re.compile(r"-l([AMCN])(?![a-z])")

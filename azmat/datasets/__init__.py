@@ -1,0 +1,1 @@
+"""Sets of rated pairs, one module each."""

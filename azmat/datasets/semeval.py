@@ -1,0 +1,86 @@
+"""SemEval's STS files: the data sets, the official ranking, and predictions in its format."""
+
+import hashlib
+import math
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import quote
+
+import pandas as pd
+
+from azmat.errors import AzmatError
+from azmat.files import write_text
+from azmat.tables.decoding import read_lines
+from azmat.tables.numbers import parse_numbers
+from azmat.tables.partner import domain_in_name, gold_partner, with_gold
+from azmat.tables.problems import Problems
+from azmat.text import normalise, pair_problem
+
+TEST_YEAR = 2015
+RANKING = "ranking-2015.csv"
+COLUMNS = ["split", "dataset", "year", "domain", "line", "a", "b", "gold"]
+
+_FOLDER = re.compile(r"STS(201[2-5])-.+")
+
+
+def read_semeval(folder: Path) -> pd.DataFrame:
+    """The pairs table: a row for each line of each ``STS20xx-*/STS.input.DOMAIN.txt``."""
+    problems = Problems()
+    sets = [
+        _read_set(path, int(named[1]), problems)
+        for path in sorted(folder.glob("*/STS.input.*.txt"))
+        if (named := _FOLDER.fullmatch(path.parent.name))
+    ]
+    problems.check()
+    if not sets:
+        raise AzmatError(f"{folder}: holds no SemEval files (STS20xx-*/STS.input.DOMAIN.txt)")
+    return number_pairs(sets)
+
+
+def number_pairs(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Join tables of pairs, and number their rows from 0."""
+    pairs = pd.concat([part[COLUMNS] for part in parts], ignore_index=True)
+    pairs.insert(0, "pair", range(len(pairs)))
+    return pairs
+
+
+def _read_set(path: Path, year: int, problems: Problems) -> pd.DataFrame:
+    partner = gold_partner(path)
+    if partner is None:
+        raise AzmatError(f"{path}: its ratings, {path.name.replace('input', 'gs', 1)}, are missing")
+    rows = list(with_gold(read_lines(path), path, partner))
+    gold = parse_numbers((row[2] for row in rows), (row[0] for row in rows), partner, "gold")
+    split, domain = "test" if year == TEST_YEAR else "train", domain_in_name(path)
+    table = []
+    for (line, text, _), rating in zip(rows, gold, strict=True):
+        a, b, *_ = (*map(normalise, text.split("\t")), "")
+        if problem := pair_problem(a, b):
+            problems.add(path, line, problem)
+        if split == "train" and math.isnan(rating):
+            problems.add(partner, line, "a training pair has no rating")
+        table.append((split, f"{path.parent.name}/{domain}", year, domain, line, a, b, rating))
+    return pd.DataFrame(table, columns=COLUMNS)
+
+
+def read_ranking(path: Path) -> pd.DataFrame:
+    """The official results, best first: run, one column per domain, mean (weighted) and rank."""
+    rows = [[cell.strip() for cell in line.split("\t")] for line in read_lines(path) if line]
+    try:
+        scores = [*rows[0][1:-2], "mean"]
+        ranking = pd.DataFrame(rows[1:], columns=["run", *scores, "rank"])
+        ranking = ranking.astype({**dict.fromkeys(scores, float), "rank": int})
+    except (IndexError, TypeError, ValueError) as error:
+        raise AzmatError(f"{path}: not the official ranking ({error})") from None
+    return ranking.sort_values("rank", kind="stable", ignore_index=True)
+
+
+def write_predictions(folder: Path, domain: str, scores: Iterable[float]) -> Path:
+    """Write ``STS.output.DOMAIN.txt``: one score for each input line."""
+    # Percent-encoding keeps any two domains apart, and every file inside the folder.
+    name = quote(domain, safe="")
+    if len(name) > 120:
+        name = f"{name[:100]}-{hashlib.sha256(domain.encode()).hexdigest()[:12]}"
+    path = folder / f"STS.output.{name}.txt"
+    write_text(path, "".join(f"{score:.6f}\n" for score in scores))
+    return path

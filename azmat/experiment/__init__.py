@@ -1,0 +1,1 @@
+"""The pipeline's stages, its studies and its report."""

@@ -1,0 +1,107 @@
+"""The look that the figures share, and SVG that is the same on every run."""
+
+import io
+import re
+import textwrap
+import warnings
+from collections.abc import Callable, Sequence
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from azmat.markup import printable
+
+Canvas = Figure
+# Called once for the page and once, with True, for a phone.
+Drawing = Callable[[bool], Canvas]
+
+# Okabe and Ito's palette. Series also differ in marker or dash, so that grey prints work.
+BLUE, ORANGE, GREEN, PURPLE, SKY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9"
+INK, GREY, PALE = "#1c1f23", "#69707a", "#c4c9d0"
+SERIES = ((BLUE, "o"), (ORANGE, "s"), (GREEN, "^"), (PURPLE, "D"), (GREY, "v"))
+
+_PAGE_INCHES, _PHONE_INCHES = 7.2, 3.6
+_STYLE = {
+    "svg.hashsalt": "azmat",
+    "svg.fonttype": "none",
+    "text.parse_math": False,  # a domain may be called "$5 and $10"
+    "font.size": 9,
+    "text.color": INK,
+    "axes.titlesize": 9,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.edgecolor": GREY,
+    "axes.labelcolor": INK,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "#e8ebee",
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "legend.frameon": False,
+    "legend.handletextpad": 0.4,
+    "legend.columnspacing": 1.0,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 4.5,
+}
+# Text is laid out in matplotlib's own font, which every install has, and shown in the reader's.
+# Each of these is narrower, so labels cannot collide.
+_LAYOUT_FONTS = re.compile(r"'DejaVu Sans'[^;\"]*")
+_READER_FONTS = "Helvetica, Arial, 'Liberation Sans', sans-serif"
+
+
+def new_canvas(narrow: bool, height: float) -> Canvas:
+    width = _PHONE_INCHES if narrow else _PAGE_INCHES
+    return Canvas(figsize=(width, height), layout="constrained")
+
+
+def panels(canvas: Canvas, count: int, columns: int) -> list[Axes]:
+    rows = -(-count // columns)
+    return [canvas.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def to_svg(draw: Drawing, narrow: bool) -> str:
+    stream = io.StringIO()
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        # The reader's browser finds the glyphs of other scripts.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        metadata = dict.fromkeys(["Date", "Creator", "Format", "Type"])
+        canvas = draw(narrow)
+        if engine := canvas.get_layout_engine():
+            # Left to savefig, the layout would cost a second drawing of everything.
+            engine.execute(canvas)
+            canvas.set_layout_engine(None)
+        canvas.savefig(stream, format="svg", dpi=170, metadata=metadata)
+    svg = stream.getvalue()
+    svg = re.sub(r"\n +", "\n", svg[svg.index("<svg") :])
+    return _LAYOUT_FONTS.sub(_READER_FONTS, svg)
+
+
+def label(text: str, width: int, lines: int = 2) -> str:
+    """A name from the data, wrapped and cut to fit."""
+    return textwrap.fill(
+        printable(text), width, max_lines=lines, placeholder="…", break_on_hyphens=False
+    )
+
+
+def correlation_ticks(axis: Axis, most: int = 6) -> None:
+    """Ticks written as correlations are: .5, not 0.5."""
+    axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(
+        FuncFormatter(lambda x, _: f"{round(x, 6) + 0:g}".replace("0.", ".").replace("-", "−"))
+    )
+
+
+def name_rows(axes: Axes, names: Sequence[str]) -> None:
+    """Make the y axis a list that reads from the top."""
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    axes.grid(axis="x")

@@ -1,0 +1,154 @@
+"""The report's figures as nested numbers, for ``dvc metrics`` and for scripts."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from azmat.experiment.report.conclusions import conclusions
+from azmat.experiment.report.estimate import Estimate
+from azmat.experiment.report.evidence import Evidence
+from azmat.experiment.report.results import SYSTEMS
+from azmat.experiment.report.scores import STATISTICS, Scores
+from azmat.experiment.report.sections.contrasts import below_passive
+from azmat.experiment.report.sections.open_points import first_shares
+from azmat.experiment.report.sections.phrases import CONTRASTS, SPLITS
+from azmat.experiment.report.signature import signature
+
+# Further digits are noise that `dvc metrics diff` would report.
+_DIGITS = 6
+_COMPARED = (("static", "token-cosine"), ("contextual", "encoder-cosine"), ("SUGA", "token-cosine"))
+
+
+def metrics(evidence: Evidence) -> dict[str, Any]:
+    """Every correlation is Pearson's. An undefined one is None, with the reason beside it."""
+    results = evidence.results
+    test = _systems(evidence.test)
+    if evidence.is_official:
+        for system, figures in test.items():
+            figures["rank"] = evidence.rank(system)
+    return {
+        "sample": evidence.is_sample,
+        "official_test_set": evidence.is_official,
+        "pairs": {"train": len(evidence.train_pairs), "test": len(evidence.test)},
+        "test": test,
+        "development": {it: _systems(evidence.schemes[it]) for it in ("unknown", "known")},
+        "differences": {
+            f"{first} - {second}": _figure(evidence.test.difference(first, second), "difference")
+            for first, second in _COMPARED
+        },
+        "phrases": {
+            split: {
+                contrast: _each(evidence.effects(contrast, split), "difference")
+                for contrast in CONTRASTS
+            }
+            for split in SPLITS
+        },
+        "conclusions": {it.name: it.verdict for it in conclusions(evidence)},
+        "contrasts": {
+            "frames": results.contrasts["frame"].nunique(),
+            "below_passive": below_passive(results.contrasts),
+        },
+        "experiments": _experiments(evidence),
+        "solver": {
+            **_solver(results.solver),
+            "systems": {k: _solver(it) for k, it in results.solver.groupby("system", sort=False)},
+        },
+        "overlap": {
+            name: {
+                "test_pairs": len(evidence.test) - len(scores),
+                "without": _each({system: scores.r(system) for system in SYSTEMS}),
+            }
+            for name, scores in evidence.without_overlap.items()
+        },
+        "coverage": {
+            name: {key: _round(it[key]) for key in ("token_coverage", "type_coverage")}
+            for name, it in results.coverage.items()
+        },
+        "parses": results.parse_sources,
+        "signature": signature(results),
+    }
+
+
+def summary(evidence: Evidence) -> dict[str, Any]:
+    """Few enough weighted means for ``dvc exp show``, with development first: choose by it."""
+    figures: dict[str, Any] = {
+        f"{split}_{system}": _round(scores.r(system).value, 4)
+        for split, scores in (("dev", evidence.unknown), ("test", evidence.test))
+        for system in ("static", "contextual", "SUGA")
+    }
+    figures["test_token_cosine"] = _round(evidence.test.r("token-cosine").value, 4)
+    figures["unconverged_fits"] = _solver(evidence.results.solver)["unconverged"]
+    return figures
+
+
+def plots(evidence: Evidence) -> dict[str, list[list[Any]]]:
+    """The rows, header first, of each file for ``dvc plots``. Undefined points are left out."""
+    train, held_out = (evidence.c_curve.get(scheme, {}) for scheme in ("train", "unknown"))
+    # DVC's templates have no logarithmic axis.
+    curve = [[c, _round(math.log10(c)), r.value, held_out[c].value] for c, r in train.items()]
+    scores = [[system, evidence.test.r(system).value] for system in SYSTEMS]
+    loss = evidence.results.loss
+    return {
+        "c_curve": [["C", "log10_C", "train", "held_out"], *(it for it in curve if None not in it)],
+        "autoencoder_loss": [
+            ["epoch", "train", "held_out"],
+            *([int(it.epoch), _round(it.train), _round(it.held_out)] for it in loss.itertuples()),
+        ],
+        "test_scores": [["system", "r"], *(row for row in scores if row[-1] is not None)],
+    }
+
+
+def _systems(scores: Scores) -> dict[str, dict[str, Any]]:
+    found: dict[str, dict[str, Any]] = {}
+    for system in (it for it in SYSTEMS if it in scores):
+        overall: dict[str, Estimate] = {it: scores.r(system, it) for it in STATISTICS}
+        found[system] = {name: _round(r.value) for name, r in overall.items()}
+        if why := overall["weighted_mean"].why:
+            found[system]["undefined"] = why
+        found[system]["intervals"] = {
+            name: {"low": _round(r.low), "high": _round(r.high)} for name, r in overall.items()
+        }
+        found[system]["domains"] = _each(
+            {it: scores.in_domain(system, it) for it in scores.domains}
+        )
+    return found
+
+
+def _experiments(evidence: Evidence) -> dict[str, Any]:
+    found: dict[str, Any] = dict.fromkeys(
+        ["saturation", "grouping", "regulariser", "widths"], "not run"
+    )
+    for name, scores in evidence.experiments.items():
+        found[name] = _each({variant: scores.r(variant) for variant in scores.predictions})
+    if "saturation" in evidence.experiments:
+        for variant, share in first_shares(evidence.results.saturation["spectra"]).items():
+            found["saturation"][variant]["first_share"] = _round(share)
+    if evidence.c_curve:
+        found["regulariser"] = {
+            scheme: _each({f"{c:g}": r for c, r in curve.items()})
+            for scheme, curve in evidence.c_curve.items()
+        }
+    return found
+
+
+def _solver(fits: pd.DataFrame) -> dict[str, Any]:
+    return {
+        "fits": len(fits),
+        "unconverged": int((~fits["converged"]).sum()),
+        "largest_gap": float(f"{fits['gap'].max():.3g}"),
+    }
+
+
+def _each(estimates: Mapping[str, Estimate], name: str = "r") -> dict[str, dict[str, Any]]:
+    return {key: _figure(it, name) for key, it in estimates.items()}
+
+
+def _figure(it: Estimate, name: str) -> dict[str, Any]:
+    figure = {name: _round(it.value), "low": _round(it.low), "high": _round(it.high)}
+    return {**figure, "undefined": it.why} if it.why else figure
+
+
+def _round(value: Any, digits: int = _DIGITS) -> float | None:
+    return None if pd.isna(value) else round(float(value), digits)

@@ -1,0 +1,91 @@
+"""Put the sections in order and render them as one page."""
+
+import base64
+import re
+from collections.abc import Mapping, Sequence
+from itertools import count, product
+from pathlib import Path
+from string import ascii_uppercase
+
+from azmat.experiment.report.document import Figure, Section
+from azmat.experiment.report.evidence import Evidence
+from azmat.experiment.report.published import CITATION
+from azmat.experiment.report.sections import (
+    answer,
+    contrasts,
+    errors,
+    open_points,
+    phrases,
+    provenance,
+    replication,
+    systems,
+)
+from azmat.experiment.report.tables import Table, show
+from azmat.experiment.report.wording import counted
+from azmat.markup import render
+
+ASSETS = ("templates/report.html", "templates/report.css")
+
+_SECTIONS = (
+    systems.standing,
+    phrases.phrases,
+    systems.domains,
+    open_points.depths,
+    open_points.saturation,
+    open_points.regulariser,
+    open_points.widths,
+    open_points.autoencoder,
+    errors.worst_errors,
+    contrasts.contrasts,
+    replication.replication,
+    provenance.overlap,
+    provenance.coverage,
+    provenance.provenance,
+)
+
+
+def build_sections(evidence: Evidence) -> list[Section]:
+    return [build(evidence) for build in _SECTIONS]
+
+
+def figures_of(sections: Sequence[Section]) -> list[Figure]:
+    return [block for it in sections for block in it.blocks if isinstance(block, Figure)]
+
+
+def tables_of(sections: Sequence[Section]) -> list[Table]:
+    """In the page's order: the appendix comes last."""
+    tables = [block for it in sections for block in it.blocks if isinstance(block, Table)]
+    return tables + [table for it in sections for table in it.appendix]
+
+
+def to_page(
+    evidence: Evidence, sections: Sequence[Section], drawings: Mapping[str, tuple[str, str]]
+) -> str:
+    """``drawings`` has each figure's SVG for the page and for a phone."""
+    letters = ("".join(it) for size in count(1) for it in product(ascii_uppercase, repeat=size))
+    train, test = evidence.unknown, evidence.test
+    return render(
+        Path(__file__).parent / "templates" / "report.html",
+        evidence=evidence,
+        data=(
+            f"Trained on {counted(len(train), 'pair')} in {counted(len(train.domains), 'domain')}; "
+            f"tested on {evidence.test_name}, {counted(len(test), 'rated pair')} in "
+            f"{counted(len(test.domains), 'domain')}."
+        ),
+        citation=CITATION,
+        alerts=list(answer.alerts(evidence)),
+        findings=answer.findings(evidence),
+        sections=sections,
+        figure_numbers={it.name: number for number, it in enumerate(figures_of(sections), 1)},
+        table_numbers={it.name: it.number or next(letters) for it in tables_of(sections)},
+        pictures={name: [_picture(svg) for svg in pair] for name, pair in drawings.items()},
+        kind=lambda block: type(block).__name__,
+        show=show,
+    )
+
+
+def _picture(svg: str) -> str:
+    # A hundredth of a point is finer than any screen; scale factors keep their digits.
+    paths = re.compile(r'(?<= d=")[^"]*')
+    svg = paths.sub(lambda path: re.sub(r"(\.\d\d)\d+", r"\1", path[0]), svg)
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()

@@ -1,0 +1,80 @@
+"""Some systems' correlations on one set of pairs, all from the same resamples."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from azmat.experiment.report.estimate import Estimate
+from azmat.stats.bootstrap import FEWEST_PAIRS, Bootstrap, Interval, Statistic
+from azmat.stats.correlation import domain_rows, is_constant, why_undefined
+
+STATISTICS: dict[Statistic, str] = {
+    "mean": "Mean",
+    "weighted_mean": "Weighted mean",
+    "pooled": "Pooled",
+}
+
+
+class Scores:
+    """Pearson's r of each system in a predictions table, on the rated ones among ``pairs``."""
+
+    def __init__(
+        self, pairs: pd.DataFrame, predictions: pd.DataFrame, params: Mapping[str, Any]
+    ) -> None:
+        self.pairs = pairs[pairs["gold"].notna()]
+        self.gold = self.pairs["gold"].to_numpy(dtype=float)
+        self.domains = domain_rows(self.pairs["domain"])
+        self.predictions: dict[str, np.ndarray] = {
+            str(system): rows.set_index("pair")["prediction"].loc[self.pairs["pair"]].to_numpy()
+            for system, rows in predictions.groupby("system", sort=False)
+        }
+        self._bootstrap = Bootstrap(
+            self.gold,
+            self.predictions,
+            self.pairs["domain"],
+            params["statistics"]["resamples"],
+            params["seed"],
+            params["statistics"]["confidence"],
+        )
+
+    def __contains__(self, system: str) -> bool:
+        return system in self.predictions
+
+    def __len__(self) -> int:
+        return len(self.gold)
+
+    def r(self, system: str, statistic: Statistic = "weighted_mean") -> Estimate:
+        found = self._bootstrap.interval(system, statistic)
+        return _estimate(found, len(self), "" if found.value is not None else self._why(system))
+
+    def in_domain(self, system: str, domain: str) -> Estimate:
+        rows = self.domains[domain]
+        why = why_undefined(self.gold[rows], self.predictions[system][rows])
+        found = self._bootstrap.interval(system, domain=domain)
+        return _estimate(found, len(rows), f"in {domain}, {why}" if why else "")
+
+    def difference(self, first: str, second: str, comparisons: int = 1) -> Estimate:
+        """Of the weighted means, paired, and corrected for the number of comparisons."""
+        found = self._bootstrap.difference(first, second, comparisons=comparisons)
+        why = "" if found.value is not None else self._why(first) or self._why(second)
+        return _estimate(found, len(self), why)
+
+    def left_out(self) -> list[str]:
+        """The domains whose ratings do not vary, which no mean includes."""
+        return [domain for domain, rows in self.domains.items() if is_constant(self.gold[rows])]
+
+    def _why(self, system: str) -> str:
+        if why := why_undefined(self.gold, self.predictions[system]):
+            return why
+        left_out = self.left_out()
+        usable = [domain for domain in self.domains if domain not in left_out]
+        found = (self.in_domain(system, domain) for domain in usable or left_out)
+        return next((it.why for it in found if it.value is None), "")
+
+
+def _estimate(found: Interval, pairs: int, why: str) -> Estimate:
+    if pairs < FEWEST_PAIRS:
+        return Estimate.of(found.value, None, None, why)
+    return Estimate.of(found.value, found.low, found.high, why)

@@ -1,0 +1,92 @@
+"""A table as CSV and as LaTeX."""
+
+import csv
+import io
+from collections.abc import Iterable
+
+from azmat.experiment.report.estimate import Estimate
+from azmat.experiment.report.tables import Cell, Column, Table, show
+from azmat.markup import printable
+from azmat.tables.formulas import protect
+
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {character: f"{{{character}}}" for character in "[]*"}  # after \\ these would be options
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        '"': "''",
+        "−": "$-$",
+        "×": r"$\times$",
+        "–": "--",
+        "\u00a0": "~",
+    }
+)
+
+
+def to_csv(table: Table) -> str:
+    """Numbers stay numbers: an interval's ends, and why a figure is undefined, get columns."""
+    columns: list[list[object]] = []
+    for place, column in enumerate(table.columns):
+        cells = [row[place] for row in table.rows]
+        estimates = [cell if isinstance(cell, Estimate) else Estimate(None) for cell in cells]
+        columns.append([column.full_name, *(getattr(cell, "value", cell) for cell in cells)])
+        if any(isinstance(cell, Estimate) for cell in cells):
+            columns.append([f"{column.full_name} low", *(it.low for it in estimates)])
+            columns.append([f"{column.full_name} high", *(it.high for it in estimates)])
+        if any(it.why for it in estimates):
+            columns.append([f"{column.full_name} note", *(it.why for it in estimates)])
+    return rows_to_csv(zip(*columns, strict=True))
+
+
+def rows_to_csv(rows: Iterable[Iterable[object]]) -> str:
+    stream = io.StringIO()
+    csv.writer(stream, lineterminator="\n").writerows(map(_csv_cell, row) for row in rows)
+    return stream.getvalue()
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return protect(printable(value)) if isinstance(value, str) else value
+
+
+def to_latex(table: Table) -> str:
+    """A float that needs only the booktabs and graphicx packages."""
+    prose = sum(column.kind == "prose" for column in table.columns)
+    formats = {"text": "l", "prose": f"p{{{0.55 / max(prose, 1):.2f}\\linewidth}}"}
+    lines = [
+        r"% Needs \usepackage{booktabs,graphicx}, and XeLaTeX for scripts other than Latin.",
+        r"\begin{table}\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+        rf"\caption{{{_latex(table.title)} {_latex(table.caption)}}}\smallskip",
+        # Shrinks only a table that is wider than the line.
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{''.join(formats.get(c.kind, 'r') for c in table.columns)}}}",
+        r"\toprule",
+    ]
+    if table.groups:
+        spans = (rf"\multicolumn{{{n}}}{{c}}{{{_latex(name)}}}" for name, n in table.groups)
+        lines.append(" & ".join(spans) + r" \\")
+    lines += [" & ".join(_latex(column.name) for column in table.columns) + r" \\", r"\midrule"]
+    for row in table.shown_rows:
+        lines.append(" & ".join(map(_latex_cell, row, table.columns)) + r" \\")
+    lines += [r"\bottomrule", r"\end{tabular}}"]
+    lines += [rf"\par {_latex(note)}" for note in table.notes]
+    return "\n".join([*lines, r"\end{table}", ""])
+
+
+def _latex_cell(cell: Cell, column: Column) -> str:
+    text, interval = map(_latex, show(cell, column))
+    if not interval:
+        return text
+    return (
+        rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{text}\\[-3pt]\tiny {interval}\\[2pt]\end{{tabular}}"
+    )
+
+
+def _latex(text: str) -> str:
+    return printable(text).translate(_LATEX)

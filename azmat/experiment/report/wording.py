@@ -1,0 +1,98 @@
+"""Numbers and names as the report's sentences write them."""
+
+from collections.abc import Callable, Iterable
+
+from azmat.experiment.report.estimate import Estimate
+
+COMPOSERS = {
+    "U": "autoencoder (U)",
+    "G": "head word (G)",
+    "A": "matrices (A)",
+    "weighted-sum": "weighted sum",
+    "encoder": "encoder",
+}
+# benchmarks/simulation.py finds significant falls when the added features are pure noise.
+COST_OF_FEATURES = (
+    "A small fall means no help, not that phrases mislead: even features of pure noise cost a "
+    "little accuracy."
+)
+
+
+def _trim(text: str) -> str:
+    return text.replace("0.", ".", 1).replace("-", "−")
+
+
+def r3(value: float) -> str:
+    """A correlation, without the leading zero, as the field writes it."""
+    return _trim(f"{value:z.3f}")
+
+
+def r2(value: float) -> str:
+    return _trim(f"{value:z.2f}")
+
+
+def r4(value: float) -> str:
+    return _trim(f"{value:z.4f}")
+
+
+def change(value: float) -> str:
+    """A difference of correlations. A small one gets a further digit, so that its sign shows."""
+    return _trim(f"{value:+.4f}" if 0 < abs(value) < 0.0005 else f"{value:+z.3f}")
+
+
+def score(value: float) -> str:
+    return f"{value:z.2f}".replace("-", "−")
+
+
+def whole(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}"
+
+
+def general(value: float) -> str:
+    return f"{value:.3g}"
+
+
+def interval(estimate: Estimate, style: Callable[[float], str] = r3) -> str:
+    if estimate.low is None or estimate.high is None:
+        return ""
+    return f"[{style(estimate.low)},\u00a0{style(estimate.high)}]"
+
+
+def stated(estimate: Estimate, style: Callable[[float], str] = r3) -> str:
+    """For example ".801 [.785, .816]"."""
+    if estimate.value is None:
+        return f"undefined ({estimate.why})"
+    return f"{style(estimate.value)} {interval(estimate, style) or f'({estimate.why})'}"
+
+
+def compared(difference: Estimate, other: str) -> str:
+    """What follows "It is": a claim only where the paired interval excludes zero."""
+    relation = {
+        "above": "better than",
+        "below": "worse than",
+        "around": "not detectably different from",
+        "unknown": "not comparable with",
+    }[difference.side()]
+    return f"{relation} {other} ({stated(difference, change)})"
+
+
+def listed(items: Iterable[str]) -> str:
+    *rest, last = list(items) or ["none"]
+    return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def ordinal(number: int) -> str:
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10) if number % 100 // 10 != 1 else None
+    return f"{number}{ending or 'th'}"
+
+
+def composer(name: str) -> str:
+    return COMPOSERS.get(name, f"{name} (plug-in)")

@@ -1,0 +1,38 @@
+"""Cross-validate SUGA and its four ablations, on known and on unknown domains."""
+
+import numpy as np
+import pandas as pd
+
+from azmat.artifacts import write_table
+from azmat.experiment.stages import layout
+from azmat.experiment.stages.inputs import read_pairs
+from azmat.experiment.stages.job import Job
+from azmat.experiment.stages.predictions import prediction_table
+from azmat.experiment.stages.replica_tables import solver_table, training_set
+from azmat.files import atomic
+from azmat.stats.folds import known_folds, unknown_folds
+from azmat.systems.replica.blocks import Blocks
+from azmat.systems.replica.features import ABLATIONS, clip_scores
+from azmat.systems.replica.fitting import model_grams
+from azmat.systems.replica.svr import fit_svr, held_out, training_masks
+
+
+def run(job: Job) -> None:
+    blocks, svr, seed = Blocks.every(job.params["blocks"]), job.params["svr"], job.params["seed"]
+    train, features = training_set(read_pairs(), blocks)
+    known = known_folds(train, job.params["cross_validation"]["folds"], seed)
+    unknown = unknown_folds(train, seed)
+    masks = np.vstack([training_masks(known), training_masks(unknown)])
+    split = known.max() + 1
+    schemes = {"known": (known, slice(split)), "unknown": (unknown, slice(split, None))}
+
+    predictions, solver = [], []
+    for model, gram in model_grams(ABLATIONS, features, blocks):
+        fits = fit_svr(gram, train["gold"].to_numpy(), masks, svr)
+        for scheme, (folds, rows) in schemes.items():
+            scores = clip_scores(held_out(fits.predictions[rows], folds), svr)
+            predictions.append(prediction_table(train["pair"], model, scheme, scores))
+            solver.append(solver_table(model, scheme, fits, rows))
+    with atomic(layout.RESULTS / "cross_validation") as folder:
+        write_table(folder / "predictions.parquet", pd.concat(predictions))
+        write_table(folder / "solver.parquet", pd.concat(solver))

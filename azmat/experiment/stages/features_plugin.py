@@ -1,0 +1,13 @@
+"""Pooled features of one of the user's composition functions."""
+
+from azmat.compose.plugin import Plugin
+from azmat.experiment.stages import layout
+from azmat.experiment.stages.job import Job
+from azmat.experiment.stages.pooling import write_pooled
+from azmat.vectors.store import open_store
+
+
+def run(job: Job) -> None:
+    seed = job.params["seed"]
+    composer = Plugin(job.files[job.item], open_store(job.vectors()), seed)
+    write_pooled({layout.PLUGIN_FEATURES / f"{job.item}.parquet": composer}, seed)

@@ -1,0 +1,60 @@
+"""Stage 2: parse one shard of the distinct sentences, and of the extra corpus."""
+
+import sys
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from azmat.artifacts import open_table
+from azmat.errors import AzmatError
+from azmat.experiment.stages import layout
+from azmat.experiment.stages.job import Job
+from azmat.tables.decoding import read_lines
+from azmat.text import normalise, sentence_problem
+from azmat.trees.own.collection import OwnParses
+from azmat.trees.parsers import open_parser
+from azmat.trees.table import write_sentences
+
+
+def run(job: Job) -> None:
+    shards = [str(shard) for shard in job.params["parser"]["shards"]]
+    # Every nth sentence, so that shards cost the same however the sentences are sorted.
+    share = (shards.index(job.item), None, len(shards))
+    corpus = [job.files[name] for name in job.params["data"]["corpus"]]
+    own = OwnParses(job.files[name] for name in job.params["parser"]["own_parses"])
+    for path in corpus:
+        print(_survey(path), file=sys.stderr)
+    if own.parses:
+        print(own.summary(chain(_sentences(), _corpus(corpus))), file=sys.stderr)
+
+    parser = open_parser(layout.PARSER)
+    for folder, texts in ((layout.TREES, _sentences()), (layout.CORPUS, _corpus(corpus))):
+        write_sentences(folder / f"{job.item}.parquet", own.parse(parser, islice(texts, *share)))
+
+
+def _sentences() -> Iterator[str]:
+    with open_table(layout.SENTENCES) as table:
+        for batch in table.iter_batches(4096, columns=["text"], use_threads=False):
+            yield from batch["text"].to_pylist()
+
+
+def _corpus(paths: list[Path]) -> Iterator[str]:
+    for path in paths:
+        for text in map(normalise, read_lines(path)):
+            if not sentence_problem(text):
+                yield text
+
+
+def _survey(path: Path) -> str:
+    """Read a corpus through first, so that a bad file fails before hours of parsing."""
+    usable = skipped = 0
+    first = ""
+    for number, text in enumerate(map(normalise, read_lines(path)), 1):
+        if not (problem := sentence_problem(text, f"line {number}")):
+            usable += 1
+        elif text:
+            skipped += 1
+            first = first or f" ({problem})"
+    if not usable:
+        raise AzmatError(f"{path}: no usable sentence{first}; a corpus has one sentence a line")
+    return f"corpus {path}: {usable} sentences, {skipped} lines skipped as too long{first}"

@@ -1,0 +1,23 @@
+"""Pool every rated pair under some composers, for the two stages that feed the phrase study."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from azmat.artifacts import write_table
+from azmat.compose.composer import Composer
+from azmat.experiment.stages.inputs import parsed_chunks, read_pairs
+from azmat.experiment.studies.pooled import PairChunk
+
+
+def write_pooled(composers: Mapping[Path, Composer], seed: int) -> None:
+    """One table per composer. The composers share each chunk's sentences and random trees."""
+    pairs = read_pairs()
+    tables: dict[Path, list[pd.DataFrame]] = {path: [] for path in composers}
+    for rows, parsed in parsed_chunks(pairs[pairs["gold"].notna()]):
+        chunk = PairChunk(parsed, seed)
+        for path, composer in composers.items():
+            tables[path].append(chunk.pool(composer).assign(pair=rows["pair"].to_numpy()))
+    for path, parts in tables.items():
+        write_table(path, pd.concat(parts))

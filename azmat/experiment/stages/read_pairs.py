@@ -1,0 +1,58 @@
+"""Gather the training and test pairs, and the distinct sentences to parse."""
+
+import sys
+
+import pandas as pd
+
+from azmat.artifacts import write_table
+from azmat.datasets.own import read_own
+from azmat.datasets.semeval import number_pairs, read_semeval
+from azmat.errors import AzmatError, nearest
+from azmat.experiment.stages import layout
+from azmat.experiment.stages.job import Job
+
+# Fewer cannot fill the default ten folds of cross-validation with two pairs each.
+MIN_TRAINING_PAIRS = 20
+
+
+def run(job: Job) -> None:
+    data = job.params["data"]
+    source = read_semeval(layout.SEMEVAL)
+    parts = [_choose_domains(source[source["split"] == "train"], data["train_domains"])]
+    if not data["own_test"]:
+        parts.append(source[source["split"] == "test"])
+    parts += read_own(
+        {split: {n: job.files[n] for n in data[f"own_{split}"]} for split in ("train", "test")}
+    )
+    pairs = number_pairs(
+        part for split in ("train", "test") for part in parts if split in set(part["split"])
+    )
+    _check_training(pairs[pairs["split"] == "train"])
+    write_table(layout.PAIRS, pairs)
+    write_table(layout.SENTENCES, pd.DataFrame({"text": sorted({*pairs["a"], *pairs["b"]})}))
+
+
+def _choose_domains(train: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    valid = ["all", *sorted(set(train["domain"]))]
+    if unknown := [name for name in names if name not in valid]:
+        hints = [f"no domain {name!r}; did you mean {nearest(name, valid)!r}?" for name in unknown]
+        raise AzmatError(f"data.train_domains: {' '.join(hints)} Valid: {', '.join(valid)}.")
+    return train if "all" in names else train[train["domain"].isin(names)]
+
+
+def _check_training(train: pd.DataFrame) -> None:
+    if len(train) < MIN_TRAINING_PAIRS:
+        raise AzmatError(
+            f"data.train_domains and data.own_train give {len(train)} training pairs; "
+            f"the pipeline needs at least {MIN_TRAINING_PAIRS}"
+        )
+    if train["gold"].nunique() == 1:
+        raise AzmatError(
+            f"every training pair is rated {train['gold'].iloc[0]:g}, so there is nothing to learn"
+        )
+    if train["domain"].nunique() == 1:
+        print(
+            f"azmat: note: {train['domain'].iloc[0]!r} is the only training domain, so none can be "
+            "held out. The unknown-domain figures hold out groups of sentences instead.",
+            file=sys.stderr,
+        )

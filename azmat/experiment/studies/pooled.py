@@ -1,0 +1,160 @@
+"""Compact features for the phrase study, pooled from the cosines of two trees' nodes.
+
+Every node is matched with its most similar leaf and phrase in the other sentence. Each sentence
+gets weighted means of those cosines, and a pair the lower and the higher of its two sentences'
+values, so the order of the two does not matter.
+
+The leaves are given everything that is not composition: sentence length, frequency weights, and
+the same powers of the cosines. Phrases cannot win just by bringing those in.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from azmat.compose.composer import Composer
+from azmat.english.frequency import word_weights
+from azmat.trees.random_tree import random_tree
+from azmat.trees.sentence import Sentence, TreeKind
+from azmat.trees.tree import Tree
+
+# Powers let a linear model treat near matches apart from loose ones, whatever a composer's range.
+POWERS = (1, 4, 16)
+IDENTICAL = 0.9999
+CHUNK = 500
+
+Columns = Iterator[tuple[str, np.ndarray]]
+
+
+def pool_pairs(
+    composer: Composer, pairs: Sequence[tuple[Sentence, Sentence]], seed: int
+) -> pd.DataFrame:
+    """One row per pair, with columns ``leaves.*``, ``phrases.*``, ``random.*``, ``has_phrases``."""
+    chunks = (PairChunk(pairs[at : at + CHUNK], seed) for at in range(0, len(pairs), CHUNK))
+    frames = [chunk.pool(composer) for chunk in chunks]
+    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+
+
+class PairChunk:
+    """Some pairs, with what all composers share: distinct sentences, weights and random trees."""
+
+    def __init__(self, pairs: Sequence[tuple[Sentence, Sentence]], seed: int) -> None:
+        distinct = {sentence.text: sentence for pair in pairs for sentence in pair}
+        position = {text: at for at, text in enumerate(distinct)}
+        self.sentences = list(distinct.values())
+        self.sides = [position[sentence.text] for pair in pairs for sentence in pair]
+        self.weights = [np.asarray(word_weights(s.words), dtype=float) for s in self.sentences]
+        self.seed = seed
+        self._forests: dict[tuple[TreeKind, bool], _Forest] = {}
+
+    def pool(self, composer: Composer) -> pd.DataFrame:
+        real = _Matches(self, composer, self._forest(composer.tree_kind, random=False))
+        control = _Matches(self, composer, self._forest(composer.tree_kind, random=True))
+        parts = {"leaves": real.leaves(), "phrases": real.phrases(), "random": control.phrases()}
+        columns = {f"{part}.{name}": v for part, named in parts.items() for name, v in named}
+        columns["has_phrases"] = real.forest.words.reshape(-1, 2).min(axis=1) > 1
+        return pd.DataFrame(columns, dtype=np.float32)
+
+    def _forest(self, kind: TreeKind, random: bool) -> "_Forest":
+        if (kind, random) not in self._forests:
+            trees = [
+                random_tree(sentence, kind, self.seed) if random else sentence.tree(kind)
+                for sentence in self.sentences
+            ]
+            self._forests[kind, random] = _Forest(self, trees)
+        return self._forests[kind, random]
+
+
+class _Forest:
+    """One tree per sentence, and the nodes of all the pairs' sides laid end to end."""
+
+    def __init__(self, chunk: PairChunk, trees: list[Tree]) -> None:
+        self.trees = trees
+        # A lone word stands in for the phrase that it lacks; `has_phrases` marks such pairs.
+        spans = [tree.spans if len(tree) > 1 else tree.spans[[0, 0]] for tree in trees]
+        totals = [np.concatenate([[0], weights.cumsum()]) for weights in chunk.weights]
+        start, end = np.concatenate([spans[s] for s in chunk.sides]).T
+        self.size = end - start
+        self.information = np.concatenate([np.diff(totals[s][spans[s]])[:, 0] for s in chunk.sides])
+        self.side = np.repeat(np.arange(len(chunk.sides)), [len(spans[s]) for s in chunk.sides])
+        self.starts = np.flatnonzero(np.diff(self.side, prepend=-1))
+        self.words = np.array([trees[s].n_leaves for s in chunk.sides])
+        self.is_leaf = np.arange(len(self.side)) < (self.starts + self.words)[self.side]
+
+    def total(self, values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(values, self.starts)
+
+
+class _Matches:
+    """For every node of a forest, its best cosine with a leaf and with a phrase of its partner."""
+
+    def __init__(self, chunk: PairChunk, composer: Composer, forest: _Forest) -> None:
+        self.forest = forest
+        units = [unit_rows(nodes) for nodes in composer.compose(chunk.sentences, forest.trees)]
+        units = [nodes if len(nodes) > 1 else nodes[[0, 0]] for nodes in units]
+        best, overall = [], []
+        for a, b in zip(chunk.sides[::2], chunk.sides[1::2], strict=True):
+            cosines = units[a] @ units[b].T
+            m, n = forest.trees[a].n_leaves, forest.trees[b].n_leaves
+            best.append(np.maximum.reduceat(cosines, [0, n], axis=1))
+            best.append(np.maximum.reduceat(cosines, [0, m], axis=0).T)
+            overall.append((cosines[:m, :n].mean(), cosines[m:, n:].mean(), cosines[-1, -1]))
+        self.to_leaf, self.to_phrase = np.concatenate(best).astype(float).T
+        self.leaf_mean, self.phrase_mean, self.root = np.array(overall, dtype=float).T
+
+    def leaves(self) -> Columns:
+        forest, best = self.forest, self.to_leaf
+        information = forest.is_leaf * forest.information
+        weightings = {"plain": forest.is_leaf, "informative": information, "rare": information**2}
+        for name, weights in weightings.items():
+            yield from self._means(name, best, weights)
+            yield from self._mean(f"{name}.identical", best > IDENTICAL, weights)
+        yield "mean", self.leaf_mean
+        worst = np.minimum.reduceat(np.where(forest.is_leaf, best, 1), forest.starts)
+        yield from _unordered("worst", worst)
+        unmatched = forest.total(information * (1 - best).clip(0))
+        yield from _unordered("unmatched", np.log1p(unmatched))
+        for name, length in (("words", forest.words), ("information", forest.total(information))):
+            yield from _unordered(name, np.log1p(length))
+            yield from _unordered(f"{name}.inverse", 1 / (1 + length))
+
+    def phrases(self) -> Columns:
+        forest = self.forest
+        phrase = ~forest.is_leaf
+        weightings = {
+            "short": phrase / forest.size**2,
+            "plain": phrase,
+            "informative": phrase * forest.information,
+        }
+        for name, weights in weightings.items():
+            yield from self._means(name, self.to_phrase, weights)
+        yield from self._means("to_leaf", self.to_leaf, phrase)
+        yield from self._means("from_leaf", self.to_phrase, forest.is_leaf * forest.information)
+        yield "mean", self.phrase_mean
+        for power in POWERS:
+            yield f"root.{power}", _signed_power(self.root, power)
+
+    def _means(self, name: str, cosines: np.ndarray, weights: np.ndarray) -> Columns:
+        for power in POWERS:
+            yield from self._mean(f"{name}.{power}", _signed_power(cosines, power), weights)
+
+    def _mean(self, name: str, values: np.ndarray, weights: np.ndarray) -> Columns:
+        weights = weights.astype(float)
+        total = np.maximum(self.forest.total(weights), 1e-12)
+        yield from _unordered(name, self.forest.total(weights * values) / total)
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    """Rows scaled to length 1. A zero row stays zero, and so has cosine 0 with everything."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=float))
+    return vectors / np.where(lengths > 0, lengths, 1).astype(np.float32)[:, None]
+
+
+def _signed_power(values: np.ndarray, power: int) -> np.ndarray:
+    return np.sign(values) * np.abs(values) ** power
+
+
+def _unordered(name: str, by_side: np.ndarray) -> Columns:
+    yield f"{name}.low", np.minimum(by_side[::2], by_side[1::2])
+    yield f"{name}.high", np.maximum(by_side[::2], by_side[1::2])

@@ -1,1 +1,0 @@
-"""What the regressors see of a sentence pair."""

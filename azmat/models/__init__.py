@@ -1,1 +1,0 @@
-"""Regressors, and the files they are saved in."""

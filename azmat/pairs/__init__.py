@@ -1,1 +1,0 @@
-"""Sentence pairs, read from and written to the files people keep them in."""

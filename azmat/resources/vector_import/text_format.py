@@ -1,0 +1,152 @@
+"""GloVe, word2vec and fastText text: on each line a word, then its numbers."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from azmat.errors import AzmatError
+from azmat.resources.vector_import.containers import Malformed
+from azmat.resources.vector_import.store_writer import Batch
+
+_NUMBER = re.compile(rb"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+# Also "0,5" and "−1": a spreadsheet's numbers are refused, not taken for parts of a word.
+_MEANT_AS_NUMBER = re.compile(
+    _NUMBER.pattern + rb"|([-+]|\xe2\x88\x92)?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE
+)
+_LONGEST_LINE = 1 << 24
+
+
+def count_numbers(line: bytes) -> int:
+    """How many numbers end the line. The first field is always a word, even "1990"."""
+    fields = line.split()[1:]
+    return sum(1 for _ in takewhile(_MEANT_AS_NUMBER.fullmatch, reversed(fields)))
+
+
+def usual_width(lines: Iterable[bytes]) -> int:
+    """The commonest count, so that a ragged first line is blamed rather than all the others."""
+    counts = Counter(filter(None, map(count_numbers, lines)))
+    return counts.most_common(1)[0][0] if counts else 0
+
+
+def read_text(
+    path: Path, blocks: Iterable[bytes], dimensions: int, first_line: int, promised: int | None
+) -> Iterator[Batch]:
+    """``promised`` is the number of words that a header gave."""
+    next_line, found = first_line, 0
+    try:
+        for lines in _whole_lines(blocks):
+            try:
+                words, vectors = _parse(lines, dimensions)
+            except Malformed:
+                bad = _first_bad(lines, dimensions)
+                next_line += bad
+                _parse([lines[bad]], dimensions)  # Raises again, about that line alone.
+                raise
+            next_line += len(lines)
+            found += len(words)
+            if words:
+                yield words, vectors
+    except Malformed as cause:
+        raise AzmatError(f"{path}, line {next_line}: {cause}") from None
+    if promised not in (None, found):
+        verdict = "; it is truncated" if promised and found < promised else ""
+        raise AzmatError(
+            f"{path}, line {next_line - 1}: the file ends after {found:,} words, "
+            f"and its header promises {promised:,}{verdict}"
+        )
+
+
+def _whole_lines(blocks: Iterable[bytes]) -> Iterator[list[bytes]]:
+    # Bytes, not text: neither the locale nor Unicode's other spaces and line breaks matter.
+    rest = b""
+    for block in blocks:
+        lines = block.replace(b"\t", b" ").split(b"\n")
+        lines[0] = rest + lines[0]
+        rest = lines.pop()
+        yield lines
+        if len(rest) > _LONGEST_LINE:
+            raise Malformed("the line does not end; this is not a text file of vectors")
+    if rest:
+        yield [rest]
+
+
+def _parse(lines: list[bytes], dimensions: int) -> Batch:
+    """Split off the words line by line, and convert all the numbers at once."""
+    parts = [stripped.partition(b" ") for line in lines if (stripped := line.rstrip())]
+    words, numbers = [part[0] for part in parts], [part[2] for part in parts]
+    for i, row in enumerate(numbers):
+        if row.count(b" ") != dimensions - 1 or not row or not words[i]:
+            words[i], numbers[i] = _split_irregular(b"".join(parts[i]), dimensions)
+    for word in words:
+        if not word.isascii():
+            _check_encoding(word)
+    return words, _to_floats(numbers, dimensions)
+
+
+def _split_irregular(line: bytes, dimensions: int) -> tuple[bytes, bytes]:
+    """A line with runs of spaces, with a word that contains spaces, or with the wrong length."""
+    fields = line.rsplit(None, dimensions)
+    if len(fields) == dimensions and line.startswith(b"  "):
+        return b" ", b" ".join(fields)  # The word is itself a space.
+    # Among two-dimensional vectors, "cat 1 0 5" has a number too many and "cat 1 0dog 0 1" has
+    # lost a line break: their words are not "cat 1" and "cat 1 0dog".
+    inside = sum(bool(_MEANT_AS_NUMBER.fullmatch(field)) for field in fields[0].split()[1:])
+    if len(fields) <= dimensions or count_numbers(fields[0]) or inside >= max(1, dimensions - 1):
+        found = len(fields) - 1 + inside
+        raise Malformed(
+            f"{_show(line.split()[0])} has {found} number{'s' * (found != 1)}, and the other words "
+            f"have {dimensions}; the file is {'truncated or ' * (found < dimensions)}ragged"
+        )
+    return fields[0].strip(), b" ".join(fields[1:])
+
+
+def _to_floats(rows: list[bytes], dimensions: int) -> np.ndarray:
+    if not rows:
+        return np.empty((0, dimensions), np.float32)
+    # As a one-column table, which Arrow converts several times faster than NumPy would.
+    column = b" ".join(rows).replace(b" ", b"\n")
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(column),
+            pyarrow.csv.ReadOptions(column_names=["x"], use_threads=False),
+            pyarrow.csv.ParseOptions(delimiter=" ", quote_char=False),
+            pyarrow.csv.ConvertOptions(column_types={"x": pa.float32()}, null_values=[]),
+        )
+    except pa.ArrowInvalid:
+        bad = next((f for f in rows[0].split() if not _NUMBER.fullmatch(f)), rows[0])
+        raise Malformed(f"{_show(bad)} is not a number") from None
+    values = table["x"].to_numpy()
+    if len(values) != len(rows) * dimensions:
+        raise Malformed(f"has {len(values)} numbers, and the other words have {dimensions}")
+    if not np.isfinite(values).all():
+        raise Malformed("has a value that is NaN, infinite or too large for 32 bits")
+    return values.reshape(len(rows), dimensions)
+
+
+def _first_bad(lines: list[bytes], dimensions: int) -> int:
+    low, high = 0, len(lines)
+    while high - low > 1:
+        middle = (low + high) // 2
+        try:
+            _parse(lines[low:middle], dimensions)
+            low = middle
+        except Malformed:
+            high = middle
+    return low
+
+
+def _check_encoding(word: bytes) -> None:
+    try:
+        word.decode()
+    except UnicodeDecodeError:
+        raise Malformed(f"the word {_show(word)} is not UTF-8; save the file as UTF-8") from None
+
+
+def _show(field: bytes) -> str:
+    return repr(field[:40].decode(errors="replace"))

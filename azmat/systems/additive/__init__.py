@@ -1,0 +1,1 @@
+"""The static and contextual systems: the top score, less each named difference."""

@@ -1,0 +1,125 @@
+"""What is known of a word out of context, worked out once per word."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from wordfreq import top_n_list
+
+from azmat.english.forms import NEGATORS, number, plain, spelled_out
+from azmat.english.frequency import HALF_WEIGHT, frequency
+from azmat.english.wordnet import Entry, WordNet
+from azmat.systems.additive.alignment.space import Space
+from azmat.systems.additive.sides import unit
+from azmat.vectors.source import WordVectors
+
+REMEMBERED = 40_000
+TRAITS = ("frequency", "number", "negator", "content", "known", "norm", "raw_norm", "crowding")
+# A word's crowding is its mean cosine with its few nearest among the commonest words. Where words
+# crowd together, as colours and weekdays do, a high cosine says little.
+LANDMARKS, NEIGHBOURS = 2000, 5
+_WORDNET_PARTS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
+
+Token = tuple[str, str, str]  # word, lemma, universal part of speech
+
+
+class Description(NamedTuple):
+    entry: Entry
+    trigrams: frozenset[str]
+    links: frozenset[str | bytes]  # the trigrams and all synsets, to rule out most pairs at once
+    mention: str  # how the word would appear in another's definition
+
+
+@dataclass(slots=True)
+class Lexeme:
+    form: str
+    lemma: str
+    part: str  # WordNet's letter for the part of speech, or ""
+    is_number: bool
+    is_content: bool
+    is_known: bool  # to the word vectors; a number needs no vector
+    row: np.ndarray  # TRAITS, then the unit vector
+    description: Description | None = None  # Most words never need one.
+
+
+class Lexicon:
+    def __init__(self, vectors: WordVectors, space: Space, wordnet: WordNet) -> None:
+        self.vectors, self.space, self.wordnet = vectors, space, wordnet
+        self._remembered: dict[Token, Lexeme] = {}
+        rows, known = vectors.lookup(top_n_list("en", LANDMARKS))
+        self._landmarks = unit(space.project(rows)) * known[:, None]
+        self._usual_norm = float(np.linalg.norm(rows, axis=1).sum()) / max(known.sum(), 1) or 1
+
+    def lexemes(self, tokens: Sequence[Token]) -> list[Lexeme]:
+        if len(self._remembered) > REMEMBERED:
+            self._remembered = {}
+        remembered = self._remembered
+        if new := list(dict.fromkeys(token for token in tokens if token not in remembered)):
+            remembered.update(zip(new, self._learn(new), strict=True))
+        return [remembered[token] for token in tokens]
+
+    def describe(self, word: Lexeme) -> Description:
+        if word.description is None:
+            padded = "" if word.is_number else f"<{word.form}>"
+            trigrams = frozenset([padded[i : i + 3] for i in range(len(padded) - 2)])
+            entry = self.wordnet.entry(word.lemma, word.part)
+            synsets = entry.senses.union(
+                entry.derived, entry.broader, entry.similar, entry.opposite
+            )
+            links = trigrams | synsets
+            # A long word may have any ending. A very common one is in too many definitions.
+            mention = f" {word.lemma}" if len(word.lemma) > 4 else f" {word.lemma} "
+            is_common = word.row[TRAITS.index("frequency")] > HALF_WEIGHT
+            word.description = Description(entry, trigrams, links, "\n" if is_common else mention)
+        return word.description
+
+    def _learn(self, tokens: list[Token]) -> list[Lexeme]:
+        lowers, lemmas = zip(*map(self._spelling, tokens), strict=True)
+        rows, known = self._raw_vectors([token[0] for token in tokens], lowers, lemmas)
+        values = [number(lower) for lower in lowers]
+        forms = [value or plain(lower) for value, lower in zip(values, lowers, strict=True)]
+        vectors = self.space.project(rows)
+        for at in np.flatnonzero(~known):  # Unknown words resemble themselves and nothing else.
+            random = np.random.default_rng(zlib.crc32(forms[at].encode(errors="replace")))
+            vectors[at] = random.standard_normal(rows.shape[1]) / rows.shape[1] ** 0.5
+        directions = unit(vectors)
+        # The nearest of all may be the word itself.
+        nearest = np.sort((directions @ self._landmarks.T).astype(np.float32))[
+            :, -1 - NEIGHBOURS : -1
+        ]
+
+        share = np.array([frequency(lower) for lower in lowers])
+        parts = [_WORDNET_PARTS.get(upos, "") for _, _, upos in tokens]
+        is_number = np.array([value is not None for value in values])
+        traits = {
+            "frequency": share,
+            "number": is_number,
+            "negator": np.array([lower in NEGATORS for lower in lowers]),
+            "content": (np.array(parts) != "") | (share < HALF_WEIGHT / 4),
+            "known": known | is_number,
+            "norm": np.linalg.norm(vectors, axis=1),
+            "raw_norm": np.where(known, np.linalg.norm(rows, axis=1) / self._usual_norm, 1),
+            "crowding": nearest.mean(axis=1),
+        }
+        table = np.column_stack([*(traits[name] for name in TRAITS), directions]).astype(np.float32)
+        flags = (traits[name].tolist() for name in ("number", "content", "known"))
+        bases = [value or plain(lemma) for value, lemma in zip(values, lemmas, strict=True)]
+        return list(map(Lexeme, forms, bases, parts, *flags, table))
+
+    def _spelling(self, token: Token) -> tuple[str, str]:
+        lower, lemma = spelled_out(*token)
+        # In a headline, any word with a capital may be tagged as a name, and keep its ending.
+        return lower, self.wordnet.base_form(lemma) if token[2] == "PROPN" else lemma
+
+    def _raw_vectors(
+        self, words: Sequence[str], lowers: Sequence[str], lemmas: Sequence[str]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The mean of each word's vector, in lower case if it has one so, and its lemma's."""
+        own, known = self.vectors.lookup(lowers)
+        cased = np.flatnonzero(~known)
+        own[cased], known[cased] = self.vectors.lookup([words[at] for at in cased.tolist()])
+        base, has_base = self.vectors.lookup(lemmas)
+        found = known.astype(np.float32) + has_base
+        return (own + base) / found.clip(1)[:, None], found > 0

@@ -1,0 +1,101 @@
+"""The additive systems' features: a table of words and a table of pairs, in memory and on disk."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from azmat.artifacts import open_table, write_batches
+from azmat.systems.additive.sides import Sides
+
+Columns = dict[str, np.ndarray]
+_WORDS = "words."
+
+
+@dataclass(frozen=True)
+class Features:
+    """Float32 columns, so that training from the cache and scoring see the same values."""
+
+    lengths: np.ndarray  # words per sentence; sentences 2k and 2k + 1 make pair k
+    words: Columns
+    pairs: Columns
+
+    @classmethod
+    def of(
+        cls, sides: Sides, words: Mapping[str, np.ndarray], pairs: Mapping[str, np.ndarray]
+    ) -> "Features":
+        return cls(
+            sides.lengths,
+            {name: values.astype(np.float32) for name, values in words.items()},
+            {name: values.astype(np.float32) for name, values in pairs.items()},
+        )
+
+    def __len__(self) -> int:
+        return len(self.lengths) // 2
+
+    def __or__(self, other: "Features") -> "Features":
+        """The columns of both, for the same pairs."""
+        return Features(self.lengths, self.words | other.words, self.pairs | other.pairs)
+
+    @cached_property
+    def sides(self) -> Sides:
+        return Sides(self.lengths)
+
+    def select(self, chosen: np.ndarray) -> "Features":
+        """The pairs under a boolean mask."""
+        sentences = chosen.repeat(2)
+        words = sentences.repeat(self.lengths)
+        return Features(
+            self.lengths[sentences],
+            {name: values[words] for name, values in self.words.items()},
+            {name: values[chosen] for name, values in self.pairs.items()},
+        )
+
+
+def joined(parts: Sequence[Columns]) -> Columns:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def concatenate(parts: Sequence[Features]) -> Features:
+    lengths = np.concatenate([part.lengths for part in parts])
+    return Features(lengths, joined([it.words for it in parts]), joined([it.pairs for it in parts]))
+
+
+def selected(chunks: Iterable[Features], chosen: np.ndarray) -> Iterator[Features]:
+    """The pairs under one boolean mask over all the chunks. No chunk comes out empty."""
+    start = 0
+    for chunk in chunks:
+        mask = chosen[start : start + len(chunk)]
+        start += len(chunk)
+        if mask.any():
+            yield chunk if mask.all() else chunk.select(mask)
+
+
+def write_features(path: Path, chunks: Iterable[Features]) -> None:
+    """One row per pair; a word column holds the list of both sentences' values."""
+
+    def table(chunk: Features) -> pa.Table:
+        bounds = chunk.sides.bounds[::2].astype(np.int32)
+        lists = {_WORDS + n: pa.ListArray.from_arrays(bounds, v) for n, v in chunk.words.items()}
+        lengths = {"first": chunk.lengths[::2], "second": chunk.lengths[1::2]}
+        return pa.table({**lengths, **chunk.pairs, **lists})
+
+    write_batches(path, map(table, chunks))
+
+
+def read_features(path: Path) -> Iterator[Features]:
+    """The chunks that were written, in order."""
+    with open_table(path) as table:
+        for group in range(table.num_row_groups):
+            chunk = table.read_row_group(group, use_threads=False)
+            words, pairs = {}, {}
+            for name, column in zip(chunk.column_names, chunk.columns, strict=True):
+                if name.startswith(_WORDS):
+                    words[name.removeprefix(_WORDS)] = column.combine_chunks().flatten().to_numpy()
+                else:
+                    pairs[name] = column.to_numpy()
+            lengths = np.column_stack([pairs.pop("first"), pairs.pop("second")]).ravel()
+            yield Features(lengths, words, pairs)

@@ -1,0 +1,127 @@
+"""The word model: how well each word is matched, how much it matters, and so what is covered.
+
+    match(word)  = sigmoid(g · evidence of a match)
+    weight(word) = exp(h · evidence of importance)
+    coverage     = Σ weight · match / Σ weight,   over a sentence's words
+
+g and h are fitted so that the harmonic mean of a pair's two coverages follows its rating.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy.special import expit
+
+from azmat.systems.additive.features import Features
+from azmat.systems.additive.ratings import Ratings
+from azmat.systems.additive.sides import both, greater, lesser
+
+# These enter as piecewise-linear curves, with one coefficient for the rise after each knot.
+KNOTS = {
+    "match.similarity": (0, 0.2, 0.35, 0.5, 0.7, 1),
+    "match.encoder.last.nearest": (0, 0.3, 0.6, 0.85, 1),
+    "weight.zipf": (1, 3, 4, 5, 5.7, 6.4, 7.5),
+}
+# Where fitting starts, and what a few ratings leave nearly unchanged. The rest start at 0.
+PRIOR = {
+    "match.bias": -2.5,
+    **{f"match.similarity>{knot}": 1.0 for knot in (0, 0.7)},
+    **{f"match.similarity>{knot}": 0.5 for knot in (0.2, 0.35, 0.5)},
+    "match.one_to_one.similarity": 1.0,
+    **{f"match.relation.{kind}": 1.0 for kind in ("synonym", "derivation", "affix")},
+    **{f"match.relation.{kind}": 0.5 for kind in ("definition", "hypernym")},
+    "match.relation.antonym": -1.0,
+    "match.number": -2.0,
+    "match.name": -1.0,
+    **{f"match.encoder.last.nearest>{knot}": 0.5 for knot in (0.3, 0.6)},
+    "weight.encoder.central": 1.0,
+    "weight.negator": 1.0,
+    "weight.norm": 0.5,
+    **{f"weight.zipf>{knot}": -0.5 for knot in (4, 5, 5.7)},
+    "weight.zipf>6.4": -2.0,
+    **{f"weight.part.{upos}": 0.5 for upos in ("NOUN", "PROPN", "VERB", "ADJ", "NUM")},
+}
+PRIOR_STRENGTH = 5.0
+# Gauss-Newton steps, as shares of the full step.
+STEPS = (0.6, 0.9, 0.9, 0.9)
+
+
+class Evidence:
+    """The word columns as two matrices."""
+
+    def __init__(self, features: Features) -> None:
+        self.sides = features.sides
+        columns = {"match.bias": np.ones(len(self.sides.of_word), np.float32)}
+        for name, values in features.words.items():
+            if name in KNOTS:
+                for low, high in pairwise(KNOTS[name]):
+                    columns[f"{name}>{low}"] = ((values - low) / (high - low)).clip(0, 1)
+            else:
+                columns[name] = values
+        halves = [sorted(n for n in columns if n.startswith(half)) for half in ("match", "weight")]
+        self.names = halves[0] + halves[1]
+        self.match, self.weight = (np.column_stack([columns[n] for n in half]) for half in halves)
+
+    def judge(self, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each word's match and weight."""
+        g, h = np.split(coefficients.astype(np.float32), [self.match.shape[1]])
+        # Not BLAS, whose last digits depend on a word's place in the batch.
+        match, weight = np.einsum("ij,j", self.match, g), np.einsum("ij,j", self.weight, h)
+        return expit(match), np.exp(weight.clip(-20, 20))
+
+
+@dataclass(frozen=True)
+class WordModel:
+    coefficients: Mapping[str, float]
+
+    def measures(self, evidence: Evidence) -> dict[str, np.ndarray]:
+        """Per pair, named like those of azmat.systems.additive.alignment.measures."""
+        sides = evidence.sides
+        match, weight = evidence.judge(np.array([self.coefficients[n] for n in evidence.names]))
+        missed = weight * (1 - match)
+        share, amount = sides.total(missed) / sides.total(weight), np.log1p(sides.total(missed))
+        heaviest = sides.largest(missed).astype(float)
+        return {
+            "unmatched share: both": 1 - sides.f_score(match, weight),
+            "unmatched share: lesser": lesser(share),
+            "unmatched share: greater": greater(share),
+            "unmatched amount: lesser": lesser(amount),
+            "unmatched amount: greater": greater(amount),
+            "heaviest unmatched word: lesser": lesser(heaviest),
+            "heaviest unmatched word: greater": greater(heaviest),
+            "length: matched": np.log1p(both(sides.total(weight * match))),
+        }
+
+
+def prior(evidence: Evidence) -> np.ndarray:
+    return np.array([PRIOR.get(name, 0.0) for name in evidence.names])
+
+
+def fit_word_model(evidence: Evidence, ratings: Ratings) -> WordModel:
+    """Penalised least squares of rating = slope · F + each group's own mean."""
+    start = prior(evidence)
+    coefficients, target = start.copy(), ratings.centre(ratings.values)
+    damping = np.append(np.full(len(start), PRIOR_STRENGTH), 1e-6)
+    for step in STEPS:
+        f, gradient = f_and_gradient(evidence, coefficients)
+        f = ratings.centre(f)
+        slope = max(f @ target, 0) / (f @ f + 1e-6)
+        jacobian = np.column_stack([slope * ratings.centre(gradient), f])
+        pull = jacobian.T @ (target - slope * f) - damping * np.append(coefficients - start, 0)
+        coefficients += step * np.linalg.solve(jacobian.T @ jacobian + np.diag(damping), pull)[:-1]
+    return WordModel(dict(zip(evidence.names, coefficients.tolist(), strict=True)))
+
+
+def f_and_gradient(evidence: Evidence, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair's F, the harmonic mean of its coverages, and its derivative by each coefficient."""
+    sides = evidence.sides
+    match, weight = evidence.judge(coefficients)
+    coverage = sides.mean(match, weight).clip(1e-9)
+    a, b = coverage[::2], coverage[1::2]
+    by_coverage = (2 * np.column_stack([b, a]) ** 2 / (a + b)[:, None] ** 2).ravel()
+    by_match = weight * (by_coverage / sides.total(weight))[sides.of_word]
+    by_g = sides.weighted_sums(by_match * match * (1 - match), evidence.match, per=2)
+    by_h = sides.weighted_sums(by_match * (match - coverage[sides.of_word]), evidence.weight, per=2)
+    return 2 * a * b / (a + b), np.column_stack([by_g, by_h])

@@ -1,0 +1,1 @@
+"""The paper's system: node cosines in blocks, and a linear SVR."""

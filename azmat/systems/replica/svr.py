@@ -1,0 +1,155 @@
+"""Linear support vector regression by ADMM, for many folds at the cost of one factorisation.
+
+It minimises ½|w|² + C Σ max(0, |y - f| - epsilon) with f = Xw + b, as scikit-learn's SVR does.
+ADMM splits z = f. Its linear step is the same for all folds; only the elementwise step differs,
+since a held-out pair has cost 0. That pair's f is then its prediction.
+"""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from azmat.systems.replica.gram import Cholesky, Gram
+
+_RELAXATION = 1.7
+_CHECK_EVERY = 10
+# Each change of rho costs a factorisation, so there are few chances of one.
+_RETUNE_AT = (10, 20, 40, 80, 160)
+
+
+@dataclass(frozen=True)
+class Fits:
+    """One row per fit. For centred X, the weights are X'alpha."""
+
+    alpha: np.ndarray
+    intercept: np.ndarray
+    predictions: np.ndarray  # of every pair, held out or not
+    gap: np.ndarray  # the duality gap over the objective
+    iterations: np.ndarray
+    converged: np.ndarray
+
+
+def fit_svr(
+    gram: Gram, gold: np.ndarray, training: np.ndarray, settings: Mapping[str, Any]
+) -> Fits:
+    """One fit for each row of the mask ``training``; ``settings`` are the ``svr`` parameters."""
+    count, limit = len(training), settings["max_iterations"]
+    fits = Fits(
+        alpha=np.zeros(training.shape),
+        intercept=np.zeros(count),
+        predictions=np.zeros(training.shape),
+        gap=np.full(count, np.inf),
+        iterations=np.zeros(count, dtype=int),
+        converged=np.zeros(count, dtype=bool),
+    )
+    active = np.arange(count)
+    admm = _Admm(gram, gold, training, settings["C"], settings["epsilon"])
+    for iteration in range(1, limit + 1):
+        admm.step()
+        if iteration % _CHECK_EVERY and iteration < limit:
+            continue
+        fits.gap[active], fits.iterations[active] = admm.check(), iteration
+        fits.alpha[active], fits.intercept[active] = admm.alpha, admm.b[:, 0]
+        fits.predictions[active] = admm.f
+        fits.converged[active] = fits.gap[active] <= settings["tolerance"]
+        going = ~fits.converged[active]
+        if not going.any():
+            break
+        active = active[going]
+        admm.keep(going)
+        if iteration in _RETUNE_AT and iteration < limit:
+            admm.retune()
+    return fits
+
+
+def training_masks(folds: np.ndarray) -> np.ndarray:
+    """One row per fold, true for the pairs outside it."""
+    return folds != np.arange(folds.max() + 1)[:, None]
+
+
+def held_out(predictions: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """Each pair's prediction by the fit that left out its fold."""
+    return predictions[folds, np.arange(len(folds))]
+
+
+def warn_if_unconverged(name: str, fits: Fits, rows: slice = slice(None)) -> None:
+    if not fits.converged[rows].all():
+        logging.getLogger(__name__).warning(
+            f"warning: the SVR for {name} did not converge in {fits.iterations[rows].max()} "
+            f"iterations (duality gap {fits.gap[rows].max():.2g}). Raise svr.max_iterations, "
+            "or lower svr.C."
+        )
+
+
+class _Admm:
+    """The iterates, one row per fit that is still running.
+
+    alpha are the multipliers of the linear step and beta those of the elementwise one. They meet
+    at the solution. Convergence is fastest with rho near their size over the ratings' spread.
+    """
+
+    def __init__(
+        self, gram: Gram, gold: np.ndarray, training: np.ndarray, cost: float, epsilon: float
+    ) -> None:
+        self.gram, self.epsilon = gram, epsilon
+        self.costs, self.gold = cost * training, np.where(training, gold, 0.0)
+        self.spread = float(np.std(gold[training.any(axis=0)])) or 1.0
+        self.b = self.gold.sum(axis=1, keepdims=True) / training.sum(axis=1, keepdims=True)
+        self.alpha, self.beta = np.zeros(training.shape), np.zeros(training.shape)
+        self.f = self.alpha + self.b
+        self.z = self.f.copy()
+        self._factorise(0.7 * cost / self.spread)
+
+    def step(self) -> None:
+        rho = self.rho
+        # Elementwise: no pull within epsilon of the rating, and at most the pair's cost.
+        free = self.z + _RELAXATION * (self.f - self.z) - self.beta / rho
+        errors = self.gold - free
+        pull = rho * (errors - errors.clip(-self.epsilon, self.epsilon))
+        self.beta = pull.clip(-self.costs, self.costs)
+        self.z = free + self.beta / rho
+        # Linear: (K + I/rho) alpha + b = target, with Σ alpha = 0. Solving for the change in
+        # alpha keeps the rounding errors of a float32 factor in proportion to that change.
+        target = self.z + self.beta / rho
+        self.alpha += self.system.solve(target - self.f - self.alpha / rho)
+        excess = self.alpha.sum(axis=1, keepdims=True) / self.to_ones.sum()
+        self.alpha -= excess * self.to_ones
+        self.b += excess
+        self.f = target - self.alpha / rho
+
+    def check(self) -> np.ndarray:
+        """Recompute f in float64, and bound how far each objective is from its minimum."""
+        alpha, beta = self.alpha, _balance(self.beta)
+        k_alpha, k_beta = np.split(self.gram.times(np.vstack([alpha, beta])), 2)
+        self.f = k_alpha + self.b
+        losses = self.costs * (np.abs(self.gold - self.f) - self.epsilon).clip(min=0)
+        primal = (alpha * k_alpha / 2 + losses).sum(axis=1)
+        dual = (beta * (self.gold - k_beta / 2) - self.epsilon * np.abs(beta)).sum(axis=1)
+        # When a constant fits every rating, the objective is 0 up to rounding.
+        return np.abs(primal - dual) / np.maximum(primal, 1e-9 * self.costs.sum(axis=1))
+
+    def keep(self, rows: np.ndarray) -> None:
+        for name in ("gold", "costs", "alpha", "beta", "b", "f", "z"):
+            setattr(self, name, getattr(self, name)[rows])
+
+    def retune(self) -> None:
+        rho = 1.2 * np.sqrt(np.mean(self.beta[self.costs > 0] ** 2)) / self.spread
+        if rho and not 1 / 3 < rho / self.rho < 3:
+            del self.system  # There is no room for two.
+            self._factorise(rho)
+
+    def _factorise(self, rho: float) -> None:
+        self.system = Cholesky(self.gram, shift=1 / rho)
+        self.rho = 1 / self.system.shift
+        self.to_ones = self.system.solve(np.ones((1, self.gram.size)))
+
+
+def _balance(beta: np.ndarray) -> np.ndarray:
+    """Shrink the heavier sign until each row sums to 0, as a point of the dual problem must."""
+    up, down = beta.clip(min=0), -beta.clip(max=0)
+    totals = [side.sum(axis=1, keepdims=True) for side in (up, down)]
+    up_share, down_share = (np.minimum(*totals) / np.where(it > 0, it, 1) for it in totals)
+    return up * up_share - down * down_share

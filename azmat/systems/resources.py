@@ -1,0 +1,45 @@
+"""Every resource that a model can name, by role: parser, vectors, wordnet or encoder."""
+
+from pathlib import Path
+
+from azmat.errors import AzmatError
+from azmat.resources import encoder, spacy_model, stanza_models, wordnet
+from azmat.resources.cache import copy_files
+from azmat.resources.own import cache_own, own_name
+from azmat.resources.parser_folder import locate_parser
+from azmat.resources.vector_import.importing import import_vectors
+from azmat.resources.word_vectors import fetch_vectors
+from azmat.vectors.store import STORE_FORMAT, open_store
+
+
+def fetch(role: str, name: str) -> Path:
+    """The cached folder for an ``Identity.name``, downloaded if need be."""
+    if name == own_name(role):
+        raise AzmatError(
+            f"this needs the {role} that its maker supplied, which cannot be downloaded; "
+            "give the path of that file or folder"
+        )
+    if role == "vectors":
+        return fetch_vectors(name)
+    if role == "encoder":
+        return encoder.fetch_encoder(name)
+    if role == "wordnet" and name == wordnet.NAME:
+        return wordnet.fetch_wordnet()
+    if role == "parser" and name == spacy_model.NAME:
+        return spacy_model.fetch_spacy_model()
+    if role == "parser" and name.startswith(stanza_models.PREFIX):
+        return stanza_models.fetch_stanza_models(name)
+    raise AzmatError(f"this release of AZMAT knows no {role} called {name!r}")
+
+
+def adopt(role: str, path: Path) -> Path:
+    """A stamped folder for a user's own resource, with the Identity that the pipeline gives it."""
+    if role == "vectors":
+        if path.is_dir():
+            open_store(path)  # Refuses any other folder, before its content is read.
+        return cache_own(role, path, import_vectors, STORE_FORMAT)
+    if role == "parser":
+        return cache_own(role, locate_parser(path)[1], copy_files)
+    if role == "encoder":
+        return cache_own(role, path, encoder.copy_encoder)
+    raise AzmatError(f"{path}: the {role} cannot be replaced by a file of your own")

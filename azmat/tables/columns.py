@@ -1,0 +1,105 @@
+"""What a user can say about a table when it should not be guessed, and the usual column names."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from azmat.errors import AzmatError, nearest
+from azmat.tables.problems import quoted
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A column is given by its name, or by its position from 1. None means "work it out"."""
+
+    first: str | None = None
+    second: str | None = None
+    rating: str | None = None
+    domain: str | None = None
+    header: bool | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    # Columns of a system's scores, which are therefore not the ratings.
+    predictions: tuple[str, ...] = ()
+
+
+_STEMS = ("sentence", "sent", "s", "text", "t", "question", "q", "phrase", "word", "string", "")
+_MARKS = (("1", "2"), ("a", "b"), ("one", "two"), ("first", "second"), ("left", "right"))
+# In order of preference, and as `name_key` spells them.
+PAIRED_NAMES = tuple((stem + x, stem + y) for stem in _STEMS[:-1] for x, y in _MARKS)
+SENTENCE_NAMES = (
+    *PAIRED_NAMES,
+    *((x + stem, y + stem) for stem in _STEMS for x, y in _MARKS[3:]),
+    ("a", "b"),
+    ("premise", "hypothesis"),
+    ("reference", "hypothesis"),
+    ("reference", "candidate"),
+    ("original", "paraphrase"),
+    ("source", "target"),
+    ("text", "textpair"),
+    ("1string", "2string"),
+)
+# Beside a name of the first group, one of the second may well hold a system's scores.
+RATING_NAMES = (
+    {"gold", "gs", "goldscore", "goldrating", "goldlabel", "goldstandard"}
+    | {"rating", "ratings", "meanrating", "human", "humanscore", "humanrating"},
+    {"score", "scores", "label", "labels", "sim", "similarity", "similarityscore"}
+    | {"relatedness", "relatednessscore"},
+)
+DOMAIN_NAMES = ("domain", "dataset", "subset", "genre")
+OTHER_NAMES = {"id", "idx", "index", "pairid", "note", "notes", "comment", "comments", "remarks"}
+
+
+def name_key(name: str) -> str:
+    """`Sentence 1`, `sentence_1` and `SENTENCE1` are one name."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def named_sentences(header: Sequence[str]) -> list[tuple[str, str]]:
+    """The usual pairs of names that a row holds."""
+    keys = {name_key(cell) for cell in header if len(cell) < 40}
+    return [(x, y) for x, y in SENTENCE_NAMES if x in keys and y in keys]
+
+
+def matching(header: Sequence[str], name: str) -> list[int]:
+    """The columns of exactly this name or, failing that, of this name spelled otherwise."""
+    exact = [i for i, cell in enumerate(header) if cell.strip() == name.strip()]
+    key = name_key(name)
+    return exact or [i for i, cell in enumerate(header) if key and name_key(cell) == key]
+
+
+def find_column(header: Sequence[str], wanted: str, file: object) -> int:
+    """The index of a column given by name, or else by position from 1."""
+    found = matching(header, wanted)
+    if len(found) > 1:
+        positions = " and ".join(str(i + 1) for i in found)
+        raise AzmatError(
+            f"{file}: columns {positions} are both called {quoted(wanted)}; give one's position"
+        )
+    if found:
+        return found[0]
+    if not wanted.isdecimal():
+        hint = f"did you mean {quoted(nearest(wanted, header))}?"
+        raise AzmatError(f"{file}: no column {quoted(wanted)}; {hint} It has {listing(header)}.")
+    if not 1 <= int(wanted) <= len(header):
+        raise AzmatError(f"{file}: no column {wanted}; it has {listing(header)}")
+    return int(wanted) - 1
+
+
+def listing(cells: Sequence[str]) -> str:
+    shown = [f"{i} {quoted(cell)}" for i, cell in enumerate(cells[:20], 1)]
+    return ", ".join(shown + ["..."] * (len(cells) > 20))
+
+
+def distinct_names(header: Sequence[str], taken: Sequence[str] = ()) -> list[str]:
+    """Names fit to be keys: an empty or repeated one gains its position."""
+    names: dict[str, None] = {}
+    for position, name in enumerate(header, 1):
+        if not name or name in names or name in taken:
+            name = f"{name}_{position}" if name else f"column{position}"
+            while name in header or name in names:
+                name += "_"
+        names[name] = None
+    return list(names)

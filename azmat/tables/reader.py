@@ -1,0 +1,185 @@
+"""The one reader of users' files of sentence pairs. It streams, and it drops no row."""
+
+import math
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from azmat.errors import AzmatError
+from azmat.tables.columns import Columns, distinct_names, find_column, named_sentences
+from azmat.tables.contents import column_of
+from azmat.tables.decoding import display_name
+from azmat.tables.formats import open_tables
+from azmat.tables.formulas import unprotect
+from azmat.tables.header import usual_width
+from azmat.tables.numbers import is_number, parse_number, parse_numbers, shows_decimal_comma
+from azmat.tables.partner import domain_in_name
+from azmat.tables.problems import Problems, quoted
+from azmat.tables.records import Record, Table, Typed
+from azmat.tables.roles import Roles, find_roles
+from azmat.text import normalise, pair_problem
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+
+_FIELDS = ("line", "a", "b", "gold", "domain")
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!|SPILL!|ERROR!)")
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    cells: list[str]  # as typed, one for each name in the header
+    a: str  # normalised
+    b: str
+    gold: float  # NaN if unrated
+    domain: str  # "" if the file names none
+    problem: str  # why the row cannot be used; "" if it can
+
+
+class PairFile:
+    """Iterate once for the rows. ``header`` has the user's names, or made-up ones."""
+
+    def __init__(self, path: Path | str, table: Table, roles: Roles, need_gold: bool) -> None:
+        self.path, self.name = path, table.name
+        self.header, self.roles = roles.header, roles
+        self._table, self._need_gold = table, need_gold
+        self._domain = domain_in_name(Path(path))
+        self._protected = bool(table.delimiter) and "azmat_score" in self.header
+        body = table.head[roles.skip :]
+        self._usual_width = usual_width(body)
+        ratings = [] if roles.rating is None else column_of(body, roles.rating)
+        self._decimal_comma = shows_decimal_comma(ratings) or (
+            table.delimiter == ";" and not any("." in rating for rating in ratings)
+        )
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self._row, islice(self._table.records, self.roles.skip, None))
+
+    def _row(self, record: Record) -> Row:
+        roles = self.roles
+        cells, problem = self._fit(record)
+        texts = cells[roles.first], cells[roles.second]
+        a, b = (normalise(unprotect(text) if self._protected else text) for text in texts)
+        gold, domain = math.nan, self._domain
+        if not problem:
+            problems = [pair_problem(a, b), *map(_not_a_sentence, texts)]
+            if roles.rating is not None:
+                try:
+                    gold = parse_number(cells[roles.rating], self._decimal_comma)
+                except ValueError as error:
+                    if self._need_gold:
+                        problems.append(f"the rating {quoted(cells[roles.rating])} {error}")
+            problem = "; ".join(filter(None, problems))
+        if roles.domain is not None:
+            domain = normalise(cells[roles.domain])
+        return Row(record.line, cells, a, b, gold, domain, problem)
+
+    def _fit(self, record: Record) -> tuple[list[str], str]:
+        """Exactly one cell for each column, and a problem if the cells may have shifted."""
+        cells, width, problem = record.cells, len(self.header), record.problem
+        miscounted = f"has {len(cells)} cells, not {width}"
+        if len(cells) > width:
+            if not any(map(str.strip, cells[width:])) and (
+                len(cells) == self._usual_width or self._table.delimiter == "\t"
+            ):
+                return cells[:width], problem
+            # The surplus stays in the last cell, so that nothing typed is lost.
+            last = (self._table.delimiter or ",").join(cells[width - 1 :])
+            hint = "a cell that holds the separator needs quotes"
+            return [*cells[: width - 1], last], problem or f"{miscounted}; {hint}"
+        if len(cells) < width:
+            cells = cells + [""] * (width - len(cells))
+            if is_number(cells[self.roles.first]) or is_number(cells[self.roles.second]):
+                problem = problem or miscounted
+        elif self.roles.has_header and cells == self.header:
+            problem = "repeats the header"
+        return cells, problem
+
+
+def _not_a_sentence(cell: str) -> str:
+    if isinstance(cell, Typed) and isinstance(cell.value, list | dict):
+        return "a sentence must be text, not a JSON list or object"
+    return f"{cell} is a spreadsheet's error" if _SPREADSHEET_ERROR.fullmatch(cell) else ""
+
+
+@contextmanager
+def open_pairs(
+    path: Path | str, columns: Columns | None = None, need_gold: bool = False
+) -> Iterator[PairFile]:
+    """Open a file, or standard input for "-". With ``need_gold``, a bad rating is a problem."""
+    with ExitStack() as stack:
+        columns = columns or Columns()
+        tables = open_tables(path, columns, stack)
+        table = _choose_sheet(display_name(path), tables, columns)
+        yield PairFile(path, table, find_roles(table, columns, need_gold), need_gold)
+
+
+def _choose_sheet(name: str, tables: dict[str, Table], columns: Columns) -> Table:
+    if not tables:
+        raise AzmatError(f"{name}: has no visible sheet")
+    usable = {}
+    for title, table in tables.items():
+        try:
+            usable[title] = find_roles(table, columns, need_gold=False)
+        except AzmatError:
+            continue  # notes, say; if no sheet has pairs, the fullest one's error is shown
+    if not usable:
+        return max(tables.values(), key=lambda table: len(table.head))
+    named = [t for t, roles in usable.items() if roles.has_header and named_sentences(roles.header)]
+    if len(titles := named or list(usable)) > 1:
+        raise AzmatError(
+            f"{name}: several sheets hold pairs ({', '.join(map(repr, titles))}). "
+            "Keep one, or choose with --sheet."
+        )
+    return tables[titles[0]]
+
+
+def read_rated(
+    path: Path | str, columns: Columns | None = None, keep_unrated: bool = False
+) -> "pd.DataFrame":
+    """Columns line, a, b, gold and domain, then the file's own as text. Bad rows raise together.
+
+    Rows with a blank rating are left out unless ``keep_unrated``; ``attrs["unrated"]`` counts
+    them. An own column whose name is taken gains its position: use :func:`number_column`.
+    ``keep_unrated`` also keeps, with a and b empty, the rows that ``azmat score`` left unscored.
+    """
+    import pandas as pd
+
+    problems, rows, unrated = Problems(), [], 0
+    with open_pairs(path, columns, need_gold=True) as source:
+        for row in source:
+            if keep_unrated and _already_noted(row, source.header):
+                row = replace(row, a="", b="", problem="")
+            if row.problem:
+                problems.add(source.name, row.line, row.problem)
+                continue
+            unrated += math.isnan(row.gold)
+            if keep_unrated or not math.isnan(row.gold):
+                rows.append((row.line, row.a, row.b, row.gold, row.domain, *map(str, row.cells)))
+    problems.check()
+    if len(rows) == (unrated if keep_unrated else 0):
+        raise AzmatError(f"{source.name}: has no rated pairs")
+    frame = pd.DataFrame(rows, columns=[*_FIELDS, *distinct_names(source.header, _FIELDS)])
+    frame.attrs = {"file": source.name, "header": source.header, "unrated": unrated}
+    return frame
+
+
+def _already_noted(row: Row, header: list[str]) -> bool:
+    """Whether ``azmat score`` has told the user of this very problem."""
+    return bool(row.problem) and ("azmat_note", row.problem) in zip(header, row.cells, strict=True)
+
+
+def number_column(rated: "pd.DataFrame", column: str) -> "np.ndarray":
+    """One of :func:`read_rated`'s own columns, by name or position, as numbers; NaN if blank."""
+    import numpy as np
+
+    file, header = rated.attrs["file"], rated.attrs["header"]
+    index = find_column(header, column, file)
+    cells = rated.iloc[:, len(_FIELDS) + index]
+    return np.array(parse_numbers(cells, rated["line"], file, header[index]))

@@ -1,0 +1,202 @@
+"""Write a user's rows back, with new columns, as CSV, TSV, JSON Lines or xlsx."""
+
+import json
+import math
+import os
+import re
+import stat
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from azmat.errors import AzmatError
+from azmat.files import atomic
+from azmat.tables.columns import distinct_names
+from azmat.tables.formulas import protect
+from azmat.tables.partner import gold_partner
+from azmat.tables.reader import PairFile
+from azmat.tables.records import Typed
+
+FORMATS = ("csv", "tsv", "jsonl", "xlsx")
+Cell = str | float | None
+
+_SUFFIXES = {"": "csv", ".txt": "tsv", ".tab": "tsv", ".ndjson": "jsonl"}
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+_XLSX_ROWS, _XLSX_CHARACTERS = 1_048_576, 32_767
+
+
+@dataclass(frozen=True)
+class Writer:
+    """``write(cells)`` takes a row. Text stays text, a number a number; None or NaN is empty."""
+
+    write: Callable[[Sequence[Cell]], None]
+
+
+@contextmanager
+def open_writer(
+    path: Path | str | None,
+    format: str | None,
+    header: Sequence[str],
+    source: PairFile | Path | str | None = None,
+) -> Iterator[Writer]:
+    """Write to ``path``, which appears whole or not at all, or to standard output for None or "-".
+
+    ``format`` defaults to the one that the path's suffix names. ``source`` is never overwritten.
+    """
+    target = None if path is None or str(path) == "-" else Path(path)
+    format = _choose_format(target, format)
+    if source is not None:
+        refuse_overwrite(target, source.path if isinstance(source, PairFile) else source)
+    header = _rename_earlier_results(header)
+    with ExitStack() as stack:
+        stream = _open_output(target, format == "xlsx", stack)
+        if format == "xlsx":
+            write = stack.enter_context(_xlsx_rows(stream))
+        elif format == "jsonl":
+            write = _json_rows(stream, distinct_names(header))
+        else:
+            write = _delimited_rows(stream, "," if format == "csv" else "\t")
+        if format != "jsonl":
+            write(header)
+        yield Writer(write)
+
+
+def refuse_overwrite(output: Path | None, source: Path | str) -> None:
+    """Refuse an output (None: standard output) that is the input under any name, or its ratings."""
+    written = _file_identity(output or sys.stdout)
+    inputs = [sys.stdin] if str(source) == "-" else [Path(source), gold_partner(Path(source))]
+    if written and written in map(_file_identity, filter(None, inputs)):
+        raise AzmatError(
+            f"{output or 'standard output'}: is the input, and AZMAT will not overwrite it. "
+            "Choose another file."
+        )
+
+
+def _file_identity(file: Any) -> tuple[int, int] | None:
+    try:
+        found = file.resolve().stat() if isinstance(file, Path) else os.fstat(file.fileno())
+    except (OSError, RuntimeError, ValueError):
+        return None
+    return (found.st_dev, found.st_ino) if stat.S_ISREG(found.st_mode) else None
+
+
+def _choose_format(path: Path | None, format: str | None) -> str:
+    suffix = path.suffix.lower() if path else ""
+    format = format or _SUFFIXES.get(suffix, suffix[1:])
+    if format not in FORMATS:
+        raise AzmatError(
+            f"{path or 'standard output'}: cannot write {format!r}; "
+            f"the formats are {', '.join(FORMATS)}"
+        )
+    return format
+
+
+def _rename_earlier_results(header: Sequence[str]) -> list[str]:
+    """When a scored file is scored again, its azmat_score is kept as azmat_score_1."""
+    names = list(header)
+    for index, name in enumerate(header):
+        if name.startswith("azmat_") and name in header[index + 1 :]:
+            free = (f"{name}_{n}" for n in range(1, len(names) + 1))
+            names[index] = next(new for new in free if new not in names)
+    return names
+
+
+def _open_output(path: Path | None, binary: bool, stack: ExitStack) -> IO[Any]:
+    if path is None:
+        if binary and sys.stdout.isatty():
+            raise AzmatError("an xlsx file cannot be shown in a terminal; name an output file")
+        return sys.stdout.buffer if binary else sys.stdout
+    if path.is_dir():
+        raise AzmatError(f"{path}: is a folder; name a file in it")
+    # A pipe or /dev/null cannot be replaced, and a link should stay a link.
+    direct = path.exists() and not path.is_file()
+    place = path if direct else stack.enter_context(atomic(path.resolve()))
+    try:
+        stream = place.open("wb") if binary else place.open("w", encoding="utf-8", newline="")
+    except OSError as error:
+        raise AzmatError(f"{path}: cannot be written ({error.strerror})") from None
+    if not direct and path.is_file():
+        place.chmod(stat.S_IMODE(path.stat().st_mode))
+    return stack.enter_context(stream)
+
+
+def _value(cell: Cell) -> Any:
+    if isinstance(cell, str):
+        return cell.value if isinstance(cell, Typed) else cell
+    if cell is None or isinstance(cell, int):
+        return cell
+    return float(cell) if math.isfinite(cell) else None
+
+
+def _delimited_rows(stream: IO[str], delimiter: str) -> Callable[[Sequence[Cell]], None]:
+    needs_quotes = re.compile(f'[{delimiter}"\r\n]')
+    terminal = stream.isatty()
+
+    def field(cell: Cell) -> str:
+        if not isinstance(cell, str):
+            return "" if (number := _value(cell)) is None else str(number)
+        text = protect(cell)
+        if terminal:
+            text = _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+        return '"' + text.replace('"', '""') + '"' if needs_quotes.search(text) else text
+
+    def write(cells: Sequence[Cell]) -> None:
+        stream.write(delimiter.join(map(field, cells)) + "\n")
+
+    return write
+
+
+def _json_rows(stream: IO[str], keys: Sequence[str]) -> Callable[[Sequence[Cell]], None]:
+    # Line separators would split the row for some readers; half characters cannot be encoded.
+    unsafe = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+    def write(cells: Sequence[Cell]) -> None:
+        row = dict(zip(keys, map(_value, cells), strict=True))
+        text = json.dumps(row, ensure_ascii=False, default=str)
+        stream.write(unsafe.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n")
+
+    return write
+
+
+@contextmanager
+def _xlsx_rows(stream: IO[bytes]) -> Iterator[Callable[[Sequence[Cell]], None]]:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("pairs")
+    sheet.freeze_panes = "A2"
+    rows = 0
+
+    def entry(cell: Cell) -> Any:
+        value = _value(cell)
+        # A spreadsheet keeps 15 digits, so a longer id goes in as text.
+        inexact = isinstance(value, int | float) and not abs(value) < 1e15
+        if not (inexact or isinstance(value, str | list | dict)):
+            return value
+        text = _NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", str(cell))
+        if len(text) > _XLSX_CHARACTERS:
+            raise AzmatError(
+                f"row {rows} has a cell of {len(text)} characters, and xlsx holds "
+                f"{_XLSX_CHARACTERS}. Write CSV instead."
+            )
+        typed = WriteOnlyCell(sheet, text)
+        typed.data_type = "s"  # or openpyxl takes =1+1 for a formula and #N/A for an error
+        return typed if text else None
+
+    def write(cells: Sequence[Cell]) -> None:
+        nonlocal rows
+        if (rows := rows + 1) > _XLSX_ROWS:
+            raise AzmatError(f"an xlsx sheet holds {_XLSX_ROWS} rows. Write CSV instead.")
+        sheet.append([entry(cell) for cell in cells])
+
+    try:
+        yield write
+    except BaseException:
+        sheet.close()
+        raise
+    book.save(stream)

@@ -1,0 +1,1 @@
+"""Plans: which code, parameters and files shape each job."""

@@ -1,0 +1,65 @@
+"""The small stages around the real work: they watch files, write the plans and close the run."""
+
+import sys
+from typing import Any
+
+from azmat.errors import AzmatError
+from azmat.experiment.stages import layout
+from azmat.files import read_json, write_json
+from azmat.workspace import watch
+from azmat.workspace.integrity import check_cache
+from azmat.workspace.params import load_params
+from azmat.workspace.planning.plan import (
+    PLANS,
+    describe_file,
+    drop_unplanned_parts,
+    keep_only,
+    libraries_in,
+    make_plans,
+    write_plans,
+)
+from azmat.workspace.privacy import hold_notice, must_hold, set_hold
+from azmat.workspace.run_cache import remember_locked_results
+
+HOLD = layout.DATA / "hold.json"
+# Gives the plug-ins' folder something to hold when there are none.
+PLUGIN_INDEX = layout.PLUGIN_FEATURES / "index.json"
+
+
+def watch_file(name: str) -> None:
+    """Pass an edit of a user's file on to `configure`."""
+    write_json(watch.WATCHED_FILES / f"{name}.json", describe_file(_watched(load_params())[name]))
+
+
+def _watched(params: dict[str, Any]) -> dict[str, str]:
+    composers = {f"composers.{name}": path for name, path in params["composers"].items()}
+    return {**params["files"], **composers}
+
+
+def configure() -> None:
+    params = load_params()
+    plans = make_plans(params)
+    if must_hold(params):
+        set_hold(True)
+        print(hold_notice(params), file=sys.stderr)
+    remember_locked_results()
+    write_plans(plans)
+    write_json(HOLD, {"hold": must_hold(params)})
+    write_json(PLUGIN_INDEX, {"composers": list(params["composers"])})
+
+    drop_unplanned_parts()
+    keep_only(watch.WATCHED_FILES, [f"{name}.json" for name in _watched(params)])
+    watch.drop_broken_links()
+    watch.watch_installation(libraries_in(plans))
+    watch.mark_current()
+
+    # DVC takes its checksums after this stage, and would record a later edit as already planned.
+    if load_params() != params or make_plans(params) != plans:
+        raise AzmatError(f"the workspace changed while {PLANS} was being written. Run again.")
+
+
+def finish() -> None:
+    """Only now is no artifact left over from earlier data, so only now may a hold end."""
+    check_cache()
+    set_hold(read_json(HOLD)["hold"])
+    print(f"The report is {layout.REPORT / 'index.html'}")

@@ -1,0 +1,97 @@
+"""Which source files and libraries a module's behaviour depends on, read off its imports."""
+
+import ast
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+from azmat.files import files_under
+
+PACKAGE = Path(__file__).resolve().parents[2]
+
+# By import name, the distributions whose version can change a result. Those that only move bytes,
+# such as requests and pyarrow, are left out, so that upgrading them costs no recomputation.
+SHAPING = {
+    "jinja2": ("jinja2",),
+    "matplotlib": ("matplotlib",),
+    "nltk": ("nltk",),
+    "numpy": ("numpy",),
+    "onnxruntime": ("onnxruntime",),
+    "openpyxl": ("openpyxl",),
+    "pandas": ("pandas",),
+    "scipy": ("scipy",),
+    "sklearn": ("scikit-learn",),
+    "spacy": ("spacy", "thinc"),
+    "stanza": ("stanza", "torch"),
+    "tokenizers": ("tokenizers",),
+    "wordfreq": ("wordfreq",),
+}
+
+
+@dataclass(frozen=True)
+class Closure:
+    files: list[Path]
+    libraries: dict[str, str]
+
+
+def closure(module: str, unused: Collection[str] = ()) -> Closure:
+    """Follow imports from ``module``, inside functions too, but not into ``unused`` names."""
+    files: set[Path] = set()
+    libraries: set[str] = set()
+    seen, waiting = set(unused), [module]
+    while waiting:
+        name = waiting.pop()
+        top = name.partition(".")[0]
+        if name in seen or top in unused:
+            continue
+        seen.add(name)
+        if top != "azmat":
+            libraries.update(SHAPING.get(top, ()))
+        elif (path := _path_of(name)).is_file():
+            imports, assets = _scan(path.read_bytes(), path)
+            waiting.extend(imports)
+            files.update([path], *(files_under(path.parent / asset) for asset in assets))
+    versions = {name: _version(name) for name in sorted(libraries)}
+    return Closure(sorted(files), versions)
+
+
+@cache
+def _path_of(module: str) -> Path:
+    return PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
+
+
+@cache
+def _version(distribution: str) -> str:
+    try:
+        return metadata.version(distribution)
+    except metadata.PackageNotFoundError:
+        return "not installed"
+
+
+@cache
+def _scan(source: bytes, path: Path) -> tuple[list[str], list[str]]:
+    """A file's imports, and the package data that it declares as ``ASSETS``."""
+    imports: list[str] = []
+    assets: list[str] = []
+    for node in _statements(ast.parse(source, str(path))):
+        match node:
+            case ast.Import(names=names):
+                imports += [alias.name for alias in names]
+            case ast.ImportFrom(module=str(parent), names=names):
+                imports += [parent, *(f"{parent}.{alias.name}" for alias in names)]
+            case ast.Assign(targets=[ast.Name(id="ASSETS")], value=value):
+                assets += ast.literal_eval(value)
+    return imports, assets
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Like ``ast.walk`` without expressions, which hold no imports and most of the nodes."""
+    match node:
+        case ast.If(test=ast.Name(id="TYPE_CHECKING")):
+            return
+    yield node
+    for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for child in getattr(node, block, ()):
+            yield from _statements(child)

@@ -1,0 +1,100 @@
+import numpy as np
+import pytest
+from scipy.optimize import lsq_linear
+
+from azmat.stats.correlation import pearson
+from azmat.systems.additive import fitting as additive_fitting
+from azmat.systems.additive.curves import _least_squares, fit_curves
+from azmat.systems.additive.fitting import fit_additive
+from azmat.systems.additive.ratings import BETWEEN_GROUPS, Ratings
+from azmat.systems.additive.static_features import DIFFERENT, align, static_features
+from azmat.systems.additive.word_model import Evidence, f_and_gradient, prior
+
+
+@pytest.fixture(scope="module")
+def features(sample, lexicon):
+    return static_features(align(sample[1], lexicon))
+
+
+@pytest.fixture(scope="module")
+def gold(sample):
+    return sample[0]["gold"].to_numpy()
+
+
+def fit(features, gold, bounds=(0, 5), domains=None):
+    folds = np.arange(len(gold)) % 3
+    return fit_additive(
+        lambda: [features], gold, domains or [""] * len(gold), folds, [0.01], bounds
+    )
+
+
+def test_the_word_models_gradient(features):
+    evidence = Evidence(features)
+    start = prior(evidence) + np.random.default_rng(0).normal(0, 0.2, len(evidence.names))
+    numeric = [
+        (f_and_gradient(evidence, start + step)[0] - f_and_gradient(evidence, start - step)[0])
+        / 0.02
+        for step in 0.01 * np.eye(len(start))
+    ]
+    np.testing.assert_allclose(f_and_gradient(evidence, start)[1].T, numeric, atol=2e-4)
+
+
+def test_signed_least_squares_agrees_with_scipy():
+    random = np.random.default_rng(1)
+    x, y, unsigned = random.normal(size=(40, 12)), random.normal(size=40), np.arange(12) < 5
+    expected = lsq_linear(x, y, (np.where(unsigned, -np.inf, 0), np.inf), method="bvls").x
+    assert expected.min() < 0 and (expected == 0).any()
+    np.testing.assert_allclose(_least_squares(x.T @ x, x.T @ y, unsigned), expected, atol=1e-9)
+
+
+def test_centring_is_generalised_least_squares_with_random_intercepts():
+    x, groups = np.random.default_rng(2).normal(size=9), np.array([0, 0, 0, 0, 0, 1, 1, 1, 2])
+    covariance = np.eye(9) + (groups[:, None] == groups) / BETWEEN_GROUPS
+    centred, x = Ratings(x, np.ones(9), groups).centre(x), x - x.mean()
+    assert centred @ centred == pytest.approx(x @ np.linalg.solve(covariance, x))
+
+
+def test_curves_recover_a_bend_and_never_reward_a_difference():
+    bent, wrong_way = np.random.default_rng(3).uniform(size=(2, 20_000))
+    values = 4 - 4 * (bent - 0.5).clip(0) + wrong_way
+    measures = {DIFFERENT: np.ones(20_000), "bent": bent, "wrong way": wrong_way}
+    [curves] = fit_curves(measures, Ratings(values, np.ones(20_000), np.zeros(20_000, int)), [1e-6])
+    np.testing.assert_allclose(curves.points["bent"][1], [0, 0, 0, 1, 2], atol=0.07)
+    assert max(curves.points["wrong way"][1]) < 0.01
+
+
+def test_held_out_scores_do_not_depend_on_their_own_folds_ratings(features, gold):
+    first_fold = np.arange(len(gold)) % 3 == 0
+    before, after = fit(features, gold), fit(features, np.where(first_fold, 5 - gold, gold))
+    np.testing.assert_allclose(before.held_out[first_fold], after.held_out[first_fold], atol=1e-9)
+    assert np.abs(before.held_out - after.held_out).max() > 1
+
+
+@pytest.mark.parametrize(("bottom", "top"), [(100, 700), (-1e-3, 1e-3), (1, 0)])
+def test_any_scale_gives_the_same_model_even_one_of_distances(features, gold, bottom, top):
+    scaled = fit(features, bottom + (top - bottom) * gold / 5, (min(bottom, top), max(bottom, top)))
+    scores = 5 * (scaled.formula.predict(features) - bottom) / (top - bottom)
+    np.testing.assert_allclose(scores, fit(features, gold).formula.predict(features), atol=1e-3)
+
+
+@pytest.mark.parametrize("own_domains", [False, True])
+def test_twenty_pairs_are_enough(features, gold, own_domains):
+    few = np.isin(np.arange(len(gold)), np.linspace(0, len(gold) - 1, 20).astype(int))
+    domains = list("abcdefghijklmnopqrst") if own_domains else None
+    scores = fit(features.select(few), gold[few], domains=domains).formula.predict(features)
+    assert pearson(gold[~few], scores[~few]) > 0.75
+
+
+def test_the_word_model_may_learn_from_a_sample_of_chunks(features, gold, monkeypatch):
+    monkeypatch.setattr(additive_fitting, "WORD_MODEL_PAIRS", 30)
+    pair = np.arange(len(gold))
+    chunks = [features.select(pair // 7 == part) for part in np.unique(pair // 7)]
+    chunked = fit_additive(lambda: chunks, gold, [""] * len(gold), pair % 3, [0.01], (0, 5))
+    np.testing.assert_allclose(chunked.held_out, fit(features, gold).held_out, atol=1e-9)
+    assert pearson(gold, chunked.held_out) > 0.8
+
+
+def test_one_pair_rated_many_times_gets_its_mean_rating(sample, lexicon):
+    copies = static_features(align([sample[1][3]] * 12, lexicon))
+    scores = fit(copies, np.tile([1.0, 3.0], 6)).formula.predict(copies)
+    np.testing.assert_allclose(scores, 2, atol=1e-3)

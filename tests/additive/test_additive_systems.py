@@ -1,0 +1,92 @@
+"""What both systems promise."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from azmat.errors import AzmatError
+from azmat.experiment.studies.contrasts import score_contrasts
+from azmat.stats.correlation import pearson
+from azmat.systems.additive.scorer import open_system
+from azmat.systems.model_file import ModelFile
+from azmat.systems.system import predict
+
+ODD = [
+    "A man is playing a guitar.",
+    "zzqx",
+    "?!",
+    "no",
+    "I left, she stayed. Why?",
+    "=1+2 <script> 😀 北京 \u200b x",
+    "9" * 400 + " 1e999 -3.5 ٣",
+    " ".join(f"the dog saw cat{n} and" for n in range(100)),
+]
+
+
+def test_held_out_scores_follow_the_ratings(trained, sample):
+    assert pearson(sample[0]["gold"], trained[1]) > 0.8
+
+
+def test_a_sentence_and_itself_score_5(system, parse_pairs):
+    texts = [(text, text) for text in ODD] + [("It doesn't work.", "it does not work")]
+    assert predict(system, parse_pairs(texts)).tolist() == [5] * len(texts)
+
+
+def test_scores_are_finite_bounded_and_exactly_symmetric(system, parser):
+    sentences = list(parser.parse(ODD))
+    pairs = [(a, b) for a in sentences for b in sentences]
+    scores = predict(system, pairs).reshape(len(ODD), -1)
+    assert ((scores >= 0) & (scores <= 5)).all()
+    assert (scores == scores.T).all()
+    assert (scores[0, 1:] < 2).all()
+
+
+def test_a_saved_model_scores_a_pair_alone_as_in_a_batch(
+    trained, system, sample, folders, tmp_path
+):
+    trained[0].save(tmp_path / "model.azmat")
+    assert (tmp_path / "model.azmat").stat().st_size < 1_000_000
+    fresh = open_system(ModelFile.read(tmp_path / "model.azmat"), folders)
+    alone = [predict(fresh, [pair])[0] for pair in sample[1][::7]]
+    np.testing.assert_allclose(alone, predict(system, sample[1])[::7], atol=1e-5)
+
+
+def test_swaps_and_negations_score_below_passives(system, parser):
+    scores = score_contrasts("x", system, parser).pivot(
+        index="frame", columns="kind", values="score"
+    )
+    changed = scores[["role swap", "negation"]].max(axis=1)
+    assert (scores["passive"] - changed).min() > 0.5
+    assert (scores["paraphrase"] - changed).median() > 0.3
+
+
+def test_a_role_swap_is_named_as_the_largest_deduction(system, parse_pairs):
+    parts = system.contributions(parse_pairs([("The fox bit the hen.", "The hen bit the fox.")]))
+    assert parts.iloc[0].idxmin() == "role swap"
+    assert parts.loc[0, "negation"] == 0
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_links_name_nodes_of_the_trees_as_given(system, parse_pairs, step):
+    texts = ("The big dog, sadly, chased a cat.", "A cat was chased by the large dog.")
+    [(a, b)] = parse_pairs([texts[::step]])
+    comparison = system.compare(a, b)
+    assert comparison.similarities.shape == (len(a.gcg), len(b.gcg))
+
+    def text(sentence, node):
+        return " ".join(sentence.words[slice(*sentence.gcg.spans[node])]).strip(" ,.")
+
+    links = {(text(a, i), text(b, j))[::step] for i, j, _ in comparison.alignment}
+    assert {("big", "large"), ("chased", "chased"), ("a cat", "A cat")} <= links
+
+
+def test_unknown_words_leave_out_punctuation_and_numbers(system, parser):
+    [sentence] = parser.parse(["The zzqx, 48,213.77 qqzzy!"])
+    assert system.unknown_words(sentence) == ["zzqx", "qqzzy"]
+
+
+def test_a_model_of_other_features_is_refused(trained, folders):
+    file = replace(trained[0], settings={**trained[0].settings, "features": 0})
+    with pytest.raises(AzmatError, match="Train it again"):
+        open_system(file, folders)

@@ -1,0 +1,158 @@
+import numpy as np
+import pytest
+
+from azmat.english.frequency import word_weights
+from azmat.english.roles import roles
+from azmat.english.wordnet import PARTS, WordNet
+from azmat.errors import AzmatError
+from azmat.systems.additive.alignment.conflicts import Conflicts
+from azmat.systems.additive.alignment.phrases import Phrases
+from azmat.systems.additive.alignment.space import fit_space
+from azmat.systems.additive.features import concatenate, read_features, write_features
+from azmat.systems.additive.static_features import align, static_features
+from azmat.trees.dependencies import Dependencies
+
+
+def test_rare_words_weigh_most_and_punctuation_nothing():
+    the, dog, unseen, comma = word_weights(["the", "dog", "zzqx", ","])
+    assert comma == 0 < the < 0.05 < 0.8 < dog < unseen <= 1
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "relation"),
+    [
+        ("the couch", "the sofa", "synonym"),
+        ("they destroy it", "the destruction", "derivation"),
+        ("the puppy", "the dog", "hypernym"),
+        ("it is hot", "it is cold", "antonym"),
+        ("the kitten", "the cat", "definition"),
+        ("the colour", "the color", "spelling"),
+        ("the keeper", "the zookeeper", "affix"),
+    ],
+)
+def test_relations(lexicon, parse_pairs, a, b, relation):
+    alignment = align(parse_pairs([(a, b), ("the tulip", "the wrench")]), lexicon)
+    found = alignment.words.sides.total(alignment.relations[relation]) > 0
+    assert found.tolist() == [True, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("two", "2"),
+        ("1,000", "1000"),
+        ("café", "Cafe"),
+        ("zoo keeper", "zookeeper"),
+        ("United Nations", "U.N."),
+    ],
+)
+def test_other_ways_to_write_a_word_match(lexicon, parse_pairs, a, b):
+    assert align(parse_pairs([(a, b)]), lexicon).nearest_similarity.min() > 0.89
+
+
+def test_base_forms(lexicon):
+    words = ["bought", "kills", "cities", "voted", "news", "paris", "saw"]
+    expected = ["buy", "kill", "city", "vote", "news", "paris", "saw"]
+    assert list(map(lexicon.wordnet.base_form, words)) == expected
+
+
+def test_context_pairs_repeated_words(lexicon, parse_pairs):
+    pair = ("a dog saw a cat", "today a cat saw a dog")
+    assert align(parse_pairs([pair]), lexicon).partner.tolist() == [
+        9,
+        10,
+        8,
+        6,
+        7,
+        -1,
+        3,
+        4,
+        2,
+        0,
+        1,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "conflict"),
+    [
+        ("Dog bites man", "Man bites dog", "role_swap"),
+        ("He loves her.", "She loves him.", "role_swap"),
+        ("The red car hit the blue car.", "The blue car hit the red car.", "role_swap"),
+        ("The girl wants to kiss the boy.", "The boy wants to kiss the girl.", "role_swap"),
+        ("We flew from Oslo to Rome.", "We flew from Rome to Oslo.", "role_swap"),
+        ("The lion ate the zebra.", "The lion was eaten by the zebra.", "role_swap"),
+        ("The lion ate the zebra.", "The zebra was eaten by the lion.", None),
+        ("The red car hit the blue car.", "The blue car was hit by the red car.", None),
+        ("Acme Buys Initech", "Initech Bought By Acme", None),
+        ("Ann and Bob left.", "Bob and Ann left.", None),
+        ("Ann sold a car to Bob.", "Bob bought a car from Ann.", None),
+        ("Yesterday Ann left.", "Ann left yesterday.", None),
+        ("She can swim.", "She can't swim.", "negation"),
+        ("She never swims.", "She does not swim.", None),
+        ("It is not only cheap.", "It is cheap.", None),
+        ("He is happy.", "He is unhappy.", "antonyms"),
+        ("He is not happy.", "He is unhappy.", None),
+    ],
+)
+def test_conflicts(lexicon, parse_pairs, a, b, conflict):
+    conflicts = Conflicts(align(parse_pairs([(a, b)]), lexicon))
+    found = [name for name in ("role_swap", "negation", "antonyms") if getattr(conflicts, name)[0]]
+    assert found == ([conflict] if conflict else [])
+
+
+def test_a_universal_dependencies_passive_has_the_actives_roles():
+    words = ("mice", "were", "chased", "by", "cats", "in", "barns")
+    tags = ("NNS", "VBD", "VBN", "IN", "NNS", "IN", "NNS")
+    labels = ("nsubj:pass", "aux:pass", "root", "case", "obl", "case", "obl")
+    parse = Dependencies(words, words, ("X",) * 7, tags, (2, 2, -1, 4, 2, 6, 2), labels, "ud")
+    assert roles(parse)[0] == ["patient", "", "", "", "agent", "", "in"]
+
+
+def test_phrases_are_the_subtrees_found_one_word_at_a_time(lexicon, sample):
+    words = align(sample[1], lexicon).words
+    under = {word: {word} for word in range(len(words))}
+    for word in range(len(words)):
+        above = word
+        while words.head[above] != above:
+            above = words.head[above]
+            under[above].add(word)
+    expected = {(min(members), max(members)) for members in under.values() if len(members) > 1}
+    expected |= set(zip(words.sides.bounds[:-1], words.sides.bounds[1:] - 1, strict=True))
+    phrases = Phrases(words, words.weighted_vectors)
+    assert list(zip(phrases.first, phrases.last, strict=True)) == sorted(expected)
+    total = words.weighted_vectors[phrases.first[3] : phrases.last[3] + 1].sum(axis=0)
+    np.testing.assert_allclose(phrases.vectors[3], total / np.linalg.norm(total), atol=1e-6)
+
+
+def test_cached_features_are_those_computed_in_one_batch(lexicon, sample, tmp_path):
+    pairs = sample[1][:50]
+    chunks = [static_features(align(part, lexicon)) for part in (pairs[:1], pairs[1:])]
+    write_features(tmp_path / "features.parquet", chunks)
+    read = concatenate(list(read_features(tmp_path / "features.parquet")))
+    np.testing.assert_equal(vars(read), vars(static_features(align(pairs, lexicon))))
+
+
+class Gaussian:
+    """Every word is known; the vectors are off centre, and 16 times as variable along one axis."""
+
+    dimensions = 2
+
+    def lookup(self, words):
+        rows = np.random.default_rng(0).normal([3, -1], [1, 4], (len(words), 2))
+        return rows.astype(np.float32), np.ones(len(words), bool)
+
+
+def test_half_whitening_leaves_the_root_of_each_variance():
+    projected = fit_space(Gaussian()).project(Gaussian().lookup(range(20_000))[0])
+    np.testing.assert_allclose(projected.mean(axis=0), 0, atol=0.03)
+    np.testing.assert_allclose(projected.var(axis=0), [0.8, 0.2], rtol=0.1)
+
+
+def test_wordnet_refuses_an_index_from_another_build(tmp_path):
+    (tmp_path / "verb.exc").touch()
+    for name in PARTS.values():
+        (tmp_path / f"index.{name}").write_text("cat n 1 0 1 0 00000002\n")
+        (tmp_path / f"data.{name}").write_text("00000000 05 n 01 cat 0 000 | a pet\n")
+    with pytest.raises(AzmatError, match="does not fit"):
+        WordNet(tmp_path).entry("cat", "n")

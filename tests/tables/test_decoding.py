@@ -1,0 +1,80 @@
+import gzip
+import os
+import subprocess
+import sys
+
+import pytest
+
+from azmat.errors import AzmatError
+from azmat.tables.decoding import read_lines
+from azmat.text import MAX_WORDS, normalise, pair_problem, sentence_problem
+from tests.tables.tables import save
+
+LINES = ["The café’s “open” – now", "", "naïve"]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_encodings_and_line_ends(tmp_path, encoding, end):
+    assert list(read_lines(save(tmp_path, end.join(LINES).encode(encoding)))) == LINES
+
+
+def test_only_newlines_end_a_line(tmp_path):
+    text = "a\u2028b\x85c\x0cd\x1ce"
+    assert list(read_lines(save(tmp_path, text + "\n"))) == [text]
+
+
+def test_a_windows_byte_far_down_the_file(tmp_path):
+    assert list(read_lines(save(tmp_path, b"plain\n" * 50_000 + b"caf\xe9\n")))[-1] == "café"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("a café", "mac-roman"), ("don’t", "mac-roman"), ("a café", "cp850"), ("собака", "cp1251")],
+)
+def test_other_code_pages_are_refused_until_named(tmp_path, text, encoding):
+    path = save(tmp_path, f"first\n{text}\n".encode(encoding))
+    with pytest.raises(AzmatError, match=r"line 2.*--encoding"):
+        list(read_lines(path))
+    assert list(read_lines(path, encoding)) == ["first", text]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("some text".encode("utf-16")[:-1] + b"\xd8", "cut short"),
+        (gzip.compress(b"text\n" * 100)[:-12], "damaged gzip"),
+        (b"some long enough text\0\n", "zero byte"),
+        (b"\xef\xbb\xbfcaf\xe9\n", "line 1: not valid utf-8"),
+    ],
+)
+def test_damage_is_named(tmp_path, content, cause):
+    with pytest.raises(AzmatError, match=cause):
+        list(read_lines(save(tmp_path, content)))
+
+
+def test_gzip(tmp_path):
+    assert list(read_lines(save(tmp_path, gzip.compress("\n".join(LINES).encode())))) == LINES
+
+
+def test_standard_input_in_an_ascii_locale():
+    code = "from azmat.tables.decoding import read_lines; print(ascii(list(read_lines('-'))))"
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code], input="\n".join(LINES).encode(), env=os.environ | locale
+    )
+    assert printed.decode().strip() == ascii(LINES)
+
+
+def test_normalise():
+    assert normalise("\ufeff A\u00a0cafe\u0301\t\n in  Pa\u00adris ") == "A café in Paris"
+
+
+def test_limits():
+    assert sentence_problem(" ".join(["word,"] * MAX_WORDS)) == ""
+    assert "501 words" in sentence_problem(" ".join(["a"] * (MAX_WORDS + 1)))
+    assert "2000 words and punctuation" in sentence_problem("a," * 1000)
+    assert "100000 characters" in sentence_problem("a" * 100_000)
+    assert pair_problem("A dog.", "") == "the second sentence is empty"

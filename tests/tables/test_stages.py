@@ -1,0 +1,82 @@
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from azmat.artifacts import read_table
+from azmat.datasets.sample import SAMPLE
+from azmat.errors import AzmatError
+from azmat.experiment.stages import layout, read_pairs
+from azmat.experiment.stages.job import Job
+from azmat.experiment.stages.predictions import prediction_table
+from tests.tables.tables import save
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(SAMPLE, layout.SEMEVAL)
+
+
+def run(files=None, **data):
+    defaults = {"train_domains": ["all"], "own_train": [], "own_test": []}
+    read_pairs.run(Job(params={"data": defaults | data}, files=files or {}))
+    return read_table(layout.PAIRS)
+
+
+def test_sentences_are_distinct_and_reruns_identical():
+    pairs = run()
+    assert list(read_table(layout.SENTENCES)["text"]) == sorted({*pairs["a"], *pairs["b"]})
+    before = layout.PAIRS.read_bytes()
+    run()
+    assert layout.PAIRS.read_bytes() == before
+
+
+def test_one_domain_is_allowed_with_a_note(capsys):
+    pairs = run(train_domains=["headlines"])
+    assert pairs["split"].value_counts().to_dict() == {"train": 60, "test": 102}
+    assert list(pairs["pair"]) == list(range(162))
+    assert "only training domain" in capsys.readouterr().err
+
+
+def test_bad_choices_of_domain():
+    with pytest.raises(AzmatError, match="'Headline'; did you mean 'headlines'"):
+        run(train_domains=["Headline"])
+    with pytest.raises(AzmatError, match="give 0 training pairs"):
+        run(train_domains=[])
+
+
+def test_own_files(tmp_path):
+    files = {
+        "more": save(tmp_path, "a,b,gold,domain\nx,y,1,law\nz,w,,law\nu,v,2,\n", "more.csv"),
+        "exam": save(tmp_path, "3\tA b\tC d\n\tE f\tG h\n", "exam.tsv"),
+    }
+    pairs = run(files, own_train=["more"], own_test=["exam"])
+    assert pairs[["pair", "split", "year", "domain", "line"]][218:].to_numpy().tolist() == [
+        [218, "train", 0, "law", 2],
+        [219, "train", 0, "more", 4],
+        [220, "test", 0, "exam", 1],
+        [221, "test", 0, "exam", 2],
+    ]
+    np.testing.assert_array_equal(pairs["gold"][218:], [1, 2, 3, np.nan])
+    assert pairs.dtypes.equals(run().dtypes)
+
+
+def test_the_faults_of_all_own_files_come_together(tmp_path):
+    files = {
+        "likert": save(tmp_path, "a,b,gold\nx,y,1\nz,w,7\n", "likert.csv"),
+        "gaps": save(tmp_path, f"a,b,gold\nx,,1\n{'w ' * 600},y,2\n", "gaps.csv"),
+    }
+    with pytest.raises(
+        AzmatError, match=r"(?s)line 3: the rating is outside 0-5.*empty.*600 words"
+    ):
+        run(files, own_train=["likert"], own_test=["gaps"])
+    assert not layout.PAIRS.exists()
+
+
+def test_prediction_table_goes_by_position_and_refuses_nan():
+    table = prediction_table(pd.Series([7, 3], index=[1, 0]), "S", "test", pd.Series([1, 2]))
+    assert table.to_numpy().tolist() == [[7, "S", "test", 1], [3, "S", "test", 2]]
+    with pytest.raises(ValueError, match=r"pairs \[3\]"):
+        prediction_table([7, 3], "S", "test", [1, np.nan])
