@@ -4,6 +4,7 @@
 # of its source, libraries and input files. Every other stage depends on its plan and on artifacts.
 vars:
   - workflow/sharing.yaml
+  - azmat/catalog.yaml
   - package: azmat
 
 metrics:
@@ -47,13 +48,15 @@ stages:
       - data/hold.json
       - data/features/plugins/index.json
 
-  download_semeval:
-    desc: 1. Download SemEval 2012-2015 and the official ranking.
-    cmd: sh workflow/stage download_semeval
-    deps:
-      - data/plans/download_semeval.json
-    outs:
-      - data/raw/semeval
+  download:
+    foreach: ${datasets}
+    do:
+      desc: 1. Download one data set.
+      cmd: sh workflow/stage download ${key}
+      deps:
+        - data/plans/download-${key}.json
+      outs:
+        - data/raw/${key}
 
   download_parser:
     desc: 1. Download the parser.
@@ -88,8 +91,20 @@ stages:
     outs:
       - data/raw/encoder
 
+  name_resources:
+    desc: 1. Record which resources each system uses.
+    cmd: sh workflow/stage name_resources
+    deps:
+      - data/plans/name_resources.json
+      - data/raw/parser
+      - data/raw/vectors
+      - data/raw/wordnet
+      - data/raw/encoder
+    outs:
+      - data/raw/in-use
+
   read_pairs:
-    desc: 2. List the pairs and their distinct sentences.
+    desc: 2. List the training pairs and their distinct sentences.
     cmd: sh workflow/stage read_pairs
     deps:
       - data/plans/read_pairs.json
@@ -103,7 +118,7 @@ stages:
   parse:
     foreach: ${parser.shards}
     do:
-      desc: 2. Parse one shard into GCG and phrase-structure trees.
+      desc: 2. Parse one shard of them into GCG and phrase-structure trees.
       cmd: sh workflow/stage parse ${item}
       deps:
         - data/plans/parse-${item}.json
@@ -113,129 +128,144 @@ stages:
         - data/parsed/trees/${item}.parquet: *derived
         - data/parsed/corpus/${item}.parquet: *derived
 
+  parse_set:
+    foreach: ${datasets}
+    do:
+      desc: 2. Read and parse one public data set.
+      cmd: sh workflow/stage parse_set ${key}
+      deps:
+        - data/plans/parse_set-${key}.json
+        - data/raw/${key}
+        - data/raw/parser
+      outs:
+        - data/sets/${key}: *derived
+
+  parse_own:
+    foreach: ${data.own_test}
+    do:
+      desc: 2. Read and parse one of your test sets.
+      cmd: sh workflow/stage parse_set own-${item}
+      deps:
+        - data/plans/parse_set-own-${item}.json
+        - data/raw/parser
+      outs:
+        - data/sets/own-${item}: *derived
+
   train_matrices:
     desc: 3. Train the associative matrices.
     cmd: sh workflow/stage train_matrices
     deps:
       - data/plans/train_matrices.json
-      - data/parsed/pairs.parquet
       - data/parsed/trees
       - data/parsed/corpus
       - data/raw/vectors-in-use/A.json
     outs:
-      - data/models/matrices: *derived
+      - data/models/composers/matrices: *derived
 
   train_autoencoder:
     desc: 4. Train the unfolding recursive autoencoder.
     cmd: sh workflow/stage train_autoencoder
     deps:
       - data/plans/train_autoencoder.json
-      - data/parsed/pairs.parquet
       - data/parsed/trees
       - data/parsed/corpus
       - data/raw/vectors-in-use/U.json
     outs:
-      - data/models/autoencoder: *derived
+      - data/models/composers/autoencoder: *derived
 
-  features_S:
-    desc: 5. Cache the surface features.
-    cmd: sh workflow/stage features_S
-    deps:
-      - data/plans/features_S.json
-      - data/parsed/pairs.parquet
-      - data/parsed/trees
-    outs:
-      - data/features/S.parquet: *derived
+  features:
+    foreach: ${systems}
+    do:
+      desc: 5. Cache one system's features of the training pairs.
+      cmd: sh workflow/stage features ${key}
+      deps:
+        - data/plans/features-${key}.json
+        - data/parsed/pairs.parquet
+        - data/parsed/trees
+        - data/raw/in-use/${key}.json
+        - ${item.needs}
+      outs:
+        - data/features/${key}: *derived
 
-  features_U:
-    desc: 5. Cache the autoencoder's cosines.
-    cmd: sh workflow/stage features_U
-    deps:
-      - data/plans/features_U.json
-      - data/parsed/pairs.parquet
-      - data/parsed/trees
-      - data/raw/vectors-in-use/U.json
-      - data/models/autoencoder
-    outs:
-      - data/features/U: *derived
-
-  features_G:
-    desc: 5. Cache the head words' cosines.
-    cmd: sh workflow/stage features_G
-    deps:
-      - data/plans/features_G.json
-      - data/parsed/pairs.parquet
-      - data/parsed/trees
-      - data/raw/vectors-in-use/G.json
-    outs:
-      - data/features/G: *derived
-
-  features_A:
-    desc: 5. Cache the matrices' cosines.
-    cmd: sh workflow/stage features_A
-    deps:
-      - data/plans/features_A.json
-      - data/parsed/pairs.parquet
-      - data/parsed/trees
-      - data/raw/vectors-in-use/A.json
-      - data/models/matrices
-    outs:
-      - data/features/A: *derived
-
-  features_static:
-    desc: 5. Cache the alignment features.
-    cmd: sh workflow/stage features_static
-    deps:
-      - data/plans/features_static.json
-      - data/parsed/pairs.parquet
-      - data/parsed/trees
-      - data/raw/vectors-in-use/default.json
-      - data/raw/wordnet
-    outs:
-      - data/features/static: *derived
-
-  features_contextual:
-    desc: 5. Cache the encoder's features.
-    cmd: sh workflow/stage features_contextual
-    deps:
-      - data/plans/features_contextual.json
-      - data/parsed/pairs.parquet
-      - data/parsed/trees
-      - data/raw/vectors-in-use/default.json
-      - data/raw/wordnet
-      - data/raw/encoder
-      - data/features/static
-    outs:
-      - data/features/contextual: *derived
-
-  features_pooled:
+  pool_training:
     desc: 5. Cache each composer's pooled features, for the phrase study.
-    cmd: sh workflow/stage features_pooled
+    cmd: sh workflow/stage pool training
     deps:
-      - data/plans/features_pooled.json
+      - data/plans/pool-training.json
       - data/parsed/pairs.parquet
       - data/parsed/trees
-      - data/raw/vectors-in-use/default.json
-      - data/raw/vectors-in-use/U.json
-      - data/raw/vectors-in-use/G.json
-      - data/raw/vectors-in-use/A.json
-      - data/models/autoencoder
-      - data/models/matrices
+      - data/raw/vectors
+      - data/raw/encoder
+      - data/models/composers
     outs:
-      - data/features/pooled: *derived
+      - data/features/pooled/training: *derived
 
-  features_plugin:
+  pool:
+    foreach: ${datasets}
+    do:
+      desc: 5. Cache them for one public data set.
+      cmd: sh workflow/stage pool ${key}
+      deps:
+        - data/plans/pool-${key}.json
+        - data/sets/${key}
+        - data/raw/vectors
+        - data/raw/encoder
+        - data/models/composers
+      outs:
+        - data/features/pooled/${key}: *derived
+
+  pool_own:
+    foreach: ${data.own_test}
+    do:
+      desc: 5. Cache them for one of your test sets.
+      cmd: sh workflow/stage pool own-${item}
+      deps:
+        - data/plans/pool-own-${item}.json
+        - data/sets/own-${item}
+        - data/raw/vectors
+        - data/raw/encoder
+        - data/models/composers
+      outs:
+        - data/features/pooled/own-${item}: *derived
+
+  pool_plugin_training:
     foreach: ${composers}
     do:
       desc: 5. Cache the pooled features of one of your composition functions.
-      cmd: sh workflow/stage features_plugin ${key}
+      cmd: sh workflow/stage pool_plugin ${key} training
       deps:
-        - data/plans/features_plugin-${key}.json
+        - data/plans/pool_plugin-${key}-training.json
         - data/parsed/pairs.parquet
         - data/parsed/trees
         - data/raw/vectors-in-use/default.json
       outs:
-        - data/features/plugins/${key}.parquet: *derived
+        - data/features/plugins/${key}-training.parquet: *derived
+
+  pool_plugin:
+    matrix:
+      composer: ${composers}
+      set: ${datasets}
+    desc: 5. Cache them for one public data set.
+    cmd: sh workflow/stage pool_plugin ${item.composer} ${item.set}
+    deps:
+      - data/plans/pool_plugin-${item.composer}-${item.set}.json
+      - data/sets/${item.set}
+      - data/raw/vectors-in-use/default.json
+    outs:
+      - data/features/plugins/${item.composer}-${item.set}.parquet: *derived
+
+  pool_plugin_own:
+    matrix:
+      composer: ${composers}
+      set: ${data.own_test}
+    desc: 5. Cache them for one of your test sets.
+    cmd: sh workflow/stage pool_plugin ${item.composer} own-${item.set}
+    deps:
+      - data/plans/pool_plugin-${item.composer}-own-${item.set}.json
+      - data/sets/own-${item.set}
+      - data/raw/vectors-in-use/default.json
+    outs:
+      - data/features/plugins/${item.composer}-own-${item.set}.parquet: *derived
 
   cross_validate:
     desc: 6. Cross-validate the replica on known and unknown domains.
@@ -243,76 +273,77 @@ stages:
     deps:
       - data/plans/cross_validate.json
       - data/parsed/pairs.parquet
-      - data/features/S.parquet
-      - data/features/U
-      - data/features/G
-      - data/features/A
+      - data/features/replica
     outs:
       - data/results/cross_validation: *derived
 
-  fit_and_test:
-    desc: 7. Fit the replica on all training pairs and predict the test set.
-    cmd: sh workflow/stage fit_and_test
-    deps:
-      - data/plans/fit_and_test.json
-      - data/parsed/pairs.parquet
-      - data/features/S.parquet
-      - data/features/U
-      - data/features/G
-      - data/features/A
-      - data/models/autoencoder
-      - data/models/matrices
-      - data/raw/parser
-      - data/raw/vectors-in-use/U.json
-      - data/raw/vectors-in-use/G.json
-      - data/raw/vectors-in-use/A.json
-    outs:
-      - data/models/replica: *derived
-      - data/results/test: *derived
+  fit:
+    foreach: ${systems}
+    do:
+      desc: 6. Tune and fit one system.
+      cmd: sh workflow/stage fit ${key}
+      deps:
+        - data/plans/fit-${key}.json
+        - data/parsed/pairs.parquet
+        - data/features/${key}
+        - data/raw/in-use/${key}.json
+        - ${item.needs}
+      outs:
+        - ${item.model}: *derived
+        - data/results/${key}: *derived
 
-  fit_static:
-    desc: 7. Tune, fit and test the static system.
-    cmd: sh workflow/stage fit_static
+  predict:
+    matrix:
+      system: ${systems}
+      set: ${datasets}
+    desc: 7. Score one public data set with one system.
+    cmd: sh workflow/stage predict ${item.system} ${item.set}
     deps:
-      - data/plans/fit_static.json
-      - data/parsed/pairs.parquet
-      - data/parsed/trees
-      - data/features/static
-      - data/raw/parser
-      - data/raw/wordnet
-      - data/raw/vectors-in-use/default.json
+      - data/plans/predict-${item.system}-${item.set}.json
+      - data/results/${item.system}/model.json
+      - data/sets/${item.set}
     outs:
-      - data/models/static.azmat: *derived
-      - data/results/static: *derived
+      - data/predictions/${item.system}-${item.set}.parquet: *derived
 
-  fit_contextual:
-    desc: 7. Tune, fit and test the contextual system.
-    cmd: sh workflow/stage fit_contextual
+  predict_own:
+    matrix:
+      system: ${systems}
+      set: ${data.own_test}
+    desc: 7. Score one of your test sets with one system.
+    cmd: sh workflow/stage predict ${item.system} own-${item.set}
     deps:
-      - data/plans/fit_contextual.json
-      - data/parsed/pairs.parquet
-      - data/parsed/trees
-      - data/features/static
-      - data/features/contextual
-      - data/raw/parser
-      - data/raw/wordnet
-      - data/raw/encoder
-      - data/raw/vectors-in-use/default.json
+      - data/plans/predict-${item.system}-own-${item.set}.json
+      - data/results/${item.system}/model.json
+      - data/sets/own-${item.set}
     outs:
-      - data/models/contextual.azmat: *derived
-      - data/results/contextual: *derived
+      - data/predictions/${item.system}-own-${item.set}.parquet: *derived
 
   study_phrases:
-    desc: 7. Test whether comparing phrases helps.
-    cmd: sh workflow/stage study_phrases
+    foreach: ${datasets}
+    do:
+      desc: 7. Test whether comparing phrases helps on one public data set.
+      cmd: sh workflow/stage study_phrases ${key}
+      deps:
+        - data/plans/study_phrases-${key}.json
+        - data/parsed/pairs.parquet
+        - data/sets/${key}
+        - data/features/pooled/training
+        - data/features/pooled/${key}
+        - data/features/plugins
+      outs:
+        - data/results/phrases/${key}: *derived
+
+  study_phrases_own:
+    desc: 7. Test it on your test sets.
+    cmd: sh workflow/stage study_phrases own
     deps:
-      - data/plans/study_phrases.json
+      - data/plans/study_phrases-own.json
       - data/parsed/pairs.parquet
+      - data/sets
       - data/features/pooled
-      - data/features/contextual
       - data/features/plugins
     outs:
-      - data/results/phrases: *derived
+      - data/results/phrases/own: *derived
 
   study_saturation:
     desc: 7. Measure how far the matrices saturate.
@@ -342,10 +373,7 @@ stages:
     deps:
       - data/plans/study_regressor.json
       - data/parsed/pairs.parquet
-      - data/features/S.parquet
-      - data/features/U
-      - data/features/G
-      - data/features/A
+      - data/features/replica
     outs:
       - data/results/regressor: *derived
 
@@ -361,15 +389,10 @@ stages:
       - data/raw/vectors
       - data/raw/wordnet
       - data/raw/encoder
-      - data/models/autoencoder
-      - data/results/cross_validation
-      - data/results/test
-      - data/results/static
-      - data/results/contextual
-      - data/results/phrases
-      - data/results/saturation
-      - data/results/grouping
-      - data/results/regressor
+      - data/models/composers/autoencoder
+      - data/sets
+      - data/predictions
+      - data/results
     outs:
       - data/report: *derived
 

@@ -22,6 +22,8 @@ data:
   # The source's 2012-2014 domains to train on; [all] for every one, [] for none.
   # The authors used [MSRvid, MSRpar, headlines, images].
   train_domains: [all]
+  # The other public data sets to test on; [all] for every one, [] for none.
+  benchmarks: [all]
   # Names under `files`: rated pairs added to the training data.
   own_train: []
   # Names under `files`: rated pairs that replace the 2015 test set.

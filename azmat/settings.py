@@ -18,6 +18,7 @@ class Section(BaseModel):
 class Data(Section):
     source: Literal["semeval", "sample"] = "semeval"
     train_domains: list[str] = ["all"]
+    benchmarks: list[str] = ["all"]
     own_train: list[str] = []
     own_test: list[str] = []
     corpus: list[str] = []
@@ -25,7 +26,7 @@ class Data(Section):
 
 
 class Parser(Section):
-    backend: Literal["spacy", "stanza"] = "spacy"
+    backend: str = "spacy"
     model: str = "default"
     own_parses: list[str] = []
     shards: list[int] = Field(default=[0, 1], min_length=1)

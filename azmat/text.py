@@ -2,6 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
+
+from azmat.batches import batches
+
+TextPair = tuple[str, str]
+CHUNK_PAIRS = 200
+CHUNK_CHARACTERS = 40_000
 
 MAX_WORDS = 500
 # Text without spaces would pass the word limit and still give the parser any number of tokens.
@@ -39,3 +46,9 @@ def pair_problem(a: str, b: str) -> str:
     """Why a normalised pair cannot be scored, or "" if it can."""
     problems = sentence_problem(a, "the first sentence"), sentence_problem(b, "the second sentence")
     return "; ".join(filter(None, problems))
+
+
+def chunked(pairs: Iterable[TextPair]) -> Iterator[list[TextPair]]:
+    """Few enough pairs, and little enough text, for their node vectors to fit in memory."""
+    least = CHUNK_CHARACTERS // CHUNK_PAIRS
+    return batches(pairs, CHUNK_CHARACTERS, lambda pair: max(len(pair[0]) + len(pair[1]), least))

@@ -36,7 +36,7 @@ from azmat.systems.additive.features import Features, concatenate
 from azmat.systems.additive.ratings import Ratings
 from azmat.systems.additive.sides import dots, unit
 from azmat.systems.additive.static_features import align, open_lexicon, static_features
-from azmat.systems.system import ParsedPair
+from azmat.trees.sentence import ParsedPair
 from azmat.trees.parsers import open_parser
 from azmat.vectors import encoder
 from azmat.vectors.store import open_store

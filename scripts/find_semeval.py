@@ -2,16 +2,17 @@
 
 import sys
 
+from azmat.datasets.dataset import Unavailable
+from azmat.datasets.semeval import fetch_semeval
 from azmat.errors import AzmatError
 from azmat.experiment.stages import layout
-from azmat.resources.semeval import SemEvalUnavailable, fetch_semeval
 from azmat.workspace.params import load_params
 
 try:
     pulled = (layout.SEMEVAL / "ranking-2015.csv").exists()
     if load_params()["data"]["source"] == "semeval" and not pulled:
         fetch_semeval()
-except SemEvalUnavailable as error:
+except Unavailable as error:
     print(f"{error}\nBuilding the sample's report instead.\n", file=sys.stderr)
     sys.exit(3)
 except AzmatError as error:

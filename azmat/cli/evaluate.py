@@ -34,9 +34,6 @@ def run(args: argparse.Namespace) -> None:
     from azmat.errors import AzmatError
     from azmat.scoring.evaluation import evaluate
     from azmat.scoring.evaluation_text import evaluation_text
-    from azmat.scoring.locate import find_model
-    from azmat.systems.model_file import ModelFile
-    from azmat.systems.seen_pairs import seen_in_training
     from azmat.tables.reader import number_column, read_rated
 
     rated = read_rated(args.file, columns_from(args), keep_unrated=True)
@@ -58,7 +55,7 @@ def run(args: argparse.Namespace) -> None:
         scores = np.full(len(gold), np.nan)
         scores[rows] = model.score([texts[i] for i in rows], workers=args.workers, progress=True)
         systems[f"{name} (model)" if name in systems else name] = scores
-        if (known := seen_in_training(ModelFile.read(find_model(name)), texts)) is not None:
+        if (known := model._file.has_seen(texts)) is not None:
             seen = known if seen is None else seen | known
 
     result = evaluate(texts, gold, systems, rated["domain"].tolist(), seen)

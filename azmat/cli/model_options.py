@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from azmat.scoring.model import Model
 
-MODEL_HELP = "static (the default), contextual, a model of this workspace such as SUGA, or a file"
+MODEL_HELP = (
+    "static (the default), contextual, static-1, contextual-1, encoder-cosine, "
+    "a model of this workspace such as SUGA, or a file"
+)
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +22,7 @@ def add_resource_options(
 ) -> None:
     group = parser.add_argument_group("resources", description)
     group.add_argument("--vectors", metavar="FILE", action="append", help="word vectors")
-    group.add_argument("--parser", metavar="FOLDER", help="a spaCy model, or Stanza's models")
+    group.add_argument("--parser", metavar="FOLDER", help="a parser's models")
     group.add_argument("--encoder", metavar="FOLDER", help="a sentence encoder in ONNX format")
 
 

@@ -7,6 +7,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from azmat.batches import batches
+
 if TYPE_CHECKING:
     from azmat.trees.sentence import Sentence
 
@@ -31,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--parser",
         type=Path,
         metavar="FOLDER",
-        help="a spaCy model or Stanza's models (default: en_core_web_lg)",
+        help="a parser's models (default: en_core_web_lg)",
     )
     parser.add_argument("--encoding", help="the file's encoding (default: detected)")
 
@@ -73,7 +75,7 @@ def _parse_lines(
 
     parser = open_parser(args.parser or fetch_spacy_model())
     texts = (usable(number, line) for number, line in enumerate(lines, 1))
-    while chunk := list(islice(texts, CHUNK)):
+    for chunk in batches(texts, CHUNK):
         parsed = parser.parse(chunk, args.tokenized)
         for text in chunk:
             yield next(parsed) if text else None

@@ -32,8 +32,8 @@ def run(args: argparse.Namespace) -> None:
 
     if args.file == "-" and sys.stdin.isatty():
         raise AzmatError("name a file of sentence pairs, or pipe one in")
-    if args.output:
-        refuse_overwrite(Path(args.output), find_model(args.model or "static"))
+    if args.output and (model_file := find_model(args.model or "static")):
+        refuse_overwrite(Path(args.output), model_file)
     total = None
     if args.file != "-" and Path(args.file).is_file():
         # A first pass sizes the progress bar, and finds a damaged file before any work is done.

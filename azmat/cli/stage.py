@@ -3,13 +3,13 @@
 import argparse
 
 from azmat.errors import AzmatError
-from azmat.workspace.planning.recipes import RECIPES, WORKFLOW_FORMAT
+from azmat.workspace.planning.recipes import WORKFLOW_FORMAT
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--workflow-format", type=int, default=WORKFLOW_FORMAT)
     parser.add_argument("stage")
-    parser.add_argument("item", nargs="?", default="")
+    parser.add_argument("items", nargs="*")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -19,12 +19,10 @@ def run(args: argparse.Namespace) -> None:
         raise AzmatError("this workspace was made by another release. Run `azmat init .`")
     match args.stage:
         case "watch":
-            bookkeeping.watch_file(args.item)
+            bookkeeping.watch_file(*args.items)
         case "configure":
             bookkeeping.configure()
         case "report":
             bookkeeping.finish()
-        case stage if stage in RECIPES:
-            runner.run_job(stage, args.item)
-        case _:
-            raise AzmatError(f"no stage {args.stage!r} in this release. Run `azmat init .`")
+        case stage:
+            runner.run_job(stage, *args.items)

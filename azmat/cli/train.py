@@ -5,6 +5,7 @@ import json
 import sys
 from pathlib import Path
 
+from azmat.catalog import TRAINABLE
 from azmat.cli.model_options import add_resource_options
 from azmat.cli.table_options import add_table_options, columns_from
 
@@ -16,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--system",
-        choices=("static", "contextual", "SUGA"),
+        choices=list(TRAINABLE),
         default="static",
         help="what to train (default: static)",
     )
@@ -31,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
     from azmat.markup import printable
     from azmat.scoring.evaluation import evaluate
     from azmat.scoring.evaluation_text import evaluation_text
-    from azmat.scoring.training import Recipe, train
+    from azmat.scoring.training import Options, train
     from azmat.systems.model_file import ModelFile
     from azmat.tables.reader import read_rated
     from azmat.tables.writer import refuse_overwrite
@@ -54,13 +55,13 @@ def run(args: argparse.Namespace) -> None:
     rated = read_rated(args.file, columns_from(args))
     texts, gold = list(zip(rated["a"], rated["b"], strict=True)), rated["gold"].to_numpy()
     domains = rated["domain"].tolist()
-    recipe = Recipe(args.system, vectors=vectors, parser=args.parser, encoder=args.encoder)
+    options = Options(args.system, vectors=vectors, parser=args.parser, encoder=args.encoder)
     with atomic(args.output.resolve()) as partial:
         try:
             partial.touch()  # before the training, not after it
         except OSError as error:
             raise AzmatError(f"{args.output}: cannot be written ({error.strerror})") from None
-        trained = train(recipe, texts, gold, domains, progress=True)
+        trained = train(options, texts, gold, domains, progress=True)
         trained.model.save(partial)
 
     figures = None

@@ -13,15 +13,14 @@ from azmat.tables.reader import read_rated
 LOWEST, HIGHEST = 0, 5
 
 
-def read_own(files: Mapping[str, Mapping[str, Path]]) -> list[pd.DataFrame]:
-    """A table for each of ``files[split][name]``. What is wrong with any is reported together."""
+def read_own(files: Mapping[str, Path], split: str) -> list[pd.DataFrame]:
+    """A table for each named file. What is wrong with any is reported together."""
     tables, errors = [], []
-    for split, named in files.items():
-        for name, path in named.items():
-            try:
-                tables.append(_read_file(name, path, split))
-            except AzmatError as error:
-                errors.append(f"data.own_{split}: {error}")
+    for name, path in files.items():
+        try:
+            tables.append(_read_file(name, path, split))
+        except AzmatError as error:
+            errors.append(f"data.own_{split}: {error}")
     if errors:
         raise AzmatError("\n".join(errors))
     return tables

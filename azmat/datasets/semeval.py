@@ -9,19 +9,35 @@ from urllib.parse import quote
 
 import pandas as pd
 
+from azmat.datasets.dataset import COLUMNS, Dataset, fetch_pinned, number_pairs
 from azmat.errors import AzmatError
 from azmat.files import write_text
+from azmat.resources.pinning import read_pins
 from azmat.tables.decoding import read_lines
 from azmat.tables.numbers import parse_numbers
 from azmat.tables.partner import domain_in_name, gold_partner, with_gold
 from azmat.tables.problems import Problems
 from azmat.text import normalise, pair_problem
 
+ASSETS = ("pins/semeval.tsv",)
+GITHUB = "https://raw.githubusercontent.com"
+_DATA = "alvations/stasis/1fc82d8a9bc988b7d2ddedc8fc61b71ec2e69c4d/STS-data"
+_RANKING = (
+    "rcln/SemEval/0524e9b9bfd6f85da2bc8f284d8c642b149753d0"
+    "/english_testbed/data/2015/evaluate/ranking.csv"
+)
 TEST_YEAR = 2015
 RANKING = "ranking-2015.csv"
-COLUMNS = ["split", "dataset", "year", "domain", "line", "a", "b", "gold"]
 
 _FOLDER = re.compile(r"STS(201[2-5])-.+")
+
+
+def upstream_url(path: str) -> str:
+    return f"{GITHUB}/{_RANKING}" if path == RANKING else f"{GITHUB}/{_DATA}/{path}"
+
+
+def fetch_semeval() -> Path:
+    return fetch_pinned("semeval", read_pins(Path(__file__).parent / ASSETS[0]), upstream_url)
 
 
 def read_semeval(folder: Path) -> pd.DataFrame:
@@ -38,11 +54,7 @@ def read_semeval(folder: Path) -> pd.DataFrame:
     return number_pairs(sets)
 
 
-def number_pairs(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """Join tables of pairs, and number their rows from 0."""
-    pairs = pd.concat([part[COLUMNS] for part in parts], ignore_index=True)
-    pairs.insert(0, "pair", range(len(pairs)))
-    return pairs
+DATASET = Dataset("SemEval 2015", fetch_semeval, read_semeval)
 
 
 def _read_set(path: Path, year: int, problems: Problems) -> pd.DataFrame:
@@ -59,8 +71,8 @@ def _read_set(path: Path, year: int, problems: Problems) -> pd.DataFrame:
             problems.add(path, line, problem)
         if split == "train" and math.isnan(rating):
             problems.add(partner, line, "a training pair has no rating")
-        table.append((split, f"{path.parent.name}/{domain}", year, domain, line, a, b, rating))
-    return pd.DataFrame(table, columns=COLUMNS)
+        table.append((split, f"{path.parent.name}/{domain}", domain, line, a, b, rating))
+    return pd.DataFrame(table, columns=COLUMNS).assign(year=year)
 
 
 def read_ranking(path: Path) -> pd.DataFrame:

@@ -17,7 +17,7 @@ class Pin:
     sha256: str
 
 
-def read_pins(asset: str) -> list[Pin]:
+def read_pins(asset: str | Path) -> list[Pin]:
     """A table under ``pins/``: path, bytes and SHA-256, after a header."""
     lines = (Path(__file__).parent / asset).read_text(encoding="utf-8").splitlines()
     rows = (line.split("\t") for line in lines[1:])

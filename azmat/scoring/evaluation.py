@@ -1,16 +1,14 @@
 """Compare systems' scores with people's ratings: what ``azmat evaluate --json`` prints."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from azmat.english.frequency import word_weights
-from azmat.scoring.parsing import TextPair
 from azmat.stats.bootstrap import FEWEST_PAIRS, Bootstrap, Interval, Statistic
 from azmat.stats.correlation import Method, domain_rows, why_undefined
-from azmat.systems.replica.surface import token_cosine
+from azmat.systems.baselines import BASELINES
+from azmat.text import TextPair
 
 CONFIDENCE = 0.95
 RESAMPLES = 2000
@@ -19,16 +17,6 @@ METHODS: tuple[Method, ...] = ("pearson", "spearman")
 MEANS: tuple[Statistic, ...] = ("mean", "weighted_mean")
 
 Figures = dict[str, Any]
-
-
-def weighted_overlap(a: str, b: str) -> float:
-    """Dice's coefficient of the lower-cased words, with frequent words weighing less."""
-    first, second = (set(re.findall(r"\w+", text.casefold())) for text in (a, b))
-    shared, *each = (word_weights(sorted(words)).sum() for words in (first & second, first, second))
-    return float(2 * shared / sum(each)) if shared else 0.0
-
-
-BASELINES = {"token-cosine": token_cosine, "weighted-overlap": weighted_overlap}
 
 
 def evaluate(

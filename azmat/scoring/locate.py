@@ -1,13 +1,15 @@
 """Find a model by name, and exactly the parser, vectors and encoder that it was trained with."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from azmat.catalog import SYSTEMS
 from azmat.errors import AzmatError, nearest
 from azmat.identity import STAMP, Identity, identify
-from azmat.systems import resources as catalog
+from azmat.systems import resources
 from azmat.systems.model_file import ModelFile
+from azmat.systems.training import untrained
 
 PathLike = str | os.PathLike[str]
 PRETRAINED = Path(__file__).with_name("pretrained")
@@ -16,8 +18,38 @@ SUFFIX = ".azmat"
 MODELS, RAW = Path("data", "models"), Path("data", "raw")
 
 
-def find_model(name_or_path: PathLike) -> Path:
-    """A shipped model, a file, or a model that the current workspace's pipeline has trained."""
+def open_model(
+    name_or_path: PathLike,
+    vectors: PathLike | Sequence[PathLike] | None,
+    parser: PathLike | None,
+    encoder: PathLike | None,
+) -> tuple[ModelFile, dict[str, Path]]:
+    """The model, and a folder for each of its roles."""
+    path = find_model(name_or_path)
+    file = ModelFile.read(path) if path else None
+    supplied = supplied_resources(vectors, parser, encoder)
+    if file is None:
+        name = str(name_or_path).lower()
+        folders = choose_resources(SYSTEMS[name]["resources"], dict(supplied))
+        file, supplied = untrained(name, folders), [*supplied, *folders.items()]
+    return file, find_resources(file, path, supplied)
+
+
+def choose_resources(roles: Sequence[str], given: Mapping[str, PathLike | None]) -> dict[str, Path]:
+    """For a new model: by kind, what the user gave, or else the default."""
+    folders = {
+        kind: prepare(kind, source) if (source := given.get(kind)) else resources.fetch(kind, name)
+        for kind, name in resources.DEFAULTS.items()
+        if kind in map(_kind, roles)
+    }
+    return {role: folders[_kind(role)] for role in roles}
+
+
+def find_model(name_or_path: PathLike) -> Path | None:
+    """A shipped model, a file, or one of the workspace. None for a system that learns nothing."""
+    untrainable = [name for name, declared in SYSTEMS.items() if "fit" not in declared]
+    if isinstance(name_or_path, str) and name_or_path.lower() in untrainable:
+        return None
     path = Path(name_or_path).expanduser()
     named: dict[str, Path] = {}
     # Later folders win: `static` means the same model wherever a command is run.
@@ -35,10 +67,9 @@ def find_model(name_or_path: PathLike) -> Path:
         raise AzmatError(f"{path}: a folder, but a model is one file, such as static{SUFFIX}")
     if path.suffix or len(path.parts) > 1:
         raise AzmatError(f"{path}: no such model file")
-    names = [file.stem for file in named.values()]
+    names = sorted({*(file.stem for file in named.values()), *untrainable})
     message = f"no model is called {path.name!r}."
-    if names:
-        message += f" The nearest is {nearest(path.name, names)}, of {', '.join(names)}."
+    message += f" The nearest is {nearest(path.name, names)}, of {', '.join(names)}."
     raise AzmatError(f"{message} For one such as SUGA, give its file or run in its workspace.")
 
 
@@ -55,10 +86,10 @@ def prepare(kind: str, source: PathLike) -> Path:
     """The stamped folder for a file or folder, or for a name that can be downloaded."""
     path = Path(source).expanduser()
     if path.exists():
-        return catalog.adopt(kind, path)
+        return resources.adopt(kind, path)
     if path.is_absolute() or not isinstance(source, str):
         raise AzmatError(f"{path}: no such file or folder")
-    return catalog.fetch(kind, source)
+    return resources.fetch(kind, source)
 
 
 def find_resources(
@@ -92,7 +123,7 @@ def _in_workspaces(kind: str, model: Path | None) -> Iterator[Path]:
 
 def _download(file: ModelFile, kind: str, identity: Identity) -> Path:
     try:
-        folder = catalog.fetch(kind, identity.name)
+        folder = resources.fetch(kind, identity.name)
     except AzmatError as error:
         hint = "" if kind == "wordnet" else f"\nIf you have a copy, name it with --{kind}."
         raise AzmatError(

@@ -11,13 +11,14 @@ import numpy as np
 
 from azmat.errors import AzmatError
 from azmat.progress import progress_bar
-from azmat.scoring.engine import Engine, Scored
+from azmat.scoring.engine import Scored, open_scorer, score_chunk
 from azmat.scoring.explanation import Contribution, Explanation, Link, node_text
-from azmat.scoring.locate import PathLike, find_model, find_resources, supplied_resources
-from azmat.scoring.parsing import Pairs, chunked, text_pairs
+from azmat.scoring.inputs import Pairs, text_pairs
+from azmat.scoring.locate import PathLike, open_model
 from azmat.scoring.workers import score_in_workers
 from azmat.systems.model_file import ModelFile
-from azmat.text import pair_problem
+from azmat.systems.system import Explainer, Scorer
+from azmat.text import chunked, pair_problem
 
 # A worker takes some seconds to start, which this many chunks of its own repay.
 CHUNKS_PER_WORKER = 10
@@ -31,14 +32,12 @@ def load(
     parser: PathLike | None = None,
     encoder: PathLike | None = None,
 ) -> "Model":
-    """Load ``static``, ``contextual``, a model of the current workspace, or a model file.
+    """Load a shipped model such as ``static``, a model of the current workspace, or a model file.
 
     The first use downloads the model's resources. ``vectors``, ``parser`` and ``encoder`` say
     where your own copies are; any but those that the model was trained with are refused.
     """
-    path = find_model(name_or_path)
-    file = ModelFile.read(path)
-    return Model(file, find_resources(file, path, supplied_resources(vectors, parser, encoder)))
+    return Model(*open_model(name_or_path, vectors, parser, encoder))
 
 
 class Model:
@@ -66,8 +65,8 @@ class Model:
         return Model, (self._file, self._folders)
 
     @cached_property
-    def _engine(self) -> Engine:
-        return Engine(self._file, self._folders)
+    def _scorer(self) -> Scorer:
+        return open_scorer(self._file, self._folders)
 
     def save(self, path: PathLike) -> None:
         self._file.save(Path(path))
@@ -110,18 +109,20 @@ class Model:
                 yield from results
         else:
             for chunk in chunks:
-                yield from self._engine.score(chunk)
+                yield from score_chunk(self._scorer, chunk)
 
     def explain(self, a: str, b: str) -> Explanation:
         """The pair's score, split into contributions, with the trees and their alignment."""
         [(a, b)] = text_pairs([(a, b)])
         if problem := pair_problem(a, b):
             raise AzmatError(problem)
-        system = self._engine.system
-        [(first, second)] = self._engine.parser.parse_pairs([(a, b)])
-        parts = system.contributions([(first, second)]).iloc[0].astype(float)
+        if not isinstance(system := self._scorer, Explainer):
+            raise AzmatError(f"the model {self.name} gives scores only; `static` explains its own")
+        prepared = system.prepare([a, b])
+        parts = system.contributions([(prepared[0], prepared[1])]).iloc[0].astype(float)
         raw_score = float(parts.sum(skipna=False) + system.intercept)
-        comparison = system.compare(first, second)
+        comparison = system.compare(*prepared)
+        first, second = comparison.sentences
         tree_a, tree_b = first.tree(comparison.tree_kind), second.tree(comparison.tree_kind)
         contributions = (Contribution(str(name), float(value)) for name, value in parts.items())
         alignment = (
@@ -144,7 +145,7 @@ class Model:
             intercept=float(system.intercept),
             contributions=tuple(sorted(contributions, key=lambda part: -abs(part.value))),
             alignment=tuple(alignment),
-            notes=self._engine.notes((first, second)),
+            notes=tuple(system.notes(*prepared)),
             words_a=first.words,
             words_b=second.words,
             tree_kind=comparison.tree_kind,

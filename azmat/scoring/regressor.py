@@ -8,9 +8,9 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from azmat.scoring.inputs import Pairs, text_pairs
 from azmat.scoring.locate import PathLike
-from azmat.scoring.parsing import Pairs, text_pairs
-from azmat.scoring.training import Recipe, train
+from azmat.scoring.training import Options, train
 
 
 class SimilarityRegressor(RegressorMixin, BaseEstimator):
@@ -41,9 +41,11 @@ class SimilarityRegressor(RegressorMixin, BaseEstimator):
         self.encoder = encoder
 
     def fit(self, X: Pairs, y: ArrayLike) -> Self:
-        recipe = Recipe(self.system, self.penalty, self.C, self.vectors, self.parser, self.encoder)
+        options = Options(
+            self.system, self.penalty, self.C, self.vectors, self.parser, self.encoder
+        )
         gold = np.asarray(y, dtype=float)
-        self.model_ = train(recipe, list(text_pairs(X)), gold, cross_validate=False).model
+        self.model_ = train(options, list(text_pairs(X)), gold, cross_validate=False).model
         return self
 
     def predict(self, X: Pairs) -> np.ndarray:

@@ -1,39 +1,35 @@
 """Train a model on a user's rated pairs, on whatever scale they were rated."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from azmat.catalog import TRAINABLE
 from azmat.errors import AzmatError
-from azmat.identity import identify
 from azmat.progress import progress_bar
-from azmat.resources.spacy_model import NAME as DEFAULT_PARSER
-from azmat.resources.wordnet import fetch_wordnet
-from azmat.scoring.locate import PathLike, prepare
+from azmat.scoring.engine import parser_in
+from azmat.scoring.locate import PathLike, choose_resources
 from azmat.scoring.model import Model
-from azmat.scoring.parsing import TRAINING_WORDS, TextPair, chunked, shared_parser
 from azmat.settings import default_params
 from azmat.stats.correlation import is_constant
 from azmat.stats.folds import SENTENCE_FOLDS, known_folds, sentence_folds, sentence_groups
-from azmat.systems.additive.training import train_additive
-from azmat.systems.replica import scorer as replica
-from azmat.systems.replica.training import train_replica
-from azmat.systems.seen_pairs import remember_pairs
-from azmat.systems.system import ParsedPair, predict
-from azmat.text import pair_problem
+from azmat.systems.system import Fitted, Resources, System, Training, score_texts
+from azmat.systems.training import fit_system
+from azmat.text import TextPair, pair_problem
+from azmat.trees.parsers.caching import TRAINING_WORDS
+from azmat.trees.sentence import Sentence
 
-SYSTEMS = ("static", "contextual", "SUGA")
 FEWEST_PAIRS = 10
-# The published C and epsilon are for ratings from 0 to 5.
-PUBLISHED_RANGE = 5
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Options:
     """What to train and with what. None is the default of params.yaml."""
 
     system: str = "static"
@@ -43,27 +39,25 @@ class Recipe:
     parser: PathLike | None = None
     encoder: PathLike | None = None
 
-    def check(self) -> None:
-        if self.system not in SYSTEMS:
-            raise AzmatError(f"system must be one of {', '.join(SYSTEMS)}, not {self.system!r}")
-        unused = {"static": ("C", "encoder"), "contextual": ("C",), "SUGA": ("penalty", "encoder")}
-        for name in unused[self.system]:
-            if getattr(self, name) is not None:
+    def params(self) -> dict[str, Any]:
+        if self.system not in TRAINABLE:
+            raise AzmatError(f"system must be one of {', '.join(TRAINABLE)}, not {self.system!r}")
+        declared, params = TRAINABLE[self.system], default_params()
+        has = {
+            "penalty": self.system in declared["fit"],
+            "C": "svr" in declared["fit"],
+            "encoder": "encoder" in declared["resources"],
+        }
+        for name in has:
+            if not has[name] and getattr(self, name) is not None:
                 raise AzmatError(f"{self.system} has no {name}")
         for name, value in (("penalty", self.penalty), ("C", self.C)):
             if value is not None and not 0 < value < np.inf:
                 raise AzmatError(f"{name} must be a positive number, not {value}")
-
-    def folders(self, params: Mapping[str, Any]) -> dict[str, Path]:
-        folders = {
-            "vectors": prepare("vectors", self.vectors or params["vectors"]["default"]),
-            "parser": prepare("parser", self.parser or DEFAULT_PARSER),
-        }
-        if self.system != "SUGA":
-            folders["wordnet"] = fetch_wordnet()
-        if self.system == "contextual":
-            folders["encoder"] = prepare("encoder", self.encoder or params["contextual"]["encoder"])
-        return folders
+        if self.penalty:
+            params[self.system]["penalties"] = [self.penalty]
+        params["svr"]["C"] = self.C or params["svr"]["C"]
+        return params
 
 
 @dataclass(frozen=True)
@@ -76,50 +70,47 @@ class Trained:
 
 
 def train(
-    recipe: Recipe,
+    options: Options,
     texts: Sequence[TextPair],
     gold: np.ndarray,
     domains: Sequence[str] | None = None,
     cross_validate: bool = True,
     progress: bool = False,
 ) -> Trained:
-    recipe.check()
-    _check_pairs(recipe, texts, gold)
-    params = default_params()
-    table = pd.DataFrame(texts, columns=["a", "b"]).assign(domain=list(domains or [""] * len(gold)))
+    params = options.params()
+    _check_pairs(texts, gold)
+    table = pd.DataFrame(texts, columns=["a", "b"]).assign(gold=gold)
+    table["domain"] = table["dataset"] = list(domains or [""] * len(gold))
     separable = sentence_groups(table["a"], table["b"]).max() > 0
     if separable:
         folds = sentence_folds(table["a"], table["b"], SENTENCE_FOLDS, params["seed"])
     else:
         # Good enough to choose a penalty, but not to report.
         folds = known_folds(table, SENTENCE_FOLDS, params["seed"])
-    cross_validate = cross_validate and separable
+    declared = TRAINABLE[options.system]
+    folders = choose_resources(declared["resources"], vars(options))
+    system, parser = import_module(declared["module"]).SYSTEM, parser_in(folders)
+    parser.capacity = TRAINING_WORDS
+    with progress_bar(None, "Reading", shown=progress, unit="sentences") as bar:
 
-    folders = recipe.folders(params)
-    pairs = _parse(texts, folders["parser"], progress)
-    held_out: np.ndarray | None
-    if recipe.system == "SUGA":
-        scale = float(np.ptp(gold)) / PUBLISHED_RANGE
-        svr = params["svr"]
-        svr = {**svr, "C": (recipe.C or svr["C"]) * scale, "epsilon": svr["epsilon"] * scale}
-        params = {**params, "svr": svr}
-        file = train_replica("SUGA", pairs, gold, folders, params)
-        held_out = _refit(pairs, gold, folds, folders, params, progress) if cross_validate else None
-    else:
-        penalties = [recipe.penalty] if recipe.penalty else params[recipe.system]["penalties"]
-        bounds = float(gold.min()), float(gold.max())
-        file, held_out = train_additive(
-            recipe.system, pairs, gold, table["domain"].tolist(), folders, penalties, folds, bounds
+        def parse(sentences: Sequence[str]) -> list[Sentence]:
+            bar.update(len(sentences))
+            return parser(sentences)
+
+        resources, bounds = Resources(folders, parse), (float(gold.min()), float(gold.max()))
+        training = Training(options.system, table, params, resources, Path(), None, folds, bounds)
+        fitted = _extract_and_fit(system, training)
+    held_out = None
+    if cross_validate and separable:
+        held_out = (
+            _refit(system, training, progress) if fitted.held_out is None else fitted.held_out
         )
-    model = Model(remember_pairs(file, texts), folders)
-    return Trained(model, held_out if cross_validate else None, int(folds.max()) + 1)
+    return Trained(Model(fitted.models[0], folders), held_out, int(folds.max()) + 1)
 
 
-def _check_pairs(recipe: Recipe, texts: Sequence[TextPair], gold: np.ndarray) -> None:
+def _check_pairs(texts: Sequence[TextPair], gold: np.ndarray) -> None:
     if gold.shape != (len(texts),):
         raise AzmatError(f"there are {len(texts)} pairs, but ratings of shape {gold.shape}")
-    if recipe.system == "SUGA":
-        replica.check_capacity(len(texts))
     problems = [
         f"item {number}: {problem}"
         for number, (pair, rating) in enumerate(zip(texts, gold, strict=True))
@@ -133,25 +124,21 @@ def _check_pairs(recipe: Recipe, texts: Sequence[TextPair], gold: np.ndarray) ->
         raise AzmatError(f"every rating is {gold[0]:g}, so there is nothing to learn")
 
 
-def _parse(texts: Sequence[TextPair], folder: Path, progress: bool) -> list[ParsedPair]:
-    parser = shared_parser(folder, identify(folder).sha256)
-    parser.capacity = TRAINING_WORDS
-    counted = progress_bar(texts, "Parsing", shown=progress)
-    return [pair for chunk in chunked(counted) for pair in parser.parse_pairs(chunk)]
+def _extract_and_fit(system: System, training: Training) -> Fitted:
+    with TemporaryDirectory(prefix="azmat-") as folder:
+        training = replace(training, features=Path(folder))
+        system.extract(training)
+        return fit_system(system, training)
 
 
-def _refit(
-    pairs: Sequence[ParsedPair],
-    gold: np.ndarray,
-    folds: np.ndarray,
-    folders: Mapping[str, Path],
-    params: Mapping[str, Any],
-    progress: bool,
-) -> np.ndarray:
-    """SUGA's composers learn from the sentences, so each fold trains everything anew."""
-    held_out = np.empty(len(gold))
+def _refit(system: System, training: Training, progress: bool) -> np.ndarray:
+    """For features that learn from the sentences, as SUGA's do: each fold trains everything."""
+    folds, held_out = training.folds, np.empty(len(training.pairs))
     for fold in progress_bar(np.unique(folds), "Cross-validating", shown=progress, unit="folds"):
-        inside, outside = (np.flatnonzero(at).tolist() for at in (folds != fold, folds == fold))
-        file = train_replica("SUGA", [pairs[i] for i in inside], gold[inside], folders, params)
-        held_out[outside] = predict(replica.open_system(file, folders), [pairs[i] for i in outside])
+        inside, outside = (
+            replace(training, pairs=training.pairs[rows], folds=folds[rows])
+            for rows in (folds != fold, folds == fold)
+        )
+        [file] = _extract_and_fit(system, inside).models
+        held_out[folds == fold] = score_texts(system.open(file, training.resources), outside.texts)
     return held_out

@@ -18,9 +18,9 @@ from pathlib import Path
 from queue import SimpleQueue
 
 from azmat.errors import AzmatError
-from azmat.scoring.engine import Engine, Scored
-from azmat.scoring.parsing import TextPair
+from azmat.scoring.engine import Scored, open_scorer, score_chunk
 from azmat.systems.model_file import ModelFile
+from azmat.text import TextPair
 
 _ONE_THREAD = {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "RAYON")
@@ -101,12 +101,12 @@ def _serve() -> None:
     os.dup2(2, 1)
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), replies:
         file, folders = pickle.load(sys.stdin.buffer)
-        engine = None
+        scorer = None
         while True:
             chunk = pickle.load(sys.stdin.buffer)
             try:
-                engine = engine or Engine(file, folders)
-                pickle.dump(engine.score(chunk), replies)
+                scorer = scorer or open_scorer(file, folders)
+                pickle.dump(score_chunk(scorer, chunk), replies)
             except AzmatError as error:
                 pickle.dump(error, replies)
             replies.flush()

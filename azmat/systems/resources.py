@@ -3,13 +3,20 @@
 from pathlib import Path
 
 from azmat.errors import AzmatError
-from azmat.resources import encoder, spacy_model, stanza_models, wordnet
+from azmat.resources import encoder, spacy_model, wordnet
 from azmat.resources.cache import copy_files
 from azmat.resources.own import cache_own, own_name
-from azmat.resources.parser_folder import locate_parser
 from azmat.resources.vector_import.importing import import_vectors
 from azmat.resources.word_vectors import fetch_vectors
+from azmat.trees.parsers import BACKENDS, backend_module, locate_parser
 from azmat.vectors.store import STORE_FORMAT, open_store
+
+DEFAULTS = {
+    "parser": spacy_model.NAME,
+    "vectors": spacy_model.NAME,
+    "wordnet": wordnet.NAME,
+    "encoder": encoder.DEFAULT,
+}
 
 
 def fetch(role: str, name: str) -> Path:
@@ -25,10 +32,9 @@ def fetch(role: str, name: str) -> Path:
         return encoder.fetch_encoder(name)
     if role == "wordnet" and name == wordnet.NAME:
         return wordnet.fetch_wordnet()
-    if role == "parser" and name == spacy_model.NAME:
-        return spacy_model.fetch_spacy_model()
-    if role == "parser" and name.startswith(stanza_models.PREFIX):
-        return stanza_models.fetch_stanza_models(name)
+    for backend, declared in BACKENDS.items():
+        if role == "parser" and name.startswith(declared.models):
+            return backend_module(backend).fetch(name)
     raise AzmatError(f"this release of AZMAT knows no {role} called {name!r}")
 
 

@@ -1,43 +1,122 @@
-"""What every trained system offers to scoring and explanation."""
+"""What a system's module declares, and what an opened model offers to scoring."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from azmat.trees.sentence import Sentence, TreeKind
+from azmat.systems.model_file import ModelFile
+from azmat.text import TextPair, chunked
+from azmat.trees.sentence import Parse, ParsedPair, TreeKind
 
-ParsedPair = tuple[Sentence, Sentence]
+Prepared = TypeVar("Prepared")
+
+
+@dataclass(frozen=True)
+class Resources:
+    folders: Mapping[str, Path]  # by role
+    parse: Parse  # for a system that has the role "parser"
+    threads: int = 1
+
+
+class Scorer(ABC, Generic[Prepared]):
+    """An opened model: one step for each sentence, and one for a batch of pairs."""
+
+    @abstractmethod
+    def prepare(self, texts: Sequence[str]) -> Sequence[Prepared]: ...
+
+    @abstractmethod
+    def scores(self, pairs: Sequence[tuple[Prepared, Prepared]]) -> np.ndarray: ...
+
+    def notes(self, a: Prepared, b: Prepared) -> list[str]:
+        """Why this pair's score may deserve less trust."""
+        return []
 
 
 @dataclass(frozen=True)
 class Comparison:
     """How a system sees the nodes of two sentences' trees."""
 
+    sentences: ParsedPair
     tree_kind: TreeKind
     similarities: np.ndarray  # nodes of the first tree by nodes of the second
     alignment: list[tuple[int, int, float]]  # node, node, similarity: words, then phrases
 
 
-class System(Protocol):
-    @property
-    def intercept(self) -> float: ...
+class Explainer(Scorer[Prepared]):
+    """A scorer whose raw score is its intercept plus named contributions."""
+
+    intercept: float
+    bounds: tuple[float, float] | None  # the range to which raw scores are clipped, if they are
+
+    @abstractmethod
+    def contributions(self, pairs: Sequence[tuple[Prepared, Prepared]]) -> pd.DataFrame:
+        """One row per pair, one named column per part."""
+
+    @abstractmethod
+    def compare(self, a: Prepared, b: Prepared) -> Comparison: ...
+
+    def scores(self, pairs: Sequence[tuple[Prepared, Prepared]]) -> np.ndarray:
+        raw = self.contributions(pairs).to_numpy(dtype=float).sum(axis=1) + self.intercept
+        return raw if self.bounds is None else raw.clip(*self.bounds)
+
+
+@dataclass(frozen=True)
+class Training:
+    """What ``extract`` and ``fit`` are given, by the pipeline and by ``azmat train`` alike."""
+
+    name: str
+    pairs: pd.DataFrame  # a, b, gold, domain, and dataset: pairs that had the same raters
+    params: Mapping[str, Any]
+    resources: Resources
+    features: Path  # the folder that ``extract`` fills and ``fit`` reads
+    needs: Path | None = None  # in the pipeline, the artifact that its declaration names
+    # For ``fit`` alone.
+    folds: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    bounds: tuple[float, float] = (0.0, 5.0)
+    start: ModelFile | None = None  # a model to adapt
 
     @property
-    def bounds(self) -> tuple[float, float] | None:
-        """The range to which raw scores are clipped, if they are."""
-
-    def contributions(self, pairs: Sequence[ParsedPair]) -> pd.DataFrame:
-        """One row per pair, one named column per part. A row plus the intercept is a raw score."""
-
-    def compare(self, a: Sentence, b: Sentence) -> Comparison: ...
-
-    def unknown_words(self, sentence: Sentence) -> list[str]:
-        """The words, punctuation aside, for which the system has no vector."""
+    def texts(self) -> list[TextPair]:
+        return list(zip(self.pairs["a"], self.pairs["b"], strict=True))
 
 
-def predict(system: System, pairs: Sequence[ParsedPair]) -> np.ndarray:
-    raw = system.contributions(pairs).to_numpy(dtype=float).sum(axis=1) + system.intercept
-    return raw if system.bounds is None else raw.clip(*system.bounds)
+@dataclass(frozen=True)
+class Fitted:
+    models: list[ModelFile]
+    held_out: np.ndarray | None = None  # each pair's score from a fit without its fold
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # for data/results/SYSTEM/
+
+
+# From a batch of pairs to each model's scores, by its name.
+Predictor = Callable[[Sequence[TextPair]], dict[str, np.ndarray]]
+
+
+@dataclass(frozen=True)
+class System:
+    """A system that learns nothing has only ``open``."""
+
+    open: Callable[[ModelFile, Resources], Scorer]
+    extract: Callable[[Training], None] = lambda _: None
+    fit: Callable[[Training], Fitted] | None = None
+    # For a system whose several models share their features.
+    open_all: Callable[[Sequence[ModelFile], Resources], Predictor] | None = None
+
+
+def prepare_pairs(
+    prepare: Callable[[Sequence[str]], Sequence[Prepared]], pairs: Sequence[TextPair]
+) -> list[tuple[Prepared, Prepared]]:
+    """Each distinct sentence is prepared once."""
+    texts = list(dict.fromkeys(text for pair in pairs for text in pair))
+    prepared = dict(zip(texts, prepare(texts), strict=True))
+    return [(prepared[a], prepared[b]) for a, b in pairs]
+
+
+def score_texts(scorer: Scorer, pairs: Sequence[TextPair]) -> np.ndarray:
+    """For any number of normalised pairs."""
+    scores = (scorer.scores(prepare_pairs(scorer.prepare, chunk)) for chunk in chunked(pairs))
+    return np.concatenate([[], *scores])

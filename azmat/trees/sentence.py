@@ -1,6 +1,6 @@
 """A parsed input, and the protocol of the parsers that make one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, Protocol
 
 from azmat.trees.analysis import analyse
@@ -65,6 +65,10 @@ class Sentence:
 
     def __repr__(self) -> str:
         return f"Sentence({self.text!r})"
+
+
+ParsedPair = tuple[Sentence, Sentence]
+Parse = Callable[[Sequence[str]], list[Sentence]]
 
 
 class Parser(Protocol):

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from azmat.artifacts import open_table, write_batches
+from azmat.batches import batches
 from azmat.errors import AzmatError
 from azmat.trees.dependencies import Dependencies
 from azmat.trees.sentence import Sentence, TreeKind
@@ -52,8 +52,7 @@ def write_sentences(path: Path, sentences: Iterable[Sentence]) -> None:
 
     def tables() -> Iterator[pa.Table]:
         yield SCHEMA.empty_table()
-        rows = map(_row, sentences)
-        while batch := list(islice(rows, BATCH)):
+        for batch in batches(map(_row, sentences), BATCH):
             yield pa.table([list(column) for column in zip(*batch, strict=True)], schema=SCHEMA)
 
     write_batches(path, tables())
@@ -71,14 +70,15 @@ def read_sentences(path: Path) -> Mapping[str, Sentence]:
     return _Sentences(path)
 
 
-def parse_sources(path: Path) -> dict[str, int]:
+def parse_sources(paths: Iterable[Path]) -> dict[str, int]:
     """How many sentences have only the parser's trees, and how many use each kind of own parse."""
-    counts = Counter(
-        kind
-        for batch in _batches(path, ["source"])
-        for source in batch["source"].to_pylist()
-        for kind in source.split("+")
-    )
+    sources = {
+        row["text"]: row["source"]
+        for path in paths
+        for batch in _batches(path, ["text", "source"])
+        for row in batch.to_pylist()
+    }
+    counts = Counter(kind for source in sources.values() for kind in source.split("+"))
     return {kind: counts[kind] for kind in SOURCES}
 
 

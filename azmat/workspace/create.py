@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from contextlib import chdir
 from pathlib import Path
 
+from azmat.catalog import CATALOG
 from azmat.errors import AzmatError
-from azmat.files import atomic, files_under
+from azmat.files import atomic, files_under, write_text
 from azmat.workspace import watch
 from azmat.workspace.dvc_command import dvc
-from azmat.workspace.params import PARAMS
+from azmat.workspace.params import PARAMS, add_keys_for_dvc
 from azmat.workspace.planning.sources import PACKAGE
 from azmat.workspace.privacy import SHARING, set_hold
 
@@ -19,12 +20,14 @@ TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.
 # What must match the package is replaced by an update. The rest is the user's once it exists.
 _MANAGED = (
     *("Snakefile", "dvc.yaml", "profiles/default"),
-    *("workflow/stage", "workflow/scheduling.py", "workflow/rules"),
+    *("workflow/stage", "workflow/scheduling.py", "workflow/steps.py", "workflow/rules"),
 )
 _SEEDED = (
     *("params.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"),
     *("workflow/composers", "workflow/presets", "workflow/profiles", "workflow/watch/.gitignore"),
 )
+# DVC reads the catalog in old commits too, where it cannot follow a link to the package.
+_CATALOG_COPY = Path("workflow/catalog.yaml")
 _LOCAL_CONFIG = Path(".dvc/config.local")
 
 
@@ -35,6 +38,11 @@ def is_workspace(folder: Path) -> bool:
 def require_workspace() -> None:
     if not is_workspace(Path()):
         raise AzmatError(f"{Path.cwd()} is not a workspace. Go to one, or run `azmat init DIR`.")
+
+
+def check_catalog() -> None:
+    if _CATALOG_COPY.exists() and _CATALOG_COPY.read_text("utf-8") != CATALOG.read_text("utf-8"):
+        raise AzmatError("this release has other systems or data sets. Run `azmat init .`")
 
 
 def create_workspace(folder: Path) -> Iterator[str]:
@@ -49,8 +57,10 @@ def create_workspace(folder: Path) -> Iterator[str]:
         # A checkout keeps its own source and workflow; they are updated by git.
         if not Path("azmat/version.py").exists():
             yield from _copy_template()
+            write_text(_CATALOG_COPY, CATALOG.read_text(encoding="utf-8"))
             if not watch.PACKAGE_LINK.is_symlink():
                 watch.PACKAGE_LINK.symlink_to(PACKAGE)
+        yield from add_keys_for_dvc()
         if not SHARING.exists():
             set_hold(existed)  # The next complete run lifts a needless hold.
         if not existed and shutil.which("git"):
@@ -77,6 +87,7 @@ def _copy_template() -> Iterator[str]:
             content = source.read_bytes()
             if entry == "dvc.yaml":
                 content = content.replace(b"package: azmat", b"package: workflow/package")
+                content = content.replace(b"- azmat/catalog.yaml", b"- workflow/catalog.yaml")
             if target.exists():
                 if entry in _SEEDED or target.read_bytes() == content:
                     continue

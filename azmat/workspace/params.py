@@ -11,13 +11,13 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, YAMLError
 
 from azmat.errors import AzmatError, nearest
-from azmat.files import write_text
+from azmat.files import atomic, write_text
 from azmat.settings import Params, resolve_vectors
 from azmat.workspace.references import Problem, reference_problems
 
 PARAMS = Path("params.yaml")
 PRESETS = Path("workflow/presets")
-_READ_BY_DVC = ("files", "composers", "parser.shards")
+_READ_BY_DVC = ("files", "composers", "parser.shards", "data.own_test")
 
 
 def load_params(root: Path = Path()) -> dict[str, Any]:
@@ -48,6 +48,22 @@ def set_preset(root: Path, preset: str) -> None:
         write_text(path, after if found else f"{before.rstrip()}\n{line}\n")
 
 
+def add_keys_for_dvc() -> Iterator[str]:
+    """dvc.yaml makes a stage for each test set, so params.yaml itself must now list them."""
+    document = _read(PARAMS, keep_lines=True)
+    if not isinstance(document, dict) or not isinstance(data := document.get("data", {}), dict):
+        return  # The next run says what is wrong.
+    preset = PRESETS / f"{document.get('preset')}.yaml"
+    tests = data.get("own_test") or (
+        _validate(preset)["data"]["own_test"] if preset.exists() else []
+    )
+    if data.get("own_test") != tests:
+        document.setdefault("data", data)["own_test"] = tests
+        with atomic(PARAMS) as partial:
+            YAML().dump(document, partial)
+        yield f"Wrote data.own_test into {PARAMS}, where DVC now reads it."
+
+
 def lookup(params: Mapping[str, Any], key: str) -> Any:
     """The value at a dotted key, such as ``svr.C``."""
     return reduce(lambda section, name: section[name], key.split("."), params)
@@ -56,7 +72,7 @@ def lookup(params: Mapping[str, Any], key: str) -> Any:
 def _apply_preset(params: dict[str, Any], path: Path) -> None:
     preset, defaults = _validate(path), Params().model_dump()
     for key in _READ_BY_DVC:
-        if lookup(preset, key) != lookup(defaults, key):
+        if lookup(preset, key) != lookup(defaults, key) == lookup(params, key):
             raise _refusal(path, [(key, "only params.yaml can set this, since DVC reads it there")])
     for key in _keys(defaults):
         *section, name = key.split(".")

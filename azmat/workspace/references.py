@@ -6,8 +6,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from azmat.catalog import DATASETS
 from azmat.errors import nearest
 from azmat.tables.partner import gold_partner
+from azmat.trees.parsers import BACKENDS
 
 Problem = tuple[str, str]  # a dotted key, and what is wrong with it
 
@@ -58,10 +60,18 @@ def reference_problems(params: dict[str, Any], root: Path) -> Iterator[Problem]:
     data, parser = params["data"], params["parser"]
     if parser["shards"] != list(range(len(parser["shards"]))):
         yield "parser.shards", "should count from 0, as in [0, 1, 2]"
-    if parser["backend"] == "stanza" and find_spec("stanza") is None:
-        yield "parser.backend", 'needs the extra `stanza`: in the checkout, pip install ".[stanza]"'
+    if (backend := parser["backend"]) not in BACKENDS:
+        yield "parser.backend", f"no parser {backend!r}. Did you mean {nearest(backend, BACKENDS)}?"
+    elif (extra := BACKENDS[backend].extra) and find_spec(extra) is None:
+        advice = f'in the checkout, pip install ".[{extra}]"'
+        yield "parser.backend", f"needs the extra `{extra}`: {advice}"
+    benchmarks = ["all", *sorted(DATASETS.keys() - {"semeval"})]
+    for name in sorted(set(data["benchmarks"]) - set(benchmarks)):
+        yield "data.benchmarks", f"no data set {name!r}. Did you mean {nearest(name, benchmarks)}?"
     if not data["train_domains"] and not data["own_train"]:
         yield "data.train_domains", "is empty and so is data.own_train: nothing to train on"
+    if len(set(data["own_test"])) < len(data["own_test"]):
+        yield "data.own_test", "names a file twice"
     for name in sorted(set(data["own_train"]) & set(data["own_test"])):
         yield "data.own_test", f"{name!r} is training data too"
     if data["source"] == "semeval":

@@ -5,7 +5,7 @@ import pytest
 from azmat.cli.main import main
 from azmat.datasets.sample import SAMPLE
 from azmat.datasets.semeval import read_semeval
-from azmat.scoring.training import Recipe, train
+from azmat.scoring.training import Options, train
 
 
 @pytest.fixture(scope="session")
@@ -17,7 +17,7 @@ def rated():
 @pytest.fixture(scope="session")
 def model(rated):
     texts = list(zip(rated["a"], rated["b"], strict=True))
-    return train(Recipe(), texts, rated["gold"].to_numpy(), rated["domain"].tolist()).model
+    return train(Options(), texts, rated["gold"].to_numpy(), rated["domain"].tolist()).model
 
 
 @pytest.fixture(scope="session")

@@ -93,7 +93,7 @@ def test_an_endless_input_streams(model):
 def test_workers_keep_the_order_in_a_script_without_a_main_guard(model, model_path, tmp_path):
     pairs = [(f"I have {n} cats", PAIRS[n % 2][n % 3 % 2]) for n in range(50)]
     (tmp_path / "script.py").write_text(
-        "import azmat, azmat.scoring.parsing as parsing\n"
+        "import azmat, azmat.scoring.inputs as parsing\n"
         "parsing.CHUNK_PAIRS = 4\n"
         f"print(azmat.load({str(model_path)!r}).score({pairs!r}, workers=2).tolist())\n"
     )

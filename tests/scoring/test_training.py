@@ -9,7 +9,7 @@ from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 
 from azmat import AzmatError, SimilarityRegressor, load
 from azmat.scoring import training
-from azmat.scoring.training import Recipe, train
+from azmat.scoring.training import Options, train
 from azmat.systems.replica.scorer import MAX_PAIRS
 from azmat.trees.parsers.spacy import SpacyParser
 
@@ -27,7 +27,7 @@ def test_training_on_another_scale_only_rescales(azmat, table, some, tmp_path):
     result = json.loads(azmat("train", table("a b rating", *rows), "-o", output, "--json"))
     assert result["scale"] == approx([20 * gold.min() - 50, 20 * gold.max() - 50])
     assert result["cross_validation"]["pearson"] > 0.5
-    plain = train(Recipe(), texts, gold).model.score(texts)
+    plain = train(Options(), texts, gold).model.score(texts)
     assert load(output).score(texts) == approx(20 * plain - 50, abs=0.01)
 
 
@@ -35,14 +35,14 @@ def test_copies_cannot_leak_random_ratings_across_folds(some):
     texts = some[0][:40]
     gold = np.random.default_rng(0).uniform(0, 5, 40)
     copies = [*texts, *(pair[::-1] for pair in texts), *texts]
-    trained = train(Recipe(penalty=1e-4), copies, np.tile(gold, 3))
+    trained = train(Options(penalty=1e-4), copies, np.tile(gold, 3))
     assert np.corrcoef(gold, trained.model.score(texts))[0, 1] > 0.7
     assert np.corrcoef(gold, trained.held_out[:40])[0, 1] < 0.4
 
 
 def test_one_reference_sentence_trains_but_cannot_be_cross_validated(some):
     texts, gold = some
-    trained = train(Recipe(), [("It rains.", b) for _, b in texts], gold)
+    trained = train(Options(), [("It rains.", b) for _, b in texts], gold)
     assert trained.held_out is None
     assert np.isfinite(trained.model.score(texts)).all()
 
@@ -66,7 +66,7 @@ def test_suga_on_own_vectors_needs_them_again(azmat, table, some, tmp_path):
 def test_too_many_pairs_for_suga_are_refused_before_parsing(monkeypatch):
     monkeypatch.delattr(training, "_parse")
     with pytest.raises(AzmatError, match="static"):
-        train(Recipe("SUGA"), [("a", "b")] * 2 * MAX_PAIRS, np.arange(2.0 * MAX_PAIRS))
+        train(Options("SUGA"), [("a", "b")] * 2 * MAX_PAIRS, np.arange(2.0 * MAX_PAIRS))
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.report.published import TRAINING_DOMAINS
 from azmat.experiment.report.wording import counted, listed
+from azmat.trees.parsers import BACKENDS
 
 Departure = tuple[str, str, str]  # the topic, the paper, this run
 
@@ -32,10 +33,11 @@ def _data(evidence: Evidence) -> Iterator[Departure]:
 
 def _trees(evidence: Evidence) -> Iterator[Departure]:
     parser, sources = evidence.params["parser"], evidence.results.parse_sources
-    stanza = parser["backend"] == "stanza"
-    name = f"{'Stanza' if stanza else 'spaCy'} ({evidence.results.resources['parser'].name})"
+    backend = BACKENDS[parser["backend"]]
+    name = f"{backend.title} ({evidence.results.resources['parser'].name})"
     yield "GCG trees", "A GCG parser", f"Derived by rule from the dependencies of {name}"
-    ours = f"The constituency parser of {name}" if stanza else "Projected from those dependencies"
+    own_trees = f"The constituency parser of {name}"
+    ours = own_trees if backend.has_phrase_trees else "Projected from those dependencies"
     yield "Phrase-structure trees", "The Stanford parser", ours
     yield "Failed parses", "The 2% that failed were dropped", "Every sentence gets a tree"
     if any(count for kind, count in sources.items() if kind != "parser"):

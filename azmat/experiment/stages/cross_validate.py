@@ -8,18 +8,18 @@ from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import read_pairs
 from azmat.experiment.stages.job import Job
 from azmat.experiment.stages.predictions import prediction_table
-from azmat.experiment.stages.replica_tables import solver_table, training_set
 from azmat.files import atomic
 from azmat.stats.folds import known_folds, unknown_folds
 from azmat.systems.replica.blocks import Blocks
 from azmat.systems.replica.features import ABLATIONS, clip_scores
 from azmat.systems.replica.fitting import model_grams
-from azmat.systems.replica.svr import fit_svr, held_out, training_masks
+from azmat.systems.replica.storage import read_features
+from azmat.systems.replica.svr import fit_svr, held_out, solver_table, training_masks
 
 
 def run(job: Job) -> None:
     blocks, svr, seed = Blocks.every(job.params["blocks"]), job.params["svr"], job.params["seed"]
-    train, features = training_set(read_pairs(), blocks)
+    train, features = read_pairs(), read_features(layout.FEATURES / "replica", blocks)
     known = known_folds(train, job.params["cross_validation"]["folds"], seed)
     unknown = unknown_folds(train, seed)
     masks = np.vstack([training_masks(known), training_masks(unknown)])

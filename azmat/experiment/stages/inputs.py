@@ -1,4 +1,4 @@
-"""The pairs and their trees, as later stages read them."""
+"""A data set's pairs and their trees, as later stages read them."""
 
 from collections.abc import Iterator
 
@@ -6,21 +6,27 @@ import pandas as pd
 
 from azmat.artifacts import read_table
 from azmat.experiment.stages import layout
-from azmat.systems.system import ParsedPair
+from azmat.trees.sentence import ParsedPair
 from azmat.trees.table import read_sentences
 
 
-def read_pairs() -> pd.DataFrame:
-    """Every pair, with columns pair, split, dataset, year, domain, line, a, b and gold."""
-    return read_table(layout.PAIRS)
+def read_pairs(name: str = layout.TRAINING) -> pd.DataFrame:
+    """Columns pair, split, dataset, domain, line, a, b and gold, and any of the set's own."""
+    return read_table(layout.set_folder(name) / "pairs.parquet")
 
 
 def parsed_chunks(
-    pairs: pd.DataFrame, size: int = 500
+    pairs: pd.DataFrame, name: str = layout.TRAINING, size: int = 500
 ) -> Iterator[tuple[pd.DataFrame, list[ParsedPair]]]:
     """``size`` rows at a time, in order, each with its two parsed sentences."""
-    sentences = read_sentences(layout.TREES)
+    sentences = read_sentences(layout.set_folder(name) / "trees")
     for start in range(0, len(pairs), size):
         chunk = pairs.iloc[start : start + size]
         texts = zip(chunk["a"], chunk["b"], strict=True)
         yield chunk, [(sentences[a], sentences[b]) for a, b in texts]
+
+
+def joined_rows(tables: list[pd.DataFrame], sizes: list[int]) -> pd.DataFrame:
+    """Tables on sets of these sizes, with the pairs of each set numbered after the last's."""
+    shifted = (it.assign(pair=it["pair"] + sum(sizes[:at])) for at, it in enumerate(tables))
+    return pd.concat(shifted, ignore_index=True)

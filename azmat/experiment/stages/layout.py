@@ -4,26 +4,36 @@ from pathlib import Path
 
 DATA = Path("data")
 
-RAW = DATA / "raw"
+RAW = DATA / "raw"  # a folder per data set, too
 SEMEVAL = RAW / "semeval"
 PARSER = RAW / "parser"
 VECTORS = RAW / "vectors"  # one store per name in use
 WORDNET = RAW / "wordnet"
 ENCODER = RAW / "encoder"
 
-PARSED = DATA / "parsed"
+PARSED = DATA / "parsed"  # the training pairs
 PAIRS = PARSED / "pairs.parquet"
 SENTENCES = PARSED / "sentences.parquet"
 TREES = PARSED / "trees"  # one Parquet file per shard
 CORPUS = PARSED / "corpus"  # the extra unlabelled corpus, likewise
+SETS = DATA / "sets"  # every other data set's pairs and trees, in a folder like PARSED
 
 MODELS = DATA / "models"
-MATRICES = MODELS / "matrices"
-AUTOENCODER = MODELS / "autoencoder"
-REPLICA_MODELS = MODELS / "replica"
+COMPOSERS = MODELS / "composers"
+MATRICES = COMPOSERS / "matrices"
+AUTOENCODER = COMPOSERS / "autoencoder"
 
-FEATURES = DATA / "features"
-PLUGIN_FEATURES = FEATURES / "plugins"
+FEATURES = DATA / "features"  # a folder per system
+POOLED = FEATURES / "pooled"  # SET/COMPOSER.parquet
+PLUGIN_FEATURES = FEATURES / "plugins"  # COMPOSER-SET.parquet
 
+PREDICTIONS = DATA / "predictions"  # SYSTEM-SET.parquet
 RESULTS = DATA / "results"
 REPORT = DATA / "report"
+
+# As the name of a set: the training pairs, and what goes before the name of a user's file.
+TRAINING, OWN = "training", "own-"
+
+
+def set_folder(name: str) -> Path:
+    return PARSED if name == TRAINING else SETS / name

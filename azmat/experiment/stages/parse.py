@@ -1,4 +1,4 @@
-"""Stage 2: parse one shard of the distinct sentences, and of the extra corpus."""
+"""Stage 2: parse one shard of the training sentences, and of the extra corpus."""
 
 import sys
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from azmat.trees.table import write_sentences
 def run(job: Job) -> None:
     shards = [str(shard) for shard in job.params["parser"]["shards"]]
     # Every nth sentence, so that shards cost the same however the sentences are sorted.
-    share = (shards.index(job.item), None, len(shards))
+    share = (shards.index(job.items[0]), None, len(shards))
     corpus = [job.files[name] for name in job.params["data"]["corpus"]]
     own = OwnParses(job.files[name] for name in job.params["parser"]["own_parses"])
     for path in corpus:
@@ -29,7 +29,9 @@ def run(job: Job) -> None:
 
     parser = open_parser(layout.PARSER)
     for folder, texts in ((layout.TREES, _sentences()), (layout.CORPUS, _corpus(corpus))):
-        write_sentences(folder / f"{job.item}.parquet", own.parse(parser, islice(texts, *share)))
+        write_sentences(
+            folder / f"{job.items[0]}.parquet", own.parse(parser, islice(texts, *share))
+        )
 
 
 def _sentences() -> Iterator[str]:

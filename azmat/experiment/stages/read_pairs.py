@@ -1,12 +1,13 @@
-"""Gather the training and test pairs, and the distinct sentences to parse."""
+"""Gather the training pairs, and their distinct sentences to parse."""
 
 import sys
 
 import pandas as pd
 
 from azmat.artifacts import write_table
+from azmat.datasets.dataset import number_pairs
 from azmat.datasets.own import read_own
-from azmat.datasets.semeval import number_pairs, read_semeval
+from azmat.datasets.semeval import read_semeval
 from azmat.errors import AzmatError, nearest
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.job import Job
@@ -18,16 +19,10 @@ MIN_TRAINING_PAIRS = 20
 def run(job: Job) -> None:
     data = job.params["data"]
     source = read_semeval(layout.SEMEVAL)
-    parts = [_choose_domains(source[source["split"] == "train"], data["train_domains"])]
-    if not data["own_test"]:
-        parts.append(source[source["split"] == "test"])
-    parts += read_own(
-        {split: {n: job.files[n] for n in data[f"own_{split}"]} for split in ("train", "test")}
-    )
-    pairs = number_pairs(
-        part for split in ("train", "test") for part in parts if split in set(part["split"])
-    )
-    _check_training(pairs[pairs["split"] == "train"])
+    chosen = _choose_domains(source[source["split"] == "train"], data["train_domains"])
+    own = read_own({name: job.files[name] for name in data["own_train"]}, "train")
+    pairs = number_pairs([chosen, *own])
+    _check_training(pairs)
     write_table(layout.PAIRS, pairs)
     write_table(layout.SENTENCES, pd.DataFrame({"text": sorted({*pairs["a"], *pairs["b"]})}))
 

@@ -20,7 +20,6 @@ def run(job: Job) -> None:
             return
         seed, statistics = job.params["seed"], job.params["statistics"]
         pairs = read_pairs()
-        pairs = pairs[pairs["split"] == "train"]
         study = study_grouping(
             HeadWord(open_store(job.vectors("G")), seed),
             pairs,

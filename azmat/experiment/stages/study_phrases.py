@@ -4,28 +4,44 @@ import pandas as pd
 
 from azmat.artifacts import read_table, write_table
 from azmat.experiment.stages import layout
-from azmat.experiment.stages.inputs import read_pairs
+from azmat.experiment.stages.inputs import joined_rows, read_pairs
 from azmat.experiment.stages.job import Job
 from azmat.experiment.stages.predictions import prediction_table
 from azmat.experiment.studies.phrases import study_phrases
+from azmat.files import atomic, write_json
 
-BUILT_IN = {
-    "U": layout.FEATURES / "pooled" / "U.parquet",
-    "G": layout.FEATURES / "pooled" / "G.parquet",
-    "A": layout.FEATURES / "pooled" / "A.parquet",
-    "weighted-sum": layout.FEATURES / "pooled" / "weighted-sum.parquet",
-    "encoder": layout.FEATURES / "contextual" / "pooled.parquet",
-}
+BUILT_IN = ("U", "G", "A", "weighted-sum", "encoder")
 
 
 def run(job: Job) -> None:
-    paths = dict(BUILT_IN)
-    for name in sorted(job.params["composers"]):
-        paths[name] = layout.PLUGIN_FEATURES / f"{name}.parquet"
-    pairs = read_pairs()
+    """On one public data set, or on all the user's test sets together."""
+    [name], names = job.items, job.declared["sets"]
+    sets = list(map(read_pairs, names))
+    with atomic(layout.RESULTS / "phrases" / name) as folder:
+        if not sum(map(len, sets)):
+            return write_json(folder / "not-run.json", {})
+        if not any("train" in set(it["split"]) for it in sets):
+            names, sets = [layout.TRAINING, *names], [read_pairs(), *sets]
+        for stem, table in _study(job, names, sets).items():
+            write_table(folder / f"{stem}.parquet", table)
+
+
+def _study(job: Job, names: list[str], sets: list[pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    sizes = list(map(len, sets))
+
+    def pooled(composer: str) -> pd.DataFrame:
+        paths = (
+            layout.POOLED / name / f"{composer}.parquet"
+            if composer in BUILT_IN
+            else layout.PLUGIN_FEATURES / f"{composer}-{name}.parquet"
+            for name in names
+        )
+        return joined_rows(list(map(read_table, paths)), sizes)
+
+    pairs = joined_rows(sets, sizes)
     study = study_phrases(
         pairs,
-        ((name, read_table(path)) for name, path in paths.items()),
+        ((it, pooled(it)) for it in (*BUILT_IN, *sorted(job.params["composers"]))),
         job.params["phrases"]["penalties"],
         job.params["statistics"]["resamples"],
         job.params["statistics"]["confidence"],
@@ -37,7 +53,4 @@ def run(job: Job) -> None:
         for system, values in study.predictions.items()
         for scheme, rows in (("unknown", train), ("test", ~train))
     ]
-    folder = layout.RESULTS / "phrases"
-    write_table(folder / "effects.parquet", study.effects)
-    write_table(folder / "arms.parquet", study.arms)
-    write_table(folder / "predictions.parquet", pd.concat(predictions))
+    return {"effects": study.effects, "arms": study.arms, "predictions": pd.concat(predictions)}

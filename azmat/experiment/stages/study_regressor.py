@@ -12,13 +12,13 @@ from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import read_pairs
 from azmat.experiment.stages.job import Job
 from azmat.experiment.stages.predictions import prediction_table
-from azmat.experiment.stages.replica_tables import solver_table, training_set
 from azmat.experiment.studies.regressor import PUBLISHED, PUBLISHED_C, layout_grams
 from azmat.experiment.studies.widths import width_losses
 from azmat.files import atomic, write_json
 from azmat.stats.folds import unknown_folds
 from azmat.systems.replica.blocks import Blocks
-from azmat.systems.replica.svr import fit_svr, held_out, training_masks
+from azmat.systems.replica.storage import read_features
+from azmat.systems.replica.svr import fit_svr, held_out, solver_table, training_masks
 
 
 def run(job: Job) -> None:
@@ -38,7 +38,7 @@ def run(job: Job) -> None:
 
 def _tables(params: Mapping[str, Any]) -> Iterator[tuple[str, pd.DataFrame]]:
     experiments, blocks = params["experiments"], Blocks.every(params["blocks"])
-    train, features = training_set(read_pairs(), blocks)
+    train, features = read_pairs(), read_features(layout.FEATURES / "replica", blocks)
     ids, gold = train["pair"], train["gold"].to_numpy()
     folds = unknown_folds(train, params["seed"])
     masks = training_masks(folds)

@@ -17,7 +17,7 @@ def run(job: Job) -> None:
         if not job.params["experiments"]["saturation"]:
             write_json(folder / "not-run.json", {"parameter": "experiments.saturation"})
             return
-        pairs = read_pairs().query("split == 'train'")
+        pairs = read_pairs()
         parsed = [pair for _, chunk in parsed_chunks(pairs) for pair in chunk]
         vectors = open_store(job.vectors("A"))
         spectra, predictions = [], []

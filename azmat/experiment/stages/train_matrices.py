@@ -5,7 +5,7 @@ from azmat.compose.matrices_training import train_matrices
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.job import Job
 from azmat.experiment.stages.training_text import TrainingText
-from azmat.files import atomic, write_json
+from azmat.files import atomic
 from azmat.vectors.store import open_store
 
 
@@ -15,4 +15,3 @@ def run(job: Job) -> None:
     matrices = train_matrices(TrainingText(), vectors, settings, job.params["seed"])
     with atomic(layout.MATRICES) as folder:
         write_arrays(folder / "model.npz", matrices.arrays())
-        write_json(folder / "settings.json", settings)

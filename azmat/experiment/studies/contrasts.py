@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from azmat.systems.system import System, predict
-from azmat.trees.sentence import Parser
+from azmat.systems.system import Scorer, score_texts
 
 # Agent, verb (base form, past, participle), a synonym's past, patient.
 FRAMES = (
@@ -39,10 +38,10 @@ def contrast_pairs() -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["frame", "kind", "a", "b"])
 
 
-def score_contrasts(name: str, system: System, parser: Parser) -> pd.DataFrame:
+def score_contrasts(name: str, scorer: Scorer) -> pd.DataFrame:
     table = contrast_pairs()
-    parsed = list(zip(parser.parse(table["a"]), parser.parse(table["b"]), strict=True))
-    table = table.assign(system=name, score=predict(system, parsed))
+    texts = list(zip(table["a"], table["b"], strict=True))
+    table = table.assign(system=name, score=score_texts(scorer, texts))
     return table[["system", "kind", "a", "b", "score", "frame"]]
 
 

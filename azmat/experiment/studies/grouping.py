@@ -15,7 +15,7 @@ from azmat.experiment.studies.held_out import HeldOutDomains
 from azmat.experiment.studies.pooled import unit_rows
 from azmat.stats.bootstrap import Bootstrap
 from azmat.stats.correlation import domain_rows, is_constant
-from azmat.systems.system import ParsedPair
+from azmat.trees.sentence import ParsedPair
 from azmat.trees.tree import Tree
 
 DEPTHS = 7  # the last class also holds all deeper nodes

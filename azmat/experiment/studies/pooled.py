@@ -22,18 +22,8 @@ from azmat.trees.tree import Tree
 # Powers let a linear model treat near matches apart from loose ones, whatever a composer's range.
 POWERS = (1, 4, 16)
 IDENTICAL = 0.9999
-CHUNK = 500
 
 Columns = Iterator[tuple[str, np.ndarray]]
-
-
-def pool_pairs(
-    composer: Composer, pairs: Sequence[tuple[Sentence, Sentence]], seed: int
-) -> pd.DataFrame:
-    """One row per pair, with columns ``leaves.*``, ``phrases.*``, ``random.*``, ``has_phrases``."""
-    chunks = (PairChunk(pairs[at : at + CHUNK], seed) for at in range(0, len(pairs), CHUNK))
-    frames = [chunk.pool(composer) for chunk in chunks]
-    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
 
 
 class PairChunk:

@@ -12,7 +12,7 @@ from azmat.compose.matrices import AssociativeMatrices, Matrices
 from azmat.compose.matrices_training import train_matrices
 from azmat.experiment.studies.held_out import HeldOutDomains
 from azmat.systems.replica.cosines import NodeCosines, node_cosines
-from azmat.systems.system import ParsedPair
+from azmat.trees.sentence import ParsedPair
 from azmat.vectors.source import WordVectors
 
 RANKS = 20

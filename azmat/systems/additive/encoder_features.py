@@ -12,9 +12,6 @@ from azmat.systems.additive.features import Columns, Features
 from azmat.systems.additive.sides import Sides, dots, unit
 from azmat.vectors.encoder import Encoder
 
-# 1 minus the cosine of the encoder's own sentence vectors.
-ENCODER_DISTANCE = "encoder's sentence vectors: mean"
-
 
 class EncoderFeatures:
     def __init__(self, folder: Path, threads: int = 1) -> None:
@@ -38,7 +35,7 @@ class EncoderFeatures:
         }
         phrases = Phrases(words, _weighted(words, states)).similarity()
         pair_columns = {
-            ENCODER_DISTANCE: 1 - dots(sentences[::2], sentences[1::2]),
+            "encoder's sentence vectors: mean": 1 - dots(sentences[::2], sentences[1::2]),
             "encoder's sentence vectors: weighted": 1 - dots(sums[::2], sums[1::2]),
             "encoder's word alignment": 1 - sides.f_score(last["one_to_one"], words.weight),
             "encoder's phrase alignment": 1 - phrases,

@@ -1,48 +1,36 @@
 """The one path from parsed pairs to features, for training, scoring and explanation alike."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from azmat.batches import batches
+from azmat.systems.additive.alignment.aligner import Alignment
 from azmat.systems.additive.alignment.space import Space
 from azmat.systems.additive.alignment.words import Words
 from azmat.systems.additive.features import Features
 from azmat.systems.additive.static_features import align, open_lexicon, static_features
-from azmat.trees.sentence import Sentence
+from azmat.systems.system import Resources
+from azmat.trees.sentence import ParsedPair
 
 # Words a batch: enough to spread numpy's overhead, few enough to stay in the processor's cache.
 BATCH_WORDS = 6000
 
-Pairs = Sequence[tuple[Sentence, Sentence]]
-
 
 class Extractor:
-    """Static features and, if ``folders`` has an encoder, contextual ones."""
+    def __init__(self, resources: Resources, space: Space | None = None) -> None:
+        self.prepare = resources.parse
+        self.lexicon = open_lexicon(
+            resources.folders["vectors"], resources.folders["wordnet"], space
+        )
 
-    def __init__(self, folders: Mapping[str, Path], space: Space | None = None) -> None:
-        self.lexicon = open_lexicon(folders["vectors"], folders["wordnet"], space)
-        self._encoder = None
-        if "encoder" in folders:
-            from azmat.systems.additive.encoder_features import EncoderFeatures
+    def batches(self, pairs: Sequence[ParsedPair]) -> Iterator[Features]:
+        for batch in batches(pairs, BATCH_WORDS, lambda it: len(it[0].words) + len(it[1].words)):
+            yield self.features(align(batch, self.lexicon))
 
-            self._encoder = EncoderFeatures(folders["encoder"])
-
-    def batches(self, pairs: Pairs) -> Iterator[Features]:
-        for batch in batched(pairs):
-            alignment = align(batch, self.lexicon)
-            features = static_features(alignment)
-            yield features | self._encoder.features(alignment) if self._encoder else features
+    def features(self, alignment: Alignment) -> Features:
+        return static_features(alignment)
 
     def word_vectors(self, words: Words) -> np.ndarray:
         """Weighted so that a phrase's vector is the sum of its words'."""
-        return self._encoder.word_vectors(words) if self._encoder else words.weighted_vectors
-
-
-def batched(pairs: Pairs) -> Iterator[Pairs]:
-    start = words = 0
-    for end, (a, b) in enumerate(pairs, start=1):
-        words += len(a.words) + len(b.words)
-        if words >= BATCH_WORDS or end == len(pairs):
-            yield pairs[start:end]
-            start, words = end, 0
+        return words.weighted_vectors

@@ -1,46 +1,39 @@
 """The static and contextual systems, opened from a model file."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from azmat.english.frequency import is_punctuation
-from azmat.errors import AzmatError
 from azmat.systems.additive.alignment.phrases import Phrases
-from azmat.systems.additive.alignment.space import Space
 from azmat.systems.additive.alignment.words import Words
 from azmat.systems.additive.extractor import Extractor
 from azmat.systems.additive.features import joined
 from azmat.systems.additive.formula import Formula
 from azmat.systems.additive.sides import unit
-from azmat.systems.additive.static_features import FEATURE_VERSION, align
-from azmat.systems.model_file import ModelFile
-from azmat.systems.system import Comparison, ParsedPair
-from azmat.trees.sentence import Sentence
+from azmat.systems.additive.static_features import align
+from azmat.systems.notes import word_notes
+from azmat.systems.system import Comparison, Explainer
+from azmat.trees.sentence import ParsedPair, Sentence
 
 # Weaker links are only what is left over from aligning one to one, and are not shown.
 WEAKEST_WORD_LINK = 0.25
 WEAKEST_PHRASE_LINK = 0.5
 
 
-def open_system(file: ModelFile, folders: Mapping[str, Path]) -> "AdditiveSystem":
-    if file.settings["features"] != FEATURE_VERSION:
-        raise AzmatError(
-            f"the model {file.name} was trained on another release's features. Train it again."
-        )
-    own = {role: folders[role] for role in file.resources}
-    extractor = Extractor(own, Space(file.arrays["mean"], file.arrays["axes"]))
-    return AdditiveSystem(Formula.from_settings(file.settings), extractor)
-
-
-class AdditiveSystem:
+class AdditiveScorer(Explainer[Sentence]):
     """The intercept is the score of identical sentences, and differences take away from it."""
 
     def __init__(self, formula: Formula, extractor: Extractor) -> None:
         self.formula, self.extractor = formula, extractor
         self.intercept, self.bounds = formula.top, formula.bounds
+
+    def prepare(self, texts: Sequence[str]) -> list[Sentence]:
+        return self.extractor.prepare(texts)
+
+    def notes(self, a: Sentence, b: Sentence) -> list[str]:
+        return word_notes((a, b), self.unknown_words)
 
     def contributions(self, pairs: Sequence[ParsedPair]) -> pd.DataFrame:
         measures = map(self.formula.measures, self.extractor.batches(pairs))
@@ -80,7 +73,7 @@ class AdditiveSystem:
             cosines = cosines.T
             word_links = [(j, i, similarity) for i, j, similarity in word_links]
             phrase_links = [(j, i, similarity) for i, j, similarity in phrase_links]
-        return Comparison("gcg", cosines, sorted(word_links) + sorted(phrase_links))
+        return Comparison((a, b), "gcg", cosines, sorted(word_links) + sorted(phrase_links))
 
     def unknown_words(self, sentence: Sentence) -> list[str]:
         parse = sentence.dependencies

@@ -17,7 +17,7 @@ from azmat.systems.additive.features import Features
 from azmat.trees.sentence import Sentence
 from azmat.vectors.store import open_store
 
-# Raise this when a feature changes its meaning, so that older models are refused.
+# Raise this when a feature changes its meaning, and keep the old one for the models that name it.
 FEATURE_VERSION = 1
 # The column that is 0 where two sentences have the same words, case and punctuation aside.
 DIFFERENT = "not identical"

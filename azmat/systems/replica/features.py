@@ -11,7 +11,7 @@ from azmat.errors import AzmatError, nearest
 from azmat.systems.replica import surface
 from azmat.systems.replica.blocks import KINDS, Blocks
 from azmat.systems.replica.cosines import NodeCosines, node_cosines
-from azmat.systems.system import ParsedPair
+from azmat.trees.sentence import ParsedPair
 
 TREE_SUBSYSTEMS = ("U", "G", "A")
 # Table 1 leaves out one subsystem at a time. Table 2 keeps S and one kind of block.
@@ -54,10 +54,7 @@ class PairFeatures:
 
     @classmethod
     def of(cls, pairs: Sequence[ParsedPair], composers: Mapping[str, Composer]) -> "PairFeatures":
-        cosines: dict[str, list[NodeCosines]] = {subsystem: [] for subsystem in composers}
-        for start in range(0, len(pairs), 500):
-            for subsystem, composer in composers.items():
-                cosines[subsystem] += node_cosines(composer, pairs[start : start + 500])
+        cosines = {name: node_cosines(composer, pairs) for name, composer in composers.items()}
         return cls(surface.surface_features(pairs), cosines)
 
     def __len__(self) -> int:

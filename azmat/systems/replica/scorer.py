@@ -1,49 +1,43 @@
 """A saved replica model, as a system that scores and explains."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from azmat.compose.autoencoder import Autoencoder, RecursiveEncoder
 from azmat.compose.composer import Composer
-from azmat.compose.head_word import HeadWord
-from azmat.compose.matrices import AssociativeMatrices, Matrices
-from azmat.errors import AzmatError
-from azmat.identity import identify
+from azmat.compose.subsystems import open_subsystems
 from azmat.systems.model_file import ModelFile
+from azmat.systems.notes import word_notes
 from azmat.systems.replica.blocks import Blocks
 from azmat.systems.replica.cosines import node_cosines
 from azmat.systems.replica.features import (
     Linear,
     PairFeatures,
+    clip_scores,
     contributions,
     parts_of,
+    score_bounds,
     tree_subsystems,
 )
-from azmat.systems.replica.fitting import MAX_PAIRS, check_capacity
-from azmat.systems.system import Comparison, ParsedPair, System
-from azmat.trees.sentence import Sentence
-from azmat.vectors.store import open_store
-
-__all__ = ["MAX_PAIRS", "Replica", "check_capacity", "open_system"]
-
-ReplicaComposer = RecursiveEncoder | HeadWord | AssociativeMatrices
-Arrays = Mapping[str, np.ndarray]
+from azmat.systems.system import Comparison, Explainer, Predictor, Resources, prepare_pairs
+from azmat.text import TextPair
+from azmat.trees.sentence import ParsedPair, Sentence
 
 
-class Replica:
-    def __init__(
-        self,
-        linear: Linear,
-        composers: Mapping[str, ReplicaComposer],
-        blocks: Blocks,
-        bounds: tuple[float, float] | None,
-    ) -> None:
-        self.intercept, self.bounds = linear.intercept, bounds
-        self._linear, self._composers, self._blocks = linear, composers, blocks
+class Replica(Explainer[Sentence]):
+    def __init__(self, file: ModelFile, resources: Resources) -> None:
+        settings, self._parse = file.settings, resources.parse
+        learned = {it: _section(file, it) for it in tree_subsystems(settings["model"])}
+        self._composers = open_subsystems(learned, resources.folders, settings)
+        self._linear, self._blocks = _linear(file), Blocks.every(settings["blocks"])
+        self.intercept, self.bounds = self._linear.intercept, score_bounds(settings["svr"])
+
+    def prepare(self, texts: Sequence[str]) -> list[Sentence]:
+        return self._parse(texts)
+
+    def notes(self, a: Sentence, b: Sentence) -> list[str]:
+        return word_notes((a, b), self.unknown_words)
 
     def contributions(self, pairs: Sequence[ParsedPair]) -> pd.DataFrame:
         """One column per subsystem and kind of block, such as "G leaf"."""
@@ -67,7 +61,7 @@ class Replica:
                     for i, j in enumerate(block.argmax(axis=1))
                     if back[j] == i
                 ]
-        return Comparison(composer.tree_kind, similarities, alignment)
+        return Comparison((a, b), composer.tree_kind, similarities, alignment)
 
     def unknown_words(self, sentence: Sentence) -> list[str]:
         """The words that one or more of the subsystems has no vector for."""
@@ -76,46 +70,31 @@ class Replica:
         return [word for word, found in zip(words, known, strict=True) if not found]
 
 
-def open_system(file: ModelFile, folders: Mapping[str, Path]) -> System:
-    """``folders`` has the roles of ``file.resources``; "vectors" may stand for "vectors.U" etc."""
-    settings, arrays = file.settings, file.arrays
-    try:
-        subsystems = tree_subsystems(settings["model"])
-        for it in subsystems:
-            found, own = identify(vectors_folder(folders, it)), file.resources[f"vectors.{it}"]
-            if found.sha256 != own.sha256:
-                raise AzmatError(f"{file.name} was trained with the vectors {own}, not {found}")
-        learned = {it: _section(arrays, it) for it in subsystems}
-        composers = open_composers(learned, folders, settings)
-        weights = {part: arrays[f"weights/{part.name}"] for part in parts_of(settings["model"])}
-        linear = Linear(weights, settings["intercept"])
-        bounds = tuple(settings["bounds"]) if settings["bounds"] else None
-        return Replica(linear, composers, Blocks.every(settings["blocks"]), bounds)
-    except (KeyError, TypeError) as error:
-        raise AzmatError(f"{file.name}: not a complete replica model ({error!r})") from None
+def open_all(files: Sequence[ModelFile], resources: Resources) -> Predictor:
+    """The models of one fit, which share SUGA's cosines and their expansion into blocks."""
+    [whole] = [file for file in files if file.name == "SUGA"]
+    suga, models = Replica(whole, resources), list(map(_linear, files))
+
+    svr = whole.settings["svr"]
+
+    def predict(texts: Sequence[TextPair]) -> dict[str, np.ndarray]:
+        features = PairFeatures.of(prepare_pairs(resources.parse, texts), suga._composers)
+        added = contributions(models, features, suga._blocks)
+        return {
+            file.name: clip_scores(np.sum([*parts.values()], 0) + model.intercept, svr)
+            for file, model, parts in zip(files, models, added, strict=True)
+        }
+
+    return predict
 
 
-def open_composers(
-    learned: Mapping[str, Arrays], folders: Mapping[str, Path], params: Mapping[str, Any]
-) -> dict[str, ReplicaComposer]:
-    """The composers of the subsystems in ``learned``, each from what it learned."""
-    composers: dict[str, ReplicaComposer] = {}
-    for subsystem, arrays in learned.items():
-        vectors = open_store(vectors_folder(folders, subsystem))
-        if subsystem == "U":
-            composers["U"] = RecursiveEncoder(Autoencoder.from_arrays(arrays), vectors)
-        elif subsystem == "A":
-            matrices = Matrices.from_arrays(arrays)
-            composers["A"] = AssociativeMatrices(matrices, vectors, params["matrices"])
-        else:
-            composers["G"] = HeadWord(vectors, params["seed"])
-    return composers
+def _linear(file: ModelFile) -> Linear:
+    weights = {
+        part: file.arrays[f"weights/{part.name}"] for part in parts_of(file.settings["model"])
+    }
+    return Linear(weights, file.settings["intercept"])
 
 
-def vectors_folder(folders: Mapping[str, Path], subsystem: str) -> Path:
-    return folders.get(f"vectors.{subsystem}") or folders["vectors"]
-
-
-def _section(arrays: Arrays, name: str) -> Arrays:
-    prefix = f"{name}/"
+def _section(file: ModelFile, name: str) -> dict[str, np.ndarray]:
+    prefix, arrays = f"{name}/", file.arrays
     return {key.removeprefix(prefix): it for key, it in arrays.items() if key.startswith(prefix)}

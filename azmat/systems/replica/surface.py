@@ -1,9 +1,8 @@
-"""S: n-gram overlap, and the task's token-cosine baseline."""
+"""S: n-gram overlap."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from math import sqrt
 
 import numpy as np
 
@@ -16,12 +15,6 @@ NAMES = tuple(
     for n in ORDERS
     for measure in ("precision", "recall", "f")
 )
-
-
-def token_cosine(a: str, b: str) -> float:
-    """The cosine of two texts' sets of whitespace-separated, case-sensitive tokens."""
-    first, second = set(a.split()), set(b.split())
-    return len(first & second) / sqrt(len(first) * len(second)) if first and second else 0.0
 
 
 def surface_features(pairs: Sequence[tuple[Sentence, Sentence]]) -> np.ndarray:

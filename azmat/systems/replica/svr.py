@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from azmat.systems.replica.gram import Cholesky, Gram
 
@@ -75,13 +76,18 @@ def held_out(predictions: np.ndarray, folds: np.ndarray) -> np.ndarray:
     return predictions[folds, np.arange(len(folds))]
 
 
-def warn_if_unconverged(name: str, fits: Fits, rows: slice = slice(None)) -> None:
+def solver_table(system: str, scheme: str, fits: Fits, rows: slice = slice(None)) -> pd.DataFrame:
+    """How each of some fits ended. Any that did not converge are also named on the terminal."""
     if not fits.converged[rows].all():
         logging.getLogger(__name__).warning(
-            f"warning: the SVR for {name} did not converge in {fits.iterations[rows].max()} "
+            f"warning: the SVR for {system} did not converge in {fits.iterations[rows].max()} "
             f"iterations (duality gap {fits.gap[rows].max():.2g}). Raise svr.max_iterations, "
             "or lower svr.C."
         )
+    ends = {name: getattr(fits, name)[rows] for name in ("gap", "iterations", "converged")}
+    return pd.DataFrame(
+        {"system": system, "scheme": scheme, "fold": range(len(ends["gap"])), **ends}
+    )
 
 
 class _Admm:

@@ -1,22 +1,53 @@
-"""Open the parser in a folder, whichever library it is for."""
+"""The parsers. Each is a module here, with ``fetch(name=None)`` and ``load(folder)``.
 
+They are imported by name, so that a plan holds only the parser in use.
+"""
+
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, NamedTuple
 
 from azmat.errors import AzmatError
-from azmat.trees.sentence import Parser
+
+if TYPE_CHECKING:
+    from azmat.trees.sentence import Parser
 
 
-def open_parser(folder: Path) -> Parser:
-    folder = Path(folder)
-    if (folder / "config.cfg").is_file():
-        from azmat.trees.parsers.spacy import SpacyParser
+class Backend(NamedTuple):
+    title: str
+    marker: str  # a file that its models' folder has
+    models: str  # how the names of the models that it fetches begin
+    has_phrase_trees: bool = False  # or else they are projected from its dependencies
+    extra: str = ""  # the extra that installs the library of that name
 
-        return SpacyParser(folder)
-    if (folder / "resources.json").is_file():
-        from azmat.trees.parsers.stanza import StanzaParser
 
-        return StanzaParser(folder)
-    raise AzmatError(
-        f"{folder}: not a parser's folder. A spaCy model has config.cfg, and Stanza's models "
-        "have resources.json."
-    )
+BACKENDS = {
+    "spacy": Backend("spaCy", "config.cfg", "en_core_web_lg"),
+    "stanza": Backend("Stanza", "resources.json", "stanza-en-", True, "stanza"),
+}
+
+
+def backend_module(backend: str) -> ModuleType:
+    return import_module(f"{__name__}.{backend}")
+
+
+def open_parser(folder: Path) -> "Parser":
+    backend, folder = locate_parser(Path(folder))
+    return backend_module(backend).load(folder)
+
+
+def locate_parser(path: Path) -> tuple[str, Path]:
+    """The back end, and the folder that it opens."""
+    # An installed package keeps its model one level down.
+    for depth in ("", "*/"):
+        for name, backend in BACKENDS.items():
+            models = [file.parent for file in sorted(path.glob(depth + backend.marker))]
+            if len(models) > 1:
+                raise AzmatError(
+                    f"{path}: holds several {backend.title} models; name one, such as {models[0]}"
+                )
+            if models:
+                return name, models[0]
+    markers = ", ".join(f"{it.title}'s has {it.marker}" for it in BACKENDS.values())
+    raise AzmatError(f"{path}: not a parser's folder. {markers}.")

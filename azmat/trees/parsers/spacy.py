@@ -3,26 +3,27 @@
 import gc
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-
-import spacy
-from spacy.tokens import Doc
+from typing import TYPE_CHECKING
 
 from azmat.batches import text_batches
 from azmat.errors import AzmatError
+from azmat.resources.spacy_model import NAME, fetch_spacy_model
 from azmat.trees.dependencies import Dependencies, Scheme, join_roots
-from azmat.trees.parsers.spacy_lemmas import (
-    COMPONENTS,
-    Annotation,
-    RememberedLemmas,
-    annotations,
-    can_remember,
-)
 from azmat.trees.sentence import Sentence
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
 
 UNUSED = ("ner", "senter")
 BATCH_WORDS = 2000
 # spaCy keeps every word it has seen. Past this many the model is loaded afresh.
 MAX_VOCABULARY = 200_000
+
+
+def fetch(name: str | None = None) -> Path:
+    if name not in (None, NAME):
+        raise AzmatError(f"this release of AZMAT knows no parser called {name!r}")
+    return fetch_spacy_model()
 
 
 class SpacyParser:
@@ -39,6 +40,10 @@ class SpacyParser:
             yield from map(Sentence, batch, self._parse_batch(batch, tokenized))
 
     def _load(self) -> None:
+        import spacy  # Seconds, which finding the model should not cost.
+
+        from azmat.trees.parsers.spacy_lemmas import RememberedLemmas, can_remember
+
         try:
             nlp = spacy.load(self._folder, exclude=UNUSED)
         except (OSError, ValueError, KeyError) as error:
@@ -51,6 +56,10 @@ class SpacyParser:
         self._lemmas = RememberedLemmas(nlp) if can_remember(nlp) else None
 
     def _parse_batch(self, texts: list[str], tokenized: bool) -> list[Dependencies]:
+        from spacy.tokens import Doc
+
+        from azmat.trees.parsers.spacy_lemmas import COMPONENTS, annotations
+
         nlp, lemmas = self._nlp, self._lemmas
         # spaCy would make a token of any white space but a single blank.
         pieces = [text.split() for text in texts]
@@ -59,7 +68,7 @@ class SpacyParser:
         annotated = lemmas.annotate(docs) if lemmas else map(annotations, docs)
         return list(map(self._dependencies, docs, annotated))
 
-    def _dependencies(self, doc: Doc, tokens: list[Annotation]) -> Dependencies:
+    def _dependencies(self, doc: "Doc", tokens: list[tuple[str, ...]]) -> Dependencies:
         words, lemmas, upos, tags, labels = zip(*tokens, strict=True)
         offsets = doc.to_array("HEAD").astype("int64").tolist()
         heads = [word + offset if offset else -1 for word, offset in enumerate(offsets)]
@@ -68,3 +77,6 @@ class SpacyParser:
         return Dependencies(
             words, lemmas, upos, tags, *join_roots(heads, labels, upos), self._scheme
         )
+
+
+load = SpacyParser

@@ -7,11 +7,13 @@ from typing import Any
 
 from azmat.batches import text_batches
 from azmat.errors import AzmatError
+from azmat.resources.stanza_models import fetch_stanza_models
 from azmat.trees.analysis import analyse
 from azmat.trees.constituents import Spans, penn_tree
 from azmat.trees.dependencies import Dependencies, join_roots
 from azmat.trees.sentence import Sentence
 
+LIBRARIES = ("stanza", "torch")
 ANNOTATORS = ("pos", "lemma", "depparse", "constituency")
 BATCH_WORDS = 3000
 
@@ -63,6 +65,9 @@ class StanzaParser:
     def _from_tokens(self, text: str) -> Any:
         tokens = [{"id": (i,), "text": word} for i, word in enumerate(text.split(), 1)]
         return self._document([tokens], text=text)
+
+
+fetch, load = fetch_stanza_models, StanzaParser
 
 
 def _sentence(text: str, parts: list[Any]) -> Sentence:

@@ -7,6 +7,7 @@ from azmat.errors import AzmatError
 from azmat.experiment.stages import layout
 from azmat.files import read_json, write_json
 from azmat.workspace import watch
+from azmat.workspace.create import check_catalog
 from azmat.workspace.integrity import check_cache
 from azmat.workspace.params import load_params
 from azmat.workspace.planning.plan import (
@@ -37,6 +38,7 @@ def _watched(params: dict[str, Any]) -> dict[str, str]:
 
 
 def configure() -> None:
+    check_catalog()
     params = load_params()
     plans = make_plans(params)
     if must_hold(params):

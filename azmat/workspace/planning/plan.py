@@ -5,6 +5,7 @@ parameters, code, libraries or input files change, wherever the package is insta
 """
 
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,36 +15,30 @@ from azmat.files import read_json, remove, sha256, write_json
 from azmat.tables.partner import gold_partner
 from azmat.workspace.digests import content_digest
 from azmat.workspace.params import lookup
-from azmat.workspace.planning.recipes import RECIPES, items_of
+from azmat.workspace.planning.recipes import recipes
 from azmat.workspace.planning.sources import PACKAGE, closure
-from azmat.workspace.references import FILE_KEYS, names_at
 
 PLANS = layout.DATA / "plans"
 Plan = dict[str, Any]
 
-# The code of the parser that is not in use cannot shape a result.
-_UNUSED = {
-    "spacy": ["stanza", "azmat.trees.parsers.stanza"],
-    "stanza": [],
-}
 
-
-def plan_path(stage: str, item: str = "") -> Path:
-    return PLANS / (f"{stage}-{item}.json" if item else f"{stage}.json")
+def plan_path(*command: str) -> Path:
+    return PLANS / f"{'-'.join(command)}.json"
 
 
 def make_plans(params: dict[str, Any]) -> dict[Path, Plan]:
-    plans = {}
-    for stage, recipe in RECIPES.items():
-        module = f"azmat.experiment.stages.{recipe.module or stage}"
-        code = describe_code(module, _UNUSED[params["parser"]["backend"]])
-        for item in items_of(stage, params):
-            files = _files_opened(stage, item, params)
-            plans[plan_path(stage, item)] = {
-                "params": _subset(params, recipe.params),
-                "files": {name: describe_file(path) for name, path in files.items()},
-                "code": code,
-            }
+    plans, described = {}, cache(describe_code)
+    parser = f"azmat.trees.parsers.{params['parser']['backend']}"
+    for name, recipe in recipes(params).items():
+        # Systems, data sets and parsers are imported by name, so each is a root of its own.
+        stage = f"azmat.experiment.stages.{recipe.command[0]}"
+        plans[plan_path(name)] = {
+            "params": _subset(params, recipe.params),
+            "files": {name: describe_file(path) for name, path in recipe.files.items()},
+            "code": described(stage, recipe.module, parser if recipe.parses else ""),
+            "declared": recipe.declared,
+            "threads": recipe.threads,
+        }
     # The report's signature names the libraries of every stage.
     plans[plan_path("write_report")]["signature"] = libraries_in(plans)
     return plans
@@ -53,13 +48,13 @@ def libraries_in(plans: dict[Path, Plan]) -> dict[str, str]:
     return dict(sorted({it for plan in plans.values() for it in plan["code"]["libraries"].items()}))
 
 
-def describe_code(module: str, unused: list[str]) -> dict[str, Any]:
+def describe_code(*roots: str) -> dict[str, Any]:
     try:
-        found = closure(module, unused)
+        found = closure(filter(None, roots))
     except SyntaxError as error:
         raise AzmatError(f"{error.filename}, line {error.lineno}: {error.msg}") from None
     source = {path.relative_to(PACKAGE).as_posix(): sha256(path) for path in found.files}
-    return {"module": module, "unused": unused, "libraries": found.libraries, "source": source}
+    return {"roots": list(roots), "libraries": found.libraries, "source": source}
 
 
 def describe_file(path: str) -> dict[str, Any]:
@@ -85,11 +80,14 @@ def drop_unplanned_parts() -> None:
     fan_outs = {
         layout.TREES: "parse",
         layout.CORPUS: "parse",
-        layout.PLUGIN_FEATURES: "features_plugin",
+        layout.SETS: "parse_set",
+        layout.POOLED: "pool",
+        layout.PLUGIN_FEATURES: "pool_plugin",
+        layout.PREDICTIONS: "predict",
     }
     for folder, stage in fan_outs.items():
-        for part in folder.glob("*.parquet"):
-            if not plan_path(stage, part.stem).exists():
+        for part in folder.glob("[!.]*"):
+            if part.suffix != ".json" and not plan_path(stage, part.stem).exists():
                 remove(part)
 
 
@@ -104,12 +102,3 @@ def _subset(params: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
         section, _, name = key.rpartition(".")
         (subset.setdefault(section, {}) if section else subset)[name] = lookup(params, key)
     return subset
-
-
-def _files_opened(stage: str, item: str, params: dict[str, Any]) -> dict[str, str]:
-    if stage == "features_plugin":
-        return {item: params["composers"][item]}
-    recipe = RECIPES[stage]
-    keys = [key for key in FILE_KEYS if {key, key.partition(".")[0]} & set(recipe.params)]
-    names = [name for key in keys for name in names_at(params, key)] if recipe.opens_files else []
-    return {name: params["files"][name] for name in names if name in params["files"]}

@@ -1,84 +1,119 @@
-"""What each stage of dvc.yaml runs, which parameters it reads, and what it needs of a machine."""
+"""What each job of dvc.yaml runs, which parameters it reads, and what it needs of a machine."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
+from azmat.catalog import DATASETS, SYSTEMS
+from azmat.experiment.stages.layout import OWN, TRAINING
+from azmat.workspace.references import FILE_KEYS, names_at
+
 # Raised when dvc.yaml and the package must change together; `azmat init` then updates the former.
-WORKFLOW_FORMAT = 1
+WORKFLOW_FORMAT = 2
 
 
 @dataclass(frozen=True)
 class Recipe:
-    # Sections, or dotted keys such as "svr.C".
-    params: tuple[str, ...] = ()
-    # The module of azmat.experiment.stages, if it is not named like the stage.
-    module: str = ""
-    # Whether it opens the user's files that its parameters name.
-    opens_files: bool = False
+    command: tuple[str, ...]  # a module of azmat.experiment.stages, then its items
+    params: tuple[str, ...] = ()  # sections, or dotted keys such as "svr.C"
+    files: dict[str, str] = field(default_factory=dict)  # the user's files that it opens
+    module: str = ""  # its system's or data set's
+    declared: dict[str, Any] = field(default_factory=dict)
+    parses: bool = False
     threads: int = 1
     mem_mb: int = 3000
-    minutes: int = 30
+    minutes: int = 120
     network: bool = False
 
 
-def _download(*params: str) -> Recipe:
-    return Recipe(params, opens_files=True, minutes=240, network=True)
-
-
-def _regressor(*params: str) -> Recipe:
-    return Recipe(("blocks", "seed", *params), threads=8, mem_mb=6000, minutes=60)
-
-
+_DOWNLOAD: dict[str, Any] = {"minutes": 240, "network": True}
+_REGRESSOR: dict[str, Any] = SYSTEMS["replica"]["fit_machine"]
 _REPORTED = (
     *("preset", "seed", "composers", "parser.backend", "parser.model", "parser.own_parses"),
     *("data.source", "data.train_domains", "data.own_train", "data.own_test", "data.corpus"),
-    *("vectors", "matrices", "autoencoder", "blocks", "svr", "cross_validation"),
-    *("static", "contextual", "phrases", "statistics", "experiments"),
+    *("data.benchmarks", "vectors", "cross_validation", "phrases", "statistics", "experiments"),
+    *(key for system in SYSTEMS.values() for key in system.get("fit", ())),
 )
 
-RECIPES = {
-    "download_semeval": _download("data.source"),
-    "download_parser": _download("parser.backend", "parser.model"),
-    "download_vectors": _download("vectors"),
-    "download_wordnet": _download(),
-    "download_encoder": _download("contextual.encoder"),
-    "read_pairs": Recipe(
-        ("data.train_domains", "data.own_train", "data.own_test"), opens_files=True
-    ),
-    "parse": Recipe(
-        ("parser.shards", "parser.own_parses", "data.corpus"), opens_files=True, minutes=480
-    ),
-    "train_matrices": Recipe(("matrices", "seed", "vectors.A"), minutes=120),
-    "train_autoencoder": Recipe(("autoencoder", "seed", "vectors.U"), minutes=480),
-    "features_S": Recipe(module="features_surface"),
-    **{
-        f"features_{subsystem}": Recipe(("seed", f"vectors.{subsystem}"), "features_cosines")
-        for subsystem in "UGA"
-    },
-    "features_static": Recipe(("vectors.default",)),
-    "features_contextual": Recipe(("seed", "vectors.default"), threads=4, minutes=120),
-    "features_pooled": Recipe(("seed", "vectors")),
-    "features_plugin": Recipe(("seed", "vectors.default"), minutes=120),
-    "cross_validate": _regressor("svr", "cross_validation"),
-    "fit_and_test": _regressor("svr", "vectors", "matrices", "autoencoder"),
-    **{
-        f"fit_{system}": Recipe((system, "seed", "vectors.default"), "train_system")
-        for system in ("static", "contextual")
-    },
-    "study_phrases": Recipe(("phrases", "statistics", "seed", "composers")),
-    "study_saturation": Recipe(("experiments.saturation", "matrices", "seed", "vectors.A")),
-    "study_grouping": Recipe(
-        ("experiments.grouping", "phrases", "statistics", "seed", "vectors.G")
-    ),
-    "study_regressor": _regressor(
+
+def recipes(params: dict[str, Any]) -> dict[str, Recipe]:
+    """By the job's name: its command, joined by hyphens."""
+    found = (*_fixed(params), *_for_data_sets(params), *_for_systems(params))
+    return {"-".join(recipe.command): recipe for recipe in found}
+
+
+def _fixed(params: dict[str, Any]) -> Iterator[Recipe]:
+    def opening(command: tuple[str, ...], *keys: str, **more: Any) -> Recipe:
+        return Recipe(command, keys, _files_named(params, *keys), **more)
+
+    yield opening(("download_parser",), "parser.backend", "parser.model", parses=True, **_DOWNLOAD)
+    yield opening(("download_vectors",), "vectors", **_DOWNLOAD)
+    yield opening(("download_wordnet",), **_DOWNLOAD)
+    yield opening(("download_encoder",), "contextual.encoder", **_DOWNLOAD)
+    roles = {name: system["resources"] for name, system in SYSTEMS.items()}
+    yield Recipe(("name_resources",), ("vectors",), declared=roles, mem_mb=500)
+    yield opening(("read_pairs",), "data.train_domains", "data.own_train")
+    for shard in params["parser"]["shards"]:
+        keys = "parser.shards", "parser.own_parses", "data.corpus"
+        yield opening(("parse", str(shard)), *keys, parses=True, minutes=480)
+    yield Recipe(("train_matrices",), ("matrices", "seed", "vectors.A"))
+    yield Recipe(("train_autoencoder",), ("autoencoder", "seed", "vectors.U"), minutes=480)
+    yield Recipe(("cross_validate",), ("blocks", "seed", "svr", "cross_validation"), **_REGRESSOR)
+    yield Recipe(("study_saturation",), ("experiments.saturation", "matrices", "seed", "vectors.A"))
+    studied = "phrases", "statistics", "seed"
+    yield Recipe(("study_grouping",), ("experiments.grouping", *studied, "vectors.G"))
+    regressor = (
         *("experiments.regulariser", "experiments.widths", "experiments.C_grid"),
-        *("svr.epsilon", "svr.tolerance", "svr.max_iterations"),
-    ),
-    "write_report": Recipe(_REPORTED, "report"),
-}
+        *("blocks", "seed", "svr.epsilon", "svr.tolerance", "svr.max_iterations"),
+    )
+    yield Recipe(("study_regressor",), regressor, **_REGRESSOR)
+    for name, sets in {**{it: [it] for it in DATASETS}, "own": _own_sets(params)}.items():
+        yield Recipe(("study_phrases", name), (*studied, "composers"), declared={"sets": sets})
+    declared = {"systems": list(SYSTEMS), "datasets": list(DATASETS)}
+    yield Recipe(("write_report",), _REPORTED, declared=declared)
 
 
-def items_of(stage: str, params: dict[str, Any]) -> list[str]:
-    """The jobs into which a stage fans out; one, with no name, for most."""
-    fan_outs = {"parse": params["parser"]["shards"], "features_plugin": params["composers"]}
-    return [str(item) for item in fan_outs.get(stage, [""])]
+def _for_data_sets(params: dict[str, Any]) -> Iterator[Recipe]:
+    data = params["data"]
+    modules = DATASETS | {"semeval": f"azmat.datasets.{data['source']}"}
+    for name, module in modules.items():
+        used = {"used": name == "semeval" or bool({"all", name} & set(data["benchmarks"]))}
+        yield Recipe(("download", name), module=module, declared=used, **_DOWNLOAD)
+    for name in (*modules, *_own_sets(params)):
+        files = _files_named(params, "parser.own_parses")
+        if (file := name.removeprefix(OWN)) != name:
+            files[file] = params["files"][file]
+        keys, module = ("parser.own_parses",), modules.get(name, "")
+        yield Recipe(("parse_set", name), keys, files, module, parses=True, minutes=480)
+    for name in (TRAINING, *modules, *_own_sets(params)):
+        yield Recipe(("pool", name), ("seed", "vectors", "matrices"))
+        for composer, path in params["composers"].items():
+            yield Recipe(
+                ("pool_plugin", composer, name), ("seed", "vectors.default"), {composer: path}
+            )
+
+
+def _for_systems(params: dict[str, Any]) -> Iterator[Recipe]:
+    for name, system in SYSTEMS.items():
+        roles = system["resources"]
+        vectors = [it if "." in it else "vectors.default" for it in roles if "vectors" in it]
+        own: dict[str, Any] = {
+            "module": system["module"],
+            "declared": {key: system[key] for key in ("resources", "needs", "model")},
+            "parses": "parser" in roles,
+        }
+        yield Recipe(("features", name), (*vectors, *system.get("extract", ())), **own)
+        fitting = *vectors, "seed", *system.get("fit", ())
+        yield Recipe(("fit", name), fitting, **own, **system.get("fit_machine", {}))
+        for test_set in (*DATASETS, *_own_sets(params)):
+            yield Recipe(("predict", name, test_set), tuple(vectors), **own)
+
+
+def _own_sets(params: dict[str, Any]) -> list[str]:
+    return [OWN + name for name in params["data"]["own_test"]]
+
+
+def _files_named(params: dict[str, Any], *keys: str) -> dict[str, str]:
+    naming = [key for key in FILE_KEYS if {key, key.partition(".")[0]} & set(keys)]
+    names = [name for key in naming for name in names_at(params, key)]
+    return {name: params["files"][name] for name in names if name in params["files"]}

@@ -16,7 +16,6 @@ from azmat.workspace.planning.plan import (
     drop_unplanned_parts,
     plan_path,
 )
-from azmat.workspace.planning.recipes import RECIPES
 from azmat.workspace.planning.sources import PACKAGE
 from azmat.workspace.planning.timings import timed
 
@@ -31,8 +30,10 @@ def usable_cores() -> int:
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
-def run_job(stage: str, item: str = "") -> None:
-    path = plan_path(stage, item)
+def run_job(stage: str, *items: str) -> None:
+    path = plan_path(stage, *items)
+    if not path.exists():
+        raise AzmatError(f"no job {path.stem!r} is planned in this release. Run `azmat init .`")
     plan = read_json(path)
     before = _change_times(plan)
     _check_unchanged(path, plan)
@@ -41,17 +42,16 @@ def run_job(stage: str, item: str = "") -> None:
     watch.watch_installation(plan["code"]["libraries"])
 
     granted = int(os.environ.get("AZMAT_THREADS") or usable_cores())
-    threads = max(1, min(RECIPES[stage].threads, usable_cores(), granted))
+    threads = max(1, min(plan["threads"], usable_cores(), granted))
     # BLAS reads these when it loads, which is in the import below.
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(threads)))
     files = {name: Path(file["path"]) for name, file in plan["files"].items()}
-    # features_U and fit_static name their subsystem or system, as a fan-out names its item.
-    subject = item or (stage.rpartition("_")[2] if RECIPES[stage].module else "")
     libraries = plan.get("signature", plan["code"]["libraries"])
     with timed(path.stem):
-        job = Job(plan["params"], subject, files, libraries, threads)
-        import_module(plan["code"]["module"]).run(job)
-
+        code, declaring, _ = plan["code"]["roots"]
+        module = import_module(declaring) if declaring else None
+        job = Job(plan["params"], items, files, libraries, threads, module, plan["declared"])
+        import_module(code).run(job)
     _check_unchanged(path, plan)
     # An edit that was undone before the end may still have been read.
     after = _change_times(plan)
@@ -66,7 +66,7 @@ def _change_times(plan: Plan) -> dict[Path, int]:
 
 def _check_unchanged(path: Path, plan: Plan) -> None:
     planned = plan["code"]
-    found = describe_code(planned["module"], planned["unused"])
+    found = describe_code(*planned["roots"])
     changed = [] if read_json(path) == plan else [str(path)]
     for part in ("source", "libraries"):
         changed += sorted({name for name, _ in planned[part].items() ^ found[part].items()})

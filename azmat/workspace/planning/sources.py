@@ -1,7 +1,7 @@
 """Which source files and libraries a module's behaviour depends on, read off its imports."""
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
@@ -24,7 +24,6 @@ SHAPING = {
     "scipy": ("scipy",),
     "sklearn": ("scikit-learn",),
     "spacy": ("spacy", "thinc"),
-    "stanza": ("stanza", "torch"),
     "tokenizers": ("tokenizers",),
     "wordfreq": ("wordfreq",),
 }
@@ -36,21 +35,23 @@ class Closure:
     libraries: dict[str, str]
 
 
-def closure(module: str, unused: Collection[str] = ()) -> Closure:
-    """Follow imports from ``module``, inside functions too, but not into ``unused`` names."""
+def closure(roots: Iterable[str]) -> Closure:
+    """Follow imports from some modules, inside functions too."""
     files: set[Path] = set()
     libraries: set[str] = set()
-    seen, waiting = set(unused), [module]
+    seen: set[str] = set()
+    waiting = list(roots)
     while waiting:
         name = waiting.pop()
         top = name.partition(".")[0]
-        if name in seen or top in unused:
+        if name in seen:
             continue
         seen.add(name)
         if top != "azmat":
             libraries.update(SHAPING.get(top, ()))
         elif (path := _path_of(name)).is_file():
-            imports, assets = _scan(path.read_bytes(), path)
+            imports, assets, own = _scan(path.read_bytes(), path)
+            libraries.update(own)
             waiting.extend(imports)
             files.update([path], *(files_under(path.parent / asset) for asset in assets))
     versions = {name: _version(name) for name in sorted(libraries)}
@@ -59,7 +60,8 @@ def closure(module: str, unused: Collection[str] = ()) -> Closure:
 
 @cache
 def _path_of(module: str) -> Path:
-    return PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
+    path = PACKAGE.joinpath(*module.split(".")[1:])
+    return path / "__init__.py" if path.is_dir() and path != PACKAGE else path.with_suffix(".py")
 
 
 @cache
@@ -71,19 +73,19 @@ def _version(distribution: str) -> str:
 
 
 @cache
-def _scan(source: bytes, path: Path) -> tuple[list[str], list[str]]:
-    """A file's imports, and the package data that it declares as ``ASSETS``."""
+def _scan(source: bytes, path: Path) -> tuple[list[str], list[str], list[str]]:
+    """A file's imports, its package data (``ASSETS``), and more that shapes it (``LIBRARIES``)."""
     imports: list[str] = []
-    assets: list[str] = []
+    declared: dict[str, list[str]] = {"ASSETS": [], "LIBRARIES": []}
     for node in _statements(ast.parse(source, str(path))):
         match node:
             case ast.Import(names=names):
                 imports += [alias.name for alias in names]
             case ast.ImportFrom(module=str(parent), names=names):
                 imports += [parent, *(f"{parent}.{alias.name}" for alias in names)]
-            case ast.Assign(targets=[ast.Name(id="ASSETS")], value=value):
-                assets += ast.literal_eval(value)
-    return imports, assets
+            case ast.Assign(targets=[ast.Name(id=name)], value=value) if name in declared:
+                declared[name] += ast.literal_eval(value)
+    return imports, declared["ASSETS"], declared["LIBRARIES"]
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:

@@ -9,7 +9,7 @@ from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.report.figures.contrasts import draw_contrasts
 from azmat.experiment.report.tables import Cell, Column, Table
 from azmat.experiment.report.wording import listed, score
-from azmat.systems.replica.surface import token_cosine
+from azmat.systems.baselines import token_cosine
 
 # Each change of meaning should score below the passive, which keeps it.
 _REFERENCE, _CHANGES = "passive", ("role swap", "negation")

@@ -8,6 +8,6 @@ from azmat.vectors.store import open_store
 
 
 def run(job: Job) -> None:
-    seed = job.params["seed"]
-    composer = Plugin(job.files[job.item], open_store(job.vectors()), seed)
-    write_pooled({layout.PLUGIN_FEATURES / f"{job.item}.parquet": composer}, seed)
+    (plugin, name), seed = job.items, job.params["seed"]
+    composer = Plugin(job.files[plugin], open_store(job.vectors()), seed)
+    write_pooled({layout.PLUGIN_FEATURES / f"{plugin}-{name}.parquet": composer}, name, seed)

@@ -1,6 +1,7 @@
 """Gather every result, and write the report."""
 
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,11 @@ from azmat.datasets.semeval import RANKING, read_ranking
 from azmat.experiment.report.folder import write_report
 from azmat.experiment.report.results import Results, Study
 from azmat.experiment.stages import layout
-from azmat.experiment.stages.inputs import read_pairs
+from azmat.experiment.stages.inputs import joined_rows, read_pairs
 from azmat.experiment.stages.job import Job
+from azmat.experiment.stages.predictions import prediction_table
 from azmat.identity import Identity, identify
+from azmat.systems.baselines import token_cosine
 from azmat.trees.table import iter_sentences, parse_sources
 from azmat.vectors.coverage import coverage
 from azmat.vectors.store import open_store
@@ -28,24 +31,29 @@ def run(job: Job) -> None:
 def gather(job: Job) -> Results:
     data, vectors = job.params["data"], sorted(set(job.params["vectors"].values()))
     official = data["source"] == "semeval" and not data["own_test"]
-    systems = [_study(name) for name in ("cross_validation", "test", "static", "contextual")]
-    regressor = _study("regressor")
+    tests = [layout.OWN + name for name in data["own_test"]] or ["semeval"]
+    sets = [read_pairs(name) for name in (layout.TRAINING, *tests)]
+    systems = [_study(name) for name in ("cross_validation", *job.declared["systems"])]
+    regressor, sizes = _study("regressor"), list(map(len, sets))
+    pairs = joined_rows(sets, sizes)
+    predictions = [_joined(systems, "predictions"), *(_predicted(job, name) for name in tests)]
+    trees = [layout.set_folder(name) / "trees" for name in (layout.TRAINING, *tests)]
     return Results(
         params=job.params,
         libraries=job.libraries,
         resources=_resources(vectors),
-        pairs=read_pairs(),
+        pairs=pairs,
         ranking=read_ranking(layout.SEMEVAL / RANKING) if official else None,
-        predictions=_joined(systems, "predictions"),
+        predictions=pd.concat([joined_rows(predictions, sizes), *_baseline(pairs)]),
         solver=_joined([*systems, regressor], "solver"),
         contrasts=_joined(systems, "contrasts"),
         loss=read_table(layout.AUTOENCODER / "loss.parquet"),
-        phrases=_study("phrases"),
+        phrases=_study("phrases/own" if data["own_test"] else "phrases/semeval"),
         saturation=_study("saturation"),
         grouping=_study("grouping"),
         regressor=regressor,
-        coverage=_coverage(vectors),
-        parse_sources=parse_sources(layout.TREES),
+        coverage=_coverage(vectors, trees),
+        parse_sources=parse_sources(trees),
     )
 
 
@@ -53,6 +61,19 @@ def _study(name: str) -> Study:
     # Listing a missing folder fails, so it is never taken for an experiment that is switched off.
     files = sorted((layout.RESULTS / name).iterdir())
     return {path.stem: read_table(path) for path in files if path.suffix == ".parquet"}
+
+
+def _predicted(job: Job, name: str) -> pd.DataFrame:
+    paths = (layout.PREDICTIONS / f"{system}-{name}.parquet" for system in job.declared["systems"])
+    return pd.concat(map(read_table, paths))
+
+
+def _baseline(pairs: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    # It learns nothing, so every training domain is unknown to it.
+    for split, rows in pairs.groupby("split"):
+        scheme = "test" if split == "test" else "unknown"
+        scores = list(map(token_cosine, rows["a"], rows["b"]))
+        yield prediction_table(rows["pair"], "token-cosine", scheme, scores)
 
 
 def _joined(studies: list[Study], table: str) -> pd.DataFrame:
@@ -70,8 +91,9 @@ def _resources(vectors: list[str]) -> dict[str, Identity]:
     return {role: identify(folder) for role, folder in folders.items()}
 
 
-def _coverage(vectors: list[str]) -> dict[str, dict[str, Any]]:
-    words = Counter(word for sentence in iter_sentences(layout.TREES) for word in sentence.words)
+def _coverage(vectors: list[str], trees: list[Path]) -> dict[str, dict[str, Any]]:
+    sentences = {it.text: it.words for folder in trees for it in iter_sentences(folder)}
+    words = Counter(word for text in sorted(sentences) for word in sentences[text])
     stores = {name: open_store(layout.VECTORS / name) for name in vectors}
     return {
         name: {"dimensions": store.dimensions, **coverage(store, words, _UNKNOWN_WORDS_SHOWN)}

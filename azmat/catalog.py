@@ -1,0 +1,14 @@
+"""The declarations of catalog.yaml. A stage gets its own through its plan, and never reads this."""
+
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+CATALOG = Path(__file__).with_name("catalog.yaml")
+_DECLARED = YAML(typ="safe").load(CATALOG)
+
+SYSTEMS: dict[str, dict[str, Any]] = _DECLARED["systems"]
+DATASETS: dict[str, str] = _DECLARED["datasets"]
+# By the names that `azmat train --system` takes.
+TRAINABLE = {it.get("trained_as", name): it for name, it in SYSTEMS.items() if "fit" in it}

@@ -1,0 +1,41 @@
+# The systems and the public data sets. Both Python and dvc.yaml read this; see docs/extending.md.
+
+# module      defines SYSTEM
+# resources   its roles: parser, vectors, vectors.U and so on, wordnet, encoder
+# needs       one more artifact that its features are made from
+# model       where the pipeline saves it: a file, or a folder for several models
+# Optional:
+# extract     the parameters that its features read
+# fit         those that fitting reads; a system without this key learns nothing
+# fit_machine, trained_as   what fitting needs of a machine, and its name for `azmat train`
+systems:
+  replica:
+    module: azmat.systems.replica.system
+    resources: [parser, vectors.U, vectors.G, vectors.A]
+    extract: [seed, matrices]
+    fit: [blocks, svr, matrices, autoencoder]
+    needs: data/models/composers
+    model: data/models/replica
+    fit_machine: {threads: 8, mem_mb: 6000, minutes: 60}
+    trained_as: SUGA
+  static:
+    module: azmat.systems.additive.static
+    resources: [parser, vectors, wordnet]
+    fit: [static]
+    needs: data/parsed/pairs.parquet
+    model: data/models/static.azmat
+  contextual:
+    module: azmat.systems.additive.contextual
+    resources: [parser, vectors, wordnet, encoder]
+    fit: [contextual]
+    needs: data/parsed/pairs.parquet
+    model: data/models/contextual.azmat
+  encoder-cosine:
+    module: azmat.systems.encoder_cosine
+    resources: [encoder]
+    needs: data/parsed/pairs.parquet
+    model: data/models/encoder-cosine.azmat
+
+# Each module defines DATASET.
+datasets:
+  semeval: azmat.datasets.semeval

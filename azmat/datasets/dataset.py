@@ -1,0 +1,58 @@
+"""What a data set's module declares, and how its pinned files are fetched."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from azmat.errors import AzmatError
+from azmat.resources.cache import cached
+from azmat.resources.download import download_pinned
+from azmat.resources.pinning import Pin, copy_pinned, edition
+from azmat.resources.sources import Source, fill_from_first, mirror_folder
+from azmat.stats.correlation import Method
+
+# split is train or test. Pairs of one dataset had the same raters; a domain may have several.
+COLUMNS = ["split", "dataset", "domain", "line", "a", "b", "gold"]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    title: str
+    fetch: Callable[[], Path]  # a stamped folder
+    # A row per pair, in file order, with COLUMNS.
+    read: Callable[[Path], pd.DataFrame]
+    scale: tuple[float, float] = (0, 5)
+    metric: Method = "pearson"
+    citation: str = ""  # BibTeX
+    terms: str = ""
+    published: Sequence[Mapping[str, object]] = ()
+
+
+class Unavailable(AzmatError):
+    """The data set is in no mirror and cannot be downloaded."""
+
+
+def fetch_pinned(name: str, pins: Sequence[Pin], url_of: Callable[[str], str]) -> Path:
+    """From the mirror's folder ``name``, or else from each path's URL."""
+    mirror, example = mirror_folder() / name, url_of(pins[0].path)
+    sources: list[Source] = [
+        (str(mirror), lambda folder: copy_pinned(mirror, folder, pins)),
+        (example.split("/")[2], lambda folder: download_pinned(url_of, folder, pins)),
+    ]
+    # One example for each place that files come from.
+    places = {url_of(pin.path).removesuffix(pin.path): pin.path for pin in reversed(pins)}
+    steps = (f"{url_of(path)} as {mirror / path}" for path in places.values())
+    by_hand = f"save {' and '.join(steps)}, and likewise the files and folders beside them"
+    what = f"the data set {name}"
+    return cached(
+        name, edition(pins), lambda it: fill_from_first(sources, it, what, by_hand, Unavailable)
+    )
+
+
+def number_pairs(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Join tables of pairs, and number their rows from 0."""
+    pairs = pd.concat(parts, ignore_index=True).drop(columns="pair", errors="ignore")
+    pairs.insert(0, "pair", range(len(pairs)))
+    return pairs

@@ -1,0 +1,43 @@
+"""Fit one system to the training pairs, holding out one domain at a time, and save it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from azmat.artifacts import write_table
+from azmat.experiment.stages import layout
+from azmat.experiment.stages.job import Job
+from azmat.experiment.stages.predictions import prediction_table
+from azmat.experiment.stages.system_inputs import training_of
+from azmat.experiment.studies.contrasts import score_contrasts
+from azmat.files import atomic, sha256, write_json
+from azmat.stats.folds import unknown_folds
+from azmat.systems.training import fit_system
+
+
+def run(job: Job) -> None:
+    [name], system, target = job.items, job.module.SYSTEM, Path(job.declared["model"])
+    training = training_of(job, layout.FEATURES / name)
+    pairs = training.pairs
+    fitted = fit_system(system, replace(training, folds=unknown_folds(pairs, job.params["seed"])))
+
+    made_with = {
+        "data": {part: int(size) for part, size in pairs.groupby("dataset").size().items()},
+        "parameters": job.params,
+        "libraries": job.libraries,
+    }
+    with atomic(target) as partial:
+        for file in fitted.models:
+            path = partial if target.suffix else partial / f"{file.name}.azmat"
+            replace(file, provenance=file.provenance | made_with).save(path)
+
+    tables = dict(fitted.tables)
+    if fitted.held_out is not None:
+        tables["predictions"] = prediction_table(pairs["pair"], name, "unknown", fitted.held_out)
+        if system.fit:
+            scorer = system.open(fitted.models[0], training.resources)
+            tables["contrasts"] = score_contrasts(name, scorer)
+    with atomic(layout.RESULTS / name) as folder:
+        # Predictions depend on this file, since dvc.yaml cannot name the model's path there.
+        write_json(folder / "model.json", {"sha256": sha256(target)})
+        for stem, table in tables.items():
+            write_table(folder / f"{stem}.parquet", table)

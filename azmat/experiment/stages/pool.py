@@ -1,0 +1,24 @@
+"""One data set's pooled features under each built-in composer, for the phrase study."""
+
+from azmat.compose.composer import Composer
+from azmat.compose.encoder import EncoderComposer
+from azmat.compose.subsystems import open_subsystems, read_learned
+from azmat.compose.weighted_sum import WeightedSum
+from azmat.experiment.stages import layout
+from azmat.experiment.stages.job import Job
+from azmat.experiment.stages.pooling import write_pooled
+from azmat.files import atomic
+from azmat.vectors.encoder import Encoder
+from azmat.vectors.store import open_store
+
+
+def run(job: Job) -> None:
+    [name], seed = job.items, job.params["seed"]
+    folders = job.folders([f"vectors.{subsystem}" for subsystem in "UGA"])
+    composers: dict[str, Composer] = {
+        **open_subsystems(read_learned(layout.COMPOSERS), folders, job.params),
+        "weighted-sum": WeightedSum(open_store(job.vectors()), seed),
+        "encoder": EncoderComposer(Encoder(layout.ENCODER, job.threads)),
+    }
+    with atomic(layout.POOLED / name) as folder:
+        write_pooled({folder / f"{key}.parquet": it for key, it in composers.items()}, name, seed)

@@ -1,0 +1,6 @@
+"""The static system: trees, word vectors and WordNet."""
+
+from azmat.systems.additive.extractor import Extractor
+from azmat.systems.additive.system import additive_system
+
+SYSTEM = additive_system(Extractor)

@@ -1,0 +1,22 @@
+"""Word overlap: what any system should beat."""
+
+import re
+from math import sqrt
+
+from azmat.english.frequency import word_weights
+
+
+def token_cosine(a: str, b: str) -> float:
+    """The cosine of two texts' sets of whitespace-separated, case-sensitive tokens."""
+    first, second = set(a.split()), set(b.split())
+    return len(first & second) / sqrt(len(first) * len(second)) if first and second else 0.0
+
+
+def weighted_overlap(a: str, b: str) -> float:
+    """Dice's coefficient of the lower-cased words, with frequent words weighing less."""
+    first, second = (set(re.findall(r"\w+", text.casefold())) for text in (a, b))
+    shared, *each = (word_weights(sorted(words)).sum() for words in (first & second, first, second))
+    return float(2 * shared / sum(each)) if shared else 0.0
+
+
+BASELINES = {"token-cosine": token_cosine, "weighted-overlap": weighted_overlap}

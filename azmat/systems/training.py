@@ -1,0 +1,28 @@
+"""The one fit, which the pipeline and ``azmat train`` both call."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from azmat.identity import identify
+from azmat.systems.model_file import ModelFile
+from azmat.systems.system import Fitted, System, Training, score_texts
+from azmat.version import __version__
+
+
+def fit_system(system: System, training: Training) -> Fitted:
+    """From features that ``system.extract`` has written."""
+    texts = training.texts
+    if system.fit is None:
+        file = untrained(training.name, training.resources.folders)
+        return Fitted([file], score_texts(system.open(file, training.resources), texts))
+    fitted, made = system.fit(training), {"azmat": __version__, "pairs": len(texts)}
+    models = [
+        replace(it, provenance=made | it.provenance).having_seen(texts) for it in fitted.models
+    ]
+    return replace(fitted, models=models)
+
+
+def untrained(name: str, folders: Mapping[str, Path]) -> ModelFile:
+    resources = {role: identify(folder) for role, folder in folders.items()}
+    return ModelFile(name, name, {}, {}, resources, {"azmat": __version__})

@@ -1,0 +1,135 @@
+"""DVC's stage graph, and its verdict on what is stale, as steps.
+
+This is the only module that uses DVC's graph, an internal; pyproject.toml pins DVC for its sake.
+"""
+
+import shlex
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from azmat.errors import AzmatError
+from azmat.workspace import watch
+from azmat.workspace.create import adapt_to_git, check_catalog
+from azmat.workspace.dvc_command import DVC, dvc
+from azmat.workspace.params import load_params
+from azmat.workspace.planning.plan import libraries_in, make_plans, plans_are_current
+from azmat.workspace.planning.recipes import Recipe, recipes
+from azmat.workspace.planning.runner import usable_cores
+
+STATE = Path(".snakemake/azmat")
+# Run before Snakemake schedules anything, since they decide which other stages are stale.
+PLANNING = ("watch", "watch_composer", "configure")
+LAST = Recipe(("report",), mem_mb=500, network=True)
+
+
+@dataclass
+class Step:
+    name: str
+    description: str
+    stage: str
+    inputs: list[str]
+    outputs: list[str]
+    upstream: list[str]  # The names and outputs of all steps before it.
+    stale: bool
+    threads: int
+    mem_mb: int
+    minutes: int
+    local: bool
+    priority: int
+    forced: bool = False
+
+    @property
+    def trigger(self) -> str:
+        return str(STATE / f"{self.name}.stale")
+
+    @property
+    def idle(self) -> bool:
+        """The last stage has no outputs by which Snakemake could tell that it is done."""
+        return not self.outputs and not self.stale
+
+    @property
+    def real_cores(self) -> int:
+        return min(self.threads, usable_cores())
+
+    def is_forced(self, workflow: Any) -> bool:
+        return self.forced or _is_asked(workflow, [self.name, *self.outputs])
+
+    def is_due(self, workflow: Any) -> bool:
+        return self.stale or _is_asked(workflow, self.upstream)
+
+    def command(self, workflow: Any) -> str:
+        force = ["--force"] if self.is_forced(workflow) else []
+        return shlex.join([*DVC, "--wait-for-lock", "repro", "--single-item", *force, self.stage])
+
+
+def _ask_dvc() -> tuple[set[str], Any]:
+    """The changed stages, and the graph, whose edges point from a stage to those it depends on."""
+    from dvc.repo import Repo, lock_repo
+
+    # Under one lock, both come from one reading of dvc.yaml and dvc.lock.
+    with Repo(".", _wait_for_lock=True) as repo, lock_repo(repo):
+        return set(repo.status()), repo.index.graph
+
+
+def read_steps() -> list[Step]:
+    import networkx
+    from dvc.exceptions import DvcException
+
+    check_catalog()
+    params = load_params()
+    plans, jobs = make_plans(params), recipes(params)
+    adapt_to_git()
+    watch.drop_broken_links()
+    if not plans_are_current(plans):
+        watch.mark_outdated()
+    try:
+        changed, graph = _ask_dvc()
+        if any(name.partition("@")[0] in PLANNING for name in changed):
+            sys.stderr.write(dvc("repro", "configure"))
+            changed, graph = _ask_dvc()
+    except DvcException as error:
+        cause = str(error).rstrip(".")
+        raise AzmatError(f"DVC could not go on: {cause}. Run `azmat repair`.") from None
+    watch.watch_installation(libraries_in(plans))
+
+    # `dvc add` makes stages too, with no command.
+    work = graph.subgraph(s for s in graph if s.cmd and s.name.partition("@")[0] not in PLANNING)
+    steps = []
+    for stage in work:
+        recipe = jobs.get("-".join(str(stage.cmd).split()[2:]), LAST)
+        before = networkx.descendants(work, stage)
+        steps.append(
+            Step(
+                name=_rule_name(stage),
+                description=stage.desc or "",
+                stage=stage.name,
+                inputs=sorted(out.def_path for up in work.successors(stage) for out in up.outs),
+                outputs=[out.def_path for out in stage.outs],
+                upstream=[_rule_name(up) for up in before]
+                + [out.def_path for up in before for out in up.outs],
+                stale=any(up.name in changed for up in (stage, *before)),
+                threads=recipe.threads,
+                mem_mb=recipe.mem_mb,
+                minutes=recipe.minutes,
+                local=recipe.network,
+                # Start first what the most stages wait for.
+                priority=len(networkx.ancestors(work, stage)),
+            )
+        )
+    return steps
+
+
+def _is_asked(workflow: Any, targets: list[str]) -> bool:
+    """Whether -F, -R or -f forces one of these rules or files."""
+    asked = workflow.dag_settings
+    # Every cluster job is started with -f.
+    if not asked or not workflow.is_main_process:
+        return False
+    named = {*asked.forcerun, *(asked.targets if asked.forcetargets else ())}
+    return asked.forceall or not set(map(str, named)).isdisjoint(targets)
+
+
+def _rule_name(stage: Any) -> str:
+    return stage.name.replace("@", "_").replace("-", "_")
