@@ -1,8 +1,8 @@
 """Lines of text from a file or standard input, however it was saved and whatever the locale."""
 
-import codecs
 import gzip
 import io
+import math
 import re
 import sys
 import zlib
@@ -11,22 +11,19 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from charset_normalizer import from_bytes
+
 from azmat.errors import AzmatError
 
-_HEAD = 256
-# UTF-32's little-endian mark starts with UTF-16's, so the order matters.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
-_UNDECODED = re.compile("[\udc80-\udcff]")
-# What other code pages, and damaged UTF-8, look like when they are read as Windows-1252.
+# Of the readings that fit, the lowest is taken: a short file can look tidier as Chinese UTF-16.
+_RANKS = {"utf_8": 0, "utf_16": 0, "utf_32": 0, "cp1252": 1, "utf_16_le": 2, "utf_16_be": 2}
+# Nearly any bytes fit the last three. This is what other encodings look like in them.
 _GARBLED = re.compile(
-    "\ufffd|[a-z][À-ÖØ-ÞŠŒŽŸ]|[A-Za-z][‚ƒ„ˆ‰‹˜¤]|[a-z][†‡¡¢][a-z]|[ƒˆ˜]|[À-ÖØ-öø-ÿ]{4}|â€|Ã[¡-¿]"
+    r"[a-z][À-ÖØ-ÞŠŒŽŸ]|[A-Za-z][‚„‰‹¤]|[a-z][†‡¡¢][a-z]|[ƒˆ˜]|[^\W\0-~]{4}"
+    r"|[ÂÃ][^\0-~À-ÿ]|â[€‚„†]|ðŸ|ï»¿"
 )
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+_ADVICE = "Save the file as UTF-8, or name its encoding (--encoding)."
 
 
 def display_name(path: Path | str) -> str:
@@ -36,9 +33,9 @@ def display_name(path: Path | str) -> str:
 def read_lines(
     path: Path | str, encoding: str | None = None, keep_ends: bool = False
 ) -> Iterator[str]:
-    """Stream the lines of a file, or of standard input for "-". Only LF, CRLF and CR end one."""
-    with open_bytes(path) as (head, stream):
-        for line in decode_lines(head, stream, display_name(path), encoding):
+    """The lines of a file, or of standard input for "-". Only LF, CRLF and CR end one."""
+    with open_bytes(path) as (_, stream):
+        for line in decode_lines(stream, display_name(path), encoding):
             yield line if keep_ends else line.rstrip("\r\n")
 
 
@@ -47,98 +44,61 @@ def open_bytes(path: Path | str) -> Iterator[tuple[bytes, BinaryIO]]:
     """The first bytes, and a stream that still starts with them. Gzip is unpacked."""
     with ExitStack() as stack:
         try:
-            raw = (
-                sys.stdin.buffer if str(path) == "-" else stack.enter_context(Path(path).open("rb"))
-            )
+            raw: Any = sys.stdin.buffer if str(path) == "-" else Path(path).open("rb")  # noqa: SIM115
         except FileNotFoundError:
             raise AzmatError(f"{path}: no such file") from None
         except IsADirectoryError:
             raise AzmatError(f"{path}: is a folder; name a file in it") from None
-        head, stream = _look_ahead(raw)
-        if head.startswith(b"\x1f\x8b"):
-            with _unpacking(display_name(path)):
-                head, stream = _look_ahead(stack.enter_context(gzip.GzipFile(fileobj=stream)))
+        stream = stack.enter_context(io.BufferedReader(raw))
+        if stream.peek().startswith(b"\x1f\x8b"):
+            stream = stack.enter_context(io.BufferedReader(gzip.GzipFile(fileobj=stream)))
+        with _reading(display_name(path)):
+            head = stream.peek()
         yield head, stream
 
 
-def decode_lines(head: bytes, stream: BinaryIO, name: str, encoding: str | None) -> Iterator[str]:
-    """Lines with their ends. Without a mark or ``encoding``: UTF-8, or else Windows-1252."""
-    declared = _declared_encoding(head, encoding)
-    text = io.TextIOWrapper(stream, declared or "utf-8", "surrogateescape", newline="")
-    number = 0
-    try:
-        with _unpacking(name):
-            for number, line in enumerate(text, 1):
-                if "\0" in line:
-                    raise AzmatError(f"{name}, line {number}: not text (it holds a zero byte)")
-                if not line.isascii():
-                    if _UNDECODED.search(line):
-                        line = _windows_line(line, f"{name}, line {number}", declared)
-                    # Files joined with `cat` keep a mark at the start of each part.
-                    line = line.lstrip("\ufeff")
-                yield line
-    except UnicodeError:
-        raise AzmatError(
-            f"{name}: not valid {declared} after line {number}; it may be cut short"
-        ) from None
-
-
-def _declared_encoding(head: bytes, encoding: str | None) -> str | None:
-    if encoding:
+def decode_lines(stream: BinaryIO, name: str, encoding: str | None) -> Iterator[str]:
+    """Lines with their ends. They are streamed only if ``encoding`` is given."""
+    guessed = False
+    with _reading(name):
+        if not encoding:
+            data = stream.read()
+            encoding = _encoding_of(data, name)
+            stream, guessed = io.BytesIO(data), _RANKS[encoding] > 0
         try:
-            "".encode(encoding)
+            text = io.TextIOWrapper(stream, encoding, "surrogateescape", newline="")
         except LookupError:
             raise AzmatError(
                 f"unknown encoding {encoding!r}; try utf-8, cp1252 or mac-roman"
             ) from None
-        return encoding
-    for mark, marked in _MARKS.items():
-        if head.startswith(mark):
-            return marked
-    # In unmarked UTF-16, every other byte of English text is zero.
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) / 4 > 4 * min(even, odd):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
+        for number, line in enumerate(text, 1):
+            if bad := _NOT_TEXT.search(line) or (guessed and _GARBLED.search(line)):
+                near = line[max(0, bad.start() - 10) : bad.end() + 10].strip()
+                cause = "holds a zero byte" if bad[0] == "\0" else "looks garbled"
+                raise AzmatError(
+                    f"{name}, line {number}: {cause} as {encoding}: {near!r}. {_ADVICE}"
+                )
+            # Files joined with `cat` keep a mark at the start of each part.
+            yield line.lstrip("\ufeff")
+        text.detach()  # or it would close the caller's stream
 
 
-def _windows_line(line: str, place: str, declared: str | None) -> str:
-    if declared:
-        raise AzmatError(f"{place}: not valid {declared}")
-    line = line.encode("utf-8", "surrogateescape").decode("cp1252", "replace")
-    if garbled := _GARBLED.search(line):
-        near = line[max(0, garbled.start() - 10) : garbled.end() + 10].strip()
-        raise AzmatError(
-            f"{place}: the encoding is not UTF-8, and as Windows-1252 it reads {near!r}. "
-            "Save the file as UTF-8, or name its encoding (--encoding)."
-        )
-    return line
+def _encoding_of(data: bytes, name: str) -> str:
+    # With a threshold, valid UTF-8 that is merely odd would be read as something else.
+    fits = from_bytes(data, threshold=math.inf, cp_isolation=[*_RANKS], preemptive_behaviour=False)
+    # Unmarked UTF-16 also fits UTF-8, with a zero for every other character.
+    fitting = [fit for fit in fits if 4 * str(fit).count("\0") <= len(str(fit))]
+    names = [encoding for fit in fitting for encoding in fit.could_be_from_charset]
+    if not names:
+        raise AzmatError(f"{name}: is damaged, or not UTF-8, UTF-16 or Windows-1252. {_ADVICE}")
+    return min(names, key=_RANKS.__getitem__)
 
 
 @contextmanager
-def _unpacking(name: str) -> Iterator[None]:
+def _reading(name: str) -> Iterator[None]:
     try:
         yield
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise AzmatError(f"{name}: damaged gzip file ({error})") from None
-
-
-def _look_ahead(stream: Any) -> tuple[bytes, BinaryIO]:
-    head = stream.read(_HEAD)
-    return head, io.BufferedReader(_Replayed(head, stream))
-
-
-class _Replayed(io.RawIOBase):
-    """Bytes already read, then the rest: a pipe cannot be rewound."""
-
-    def __init__(self, head: bytes, rest: io.BufferedIOBase) -> None:
-        self._head, self._rest = head, rest
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._head[: len(buffer)] or self._rest.read1(len(buffer))
-        self._head = self._head[len(data) :]
-        buffer[: len(data)] = data
-        return len(data)
+    except UnicodeError as error:
+        raise AzmatError(f"{name}: is cut short, or has another --encoding ({error})") from None

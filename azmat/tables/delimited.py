@@ -1,8 +1,10 @@
 """CSV and TSV. The csv module cannot do this job: there, one stray quote swallows later rows."""
 
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from itertools import islice, tee
 from typing import NamedTuple
 
 from azmat.tables.columns import Columns, matching, named_sentences
@@ -69,16 +71,14 @@ class Dialect:
         self.delimiter, self._quoting = delimiter, quoting
         self._width = _usual_width(head, delimiter)
         # Spreadsheets and R quote TSV freely. Scripts do not: there, "Go." keeps its quotes.
-        self._quotes_freely = True
+        self._quotes_freely = True  # while the rows vote
         if delimiter == "\t":
             self._quotes_freely = self._mostly_well_quoted(head)
 
     def records(self, lines: Iterable[str]) -> Iterator[Record]:
         """Rows from lines that still have their ends."""
-        source = _Lines(lines)
-        while numbered := source.take():
-            number, line = numbered
-            cells = self._joined(line, source) or self.cells(line)
+        for number, line, joined in self._rows(lines):
+            cells = joined or self.cells(line)
             if any(cell.strip() for cell in cells):
                 yield Record(number, cells)
 
@@ -97,42 +97,50 @@ class Dialect:
         return split.cells if self._quotes_freely or needed else literal
 
     def _mostly_well_quoted(self, head: Sequence[str]) -> bool:
-        votes, source = 0, _Lines(head)
-        while numbered := source.take():
-            if '"' in (line := numbered[1]):
-                stray = split_line(line.rstrip("\r\n"), self.delimiter).stray
-                votes += 1 if self._joined(line, source) or not stray else -1
-        return votes > 0
+        votes = [
+            bool(joined) or not self._split(line).stray
+            for _, line, joined in self._rows(head)
+            if '"' in line
+        ]
+        return 2 * sum(votes) > len(votes)
 
-    def _joined(self, line: str, source: "_Lines") -> list[str] | None:
-        """A row with line breaks in its cells; else None, with no further line consumed."""
-        delimiter = self.delimiter
-        if (
-            not self._quoting
-            or '"' not in line
-            or not split_line(line.rstrip("\r\n"), delimiter).unclosed
-        ):
+    def _rows(self, lines: Iterable[str]) -> Iterator[tuple[int, str, list[str] | None]]:
+        """Each row's line number and first line, and its cells if it takes several lines."""
+        (rest,) = tee(enumerate(lines, 1), 1)  # a copy of a tee reads ahead without consuming
+        for number, line in rest:
+            more = self._continuation(line, copy(rest)) if self._quoting and '"' in line else []
+            joined = self._as_one_row([line, *more]) if more else None
+            yield number, line, joined
+            if joined:
+                list(islice(rest, len(more)))  # skip them
+
+    def _continuation(self, first: str, following: Iterator[tuple[int, str]]) -> list[str]:
+        """If a line leaves a quote open, the following lines up to the one that closes it."""
+        if not self._split(first).unclosed:
+            return []
+        taken = []
+        for _, line in islice(following, _MAX_LINES_IN_CELL):
+            taken.append(line)
+            if _INSIDE.fullmatch(line):
+                continue
+            opens_another = line.count('"') > 1 and self._split(first, *taken).unclosed
+            if not opens_another:
+                return taken
+        return []
+
+    def _split(self, *lines: str) -> Split:
+        return split_line("".join(lines).rstrip("\r\n"), self.delimiter)
+
+    def _as_one_row(self, lines: Sequence[str]) -> list[str] | None:
+        """The cells, or None if these are separate rows whose stray quotes pair up by chance."""
+        split = self._split(*lines)
+        if split.stray:
             return None
-        taken: list[tuple[int, str]] = []
-        text = line
-        while len(taken) < _MAX_LINES_IN_CELL and (numbered := source.take()):
-            taken.append(numbered)
-            text += (last := numbered[1])
-            if _INSIDE.fullmatch(last):
-                continue
-            split = split_line(text.rstrip("\r\n"), delimiter)
-            if split.unclosed and last.count('"') > 1:
-                continue
-            # Two strays can pair up by chance; then both lines are whole rows already.
-            whole = min(line.count(delimiter), last.count(delimiter)) + 1 >= self._width
-            fits = len(split.cells) == self._width
-            if split.stray or (whole and delimiter == "\t"):
-                break
-            if fits or (self._quotes_freely and not whole):
-                return split.cells
-            break
-        source.put_back(taken)
-        return None
+        fits = len(split.cells) == self._width
+        if all(line.count(self.delimiter) + 1 >= self._width for line in (lines[0], lines[-1])):
+            # Both ends are whole rows already. Sentences hold commas, but seldom tabs.
+            return split.cells if fits and self.delimiter != "\t" else None
+        return split.cells if fits or self._quotes_freely else None
 
 
 def _usual_width(head: Sequence[str], delimiter: str) -> int:
@@ -148,17 +156,3 @@ def _usual_width(head: Sequence[str], delimiter: str) -> int:
     widths = Counter(len(split_line(line, delimiter).cells) for line in plain or whole)
     widths = widths or Counter(line.count(delimiter) + 1 for line in head if delimiter in line)
     return widths.most_common(1)[0][0] if widths else 1
-
-
-class _Lines:
-    """Numbered lines that can be put back."""
-
-    def __init__(self, lines: Iterable[str]) -> None:
-        self._rest = enumerate(lines, 1)
-        self._returned: deque[tuple[int, str]] = deque()
-
-    def take(self) -> tuple[int, str] | None:
-        return self._returned.popleft() if self._returned else next(self._rest, None)
-
-    def put_back(self, lines: list[tuple[int, str]]) -> None:
-        self._returned.extendleft(reversed(lines))

@@ -37,7 +37,7 @@ def open_tables(path: Path | str, columns: Columns, stack: ExitStack) -> dict[st
             raise AzmatError(f"{name}: is {kind}. Save it as xlsx, CSV, TSV or JSON Lines.")
     if columns.sheet is not None:
         raise AzmatError(f"{name}: has no sheets, since it is not an xlsx file")
-    lines = _without_fence(decode_lines(start, stream, name, columns.encoding))
+    lines = _without_fence(decode_lines(stream, name, columns.encoding))
     head = list(islice(lines, HEAD_ROWS))
     if is_json(head):
         return {"": json_table(name, head, chain(head, lines), stack)}

@@ -1,4 +1,4 @@
-"""The one reader of users' files of sentence pairs. It streams, and it drops no row."""
+"""The one reader of users' files of sentence pairs. It drops no row."""
 
 import math
 import re
@@ -11,16 +11,14 @@ from typing import TYPE_CHECKING
 
 from azmat.errors import AzmatError
 from azmat.tables.columns import Columns, distinct_names, find_column, named_sentences
-from azmat.tables.contents import column_of
 from azmat.tables.decoding import display_name
 from azmat.tables.formats import open_tables
 from azmat.tables.formulas import unprotect
-from azmat.tables.header import usual_width
+from azmat.tables.layout import Layout, column_of, find_layout, usual_width
 from azmat.tables.numbers import is_number, parse_number, parse_numbers, shows_decimal_comma
 from azmat.tables.partner import domain_in_name
 from azmat.tables.problems import Problems, quoted
 from azmat.tables.records import Record, Table, Typed
-from azmat.tables.roles import Roles, find_roles
 from azmat.text import normalise, pair_problem
 
 if TYPE_CHECKING:
@@ -45,39 +43,39 @@ class Row:
 class PairFile:
     """Iterate once for the rows. ``header`` has the user's names, or made-up ones."""
 
-    def __init__(self, path: Path | str, table: Table, roles: Roles, need_gold: bool) -> None:
+    def __init__(self, path: Path | str, table: Table, layout: Layout, need_gold: bool) -> None:
         self.path, self.name = path, table.name
-        self.header, self.roles = roles.header, roles
+        self.header, self.layout = layout.header, layout
         self._table, self._need_gold = table, need_gold
         self._domain = domain_in_name(Path(path))
         self._protected = bool(table.delimiter) and "azmat_score" in self.header
-        body = table.head[roles.skip :]
+        body = table.head[layout.skip :]
         self._usual_width = usual_width(body)
-        ratings = [] if roles.rating is None else column_of(body, roles.rating)
+        ratings = [] if layout.rating is None else column_of(body, layout.rating)
         self._decimal_comma = shows_decimal_comma(ratings) or (
             table.delimiter == ";" and not any("." in rating for rating in ratings)
         )
 
     def __iter__(self) -> Iterator[Row]:
-        return map(self._row, islice(self._table.records, self.roles.skip, None))
+        return map(self._row, islice(self._table.records, self.layout.skip, None))
 
     def _row(self, record: Record) -> Row:
-        roles = self.roles
+        layout = self.layout
         cells, problem = self._fit(record)
-        texts = cells[roles.first], cells[roles.second]
+        texts = cells[layout.first], cells[layout.second]
         a, b = (normalise(unprotect(text) if self._protected else text) for text in texts)
         gold, domain = math.nan, self._domain
         if not problem:
             problems = [pair_problem(a, b), *map(_not_a_sentence, texts)]
-            if roles.rating is not None:
+            if layout.rating is not None:
                 try:
-                    gold = parse_number(cells[roles.rating], self._decimal_comma)
+                    gold = parse_number(cells[layout.rating], self._decimal_comma)
                 except ValueError as error:
                     if self._need_gold:
-                        problems.append(f"the rating {quoted(cells[roles.rating])} {error}")
+                        problems.append(f"the rating {quoted(cells[layout.rating])} {error}")
             problem = "; ".join(filter(None, problems))
-        if roles.domain is not None:
-            domain = normalise(cells[roles.domain])
+        if layout.domain is not None:
+            domain = normalise(cells[layout.domain])
         return Row(record.line, cells, a, b, gold, domain, problem)
 
     def _fit(self, record: Record) -> tuple[list[str], str]:
@@ -95,9 +93,9 @@ class PairFile:
             return [*cells[: width - 1], last], problem or f"{miscounted}; {hint}"
         if len(cells) < width:
             cells = cells + [""] * (width - len(cells))
-            if is_number(cells[self.roles.first]) or is_number(cells[self.roles.second]):
+            if is_number(cells[self.layout.first]) or is_number(cells[self.layout.second]):
                 problem = problem or miscounted
-        elif self.roles.has_header and cells == self.header:
+        elif self.layout.has_header and cells == self.header:
             problem = "repeats the header"
         return cells, problem
 
@@ -117,7 +115,7 @@ def open_pairs(
         columns = columns or Columns()
         tables = open_tables(path, columns, stack)
         table = _choose_sheet(display_name(path), tables, columns)
-        yield PairFile(path, table, find_roles(table, columns, need_gold), need_gold)
+        yield PairFile(path, table, find_layout(table, columns, need_gold), need_gold)
 
 
 def _choose_sheet(name: str, tables: dict[str, Table], columns: Columns) -> Table:
@@ -126,12 +124,12 @@ def _choose_sheet(name: str, tables: dict[str, Table], columns: Columns) -> Tabl
     usable = {}
     for title, table in tables.items():
         try:
-            usable[title] = find_roles(table, columns, need_gold=False)
+            usable[title] = find_layout(table, columns, need_gold=False)
         except AzmatError:
             continue  # notes, say; if no sheet has pairs, the fullest one's error is shown
     if not usable:
         return max(tables.values(), key=lambda table: len(table.head))
-    named = [t for t, roles in usable.items() if roles.has_header and named_sentences(roles.header)]
+    named = [t for t, it in usable.items() if it.has_header and named_sentences(it.header)]
     if len(titles := named or list(usable)) > 1:
         raise AzmatError(
             f"{name}: several sheets hold pairs ({', '.join(map(repr, titles))}). "

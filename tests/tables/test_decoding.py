@@ -42,17 +42,35 @@ def test_other_code_pages_are_refused_until_named(tmp_path, text, encoding):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"),
+    ("content", "encoding", "cause"),
     [
-        ("some text".encode("utf-16")[:-1] + b"\xd8", "cut short"),
-        (gzip.compress(b"text\n" * 100)[:-12], "damaged gzip"),
-        (b"some long enough text\0\n", "zero byte"),
-        (b"\xef\xbb\xbfcaf\xe9\n", "line 1: not valid utf-8"),
+        ("some text".encode("utf-16")[:-1] + b"\xd8", "utf-16", "cut short"),
+        ("some text".encode("utf-16")[:-1] + b"\xd8", None, "garbled.*--encoding"),
+        (gzip.compress(b"text\n" * 100)[:-12], None, "damaged gzip"),
+        (b"some long enough text\0\n", None, "zero byte"),
+        (b"\xef\xbb\xbfcaf\xe9\n", None, "line 1: looks garbled.*--encoding"),
+        (b"fine\ncaf\xe9\n", "utf-8", "line 2: looks garbled as utf-8"),
+        ("fine\n£5\n".encode() + b"caf\xe9\n", None, "line 2: looks garbled.*--encoding"),
+        (b"\x81\x8d\x8f", None, "not UTF-8, UTF-16 or Windows-1252.*--encoding"),
+        (b"text", "klingon", "unknown encoding"),
     ],
 )
-def test_damage_is_named(tmp_path, content, cause):
+def test_damage_is_named(tmp_path, content, encoding, cause):
     with pytest.raises(AzmatError, match=cause):
-        list(read_lines(save(tmp_path, content)))
+        list(read_lines(save(tmp_path, content), encoding))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text", ["", "ab", "é", "?,!", "Zürich", "20°C", "“no”", "½ © ™ …", "\x1b[2J"]
+)
+def test_tiny_and_odd_files(tmp_path, text, encoding):
+    assert "".join(read_lines(save(tmp_path, text.encode(encoding)))) == text
+
+
+def test_a_sentence_that_names_an_encoding_is_only_text(tmp_path):
+    text = "Set charset=windows-1252 and the page shows a plain £ sign to every reader."
+    assert list(read_lines(save(tmp_path, text))) == [text]
 
 
 def test_gzip(tmp_path):

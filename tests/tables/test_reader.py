@@ -194,11 +194,11 @@ def test_numbers():
 
 
 @pytest.mark.parametrize("row", ['{0},"A dog, {0}",A cat', '{{"id":{0},"a":"A dog","b":"A cat"}}'])
-def test_memory_is_flat(tmp_path, row):
+def test_memory_is_flat_if_the_encoding_is_named(tmp_path, row):
     def peak(count):
         path = save(tmp_path, "".join(row.format(i) + "\n" for i in range(count)))
         tracemalloc.start()
-        with open_pairs(path) as source:
+        with open_pairs(path, Columns(encoding="utf-8")) as source:
             assert sum(not row.problem for row in source) == count
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
