@@ -65,7 +65,7 @@ class Blocks:
         rows = np.empty((len(pairs), self.width), dtype=np.float16)
         if self.depth_pairs:
             # Together, short pairs cost less; long ones go apart, to bound memory.
-            loads = np.cumsum([pair.values.size for pair in pairs]) // 50_000
+            loads = np.cumsum([pair.values.size + self.width for pair in pairs]) // 500_000
             starts = np.flatnonzero(np.diff(loads, prepend=-1)).tolist()
             for start, end in zip(starts, [*starts[1:], len(pairs)], strict=False):
                 rows[start:end] = self._expand(pairs[start:end])
@@ -79,34 +79,32 @@ class Blocks:
         return numbers
 
     def _expand(self, pairs: Sequence[NodeCosines]) -> np.ndarray:
-        # A cell is one block of one pair. An empty cell gets one value, which then fills it.
-        slots = np.tile(self.slots, len(pairs))
+        cosines = np.concatenate([pair.values for pair in pairs], axis=None, dtype=np.float32)
         blocks = np.concatenate([self.assign(pair) for pair in pairs], axis=None)
-        firsts = np.arange(len(pairs)) * len(self.slots)
-        cells = (blocks + np.repeat(firsts, [pair.values.size for pair in pairs]))[blocks >= 0]
-        values = np.concatenate([pair.values for pair in pairs], axis=None)[blocks >= 0]
-        counts = np.bincount(cells, minlength=len(slots))
-        cells = np.append(cells, np.flatnonzero(counts == 0))
-        values = np.append(values, np.full(len(cells) - len(values), self.empty, np.float16))
-        counts = np.maximum(counts, 1)
+        owners = np.repeat(np.arange(len(pairs)), [pair.values.size for pair in pairs])
+        filled = []
+        for block, slots in enumerate(self.slots):
+            inside = np.flatnonzero(blocks == block)
+            counts = np.bincount(owners[inside], minlength=len(pairs))
+            filled.append(self._fill(cosines[inside], counts, slots))
+        return np.hstack(filled)
 
-        by_cell = np.argsort(cells, kind="stable")
-        cells, values = cells[by_cell], values[by_cell]
-        rank = np.arange(len(cells)) - (counts.cumsum() - counts)[cells]
-        # Repeating a cell's values until it is full gives the first few one more turn.
-        turns, spare = np.divmod(slots, counts)
-        repeats = turns[cells] + (rank < spare[cells])
+    def _fill(self, cosines: np.ndarray, counts: np.ndarray, slots: int) -> np.ndarray:
+        """One block, a row for each pair. ``cosines`` holds each pair's ``counts`` in turn."""
+        starts = counts.cumsum() - counts
+        rows = np.full((len(counts), slots), self.empty, dtype=np.float16)
+        # The paper's rule: repeat the cosines until the block is full, then sort.
+        some = counts > 0
+        cycle = np.arange(slots, dtype=np.int32) % counts[some, None].astype(np.int32)
+        repeated = cosines.take(starts[some, None] + cycle)
+        rows[some] = np.sort(repeated)[:, ::-1]
+        for pair in np.flatnonzero(counts > slots):
+            rows[pair] = self._thin(cosines[starts[pair] :][: counts[pair]], slots)
+        return rows
 
-        largest_first = np.argsort(4.0 * cells - values.clip(-1.5, 1.5), kind="stable")
-        values, repeats = values[largest_first], repeats[largest_first]
-        over = np.flatnonzero((counts > slots)[cells])
-        repeats[over] = self._kept(rank[over], counts[cells[over]], slots[cells[over]])
-        return np.repeat(values, repeats).reshape(len(pairs), -1)
-
-    def _kept(self, rank: np.ndarray, count: np.ndarray, slots: np.ndarray) -> np.ndarray:
-        """Whether an overfull block keeps its value of this rank, 0 being the largest."""
-        if self.overfull == "largest":
-            return rank < slots
-        # Slot i takes rank ⌊i (count - 1) / (slots - 1)⌋. This is the only one that could match.
-        slot = -(-rank * (slots - 1) // (count - 1))
-        return slot * (count - 1) // np.maximum(slots - 1, 1) == rank
+    def _thin(self, cosines: np.ndarray, slots: int) -> np.ndarray:
+        """What an overfull block keeps: its largest cosines, or evenly spaced ranks."""
+        ranks = np.arange(slots)
+        if self.overfull != "largest":
+            ranks = ranks * (len(cosines) - 1) // max(slots - 1, 1)
+        return np.sort(cosines)[::-1][ranks]
