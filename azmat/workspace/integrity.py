@@ -13,7 +13,7 @@ LOCK = Path("dvc.lock")
 _ENTRY = re.compile(r"- path: (\S+)\s+hash: md5\s+md5: ([0-9a-f]{32}(?:\.dir)?)\s")
 
 
-def cache_folder() -> Path:
+def dvc_cache() -> Path:
     from dvc.config import Config
 
     return Path(Config(".dvc")["cache"].get("dir") or ".dvc/cache")
@@ -23,7 +23,7 @@ def damaged_objects() -> Iterator[tuple[Path, Path]]:
     """Each artifact in dvc.lock whose cached copy is not what its name says, and that copy."""
     if not LOCK.exists():
         return
-    objects = cache_folder() / "files" / "md5"
+    objects = dvc_cache() / "files" / "md5"
     entries = _ENTRY.findall(LOCK.read_text(errors="replace"))
     waiting = [(Path(path), md5) for path, md5 in dict.fromkeys(entries)]
     while waiting:

@@ -4,6 +4,7 @@ A plain `dvc pull` brings a lab-mate's artifacts without their run-cache entries
 replaced them in dvc.lock, undoing the edit would compute them again.
 """
 
+import stat
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,13 +12,14 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from azmat.files import atomic
-from azmat.workspace.integrity import LOCK, cache_folder
+from azmat.workspace.integrity import LOCK, dvc_cache
+from azmat.workspace.sharing import open_to_group
 
 
 def remember_locked_results() -> None:
     if not LOCK.exists():
         return
-    cache = cache_folder()
+    cache = dvc_cache()
     for name, result in (YAML(typ="safe").load(LOCK.read_bytes()) or {}).get("stages", {}).items():
         if name != "configure" and result.get("outs"):
             # It only saves time, so a cache that refuses it must not stop the run.
@@ -37,6 +39,6 @@ def _enter(cache: Path, result: dict[str, Any]) -> None:
     with atomic(entries) as partial:
         for folder in (entries.parent.parent, entries.parent, partial):
             folder.mkdir(exist_ok=True)
-            with suppress(PermissionError):  # A lab-mate's.
-                folder.chmod(cache.stat().st_mode)
+            if cache.stat().st_mode & stat.S_IWGRP:
+                open_to_group(folder)
         YAML(typ="safe").dump(result, partial / _get_cache_hash(result))

@@ -10,7 +10,7 @@ from pathlib import Path
 from azmat.errors import AzmatError
 from azmat.files import atomic
 from azmat.workspace.dvc_command import dvc
-from azmat.workspace.integrity import cache_folder
+from azmat.workspace.integrity import dvc_cache
 
 REMOTE = "lab"
 
@@ -24,7 +24,7 @@ def share_cache(folder: Path, group: str | None) -> None:
     """Use ``folder`` as this workspace's cache, keeping what the old one holds."""
     folder = folder.absolute()
     _make_group_folder(folder, group)
-    old = cache_folder()
+    old = dvc_cache()
     if old.is_dir() and not old.samefile(folder):
         _copy_missing(old, folder)
     dvc("config", "--local", "cache.dir", str(folder))
@@ -56,13 +56,15 @@ def _make_group_folder(folder: Path, group: str | None) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     dvcs = [Path(name) for part in ("files", "runs") for name, _, _ in os.walk(folder / part)]
     for each in (folder, *dvcs):
-        if os.geteuid() in (0, each.stat().st_uid):
-            _open_to_group(each, group)
+        open_to_group(each, group)
     if not os.access(folder, os.W_OK):
         raise AzmatError(f"{folder}: you may not write there. Ask to join its Unix group.")
 
 
-def _open_to_group(folder: Path, group: str | None) -> None:
+def open_to_group(folder: Path, group: str | None = None) -> None:
+    """Let the group write in a folder. A lab-mate's folder is left as it is."""
+    if os.geteuid() not in (0, folder.stat().st_uid):
+        return
     # Setgid, so that what any member adds belongs to the group.
     mode = stat.S_IMODE(folder.stat().st_mode) | stat.S_ISGID | stat.S_IRWXG
     if group:

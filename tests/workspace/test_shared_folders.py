@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from azmat.workspace.run_cache import _enter
 from azmat.workspace.sharing import _make_group_folder, needs_umask
 
 
@@ -19,3 +20,15 @@ def test_a_group_gets_old_and_new_subfolders_and_others_get_nothing(tmp_path):
     finally:
         os.umask(before)
     assert (lab / "files/new").stat().st_mode & 0o2777 == 0o2770
+
+
+@pytest.mark.parametrize("mode", [0o2770, 0o700])
+def test_run_cache_entries_are_open_to_the_group_only_in_a_shared_cache(tmp_path, mode):
+    tmp_path.chmod(mode)
+    before = os.umask(0o077)
+    try:
+        _enter(tmp_path, {"cmd": "true", "outs": [{"path": "out", "md5": "0" * 32}]})
+    finally:
+        os.umask(before)
+    folders = [path for path in tmp_path.rglob("*") if path.is_dir()]
+    assert [folder.stat().st_mode & 0o2777 for folder in folders] == [mode] * 3
