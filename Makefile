@@ -22,6 +22,7 @@ lint: .venv/has-extras
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/lint-imports --no-cache
 	.venv/bin/snakefmt --check Snakefile workflow
 
 .venv/has-azmat: requirements.lock pyproject.toml

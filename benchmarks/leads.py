@@ -17,11 +17,11 @@ from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+from azmat.experiment.stages.train_system import cached_features
 
 from azmat.english import wordnet
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import parsed_chunks, read_pairs
-from azmat.experiment.stages.train_system import cached_features
 from azmat.settings import default_params
 from azmat.stats.correlation import Summary, summarise
 from azmat.stats.folds import domain_folds
@@ -36,8 +36,8 @@ from azmat.systems.additive.features import Features, concatenate
 from azmat.systems.additive.ratings import Ratings
 from azmat.systems.additive.sides import dots, unit
 from azmat.systems.additive.static_features import align, open_lexicon, static_features
-from azmat.trees.sentence import ParsedPair
 from azmat.trees.parsers import open_parser
+from azmat.trees.sentence import ParsedPair
 from azmat.vectors import encoder
 from azmat.vectors.store import open_store
 

@@ -20,7 +20,7 @@ from azmat.files import read_json, write_json
 from azmat.workspace.planning.plan import plan_path
 from azmat.workspace.planning.timings import SUMMARY
 
-STAGES = ("features_S", "features_G", "features_static", "fit_static")
+STAGES = (("features", "static"), ("fit", "static"))
 
 
 def more_pairs(pairs: pd.DataFrame, count: int) -> pd.DataFrame:
@@ -34,8 +34,7 @@ def more_pairs(pairs: pd.DataFrame, count: int) -> pd.DataFrame:
         return " ".join(words)
 
     train = train.assign(a=train["a"].map(vary), b=train["b"].map(vary))
-    more = pd.concat([train, train.head(10).assign(split="test")], ignore_index=True)
-    return more.assign(pair=more.index)
+    return train.assign(pair=range(count))
 
 
 def measure(workspace: Path, count: int, shards: int) -> pd.DataFrame:
@@ -49,7 +48,7 @@ def measure(workspace: Path, count: int, shards: int) -> pd.DataFrame:
         parse = read_json(workspace / plan_path("parse", "0"))
         parse["params"]["parser"]["shards"] = list(range(shards))
         jobs = {("parse", str(shard)): parse for shard in range(shards)}
-        jobs |= {(stage, ""): read_json(workspace / plan_path(stage)) for stage in STAGES}
+        jobs |= {job: read_json(workspace / plan_path(*job)) for job in STAGES}
         for job, plan in jobs.items():
             write_json(folder / plan_path(*job), plan)
             subprocess.run([sys.executable, "-m", "azmat", "stage", *job], cwd=folder, check=True)

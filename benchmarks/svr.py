@@ -19,13 +19,14 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_info
 
+from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import read_pairs
-from azmat.experiment.stages.replica_tables import training_set
 from azmat.settings import default_params
 from azmat.stats.folds import known_folds, unknown_folds
 from azmat.systems.replica.blocks import Blocks
 from azmat.systems.replica.features import parts_of
 from azmat.systems.replica.gram import Gram
+from azmat.systems.replica.storage import read_features
 from azmat.systems.replica.svr import fit_svr, training_masks
 
 
@@ -67,16 +68,15 @@ def time_reference(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--workspace", type=Path, default=Path())
-    parser.add_argument("--pairs", type=int, help="use a random subset of the training pairs")
+    parser.add_argument("--pairs", type=int, help="use only the first N training pairs")
     parser.add_argument("--cap", type=float, default=600, help="seconds for scikit-learn's fold")
     args = parser.parse_args()
     os.chdir(args.workspace)
 
     params = default_params()
     blocks, svr, seed = Blocks.every(params["blocks"]), params["svr"], params["seed"]
-    pairs = read_pairs().query("split == 'train'")
-    pairs = pairs.sample(min(args.pairs or len(pairs), len(pairs)), random_state=seed).sort_index()
-    train, cached = training_set(pairs, blocks)
+    train = read_pairs()[: args.pairs]
+    cached = read_features(layout.FEATURES / "replica", blocks)[: args.pairs]
     features = np.hstack([cached.columns(it, blocks) for it in parts_of("SUGA")], dtype=np.float16)
     gold = train["gold"].to_numpy()
     folds = (

@@ -140,8 +140,7 @@ def speed(parser: Parser, folder: Path, size: int) -> None:
     """In CPU time, with every cache cold, against spaCy's own pipeline without its NER."""
     import spacy
 
-    from azmat.datasets.semeval import read_semeval
-    from azmat.resources.semeval import fetch_semeval
+    from azmat.datasets.semeval import fetch_semeval, read_semeval
 
     distinct = read_semeval(fetch_semeval())["a"].drop_duplicates()
     texts = distinct.sample(min(size, len(distinct)), random_state=0).tolist()

@@ -30,3 +30,16 @@ def vectors():
     from azmat.vectors.store import open_store
 
     return open_store(fetch_vectors("en_core_web_lg"))
+
+
+def run_stage(params, *command):
+    """One job in this process, with its module and declaration as the pipeline plans them."""
+    from importlib import import_module
+
+    from azmat.experiment.stages.job import Job
+    from azmat.workspace.planning.recipes import recipes
+
+    recipe = recipes(params)["-".join(command)]
+    module = import_module(recipe.module) if recipe.module else None
+    job = Job(params, command[1:], recipe.files, module=module, declared=recipe.declared)
+    import_module(f"azmat.experiment.stages.{command[0]}").run(job)

@@ -8,9 +8,8 @@ from azmat.resources.encoder import fetch_encoder
 from azmat.resources.spacy_model import fetch_spacy_model
 from azmat.resources.word_vectors import fetch_vectors
 from azmat.resources.wordnet import fetch_wordnet
-from azmat.stats.folds import domain_folds
-from azmat.systems.additive.scorer import open_system
-from azmat.systems.additive.training import train_additive
+from azmat.scoring.engine import open_scorer
+from azmat.scoring.training import Options, train
 
 
 @pytest.fixture(scope="session")
@@ -41,17 +40,17 @@ def sample(parse_pairs):
 
 @pytest.fixture(scope="session", params=["static", "contextual"])
 def trained(request, sample, folders):
-    rows, parsed = sample
-    domains = rows["domain"].tolist()
-    folds = domain_folds(domains)
-    return train_additive(
-        request.param, parsed, rows["gold"], domains, folders, [0.01], folds, (0, 5)
+    rows = sample[0]
+    texts = list(zip(rows["a"], rows["b"], strict=True))
+    found = train(
+        Options(request.param, 0.01), texts, rows["gold"].to_numpy(), list(rows["domain"])
     )
+    return found.model._file, found.held_out
 
 
 @pytest.fixture(scope="session")
 def system(trained, folders):
-    return open_system(trained[0], folders)
+    return open_scorer(trained[0], folders)
 
 
 @pytest.fixture(scope="session")

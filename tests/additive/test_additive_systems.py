@@ -7,10 +7,9 @@ import pytest
 
 from azmat.errors import AzmatError
 from azmat.experiment.studies.contrasts import score_contrasts
+from azmat.scoring.engine import open_scorer
 from azmat.stats.correlation import pearson
-from azmat.systems.additive.scorer import open_system
 from azmat.systems.model_file import ModelFile
-from azmat.systems.system import predict
 
 ODD = [
     "A man is playing a guitar.",
@@ -30,13 +29,13 @@ def test_held_out_scores_follow_the_ratings(trained, sample):
 
 def test_a_sentence_and_itself_score_5(system, parse_pairs):
     texts = [(text, text) for text in ODD] + [("It doesn't work.", "it does not work")]
-    assert predict(system, parse_pairs(texts)).tolist() == [5] * len(texts)
+    assert system.scores(parse_pairs(texts)).tolist() == [5] * len(texts)
 
 
 def test_scores_are_finite_bounded_and_exactly_symmetric(system, parser):
     sentences = list(parser.parse(ODD))
     pairs = [(a, b) for a in sentences for b in sentences]
-    scores = predict(system, pairs).reshape(len(ODD), -1)
+    scores = system.scores(pairs).reshape(len(ODD), -1)
     assert ((scores >= 0) & (scores <= 5)).all()
     assert (scores == scores.T).all()
     assert (scores[0, 1:] < 2).all()
@@ -47,15 +46,13 @@ def test_a_saved_model_scores_a_pair_alone_as_in_a_batch(
 ):
     trained[0].save(tmp_path / "model.azmat")
     assert (tmp_path / "model.azmat").stat().st_size < 1_000_000
-    fresh = open_system(ModelFile.read(tmp_path / "model.azmat"), folders)
-    alone = [predict(fresh, [pair])[0] for pair in sample[1][::7]]
-    np.testing.assert_allclose(alone, predict(system, sample[1])[::7], atol=1e-5)
+    fresh = open_scorer(ModelFile.read(tmp_path / "model.azmat"), folders)
+    alone = [fresh.scores([pair])[0] for pair in sample[1][::7]]
+    np.testing.assert_allclose(alone, system.scores(sample[1])[::7], atol=1e-5)
 
 
-def test_swaps_and_negations_score_below_passives(system, parser):
-    scores = score_contrasts("x", system, parser).pivot(
-        index="frame", columns="kind", values="score"
-    )
+def test_swaps_and_negations_score_below_passives(system):
+    scores = score_contrasts("x", system).pivot(index="frame", columns="kind", values="score")
     changed = scores[["role swap", "negation"]].max(axis=1)
     assert (scores["passive"] - changed).min() > 0.5
     assert (scores["paraphrase"] - changed).median() > 0.3
@@ -86,7 +83,7 @@ def test_unknown_words_leave_out_punctuation_and_numbers(system, parser):
     assert system.unknown_words(sentence) == ["zzqx", "qqzzy"]
 
 
-def test_a_model_of_other_features_is_refused(trained, folders):
-    file = replace(trained[0], settings={**trained[0].settings, "features": 0})
-    with pytest.raises(AzmatError, match="Train it again"):
-        open_system(file, folders)
+def test_a_model_of_later_features_is_refused(trained, folders):
+    file = replace(trained[0], settings={**trained[0].settings, "features": 99})
+    with pytest.raises(AzmatError, match="Upgrade AZMAT"):
+        open_scorer(file, folders)

@@ -1,58 +1,55 @@
 """The three stages, on the sample."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
+from azmat import Model
 from azmat.artifacts import read_table, write_table
 from azmat.datasets.sample import SAMPLE
 from azmat.datasets.semeval import read_semeval
-from azmat.experiment.stages import features_contextual, features_static, layout, train_system
-from azmat.experiment.stages.job import Job
-from azmat.files import sha256
+from azmat.experiment.stages import layout
+from azmat.files import remove, sha256
 from azmat.settings import default_params
-from azmat.systems.additive.scorer import open_system
 from azmat.systems.model_file import ModelFile
-from azmat.systems.system import predict
+from azmat.trees.parsers import caching
 from azmat.trees.table import write_sentences
 from azmat.vectors.encoder import Encoder
+from tests.conftest import run_stage
 
 
 @pytest.fixture
 def pairs(tmp_path, monkeypatch, folders, parser):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(train_system, "open_parser", lambda _: parser)  # Loading takes seconds.
+    monkeypatch.setattr(caching, "open_parser", lambda _: parser)  # Loading takes seconds.
     places = (layout.PARSER, layout.VECTORS / "en_core_web_lg", layout.WORDNET, layout.ENCODER)
     for place, folder in zip(places, folders.values(), strict=True):
         place.parent.mkdir(parents=True, exist_ok=True)
         place.symlink_to(folder)
     pairs = read_semeval(SAMPLE)
-    write_table(layout.PAIRS, pairs)
-    write_sentences(layout.TREES / "0.parquet", parser.parse(sorted({*pairs["a"], *pairs["b"]})))
+    for name, split in (("training", "train"), ("semeval", "test")):
+        rows, folder = pairs[pairs["split"] == split], layout.set_folder(name)
+        write_table(folder / "pairs.parquet", rows)
+        write_sentences(folder / "trees/0.parquet", parser.parse(sorted({*rows["a"], *rows["b"]})))
     return pairs
 
 
-def test_saved_models_give_the_pipelines_predictions(pairs, folders, parse_pairs):
+@pytest.mark.parametrize("name", ["static", "contextual", "encoder-cosine"])
+def test_saved_models_give_the_pipelines_predictions(pairs, folders, name):
     params, test = default_params(), pairs[pairs["split"] == "test"]
-    features_static.run(Job(params))
-    features_contextual.run(Job(params))
-    parsed = parse_pairs(zip(test["a"], test["b"], strict=True))
-    for name in ("static", "contextual"):
-        train_system.run(Job(params, name))
-        table = read_table(layout.RESULTS / name / "predictions.parquet")
-        table = table[table["scheme"] == "test"].pivot(index="pair", columns="system")["prediction"]
-        system = open_system(ModelFile.read(layout.MODELS / f"{name}.azmat"), folders)
-        np.testing.assert_allclose(
-            table.loc[test["pair"], name], predict(system, parsed), atol=1e-5
-        )
+    for command in (("features", name), ("fit", name), ("predict", name, "semeval")):
+        run_stage(params, *command)
+    found = read_table(layout.PREDICTIONS / f"{name}-semeval.parquet")
+    assert found["pair"].tolist() == test["pair"].tolist()
+    expected = Model(ModelFile.read(layout.MODELS / f"{name}.azmat"), folders).score(
+        test[["a", "b"]]
+    )
+    np.testing.assert_allclose(found["prediction"], expected, atol=1e-5)
+    if name == "encoder-cosine":
+        a, b = (Encoder(folders["encoder"]).sentence_vectors(test[it].tolist()) for it in "ab")
+        np.testing.assert_allclose(expected, (a * b).sum(axis=1), atol=1e-5)
 
-    a, b = (Encoder(folders["encoder"]).sentence_vectors(test[side].tolist()) for side in "ab")
-    np.testing.assert_allclose(table["encoder-cosine"], (a * b).sum(axis=1), atol=1e-5)
-    pooled = read_table(layout.FEATURES / "contextual" / "pooled.parquet")
-    assert pooled["pair"].tolist() == pairs.loc[pd.notna(pairs["gold"]), "pair"].tolist()
-
-    # The test set's ratings play no part in the model.
-    before = sha256(layout.MODELS / "static.azmat")
-    write_table(layout.PAIRS, pairs.assign(gold=pairs["gold"].mask(pairs["split"] == "test", 1.0)))
-    train_system.run(Job(params, "static"))
-    assert sha256(layout.MODELS / "static.azmat") == before
+    # The test set plays no part in the model.
+    before = sha256(layout.MODELS / f"{name}.azmat")
+    remove(layout.SETS)
+    run_stage(params, "fit", name)
+    assert sha256(layout.MODELS / f"{name}.azmat") == before

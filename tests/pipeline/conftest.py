@@ -3,7 +3,8 @@ import shutil
 import pytest
 from filelock import FileLock
 
-from tests.pipeline.driver import Workspace, sample_checkout
+from tests.pipeline.driver import Workspace, environment, sample_checkout
+from tests.pipeline.small_cache import make_small_cache
 
 
 @pytest.fixture(scope="session")
@@ -13,19 +14,20 @@ def origin(tmp_path_factory, worker_id):
     lab = (base if worker_id == "master" else base.parent) / "lab"
     with FileLock(f"{lab}.lock"):
         if not lab.exists():
-            workspace = sample_checkout(lab / "origin")
+            make_small_cache(lab / "cache")
+            workspace = sample_checkout(lab / "origin", lab / "cache")
             workspace.run("azmat", "share", "--remote", lab / "remote")
             (lab / "build.log").write_text(workspace.run("snakemake", "--cores", "8", "report"))
             workspace.commit()
             workspace.run("dvc", "push", "--run-cache")
             (lab / "ready").touch()
     assert (lab / "ready").exists(), "the sample did not build; see the first failure"
-    return Workspace(lab / "origin")
+    return Workspace(lab / "origin", environment() | {"AZMAT_CACHE": str(lab / "cache")})
 
 
 @pytest.fixture
 def scratch(tmp_path):
-    """Each workspace holds a gigabyte of models, too much to leave behind."""
+    """Each workspace holds its models, too much to leave behind."""
     yield tmp_path
     shutil.rmtree(tmp_path, ignore_errors=True)
 

@@ -10,12 +10,31 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
+from azmat.catalog import DATASETS
 from azmat.settings import Params
 from tests.conftest import ROOT
 
 TOOLS = {"snakemake": ("snakemake", "--cores", "8", "report"), "dvc": ("dvc", "repro")}
 BOOKKEEPING = ("watch", "watch_composer", "configure", "report")
-REFIT = {"cross_validate", "fit_and_test", "write_report"}
+
+
+def predicting(system):
+    return {f"predict@{system}-{name}" for name in DATASETS}
+
+
+def plugin_stages(plugin):
+    per_set = (
+        it for name in DATASETS for it in (f"pool_plugin@{plugin}-{name}", f"study_phrases@{name}")
+    )
+    return {f"pool_plugin_training@{plugin}", *per_set, "study_phrases_own", "write_report"}
+
+
+def rules(stages):
+    """Snakemake's names for some of DVC's stages."""
+    return {re.sub("[@-]", "_", stage) for stage in stages}
+
+
+REFIT = {"cross_validate", "fit@replica", *predicting("replica"), "write_report"}
 
 
 def environment():
@@ -131,8 +150,9 @@ def copy_source(folder):
     return Workspace(folder)
 
 
-def sample_checkout(folder):
+def sample_checkout(folder, cache=None):
     workspace = copy_source(folder)
+    workspace.env |= {"AZMAT_CACHE": str(cache)} if cache else {}
     workspace.set({"preset": "sample"})
     workspace.run("git", "init", "--quiet")
     workspace.commit()

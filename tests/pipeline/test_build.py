@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 import azmat
-from azmat.workspace.planning.recipes import RECIPES
 from tests.pipeline.driver import TOOLS, sample_checkout, stages_run
 from tests.trees.tiny_stanza import tiny_stanza
 
@@ -19,8 +18,7 @@ SYSTEMS = {
 
 
 def held_out(workspace):
-    pairs = pd.read_parquet(workspace / "data/parsed/pairs.parquet")
-    return pairs[pairs["split"] == "test"]
+    return pd.read_parquet(workspace / "data/sets/semeval/pairs.parquet")
 
 
 def official(workspace, system, domain):
@@ -29,7 +27,7 @@ def official(workspace, system, domain):
 
 def test_snakemake_runs_every_stage_and_leaves_dvc_nothing_to_do(origin):
     ran = stages_run((origin.root.parent / "build.log").read_text())
-    assert {name.partition("@")[0] for name in ran} == set(RECIPES) - {"features_plugin"}
+    assert len(ran) == len(list((origin / "data/plans").glob("*.json"))) > 25
     assert "Running stage" not in origin.run("dvc", "repro")
     origin.assert_up_to_date()
     assert origin.run("git", "status", "--porcelain") == ""
@@ -88,7 +86,7 @@ def test_the_rule_graph_is_clean_dot_from_download_to_report(scratch):
 def test_the_papers_preset_with_real_stanza_own_vectors_parses_and_corpus(
     scratch, tmp_path_factory, origin, vectors
 ):
-    workspace = sample_checkout(scratch / "paper")
+    workspace = sample_checkout(scratch / "paper", origin.env["AZMAT_CACHE"])
     sentences = pd.read_parquet(origin / "data/parsed/sentences.parquet")["text"]
     words = sorted(set(re.findall(r"\w+", " ".join(sentences).lower())))
     rows = zip(words, vectors.lookup(words)[0][:, :24], strict=True)
@@ -103,6 +101,7 @@ def test_the_papers_preset_with_real_stanza_own_vectors_parses_and_corpus(
             "preset": "paper",
             "files": {**files, "tiny": str(tiny_stanza(tmp_path_factory))},
             "data.source": "sample",
+            "data.benchmarks": [],
             "data.train_domains": sorted(training_domains(origin)),
             "data.corpus": ["extra"],
             "parser.model": "tiny",

@@ -36,7 +36,7 @@ def test_a_damaged_lock_file_or_cached_artifact(origin, clone):
     output = clone.fail(*TOOLS["snakemake"])
     assert "data/results/static/predictions.parquet is damaged. Run `azmat repair`" in output
     clone.run("azmat", "repair")
-    assert clone.build("snakemake") <= {"fit_static", "write_report"}
+    assert clone.build("snakemake") <= {"fit@static", "write_report"}
     assert md5(artifact) == digest
     assert clone.predictions() == origin.predictions()
 
@@ -54,8 +54,8 @@ def test_a_full_disk(origin, scratch):
         workspace.run("dvc", "status")
         for tool, room in (("snakemake", 400_000), ("dvc", 2_000_000)):
             # New code, so that the stages must compute and cache their results again.
-            workspace.append("azmat/experiment/stages/fit_and_test.py")
-            workspace.append("azmat/experiment/stages/report.py")
+            workspace.append("azmat/systems/replica/system.py")
+            workspace.append("azmat/experiment/stages/write_report.py")
             filler = disk / "filler"
             shutil.rmtree(workspace / "data/models/replica")
             with filler.open("wb") as file:
@@ -88,7 +88,7 @@ def repair_after_kill(workspace, tool, output):
 @pytest.mark.slow
 def test_kill_9_at_twenty_moments_across_the_stages(origin, scratch):
     """Each run resumes from the last kill, so any damage would carry into the final predictions."""
-    workspace = sample_checkout(scratch / "killed")
+    workspace = sample_checkout(scratch / "killed", origin.env["AZMAT_CACHE"])
     chance, kills = random.Random(2015), 0
     while kills < 20:
         tool = chance.choice(list(TOOLS))

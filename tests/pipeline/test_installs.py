@@ -32,6 +32,7 @@ def test_a_wheel_then_an_upgrade_from_a_git_url(origin, scratch):
         > 4.5
     )
 
+    shell.env["AZMAT_CACHE"] = origin.env["AZMAT_CACHE"]
     shell.run("azmat", "init", "my lab", "--preset", "sample")
     lab = Workspace(scratch / "my lab", shell.env)
     lab.build("dvc")
@@ -39,7 +40,7 @@ def test_a_wheel_then_an_upgrade_from_a_git_url(origin, scratch):
     lab.assert_up_to_date()
 
     for tool in TOOLS:
-        source.append("azmat/experiment/stages/report.py")
+        source.append("azmat/experiment/stages/write_report.py")
         source.commit()
         upgrade = ("pip", "install", "--quiet", "--no-deps", "--force-reinstall")
         shell.run(*upgrade, f"git+{source.root.as_uri()}")
@@ -55,11 +56,11 @@ def test_a_wheel_then_an_upgrade_from_a_git_url(origin, scratch):
 
 
 def test_make_report_in_an_archive_with_no_git_and_no_semeval(origin, scratch, tmp_path_factory):
-    from azmat.resources.cache import cache_folder
-
     archive = copy_source(scratch / "an archive")
     shutil.copytree(
-        cache_folder(), scratch / "downloads", ignore=shutil.ignore_patterns("semeval*", "glove*")
+        origin.env["AZMAT_CACHE"],
+        scratch / "downloads",
+        ignore=shutil.ignore_patterns("semeval*", "glove*"),
     )
     archive.env |= {
         "AZMAT_CACHE": str(scratch / "downloads"),

@@ -132,7 +132,7 @@ def test_the_sample_through_slurm(origin, scratch):
     (folder / "slurm.conf").write_text(SLURM_CONF.format(folder=folder, **settings))
     (folder / "munge.key").write_bytes(os.urandom(128))
     (folder / "munge.key").chmod(0o600)
-    workspace = sample_checkout(scratch / "cluster")
+    workspace = sample_checkout(scratch / "cluster", origin.env["AZMAT_CACHE"])
     workspace.env["SLURM_CONF"] = str(folder / "slurm.conf")
     # Snakemake drops that variable before it calls srun, which would then ask DNS for a controller.
     srun = folder / "srun"
@@ -157,7 +157,8 @@ def test_the_sample_through_slurm(origin, scratch):
         jobs = (folder / "jobs.txt").read_text()
         workspace.run(*submit, "-R", "write_report")
     assert "Running stage" in (workspace / "logs/write_report.log").read_text()
-    # Of 27 rules, the five downloads and the last stay on the submitting host.
-    assert jobs.count("JobState=COMPLETED") == 21
+    # The downloads stay on the submitting host.
+    planned = [path.name for path in (workspace / "data/plans").glob("*.json")]
+    assert jobs.count("JobState=COMPLETED") == sum("download" not in name for name in planned)
     assert workspace.predictions() == origin.predictions()
     workspace.assert_up_to_date()

@@ -39,7 +39,7 @@ def test_own_sentences_are_watched_and_pushed_only_with_consent(clone, scratch):
     output = clone.run("snakemake", "--cores", "2", "read_pairs")
     assert stages_run(output) == {"read_pairs"}
 
-    clone.run("dvc", "push", "--run-cache", "read_pairs", "download_semeval")
+    clone.run("dvc", "push", "--run-cache", "read_pairs", "download@semeval")
     assert holds(remote, next((clone / "data/raw/semeval").rglob("STS.input.*.txt")))
     assert not holds(remote, pairs)
 
@@ -93,7 +93,7 @@ def test_two_users_run_at_once_on_one_cache(origin, scratch):
     assert all(md5(path) == path.parent.name + path.stem for path in objects)
 
     for member, expected in zip(members, [{"write_report"}, set()], strict=True):
-        member.append("azmat/experiment/stages/report.py")
+        member.append("azmat/experiment/stages/write_report.py")
         assert member.build("dvc") == expected
         member.run("azmat", "share", "--remote", cache / "remote")
         assert "ERROR" not in member.run("dvc", "push", "--run-cache", "write_report")

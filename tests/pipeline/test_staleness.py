@@ -6,7 +6,8 @@ import shutil
 
 import pandas as pd
 
-from tests.pipeline.driver import REFIT, stages_run
+from azmat.catalog import SYSTEMS
+from tests.pipeline.driver import REFIT, plugin_stages, predicting, rules, stages_run
 
 
 def test_a_fresh_clone_has_nothing_to_do_whatever_its_file_times(origin, clone):
@@ -19,14 +20,16 @@ def test_a_fresh_clone_has_nothing_to_do_whatever_its_file_times(origin, clone):
     clone.assert_up_to_date()
     assert clone.predictions() == origin.predictions()
 
-    assert clone.scheduled("-R", "fit_static") == {"fit_static", "write_report"}
+    assert clone.scheduled("-R", "fit_static") == rules(
+        {"fit@static", *predicting("static"), "write_report"}
+    )
     clone.append("azmat/cli/score.py")
     assert clone.build("snakemake") == set()
-    template = next((clone / "azmat/report").rglob("*.css"))
+    template = next((clone / "azmat/experiment/report").rglob("*.css"))
     template.write_text(template.read_text() + "\n.edited { color: red }\n")
     assert clone.build("snakemake") == {"write_report"}
     assert ".edited" in (clone / "data/report/index.html").read_text()
-    clone.append("azmat/experiment/stages/report.py")
+    clone.append("azmat/experiment/stages/write_report.py")
     assert clone.build("dvc") == {"write_report"}
     clone.assert_up_to_date()
 
@@ -54,13 +57,49 @@ def test_a_parameter_reruns_its_stages_and_going_back_restores_them(origin, clon
     assert clone.predictions() == origin.predictions()
 
 
+def test_an_edit_of_one_system_reruns_that_system_alone(origin, clone):
+    own = {"features@encoder-cosine", "fit@encoder-cosine", *predicting("encoder-cosine")}
+    module = clone / "azmat/systems/encoder_cosine.py"
+    module.write_text(module.read_text().replace("a @ b", "(a @ b) ** 3"))
+    assert clone.build("snakemake") == own | {"write_report"}
+    ours, theirs = clone.predictions(), origin.predictions()
+    assert {it.partition("/")[0] for it in theirs if ours[it] != theirs[it]} == {"encoder-cosine"}
+
+    # The scores stay the same, so the report stands.
+    clone.append("azmat/systems/additive/static.py")
+    assert clone.build("dvc") == {"features@static", "fit@static", *predicting("static")}
+
+
+def test_adding_or_renaming_a_test_set_trains_nothing(clone):
+    def stages(name):
+        own = {f"parse_own@{name}", f"pool_own@{name}", "study_phrases_own", "write_report"}
+        return own | {f"predict_own@{system}-{name}" for system in SYSTEMS}
+
+    pairs = pd.read_parquet(clone / "data/sets/semeval/pairs.parquet").dropna()
+    for name, rows in (("exam", pairs[:20]), ("quiz", pairs[20:35])):
+        rows[["a", "b", "gold"]].to_csv(clone / f"{name}.csv", index=False)
+    clone.set(
+        {"files": {"exam": "exam.csv", "quiz": "quiz.csv"}, "data.own_test": ["exam", "quiz"]}
+    )
+    assert clone.build("dvc") == stages("exam") | stages("quiz")
+    before = clone.predictions()
+
+    clone.set(
+        {"files": {"exam": "exam.csv", "final": "quiz.csv"}, "data.own_test": ["exam", "final"]}
+    )
+    assert clone.build("snakemake") == stages("final")
+    assert clone.predictions() == {it.replace("quiz", "final"): v for it, v in before.items()}
+    assert len(before["static/STS.output.quiz.txt"].split()) == 15
+    assert not (clone / "data/sets/own-quiz").exists()
+
+
 def test_a_plug_in_reruns_only_its_features_and_what_follows(clone):
-    own = {"features_plugin@mine", "study_phrases", "write_report"}
+    own = plugin_stages("mine")
     shutil.copy(clone / "workflow/composers/dilation.py", clone / "mine.py")
     clone.set({"composers": {"mine": "mine.py"}})
     assert clone.build("snakemake") == own
     assert "mine" in set(
-        pd.read_parquet(clone / "data/results/phrases/effects.parquet")["composer"]
+        pd.read_parquet(clone / "data/results/phrases/semeval/effects.parquet")["composer"]
     )
 
     clone.append(
@@ -76,18 +115,18 @@ def test_a_plug_in_reruns_only_its_features_and_what_follows(clone):
 
 def test_an_edit_during_a_run_is_not_recorded_as_clean(clone):
     # The stage edits its own source, and then params.yaml, at a moment when it is surely running.
-    stage = clone / "azmat/experiment/stages/features_surface.py"
+    stage = clone / "azmat/experiment/stages/study_grouping.py"
     source = stage.read_text()
     stage.write_text(source + "\nopen(__file__, 'a').write('# edited\\n')\n")
-    assert "changed after this run was planned" in clone.fail("dvc", "repro", "features_S")
-    assert "features_S" in clone.run("dvc", "status")
+    assert "changed after this run was planned" in clone.fail("dvc", "repro", "study_grouping")
+    assert "study_grouping" in clone.run("dvc", "status")
 
     edit = "p = __import__('pathlib').Path('params.yaml')\n"
     edit += "p.write_text(p.read_text().replace('C: 1.0', 'C: 0.5'))\n"
     stage.write_text(f"{source}\n{edit}")
-    assert stages_run(clone.run("dvc", "repro", "features_S")) == {"features_S"}
+    assert stages_run(clone.run("dvc", "repro", "study_grouping")) == {"study_grouping"}
     assert "svr" in clone.run("dvc", "status")
-    assert clone.scheduled() == REFIT
+    assert clone.scheduled() == rules(REFIT)
 
 
 def test_a_library_upgrade_is_noticed_by_both_tools(clone, scratch):

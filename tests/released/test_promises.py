@@ -13,6 +13,8 @@ import pytest
 import azmat
 from azmat.artifacts import read_arrays, write_arrays
 from azmat.cli.main import COMMANDS, build_parser
+from azmat.resources.spacy_model import fetch_spacy_model
+from azmat.resources.word_vectors import fetch_vectors
 from azmat.settings import Params
 from azmat.systems.model_file import MODEL_FORMAT
 
@@ -61,3 +63,26 @@ def test_a_model_from_a_later_release_is_refused(tmp_path):
     assert "manifest" in read_arrays(tmp_path / "later.azmat", MODEL_FORMAT + 1)
     with pytest.raises(azmat.AzmatError, match=r"later\.azmat.*[Uu]pgrade"):
         azmat.load(tmp_path / "later.azmat")
+
+
+@pytest.mark.parametrize(
+    "name", ["static-1", "contextual-1", "trained-SUGA.azmat", "trained-contextual.azmat"]
+)
+def test_the_first_releases_models_give_the_scores_that_they_gave(name):
+    rows = list(map(json.loads, (HERE / "0.1.0/scores.jsonl").read_text().splitlines()))
+    model = azmat.load(HERE / "0.1.0" / name if name.endswith(".azmat") else name)
+    scores = model.score([(row["a"], row["b"]) for row in rows])
+    assert scores == pytest.approx([row[name] for row in rows], abs=1e-3)
+
+
+def test_the_imports_that_the_first_releases_docs_show_still_work():
+    from azmat.compose.plugin import Plugin
+    from azmat.trees.parsers import open_parser
+    from azmat.vectors.store import open_store
+
+    vectors = open_store(str(fetch_vectors("en_core_web_lg")))
+    assert vectors.lookup(["tiger", "zzqx"])[1].tolist() == [True, False]
+    composer = Plugin(HERE.parents[1] / "workflow/composers/dilation.py", vectors, seed=0)
+    [sentence] = open_parser(fetch_spacy_model()).parse(["The red ball rolls"])
+    [nodes] = composer.compose([sentence], [sentence.gcg])
+    assert nodes.shape == (7, 300)

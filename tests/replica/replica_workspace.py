@@ -1,24 +1,21 @@
 """A tiny made-up workspace, in which the replica's real stages run."""
 
-from importlib import import_module
-
 import numpy as np
 import pandas as pd
 
 from azmat.artifacts import write_table
 from azmat.experiment.stages import layout
-from azmat.experiment.stages.job import Job
 from azmat.identity import stamp
 from azmat.resources.vector_import.importing import import_vectors
 from azmat.settings import default_params
 from azmat.trees.table import write_sentences
 from tests.compose.made_up import WORDS, over, random_vectors
+from tests.conftest import run_stage
 
-FEATURES = (
-    *("train_matrices", "train_autoencoder", "features_surface"),
-    *(f"features_cosines:{subsystem}" for subsystem in "UGA"),
-)
-FOLDERS = {"parser": layout.PARSER, "vectors": layout.VECTORS / "toy"}
+FEATURES = ("train_matrices", "train_autoencoder", "features replica")
+FIT_AND_TEST = ("fit replica", "predict replica semeval")
+TOY = layout.VECTORS / "toy"
+FOLDERS = {"parser": layout.PARSER, **{f"vectors.{it}": TOY for it in "UGA"}}
 
 
 def toy_params(**changes):
@@ -34,8 +31,7 @@ def toy_params(**changes):
 
 def run(params, *stages):
     for stage in stages:
-        module, _, item = stage.partition(":")
-        import_module(f"azmat.experiment.stages.{module}").run(Job(params, item))
+        run_stage(params, *stage.split())
 
 
 def make_workspace(domains=("news", "forum", "captions"), test_seed=1):
@@ -52,16 +48,17 @@ def make_workspace(domains=("news", "forum", "captions"), test_seed=1):
             parsed.append((a, b))
             rows.append((split, domains[line % len(domains)], a.text, b.text, 5 * kept.mean()))
     pairs = pd.DataFrame(rows, columns=["split", "domain", "a", "b", "gold"])
-    pairs.insert(0, "pair", range(len(pairs)))
-    write_table(layout.PAIRS, pairs)
-    sentences = sorted((it for pair in parsed for it in pair), key=lambda it: it.text)
-    write_sentences(layout.TREES / "0.parquet", sentences)
+    pairs = pairs.assign(pair=[*range(60), *range(20)], dataset=pairs["domain"])
+    for name, rows in (("training", slice(60)), ("semeval", slice(60, None))):
+        write_table(layout.set_folder(name) / "pairs.parquet", pairs[rows])
+        sentences = sorted((it for pair in parsed[rows] for it in pair), key=lambda it: it.text)
+        write_sentences(layout.set_folder(name) / "trees/0.parquet", sentences)
     write_sentences(layout.CORPUS / "0.parquet", [])
 
     layout.PARSER.mkdir(parents=True, exist_ok=True)
     stamp(layout.PARSER, "none")
-    if not FOLDERS["vectors"].exists():
-        make_store(FOLDERS["vectors"], random_vectors(offset=2))
+    if not TOY.exists():
+        make_store(TOY, random_vectors(offset=2))
     return pairs, parsed
 
 

@@ -4,7 +4,9 @@ import pytest
 from azmat.compose.head_word import HeadWord
 from azmat.settings import default_params
 from azmat.systems.replica.blocks import KINDS, Blocks
-from azmat.systems.replica.cosines import NodeCosines, iter_cosines, node_cosines, write_cosines
+from azmat.systems.replica.cosines import NodeCosines, node_cosines
+from azmat.systems.replica.features import PairFeatures
+from azmat.systems.replica.storage import read_features, write_features
 from tests.compose.made_up import (
     Vectors,
     random_sentences,
@@ -84,9 +86,11 @@ def test_cosines_of_known_angles_and_of_a_zero_vector():
 
 
 def test_stored_cosines_are_exactly_those_computed(tmp_path):
-    pairs, path = some_cosines(), tmp_path / "cosines.parquet"
-    write_cosines(path, [(np.arange(5), pairs[:5]), (np.arange(5, len(pairs)), pairs[5:])])
-    stored = dict(iter_cosines(path))
-    assert list(stored) == list(range(len(pairs)))
-    for pair, again in zip(pairs, stored.values(), strict=True):
+    pairs = some_cosines()
+    surface = np.random.default_rng(0).random((len(pairs), 18), np.float32)
+    features = PairFeatures(surface, dict.fromkeys("UGA", pairs))
+    write_features(tmp_path, [features[:5], features[5:]])
+    stored = read_features(tmp_path, Blocks.every(default_params()["blocks"]))
+    assert np.array_equal(stored.surface, surface)
+    for pair, again in zip(pairs, stored.cosines["A"], strict=True):
         assert all(map(np.array_equal, pair, again))

@@ -1,24 +1,30 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.svm import SVR
 
 from azmat.artifacts import read_arrays, read_table
+from azmat.compose.subsystems import open_subsystems, read_learned
 from azmat.errors import AzmatError
 from azmat.experiment.stages import layout
-from azmat.experiment.stages.replica_tables import feature_chunks
 from azmat.files import sha256
+from azmat.scoring.engine import open_scorer
+from azmat.scoring.locate import find_resources
 from azmat.systems.model_file import ModelFile
 from azmat.systems.replica.blocks import Blocks
-from azmat.systems.replica.features import ABLATIONS, MODELS, parts_of
-from azmat.systems.replica.scorer import MAX_PAIRS, check_capacity, open_system
-from azmat.systems.replica.training import train_replica
-from azmat.systems.system import predict
+from azmat.systems.replica.features import ABLATIONS, MODELS, PairFeatures, parts_of
+from azmat.systems.replica.fitting import MAX_PAIRS, check_capacity
+from azmat.systems.replica.system import SYSTEM
+from azmat.systems.system import Resources, Training
+from azmat.systems.training import fit_system
 from azmat.trees.table import write_sentences
 from tests.compose.made_up import random_sentences, random_vectors, right_branching, sentence
 from tests.replica.replica_workspace import (
     FEATURES,
+    FIT_AND_TEST,
     FOLDERS,
     make_store,
     make_workspace,
@@ -35,16 +41,28 @@ def in_a_new_folder(tmp_path, monkeypatch):
 
 
 def predictions(folder, system, scheme):
-    table = read_table(layout.RESULTS / folder / "predictions.parquet")
+    tested = layout.PREDICTIONS / "replica-semeval.parquet"
+    table = read_table(
+        tested if folder == "test" else layout.RESULTS / folder / "predictions.parquet"
+    )
     return table[(table["system"] == system) & (table["scheme"] == scheme)]["prediction"].to_numpy()
 
 
 def saved(name):
-    return ModelFile.read(layout.REPLICA_MODELS / f"{name}.azmat")
+    return ModelFile.read(layout.MODELS / "replica" / f"{name}.azmat")
 
 
-def matrix(pairs, model, params):
-    features, blocks = next(feature_chunks(pairs, len(pairs))), Blocks.every(params["blocks"])
+def train_replica(name, pairs, parsed):
+    by_text = {sentence.text: sentence for pair in parsed for sentence in pair}
+    resources = Resources(FOLDERS, lambda texts: [by_text[text] for text in texts])
+    training = Training(name, pairs, toy_params(), resources, Path("trained"))
+    SYSTEM.extract(training)
+    return fit_system(SYSTEM, training).models[0]
+
+
+def matrix(parsed, model, params):
+    composers = open_subsystems(read_learned(layout.COMPOSERS), FOLDERS, params)
+    features, blocks = PairFeatures.of(parsed, composers), Blocks.every(params["blocks"])
     return np.hstack([features.columns(part, blocks) for part in parts_of(model)], dtype=float)
 
 
@@ -74,23 +92,23 @@ def test_what_each_model_is_made_of():
 )
 def test_saved_models_give_the_pipelines_predictions(changes):
     _, parsed = make_workspace()
-    run(toy_params(**changes), *FEATURES, "fit_and_test")
+    run(toy_params(**changes), *FEATURES, *FIT_AND_TEST)
     for name in MODELS:
-        system, expected = open_system(saved(name), FOLDERS), predictions("test", name, "test")
-        np.testing.assert_allclose(predict(system, parsed[60:]), expected, atol=1e-10)
-        assert predict(system, parsed[-1:])[0] == pytest.approx(expected[-1], abs=1e-10)
+        system, expected = open_scorer(saved(name), FOLDERS), predictions("test", name, "test")
+        np.testing.assert_allclose(system.scores(parsed[60:]), expected, atol=1e-10)
+        assert system.scores(parsed[-1:])[0] == pytest.approx(expected[-1], abs=1e-10)
         assert system.bounds == ((0, 5) if changes else None)
     assert saved("leaf").arrays["A/entries"].size == 0
     assert not any(key.startswith("A/") for key in saved("SUG").arrays)
 
 
 def test_the_stages_match_scikit_learn_on_the_expanded_features():
-    pairs, _ = make_workspace()
+    pairs, parsed = make_workspace()
     params = toy_params(svr=PRECISE)
-    run(params, *FEATURES, "cross_validate", "fit_and_test")
+    run(params, *FEATURES, "cross_validate", *FIT_AND_TEST)
     gold, news = pairs["gold"].to_numpy()[:60], (pairs["domain"] == "news").to_numpy()[:60]
     for name in MODELS:
-        train, test = np.split(matrix(pairs, name, params), [60])
+        train, test = np.split(matrix(parsed, name, params), [60])
         theirs = SVR(kernel="linear", tol=1e-7).fit(train, gold).predict(test)
         np.testing.assert_allclose(predictions("test", name, "test"), theirs, atol=3e-3)
         if name in ABLATIONS:
@@ -106,7 +124,7 @@ def test_a_rerun_writes_the_same_bytes_even_with_one_domain():
     make_workspace(domains=["mine"])
     sums = []
     for _ in range(2):
-        run(toy_params(), *FEATURES, "cross_validate", "fit_and_test")
+        run(toy_params(), *FEATURES, "cross_validate", *FIT_AND_TEST)
         sums.append(sha256(layout.DATA))
     assert sums[0] == sums[1]
     assert len(predictions("cross_validation", "SUGA", "unknown")) == 60
@@ -128,36 +146,36 @@ def test_composers_learn_from_the_corpus_but_not_from_test_sentences():
 
 def test_training_from_pairs_gives_the_pipelines_model():
     pairs, parsed = make_workspace()
-    run(toy_params(), *FEATURES, "fit_and_test")
+    run(toy_params(), *FEATURES, *FIT_AND_TEST)
     for name in ("SUGA", "comp"):
-        file = train_replica(name, parsed[:60], pairs["gold"][:60], FOLDERS, toy_params())
-        scores = predict(open_system(file, FOLDERS), parsed[60:])
+        file = train_replica(name, pairs[:60], parsed)
+        scores = open_scorer(file, FOLDERS).scores(parsed[60:])
         np.testing.assert_allclose(scores, predictions("test", name, "test"), atol=1e-4)
         assert file.provenance["converged"]
 
 
 def test_a_model_explains_itself_and_refuses_other_vectors(tmp_path):
     pairs, parsed = make_workspace()
-    file = train_replica("SUGA", parsed[:60], pairs["gold"][:60], FOLDERS, toy_params())
-    system = open_system(file, FOLDERS)
+    file = train_replica("SUGA", pairs[:60], parsed)
+    system = open_scorer(file, FOLDERS)
     a, b = (sentence(text, [(0, "amod", "right")]) for text in ("zzqx w2", "w2 zzqx"))
     assert list(system.contributions([(a, b)]))[:3] == ["S surface", "U leaf", "U cross"]
     assert system.contributions([]).shape == (0, 10)
     assert [link[:2] for link in system.compare(a, b).alignment] == [(0, 1), (1, 0), (2, 2)]
     assert system.compare(sentence("w1"), b).similarities.shape == (1, 3)
     assert system.unknown_words(sentence("w1 zzqx ?!")) == ["zzqx"]
-    assert np.isfinite(predict(system, [(right_branching(500), sentence("?!"))])).all()
+    assert np.isfinite(system.scores([(right_branching(500), sentence("?!"))])).all()
 
     make_store(tmp_path / "other", random_vectors())
     with pytest.raises(AzmatError, match="trained with the vectors toy"):
-        open_system(file, {**FOLDERS, "vectors.G": tmp_path / "other"})
-    with pytest.raises(AzmatError, match="not a complete replica model"):
-        open_system(replace(file, arrays={}), FOLDERS)
+        find_resources(file, None, [("vectors", tmp_path / "other")])
+    with pytest.raises(AzmatError, match="SUGA is incomplete"):
+        open_scorer(replace(file, arrays={}), FOLDERS)
 
 
 def test_too_many_pairs_are_refused_before_any_work():
     check_capacity(MAX_PAIRS)
     with pytest.raises(AzmatError, match=r"at most 14,000 pairs.*`static`"):
-        train_replica("SUGA", [None] * (MAX_PAIRS + 1), [], {}, toy_params())
+        train_replica("SUGA", pd.DataFrame(index=range(MAX_PAIRS + 1)), [])
     with pytest.raises(AzmatError, match=r"Lower blocks\.words"):
         check_capacity(MAX_PAIRS, Blocks.every(toy_params(blocks={"words": 200})["blocks"]))

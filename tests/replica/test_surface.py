@@ -1,9 +1,9 @@
 import pytest
 
-from azmat.datasets.semeval import read_semeval
-from azmat.resources.semeval import fetch_semeval
+from azmat.datasets.semeval import fetch_semeval, read_semeval
 from azmat.stats.correlation import summarise
-from azmat.systems.replica.surface import NAMES, overlap, surface_features, token_cosine
+from azmat.systems.baselines import token_cosine
+from azmat.systems.replica.surface import NAMES, overlap, surface_features
 from tests.compose.made_up import sentence
 
 

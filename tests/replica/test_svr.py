@@ -4,7 +4,7 @@ from sklearn.svm import SVR
 
 from azmat.systems.replica import gram as gram_module
 from azmat.systems.replica.gram import Cholesky, Gram
-from azmat.systems.replica.svr import fit_svr, held_out, training_masks, warn_if_unconverged
+from azmat.systems.replica.svr import fit_svr, held_out, solver_table, training_masks
 
 DEFAULTS = {"C": 1.0, "epsilon": 0.1, "tolerance": 1e-3, "max_iterations": 400}
 
@@ -92,7 +92,7 @@ def test_the_defaults_converge_for_any_cost(p, cost):
 
 def test_a_limit_of_one_iteration_is_shown(caplog):
     fits = fit(*problem(), max_iterations=1)
-    warn_if_unconverged("SUGA", fits)
+    solver_table("SUGA", "test", fits)
     assert (fits.iterations[0], fits.converged[0]) == (1, False)
     assert fits.gap[0] > 1e-3
     assert "SUGA did not converge in 1 iterations" in caplog.text

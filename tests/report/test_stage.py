@@ -8,7 +8,7 @@ from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.report.sections.provenance import coverage
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.job import Job
-from azmat.experiment.stages.report import gather
+from azmat.experiment.stages.write_report import gather
 from azmat.files import write_json
 from azmat.identity import stamp
 from azmat.resources.vector_import.importing import import_vectors
@@ -28,15 +28,23 @@ def test_gathering_a_workspace(parser, tmp_path, monkeypatch):
     for folder in (layout.SEMEVAL, layout.PARSER, layout.WORDNET, layout.ENCODER):
         stamp(folder, folder.name)
     stamp(layout.VECTORS / "tiny", "tiny")
-    write_table(layout.PAIRS, made.pairs)
+    train, test = (made.pairs[made.pairs["split"] == it] for it in ("train", "test"))
+    write_table(layout.PAIRS, train)
+    write_table(layout.SETS / "semeval/pairs.parquet", test.assign(pair=test["pair"] - len(train)))
+    write_sentences(layout.SETS / "semeval/trees/0.parquet", parser.parse(["barks"]))
+    ours = made.predictions.query("system != 'token-cosine'")
+    tested, held_out = ours.query("scheme == 'test'"), ours.query("scheme != 'test'")
+    tested = tested.assign(pair=tested["pair"] - len(train))
+    write_table(layout.PREDICTIONS / "replica-semeval.parquet", tested.query("system != 'static'"))
+    write_table(layout.PREDICTIONS / "static-semeval.parquet", tested.query("system == 'static'"))
+    job = Job(made.params, declared={"systems": ["replica", "static"], "datasets": ["semeval"]})
     write_sentences(layout.TREES / "0.parquet", parser.parse(["The dog barks", "barks"]))
     write_table(layout.AUTOENCODER / "loss.parquet", made.loss)
     studies = {
         "cross_validation": {"solver": made.solver},
-        "test": {"predictions": made.predictions.query("system != 'static'")},
-        "static": {"predictions": made.predictions.query("system == 'static'")},
-        "contextual": {"contrasts": made.contrasts},
-        "phrases": made.phrases,
+        "replica": {"predictions": held_out},
+        "static": {"contrasts": made.contrasts},
+        "phrases/semeval": made.phrases,
         "grouping": made.grouping,
         "regressor": {"solver": made.solver.assign(converged=False)},
     }
@@ -45,9 +53,9 @@ def test_gathering_a_workspace(parser, tmp_path, monkeypatch):
             write_table(layout.RESULTS / name / f"{table}.parquet", rows)
 
     with pytest.raises(FileNotFoundError):
-        gather(Job(made.params))
+        gather(job)
     write_json(layout.RESULTS / "saturation" / "not-run.json", {})
-    found = gather(Job(made.params))
+    found = gather(job)
 
     assert (found.ranking, found.saturation) == (None, {})
     expected = Evidence(made).test.r("static").value

@@ -5,7 +5,8 @@ import threading
 
 import pytest
 
-from azmat.resources import download, semeval, spacy_model, word_vectors, wordnet
+from azmat.datasets import semeval
+from azmat.resources import download, spacy_model, word_vectors, wordnet
 from tests.resources.loopback import Server
 
 

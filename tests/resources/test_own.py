@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from azmat.datasets import sample
 from azmat.errors import AzmatError
 from azmat.experiment.stages import (
+    download,
     download_encoder,
     download_parser,
-    download_semeval,
     download_vectors,
 )
 from azmat.experiment.stages.job import Job
@@ -114,7 +115,7 @@ def test_a_model_of_the_other_back_end_is_refused():
 
 
 def test_the_sample_needs_no_download(server):
-    download_semeval.run(Job({"data": {"source": "sample"}}))
+    download.run(Job({}, ("semeval",), module=sample, declared={"used": True}))
     assert identify(SEMEVAL).name == "sample"
     assert list(SEMEVAL.glob("STS2015-gold/STS.input.*.txt"))
     assert not server.requests

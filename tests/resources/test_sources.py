@@ -2,13 +2,16 @@
 
 import io
 import zipfile
+from pathlib import Path
 
 import pytest
 
+from azmat.datasets import semeval
+from azmat.datasets.dataset import Unavailable
 from azmat.errors import AzmatError
 from azmat.files import files_under
 from azmat.identity import STAMP, identify
-from azmat.resources import encoder, semeval, spacy_model, word_vectors
+from azmat.resources import encoder, spacy_model, word_vectors
 from azmat.resources.pinning import read_pins
 from azmat.systems import resources as catalog
 from azmat.vectors.store import open_store
@@ -54,16 +57,16 @@ class TestSemEval:
         assert not output.out
 
     def test_with_no_source_it_says_how_to_supply_it(self, mirror):
-        with pytest.raises(semeval.SemEvalUnavailable, match="by hand") as error:
+        with pytest.raises(Unavailable, match="by hand") as error:
             semeval.fetch_semeval()
-        for hint in (f"into {mirror / 'semeval'}", "HTTP 404", "AZMAT_MIRROR"):
+        for hint in (f"as {mirror / 'semeval'}", "HTTP 404", "AZMAT_MIRROR"):
             assert hint in str(error.value)
 
     def test_pins_and_addresses_are_the_labs(self, shared, monkeypatch):
         monkeypatch.setattr(semeval, "GITHUB", "https://raw.githubusercontent.com")
         ours = [
             f"semeval/{p.path}\t{p.size}\t{p.sha256}\t{semeval.upstream_url(p.path)}"
-            for p in read_pins(semeval.ASSETS[0])
+            for p in read_pins(Path(semeval.__file__).parent / semeval.ASSETS[0])
         ]
         assert ours == (shared / "mirror" / "SOURCES.tsv").read_text().splitlines()[1:]
 

@@ -12,8 +12,9 @@ from pytest import approx
 
 import azmat
 from azmat.errors import AzmatError
-from azmat.scoring import locate, parsing
+from azmat.scoring import locate
 from azmat.scoring.model import Model
+from azmat.trees.parsers import caching
 
 TIGER = "Zoo worker dies after tiger attack", "Teacher dies after attack in New Zealand"
 PAIRS = [("A man is playing a guitar.", "A man plays the guitar."), ("It rains.", "A cat sleeps.")]
@@ -93,8 +94,8 @@ def test_an_endless_input_streams(model):
 def test_workers_keep_the_order_in_a_script_without_a_main_guard(model, model_path, tmp_path):
     pairs = [(f"I have {n} cats", PAIRS[n % 2][n % 3 % 2]) for n in range(50)]
     (tmp_path / "script.py").write_text(
-        "import azmat, azmat.scoring.inputs as parsing\n"
-        "parsing.CHUNK_PAIRS = 4\n"
+        "import azmat, azmat.text as text\n"
+        "text.CHUNK_PAIRS = 4\n"
         f"print(azmat.load({str(model_path)!r}).score({pairs!r}, workers=2).tolist())\n"
     )
     out = subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, timeout=300)
@@ -108,14 +109,14 @@ def test_a_workers_error_reaches_the_caller(model):
 
 def test_the_parser_and_its_cache_stay_bounded(monkeypatch, parser, tmp_path):
     opened = []
-    monkeypatch.setattr(parsing, "open_parser", lambda folder: opened.append(folder) or parser)
-    monkeypatch.setattr(parsing, "MOST_WORD_FORMS", 10)
-    cache = parsing.CachingParser(tmp_path)
+    monkeypatch.setattr(caching, "open_parser", lambda folder: opened.append(folder) or parser)
+    monkeypatch.setattr(caching, "MOST_WORD_FORMS", 10)
+    cache = caching.CachingParser(tmp_path)
     cache.capacity = 6
-    parsed = [cache.parse_pairs([("cats", f"word{n}")])[0] for n in range(15)]
+    parsed = [cache(["cats", f"word{n}"]) for n in range(15)]
     assert len(opened) == 2
     assert parsed[-1][0] is parsed[0][0]
-    assert cache.parse_pairs([("cats", "word0")])[0][1] is not parsed[0][1]
+    assert cache(["cats", "word0"])[1] is not parsed[0][1]
 
 
 def test_names_resolve_to_shipped_models_and_then_the_workspaces(model, tmp_path, monkeypatch):

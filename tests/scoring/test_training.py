@@ -8,9 +8,9 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 
 from azmat import AzmatError, SimilarityRegressor, load
-from azmat.scoring import training
 from azmat.scoring.training import Options, train
-from azmat.systems.replica.scorer import MAX_PAIRS
+from azmat.systems.replica.fitting import MAX_PAIRS
+from azmat.trees.parsers.caching import CachingParser
 from azmat.trees.parsers.spacy import SpacyParser
 
 
@@ -64,7 +64,7 @@ def test_suga_on_own_vectors_needs_them_again(azmat, table, some, tmp_path):
 
 
 def test_too_many_pairs_for_suga_are_refused_before_parsing(monkeypatch):
-    monkeypatch.delattr(training, "_parse")
+    monkeypatch.delattr(CachingParser, "__call__")
     with pytest.raises(AzmatError, match="static"):
         train(Options("SUGA"), [("a", "b")] * 2 * MAX_PAIRS, np.arange(2.0 * MAX_PAIRS))
 

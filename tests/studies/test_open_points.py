@@ -8,12 +8,12 @@ import pytest
 from azmat.artifacts import read_table
 from azmat.compose.matrices import Matrices
 from azmat.experiment.stages import layout
-from azmat.experiment.stages.replica_tables import training_set
 from azmat.experiment.studies.regressor import layout_grams
 from azmat.experiment.studies.saturation import spectra
 from azmat.experiment.studies.widths import width_losses
 from azmat.systems.replica.blocks import Blocks
 from azmat.systems.replica.cosines import NodeCosines
+from azmat.systems.replica.storage import read_features
 from tests.replica.replica_workspace import FEATURES, make_workspace, run, toy_params
 
 REGRESSOR, SATURATION = layout.RESULTS / "regressor", layout.RESULTS / "saturation"
@@ -71,7 +71,7 @@ def test_what_the_widths_lose_on_a_lopsided_tree():
 
 def test_each_layout_is_the_gram_matrix_of_its_own_features(pairs):
     blocks = Blocks.every(toy_params()["blocks"])
-    _, features = training_set(pairs, blocks)
+    features = read_features(layout.FEATURES / "replica", blocks)
     no_leaves = blocks.where(lambda x, y: x + y > 0)
     expected = {
         "published": [blocks] * 3,

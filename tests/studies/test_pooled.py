@@ -5,7 +5,7 @@ from pytest import approx
 from azmat.compose.head_word import HeadWord
 from azmat.compose.weighted_sum import WeightedSum
 from azmat.english.frequency import word_weights
-from azmat.experiment.studies.pooled import pool_pairs
+from azmat.experiment.studies.pooled import PairChunk
 from tests.studies.toys import ToyVectors, compose, toy_pairs
 
 HEAD_WORD, SUM = HeadWord(ToyVectors(), 0), WeightedSum(ToyVectors(), 0)
@@ -15,6 +15,10 @@ TEXTS = [
     (". .", "."),
     (" ".join(["red", "ball"] * 250), "blue rolls"),
 ]
+
+
+def pool_pairs(composer, pairs, seed):
+    return PairChunk(pairs, seed).pool(composer)
 
 
 def test_weighted_sum_gives_punctuation_no_weight():

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from azmat.artifacts import read_table
+from azmat.datasets.own import read_own
 from azmat.datasets.sample import SAMPLE
 from azmat.errors import AzmatError
 from azmat.experiment.stages import layout, read_pairs
@@ -35,8 +36,8 @@ def test_sentences_are_distinct_and_reruns_identical():
 
 def test_one_domain_is_allowed_with_a_note(capsys):
     pairs = run(train_domains=["headlines"])
-    assert pairs["split"].value_counts().to_dict() == {"train": 60, "test": 102}
-    assert list(pairs["pair"]) == list(range(162))
+    assert pairs["split"].value_counts().to_dict() == {"train": 60}
+    assert list(pairs["pair"]) == list(range(60))
     assert "only training domain" in capsys.readouterr().err
 
 
@@ -52,14 +53,17 @@ def test_own_files(tmp_path):
         "more": save(tmp_path, "a,b,gold,domain\nx,y,1,law\nz,w,,law\nu,v,2,\n", "more.csv"),
         "exam": save(tmp_path, "3\tA b\tC d\n\tE f\tG h\n", "exam.tsv"),
     }
-    pairs = run(files, own_train=["more"], own_test=["exam"])
-    assert pairs[["pair", "split", "year", "domain", "line"]][218:].to_numpy().tolist() == [
-        [218, "train", 0, "law", 2],
-        [219, "train", 0, "more", 4],
-        [220, "test", 0, "exam", 1],
-        [221, "test", 0, "exam", 2],
+    pairs = run(files, own_train=["more"])
+    assert pairs[["pair", "split", "domain", "line", "gold"]][218:].to_numpy().tolist() == [
+        [218, "train", "law", 2, 1],
+        [219, "train", "more", 4, 2],
     ]
-    np.testing.assert_array_equal(pairs["gold"][218:], [1, 2, 3, np.nan])
+    [exam] = read_own({"exam": files["exam"]}, "test")
+    assert exam[["split", "domain", "line"]].to_numpy().tolist() == [
+        ["test", "exam", 1],
+        ["test", "exam", 2],
+    ]
+    np.testing.assert_array_equal(exam["gold"], [3, np.nan])
     assert pairs.dtypes.equals(run().dtypes)
 
 
@@ -71,7 +75,7 @@ def test_the_faults_of_all_own_files_come_together(tmp_path):
     with pytest.raises(
         AzmatError, match=r"(?s)line 3: the rating is outside 0-5.*empty.*600 words"
     ):
-        run(files, own_train=["likert"], own_test=["gaps"])
+        run(files, own_train=["likert", "gaps"])
     assert not layout.PAIRS.exists()
 
 

@@ -3,16 +3,19 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
-from ruamel.yaml import YAML
 
+from azmat.catalog import DATASETS, SYSTEMS
 from azmat.experiment.stages import layout
 from azmat.settings import default_params
+from azmat.workspace.params import load_params
 from azmat.workspace.planning.plan import drop_unplanned_parts, make_plans, plan_path, write_plans
-from azmat.workspace.planning.recipes import RECIPES, WORKFLOW_FORMAT
+from azmat.workspace.planning.recipes import WORKFLOW_FORMAT, recipes
 from azmat.workspace.planning.sources import PACKAGE
 from tests.conftest import ROOT
+from tests.pipeline.driver import copy_source
 
 
 @pytest.fixture(scope="module")
@@ -28,24 +31,20 @@ def test_each_plan_lists_the_modules_that_python_really_loads(plans):
     script = """
 import importlib, json, sys
 loaded = {}
-for module in sys.argv[1:]:
+for roots in sys.argv[1:]:
     for name in [name for name in sys.modules if name.startswith("azmat.")]:
         del sys.modules[name]
-    importlib.import_module(module)
-    loaded[module] = [m.__file__ for name, m in sys.modules.items() if name.startswith("azmat.")]
+    for module in roots.split():
+        importlib.import_module(module)
+    loaded[roots] = [m.__file__ for name, m in sys.modules.items() if name.startswith("azmat.")]
 print(json.dumps(loaded))
 """
-    planned = {plan["code"]["module"]: plan["code"]["source"] for plan in plans.values()}
+    planned = {" ".join(plan["code"]["roots"]): plan["code"]["source"] for plan in plans.values()}
     loaded = json.loads(subprocess.check_output([sys.executable, "-c", script, *planned]))
     for module, files in loaded.items():
-        real = {file for file in files if not file.endswith("__init__.py")}
+        real = {file for file in files if Path(file).read_text().count("\n") > 1}
         assert real
         assert real <= {str(PACKAGE / name) for name in planned[module]}, module
-
-
-def test_packages_hold_no_code_that_a_plan_would_miss():
-    for path in PACKAGE.glob("*/**/__init__.py"):
-        assert len(path.read_text().strip().splitlines()) <= 1, path
 
 
 def test_all_package_data_belongs_to_some_plan(plans):
@@ -55,17 +54,43 @@ def test_all_package_data_belongs_to_some_plan(plans):
         for path in PACKAGE.rglob("*")
         if path.is_file() and path.suffix not in (".py", ".pyc", ".typed")
     }
-    assert {name for name in data - planned if not name.startswith("scoring/")} == set()
+    assert {name for name in data - planned if not name.startswith("scoring/")} == {
+        "catalog.yaml"  # Each plan holds its own part of this.
+    }
 
 
 def test_code_and_libraries_reach_only_the_stages_that_use_them(plans):
-    for path in (PACKAGE / "report").glob("[a-z]*.py"):
-        assert using(plans, "source", f"report/{path.name}") <= {"write_report"}
+    for path in (PACKAGE / "experiment/report").glob("[a-z]*.py"):
+        assert using(plans, "source", f"experiment/report/{path.name}") == {"write_report"}
     assert using(plans, "libraries", "matplotlib") == {"write_report"}
     assert {"parse-0", "parse-1"} <= using(plans, "libraries", "spacy")
     assert using(plans, "libraries", "stanza") == set()
-    assert using(plans, "source", "models/svr.py") <= {
-        *("cross_validate", "fit_and_test", "study_regressor", "write_report")
+    assert using(plans, "source", "settings.py") == set()
+
+
+@pytest.mark.parametrize(
+    ("file", "system", "others"),
+    [
+        ("encoder_cosine.py", "encoder-cosine", set()),
+        ("additive/static.py", "static", set()),
+        ("additive/encoder_features.py", "contextual", set()),
+        ("replica/svr.py", "replica", {"cross_validate", "study_regressor"}),
+    ],
+)
+def test_a_systems_code_is_in_its_own_plans_alone(plans, file, system, others):
+    own = {f"features-{system}", f"fit-{system}", *(f"predict-{system}-{it}" for it in DATASETS)}
+    assert using(plans, "source", f"systems/{file}") == own | others
+
+
+def test_a_test_set_adds_plans_and_changes_none_that_trains(plans, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("exam.csv").write_text("a,b,gold\n")
+    params = default_params()
+    params["files"], params["data"]["own_test"] = {"exam": "exam.csv"}, ["exam"]
+    changed = {path.stem for path, plan in make_plans(params).items() if plan != plans.get(path)}
+    assert changed == {
+        *("parse_set-own-exam", "pool-own-exam", "study_phrases-own", "write_report"),
+        *(f"predict-{system}-own-exam" for system in SYSTEMS),
     }
 
 
@@ -73,19 +98,30 @@ def test_changing_c_changes_only_the_plans_for_fitting_and_the_report(plans):
     params = default_params()
     params["svr"]["C"] = 0.5
     changed = {path.stem for path, plan in make_plans(params).items() if plan != plans[path]}
-    assert changed == {"cross_validate", "fit_and_test", "write_report"}
+    assert changed == {"cross_validate", "fit-replica", "write_report"}
 
 
-def test_dvc_yaml_and_the_recipes_agree():
-    stages = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
-    assert set(stages) - set(RECIPES) == {"watch", "watch_composer", "configure", "report"}
-    for name in RECIPES:
-        stage = stages[name].get("do", stages[name])
-        _, _, command, *item = stage["cmd"].split()
-        assert (command, stage["deps"][0]) == (name, str(plan_path(name, *item)))
-        for out in stage["outs"]:
-            if not name.startswith("download"):
-                assert list(out.values()) == [{"remote": "${push_to}"}], name
+def test_dvc_yaml_and_the_recipes_agree(tmp_path):
+    from dvc.repo import Repo
+
+    workspace = copy_source(tmp_path)
+    (tmp_path / "x").touch()
+    own = {"files": {"exam": "x"}, "composers": {"mine": "x"}, "data.own_test": ["exam"]}
+    workspace.set(own)
+    (tmp_path / "workflow/sharing.yaml").write_text("push_to: private\n")
+    with Repo(str(tmp_path), config={"core": {"no_scm": True}}) as repo:
+        stages = {"-".join(stage.cmd.split()[2:]): stage for stage in repo.index.stages}
+    jobs = recipes(load_params(tmp_path))
+    assert stages.keys() - jobs.keys() == {
+        "watch-exam",
+        "watch-composers.mine",
+        "configure",
+        "report",
+    }
+    for name in jobs:
+        assert stages[name].deps[0].def_path == str(plan_path(name))
+        if not name.startswith(("download", "name_resources")):
+            assert {out.remote for out in stages[name].outs} == {"private"}, name
     assert f"--workflow-format {WORKFLOW_FORMAT} " in (ROOT / "workflow/stage").read_text()
 
 

@@ -1,0 +1,40 @@
+"""A user cache whose spaCy model knows only the sample's words: a twentieth of the bytes."""
+
+import re
+import shutil
+
+from azmat.datasets.sample import SAMPLE
+from azmat.experiment.studies.contrasts import contrast_pairs
+from azmat.identity import stamp
+from azmat.resources.encoder import fetch_encoder
+from azmat.resources.spacy_model import NAME, fetch_spacy_model
+from azmat.resources.vector_import.spacy_table import export_spacy_table
+from azmat.resources.word_vectors import fetch_vectors
+from azmat.resources.wordnet import fetch_wordnet
+
+
+def make_small_cache(cache):
+    import spacy
+    from spacy.strings import StringStore
+    from spacy.vectors import Vectors
+    from wordfreq import top_n_list
+
+    cache.mkdir(parents=True)
+    for real in (fetch_wordnet(), fetch_encoder()):
+        (cache / real.name).symlink_to(real)
+    texts = [path.read_text() for path in sorted(SAMPLE.glob("*/STS.input.*.txt"))]
+    text = " ".join([*texts, *contrast_pairs()["b"], *top_n_list("en", 2000)])
+    vocab = spacy.load(fetch_spacy_model(), exclude=["ner", "parser", "tagger"]).vocab
+    forms = {form for word in re.findall(r"\w+|\S", text) for form in (word, word.lower())}
+    words = sorted(filter(vocab.has_vector, forms))
+
+    parser, vectors = (cache / it.name for it in (fetch_spacy_model(), fetch_vectors(NAME)))
+    unused = shutil.ignore_patterns("vectors", "key2row", "strings.json")
+    shutil.copytree(fetch_spacy_model(), parser, ignore=unused)
+    strings, rows = StringStore(words), vocab.vectors.get_batch(words)
+    Vectors(strings=strings, data=rows, keys=words).to_disk(parser / "vocab")
+    strings.to_disk(parser / "vocab/strings.json")
+    vectors.mkdir()
+    export_spacy_table(parser, vectors)
+    for folder in (parser, vectors):
+        stamp(folder, NAME)

@@ -1,0 +1,60 @@
+"""What a user of the first release meets after upgrading, and what a wheel carries."""
+
+import json
+import site
+import sys
+import tarfile
+
+import pandas as pd
+
+from tests.conftest import ROOT
+from tests.pipeline.driver import REFIT, TOOLS, Workspace, copy_source, plugin_stages
+
+
+def test_a_workspace_of_the_first_release_keeps_its_parameters_and_plug_in(origin, scratch):
+    """Commit ae60c6d made it. It has svr.C = 0.25, the plug-in `mine`, and no data.own_test."""
+    with tarfile.open(ROOT / "tests/released/0.1.0/workspace.tar.gz") as archive:
+        archive.extractall(scratch / "old", filter="data")
+    old = Workspace(scratch / "old", dict(origin.env))
+    (old / "workflow/package").symlink_to(ROOT / "azmat")
+    old.run("git", "init", "--quiet")
+    for tool in TOOLS.values():
+        assert "Run `azmat init .`" in old.fail(*tool)
+
+    assert "Updated dvc.yaml; the old one is dvc.yaml.old1" in old.run("azmat", "init", ".")
+    assert "# Seeds the folds" in (old / "params.yaml").read_text()
+    old.set({"data.benchmarks": []})
+    # A lab-mate's results, so that only what the edits reach is computed here.
+    old.run("cp", "--recursive", "--link", origin / ".dvc/cache", ".dvc/")
+    assert old.build("dvc") == REFIT | plugin_stages("mine")
+    assert (
+        json.loads((old / "data/plans/fit-replica.json").read_text())["params"]["svr"]["C"] == 0.25
+    )
+    effects = pd.read_parquet(old / "data/results/phrases/semeval/effects.parquet")
+    assert "mine" in set(effects["composer"])
+    ours, theirs = old.predictions(), origin.predictions()
+    changed = {name.partition("/")[0] for name in theirs if ours[name] != theirs[name]}
+    assert "SUGA" in changed
+    assert "static" not in changed
+    old.assert_up_to_date()
+
+
+def test_a_wheel_scores_and_makes_a_workspace_outside_the_checkout(scratch):
+    source, shell = copy_source(scratch / "source"), Workspace(scratch)
+    shell.run("pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", "dist", source.root)
+    shell.run(sys.executable, "-m", "venv", "--without-pip", "environment")
+    python = scratch / "environment/bin/python"
+    shell.run("pip", "--python", python, "install", "--no-deps", *scratch.glob("dist/*.whl"))
+    # The dependencies are borrowed. The checkout's own .pth file is not read through this one.
+    [packages] = scratch.glob("environment/lib/*/site-packages")
+    (packages / "dependencies.pth").write_text(site.getsitepackages()[0])
+    assert str(packages) in shell.run(python, "-c", "import azmat; print(azmat.__file__)")
+
+    (scratch / "pairs.csv").write_text("a,b\nA dog runs.,A dog runs.\nA dog runs.,Prices fell.\n")
+    for model, top in (("static", 5), ("encoder-cosine", 1)):
+        shell.run("environment/bin/azmat", "score", "pairs.csv", "-o", "out.csv", "--model", model)
+        same, unrelated = pd.read_csv(scratch / "out.csv")["azmat_score"] / top
+        assert unrelated < 0.3 < 0.999 < same
+    shell.run("environment/bin/azmat", "init", "lab")
+    lab = Workspace(scratch / "lab", {**shell.env, "PATH": f"{python.parent}:{shell.env['PATH']}"})
+    assert "fit_static" in lab.run(python, "-m", "snakemake", "--dry-run", "report")
