@@ -4,11 +4,11 @@ from scipy.optimize import lsq_linear
 
 from azmat.stats.correlation import pearson
 from azmat.systems.additive import fitting as additive_fitting
-from azmat.systems.additive.curves import _least_squares, fit_curves
+from azmat.systems.additive.formula import _least_squares, fit_curves
 from azmat.systems.additive.fitting import fit_additive
 from azmat.systems.additive.ratings import BETWEEN_GROUPS, Ratings
 from azmat.systems.additive.static_features import DIFFERENT, align, static_features
-from azmat.systems.additive.word_model import Evidence, f_and_gradient, prior
+from azmat.systems.additive.word_model import WordTable, f_and_gradient, prior
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +29,7 @@ def fit(features, gold, bounds=(0, 5), domains=None):
 
 
 def test_the_word_models_gradient(features):
-    evidence = Evidence(features)
+    evidence = WordTable(features)
     start = prior(evidence) + np.random.default_rng(0).normal(0, 0.2, len(evidence.names))
     numeric = [
         (f_and_gradient(evidence, start + step)[0] - f_and_gradient(evidence, start - step)[0])

@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from azmat.stats.correlation import summarise
-from azmat.systems.additive.curves import fit_curves
 from azmat.systems.additive.features import Columns, Features, concatenate, joined, selected
-from azmat.systems.additive.formula import Formula
+from azmat.systems.additive.formula import Formula, fit_curves
 from azmat.systems.additive.ratings import SCALE, Ratings, domain_weights
-from azmat.systems.additive.word_model import Evidence, WordModel, fit_word_model
+from azmat.systems.additive.word_model import WordModel, WordTable, fit_word_model
 
 # The word model learns from at most this many pairs, so that only their words are held in memory.
 WORD_MODEL_PAIRS = 15_000
@@ -43,39 +42,37 @@ def fit_additive(
     weights, members = domain_weights(_numbered(domains)), _numbered(groups or domains)
     fixed = joined([chunk.pairs for chunk in chunks()])
     # One round per fold, and a last one that holds nothing out.
-    rounds = [weights * (folds != fold) for fold in np.unique(folds)] + [weights]
-    ends = [_ends(fixed, Ratings(gold, used, members), bounds) for used in rounds]
-    ratings = [
-        Ratings(SCALE * (gold - bottom) / (top - bottom or 1), used, members)
-        for used, (bottom, top) in zip(rounds, ends, strict=True)
-    ]
-    models = _word_models(chunks, ratings)
-    learned = [[m.measures(evidence) for m in models] for evidence in map(Evidence, chunks())]
-
+    used = [weights * (folds != fold) for fold in np.unique(folds)] + [weights]
+    rounds = [_scaled(Ratings(gold, it, members), fixed, bounds) for it in used]
+    models = _word_models(chunks, [ratings for _, ratings in rounds])
+    learned = [[m.measures(evidence) for m in models] for evidence in map(WordTable, chunks())]
     held_out = np.empty((len(penalties), len(gold)))
-    for at, model in enumerate(models):
-        measures, held = fixed | joined([chunk[at] for chunk in learned]), ~ratings[at].used
-        curves = fit_curves(measures, ratings[at], penalties)
-        formulas = [Formula(model, it, *ends[at]) for it in curves]
-        unseen = {name: values[held] for name, values in measures.items()}
-        held_out[:, held] = [formula.scores(unseen) for formula in formulas]
+    for at, (ends, ratings) in enumerate(rounds):
+        measures = fixed | joined([chunk[at] for chunk in learned])
+        curves = fit_curves(measures, ratings, penalties)
+        formulas = [Formula(models[at], it, *ends) for it in curves]
+        held_out[:, ~ratings.used] = [it.scores(measures)[~ratings.used] for it in formulas]
     tuning = [_correlation(gold, predictions, domains) for predictions in held_out]
     # Ties, and correlations that are undefined throughout, go to the stronger penalty.
     best = max(range(len(penalties)), key=lambda i: (tuning[i] or -1, penalties[i]))
     return Fit(formulas[best], penalties[best], held_out[best], tuning)
 
 
-def _ends(measures: Columns, ratings: Ratings, bounds: tuple[float, float]) -> tuple[float, float]:
-    """The ratings of unrelated and of identical sentences: reversed, if ratings are distances."""
-    difference = ratings.centre(measures["word alignment: nearest"].astype(float))
-    deviation = ratings.centre(ratings.values)
+def _scaled(
+    given: Ratings, measures: Columns, bounds: tuple[float, float]
+) -> tuple[tuple[float, float], Ratings]:
+    """The ratings of unrelated and of identical sentences, and all rescaled to run from 0 to 5."""
+    difference = given.centre(measures["word alignment: nearest"].astype(float))
+    deviation = given.centre(given.values)
     is_distance = difference @ deviation > 1e-9 * np.linalg.norm(deviation)
-    return (bounds[1], bounds[0]) if is_distance else bounds
+    bottom, top = bounds[::-1] if is_distance else bounds
+    values = SCALE * (given.values - bottom) / (top - bottom or 1)
+    return (bottom, top), Ratings(values, given.weights, given.groups)
 
 
-def _word_models(chunks: Chunks, rounds: list[Ratings]) -> list[WordModel]:
+def _word_models(chunks: Chunks, rounds: Sequence[Ratings]) -> list[WordModel]:
     chosen = np.random.default_rng(0).permutation(len(rounds[0].values)) < WORD_MODEL_PAIRS
-    evidence = Evidence(concatenate(list(selected(chunks(), chosen))))
+    evidence = WordTable(concatenate(list(selected(chunks(), chosen))))
     samples = (Ratings(it.values[chosen], it.weights[chosen], it.groups[chosen]) for it in rounds)
     return [fit_word_model(evidence, ratings) for ratings in samples]
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from azmat.english.frequency import is_punctuation
+from azmat.systems.additive.alignment.aligner import Alignment
 from azmat.systems.additive.alignment.phrases import Phrases
 from azmat.systems.additive.alignment.words import Words
 from azmat.systems.additive.extractor import Extractor
@@ -43,48 +44,48 @@ class AdditiveScorer(Explainer[Sentence]):
     def compare(self, a: Sentence, b: Sentence) -> Comparison:
         """Cosines of the GCG trees' nodes, and the very links on which the score rests."""
         alignment = align([(a, b)], self.extractor.lexicon)
-        words, partner = alignment.words, alignment.partner
-        first, _ = next(words.sides.pairs())
-        vectors, position = self.extractor.word_vectors(words), words.position.tolist()
+        words, vectors = alignment.words, self.extractor.word_vectors(alignment.words)
         under = _words_under_nodes(words, 0), _words_under_nodes(words, 1)
         cosines = (unit(under[0] @ vectors) @ unit(under[1] @ vectors).T).clip(-1, 1)
-        word_links = [
-            (position[i], position[partner[i]], min(similarity, 1))
-            for i, similarity in enumerate(alignment.partner_similarity[first].tolist())
-            if similarity >= WEAKEST_WORD_LINK
-        ]
-        phrases = Phrases(words, vectors)
-        # The lowest node over just these words. The two trees may not bracket a phrase alike.
-        node_of = {
-            (at[0], at[-1]): node
-            for nodes in under
-            for node, at in reversed(list(enumerate(map(np.flatnonzero, nodes))))
-            if len(at) > 1
-        }
-        nodes = [node_of.get(span) for span in zip(phrases.first, phrases.last, strict=True)]
-        phrase_links = [
-            (i, j, float(cosines[i, j]))
-            for k, m, cosine in zip(*next(phrases.links()), strict=True)
-            if cosine >= WEAKEST_PHRASE_LINK
-            and (i := nodes[k]) is not None
-            and (j := nodes[m]) is not None
-        ]
+        phrases = [(i, j, float(cosines[i, j])) for i, j in _phrase_links(words, vectors, under)]
+        links = [_word_links(alignment), phrases]
         if words.sentences[0] is not a:  # The pair was put in alphabetical order.
-            cosines = cosines.T
-            word_links = [(j, i, similarity) for i, j, similarity in word_links]
-            phrase_links = [(j, i, similarity) for i, j, similarity in phrase_links]
-        return Comparison((a, b), "gcg", cosines, sorted(word_links) + sorted(phrase_links))
+            cosines, links = cosines.T, [[(j, i, it) for i, j, it in kind] for kind in links]
+        return Comparison((a, b), "gcg", cosines, sorted(links[0]) + sorted(links[1]))
 
     def unknown_words(self, sentence: Sentence) -> list[str]:
         parse = sentence.dependencies
         tokens = list(zip(parse.words, parse.lemmas, parse.upos, strict=True))
-        return [
-            word
-            for word, lexeme in zip(
-                parse.words, self.extractor.lexicon.lexemes(tokens), strict=True
-            )
-            if not lexeme.is_known and not is_punctuation(word)
-        ]
+        lexemes = zip(parse.words, self.extractor.lexicon.lexemes(tokens), strict=True)
+        return [word for word, it in lexemes if not it.is_known and not is_punctuation(word)]
+
+
+def _word_links(alignment: Alignment) -> list[tuple[int, int, float]]:
+    position, (first, _) = alignment.words.position.tolist(), next(alignment.words.sides.pairs())
+    return [
+        (position[word], position[alignment.partner[word]], min(similarity, 1))
+        for word, similarity in enumerate(alignment.partner_similarity[first].tolist())
+        if similarity >= WEAKEST_WORD_LINK
+    ]
+
+
+def _phrase_links(
+    words: Words, vectors: np.ndarray, under: Sequence[np.ndarray]
+) -> list[tuple[int, int]]:
+    """Aligned phrases, each as the lowest GCG node over just its words, where there is one."""
+    node_of = {
+        (at[0], at[-1]): node
+        for nodes in under
+        for node, at in reversed(list(enumerate(map(np.flatnonzero, nodes))))
+        if len(at) > 1
+    }
+    phrases = Phrases(words, vectors)
+    spans = list(zip(phrases.first, phrases.last, strict=True))
+    return [
+        (node_of[spans[i]], node_of[spans[j]])
+        for i, j, cosine in zip(*next(phrases.links()), strict=True)
+        if cosine >= WEAKEST_PHRASE_LINK and spans[i] in node_of and spans[j] in node_of
+    ]
 
 
 def _words_under_nodes(words: Words, side: int) -> np.ndarray:

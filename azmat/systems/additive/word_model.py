@@ -48,7 +48,7 @@ PRIOR_STRENGTH = 5.0
 STEPS = (0.6, 0.9, 0.9, 0.9)
 
 
-class Evidence:
+class WordTable:
     """The word columns as two matrices."""
 
     def __init__(self, features: Features) -> None:
@@ -76,7 +76,7 @@ class Evidence:
 class WordModel:
     coefficients: Mapping[str, float]
 
-    def measures(self, evidence: Evidence) -> dict[str, np.ndarray]:
+    def measures(self, evidence: WordTable) -> dict[str, np.ndarray]:
         """Per pair, named like those of azmat.systems.additive.alignment.measures."""
         sides = evidence.sides
         match, weight = evidence.judge(np.array([self.coefficients[n] for n in evidence.names]))
@@ -95,11 +95,11 @@ class WordModel:
         }
 
 
-def prior(evidence: Evidence) -> np.ndarray:
+def prior(evidence: WordTable) -> np.ndarray:
     return np.array([PRIOR.get(name, 0.0) for name in evidence.names])
 
 
-def fit_word_model(evidence: Evidence, ratings: Ratings) -> WordModel:
+def fit_word_model(evidence: WordTable, ratings: Ratings) -> WordModel:
     """Penalised least squares of rating = slope · F + each group's own mean."""
     start = prior(evidence)
     coefficients, target = start.copy(), ratings.centre(ratings.values)
@@ -114,7 +114,7 @@ def fit_word_model(evidence: Evidence, ratings: Ratings) -> WordModel:
     return WordModel(dict(zip(evidence.names, coefficients.tolist(), strict=True)))
 
 
-def f_and_gradient(evidence: Evidence, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def f_and_gradient(evidence: WordTable, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each pair's F, the harmonic mean of its coverages, and its derivative by each coefficient."""
     sides = evidence.sides
     match, weight = evidence.judge(coefficients)

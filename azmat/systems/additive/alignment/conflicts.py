@@ -27,38 +27,38 @@ class Conflicts:
 
 def _role_changes(alignment: Alignment) -> tuple[np.ndarray, np.ndarray]:
     """Whether two words trade roles, and whether one takes over from another as the agent."""
-    words, partner = alignment.words, alignment.partner
+    words, partner, total = alignment.words, alignment.partner, alignment.words.sides.total
     linked = (partner >= 0) & (alignment.partner_similarity >= SAME_THING)
     # In "the red car hit the blue car", only the modifiers show which car is which.
     modifies = np.isin(words.upos, _MODIFIERS) & (words.role == "")
     role = np.where(modifies, words.role[words.head], words.role)
     its_role = role[partner]
     changed = linked & (role != its_role) & (role != "") & (its_role != "") & ~_repeated(words)
-    suspects = words.sides.total(changed)[::2] >= 2
-    copies = words.sides.total(~(words.same(partner) & linked) * words.traits["content"])
-    same_words = both(copies) == 0
-    swapped = np.zeros(len(suspects), bool)
-    for pair, (a, b) in enumerate(words.sides.pairs()):
-        if not (suspects[pair] or same_words[pair]):
-            continue
-        first, second = (s.dependencies for s in words.sentences[2 * pair : 2 * pair + 2])
-        if suspects[pair]:
-            at = a.start + np.flatnonzero(changed[a])
-            clauses = (
-                [clause_of(parse, word) for word in words.position[members]]
-                for parse, members in ((first, at), (second, partner[at]))
-            )
-            swapped[pair] = exchanged(list(zip(role[at], its_role[at], *clauses, strict=True)))
-        # "Dog bites man" is often misparsed. Then word order is all there is to go by.
-        if (
-            same_words[pair]
-            and not swapped[pair]
-            and may_be_passive(first) == may_be_passive(second)
-        ):
-            parsed = all({AGENT, PATIENT} <= set(role[side]) for side in (a, b))
-            swapped[pair] = not parsed and _turned_about_a_verb(alignment, a)
-    leaves, enters = (words.sides.total(changed & (r == AGENT))[::2] > 0 for r in (role, its_role))
-    return swapped, leaves & enters
+    two_changed = total(changed)[::2] >= 2
+    same_words = both(total(~(words.same(partner) & linked) * words.traits["content"])) == 0
+    swapped = [
+        (two_changed[pair] and _traded(alignment, role, a.start + np.flatnonzero(changed[a])))
+        or (same_words[pair] and _misparsed(words, role, a, b) and _turned(alignment, a))
+        for pair, (a, b) in enumerate(words.sides.pairs())
+    ]
+    leaves, enters = (total(changed & (it == AGENT))[::2] > 0 for it in (role, its_role))
+    return np.array(swapped), leaves & enters
+
+
+def _traded(alignment: Alignment, role: np.ndarray, changed: np.ndarray) -> bool:
+    """Whether two of the words whose roles changed took each other's, within one clause."""
+    words, partners = alignment.words, alignment.partner[changed]
+    here, there = (
+        [clause_of(words.parse_of(word), words.position[word]) for word in members]
+        for members in (changed, partners)
+    )
+    return exchanged(list(zip(role[changed], role[partners], here, there, strict=True)))
+
+
+def _misparsed(words: Words, role: np.ndarray, a: slice, b: slice) -> bool:
+    """Whether word order is all there is to go by, as it often is in "Dog bites man"."""
+    same_voice = may_be_passive(words.parse_of(a.start)) == may_be_passive(words.parse_of(b.start))
+    return same_voice and not all({AGENT, PATIENT} <= set(role[side]) for side in (a, b))
 
 
 def _repeated(words: Words) -> np.ndarray:
@@ -67,7 +67,7 @@ def _repeated(words: Words) -> np.ndarray:
     return counts[lemma] > 1
 
 
-def _turned_about_a_verb(alignment: Alignment, side: slice) -> bool:
+def _turned(alignment: Alignment, side: slice) -> bool:
     """Whether one noun moves from before a possible verb to after it, and another the other way."""
     words, partner = alignment.words, alignment.partner
     members = [i for i in range(side.start, side.stop) if partner[i] >= 0]

@@ -10,6 +10,7 @@ from azmat.english.frequency import HALF_WEIGHT
 from azmat.english.roles import roles
 from azmat.systems.additive.alignment.lexicon import TRAITS, Lexicon, Token
 from azmat.systems.additive.sides import Sides
+from azmat.trees.dependencies import Dependencies
 from azmat.trees.sentence import Sentence
 
 
@@ -66,6 +67,9 @@ class Words:
     def weighted_vectors(self) -> np.ndarray:
         """A phrase's or a sentence's vector is the sum of these."""
         return self.vectors * (self.information * self.traits["norm"]).astype(np.float32)[:, None]
+
+    def parse_of(self, word: int) -> Dependencies:
+        return self.sentences[self.sides.of_word[word]].dependencies
 
     def same(self, others: np.ndarray, words: np.ndarray | slice = slice(None)) -> np.ndarray:
         return (self.form[words] == self.form[others]) | (self.lemma[words] == self.lemma[others])
