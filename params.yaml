@@ -40,7 +40,7 @@ parser:
   model: default
   # Names under `files`: corrected CoNLL-U, Penn or ModelBlocks GCG trees, used where they match.
   own_parses: []
-  # One parsing job per entry, numbered from 0. Add entries on a cluster.
+  # One job per entry parses the training pairs and the corpus. Number them from 0.
   shards: [0, 1]
 
 vectors:

@@ -4,8 +4,8 @@ from scipy.optimize import lsq_linear
 
 from azmat.stats.correlation import pearson
 from azmat.systems.additive import fitting as additive_fitting
-from azmat.systems.additive.formula import _least_squares, fit_curves
 from azmat.systems.additive.fitting import fit_additive
+from azmat.systems.additive.formula import _least_squares, fit_curves
 from azmat.systems.additive.ratings import BETWEEN_GROUPS, Ratings
 from azmat.systems.additive.static_features import DIFFERENT, align, static_features
 from azmat.systems.additive.word_model import WordTable, f_and_gradient, prior
