@@ -78,6 +78,9 @@ def train(
     progress: bool = False,
 ) -> Trained:
     params = options.params()
+    declared = TRAINABLE[options.system]
+    system = import_module(declared["module"]).SYSTEM
+    system.check_size(len(texts))
     _check_pairs(texts, gold)
     table = pd.DataFrame(texts, columns=["a", "b"]).assign(gold=gold)
     table["domain"] = table["dataset"] = list(domains or [""] * len(gold))
@@ -87,9 +90,8 @@ def train(
     else:
         # Good enough to choose a penalty, but not to report.
         folds = known_folds(table, SENTENCE_FOLDS, params["seed"])
-    declared = TRAINABLE[options.system]
     folders = choose_resources(declared["resources"], vars(options))
-    system, parser = import_module(declared["module"]).SYSTEM, parser_in(folders)
+    parser = parser_in(folders)
     parser.capacity = TRAINING_WORDS
     with progress_bar(None, "Reading", shown=progress, unit="sentences") as bar:
 

@@ -105,6 +105,7 @@ class System:
     fit: Callable[[Training], Fitted] | None = None
     # For a system whose several models share their features.
     open_all: Callable[[Sequence[ModelFile], Resources], Predictor] | None = None
+    check_size: Callable[[int], None] = lambda _: None  # refuses too many training pairs
 
 
 def prepare_pairs(

@@ -48,7 +48,10 @@ print(json.dumps(loaded))
 
 
 def test_all_package_data_belongs_to_some_plan(plans):
-    planned = {name for plan in plans.values() for name in plan["code"]["source"]}
+    params = default_params()
+    params["data"]["source"] = "sample"
+    both = (*plans.values(), *make_plans(params).values())
+    planned = {name for plan in both for name in plan["code"]["source"]}
     data = {
         path.relative_to(PACKAGE).as_posix()
         for path in PACKAGE.rglob("*")

@@ -57,7 +57,7 @@ def fit(training: Training) -> Fitted:
     return Fitted(models, tables={"solver": pd.concat(solver)})
 
 
-SYSTEM = System(Replica, extract, fit, open_all)
+SYSTEM = System(Replica, extract, fit, open_all, check_capacity)
 
 
 def _learn(training: Training) -> Learned:
