@@ -5,7 +5,8 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,9 @@ from azmat.errors import AzmatError
 # The version of every plain artifact. Model files and vector stores have their own.
 ARTIFACT_FORMAT = 1
 PARTIAL = ".azmat-partial"
+Digest = Callable[[Path], str]
+# File times can be this coarse, so a file changed more recently could change again unseen.
+SETTLED_SECONDS = 2
 
 
 def remove(path: Path) -> None:
@@ -78,10 +82,30 @@ def files_under(path: Path) -> list[Path]:
     return sorted(f for f in path.rglob("*") if f.is_file() and "__pycache__" not in f.parts)
 
 
-def sha256(path: Path) -> str:
-    """The checksum of a file, or of a folder's file names and contents."""
-    if path.is_dir():
-        listing = (f"{sha256(f)}  {f.relative_to(path).as_posix()}\n" for f in files_under(path))
-        return hashlib.sha256("".join(listing).encode()).hexdigest()
+def file_digest(path: Path, algorithm: str = "sha256") -> str:
     with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+        return hashlib.file_digest(stream, algorithm).hexdigest()
+
+
+def remembered_digest(memos: Path, path: Path, algorithm: str = "sha256") -> str:
+    """Gigabytes are hashed once, and again only if the file system shows a change."""
+    status = path.stat()
+    # ctime cannot be set back, so it catches an edit that keeps the size and mtime.
+    state = (algorithm, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    memo = memos / hashlib.sha256(ascii((str(path.resolve()), state)).encode()).hexdigest()
+    if memo.is_file() and (remembered := memo.read_text()):
+        return remembered
+    settled = status.st_ctime < time.time() - SETTLED_SECONDS
+    digest = file_digest(path, algorithm)
+    if settled:
+        write_text(memo, digest)
+    return digest
+
+
+def sha256(path: Path, digest: Digest = file_digest, skip: tuple[str, ...] = ()) -> str:
+    """The checksum of a file, or of a folder's paths and contents, bar paths begun by ``skip``."""
+    if not path.is_dir():
+        return digest(path)
+    names = (file.relative_to(path).as_posix() for file in files_under(path))
+    listing = "".join(f"{digest(path / it)}  {it}\n" for it in names if not it.startswith(skip))
+    return hashlib.sha256(listing.encode(errors="surrogateescape")).hexdigest()

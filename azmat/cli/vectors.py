@@ -2,11 +2,14 @@
 
 import argparse
 import json
+from collections import Counter
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from azmat.errors import AzmatError
 from azmat.identity import STAMP
+from azmat.text import normalise
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,10 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from azmat.vectors.coverage import coverage
     from azmat.vectors.store import open_store
-    from azmat.vectors.word_counts import common_english, count_words
 
     # Before the vectors, so that a mistyped name does not wait for a long import.
-    counts = count_words(args.text) if args.text else common_english()
+    counts = _count_words(args.text) if args.text else _common_english()
     store = open_store(_store_folder(args.vectors))
     facts = {
         "words": len(store),
@@ -85,3 +87,22 @@ def _describe(facts: dict[str, Any]) -> str:
             for word, count in facts["commonest_unknown"]
         )
     return "\n".join(f"{label:<12}{value}" for label, value in rows.items())
+
+
+def _count_words(path: Path) -> Counter[str]:
+    """The tokens of a plain text file, split as the default parser splits them."""
+    from spacy.lang.en import English
+
+    from azmat.tables.decoding import read_lines
+
+    tokenizer = English().tokenizer
+    return Counter(token.text for line in read_lines(path) for token in tokenizer(normalise(line)))
+
+
+def _common_english(words: int = 10_000) -> Counter[str]:
+    """The commonest English words, each counted as often as in ten million words of text."""
+    from wordfreq import get_frequency_dict
+
+    # Letters only: wordfreq keeps "don't" whole and writes numbers as zeros; parsers do neither.
+    entries = ((w, f) for w, f in get_frequency_dict("en", "small").items() if w.isalpha())
+    return Counter({word: round(frequency * 1e7) for word, frequency in islice(entries, words)})

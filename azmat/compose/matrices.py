@@ -39,14 +39,9 @@ class Matrices:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Matrices":
-        return cls(
-            labels=arrays["labels"],
-            triples=arrays["triples"],
-            entries=arrays["entries"],
-            scales=arrays["scales"],
-            mean=arrays["mean"],
-            embeddings=ContextEmbeddings.from_arrays(arrays) if "vocabulary" in arrays else None,
-        )
+        own = {name: arrays[name] for name in ("labels", "triples", "entries", "scales", "mean")}
+        embeddings = ContextEmbeddings.from_arrays(arrays) if "vocabulary" in arrays else None
+        return cls(**own, embeddings=embeddings)
 
     def matrix(self, index: int) -> np.ndarray:
         return self.scales[index] * self.entries[index].astype(np.float64)

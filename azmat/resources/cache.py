@@ -11,12 +11,8 @@ from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from azmat.errors import AzmatError
-from azmat.files import PARTIAL, atomic, remove
+from azmat.files import PARTIAL, Digest, atomic, file_digest, remove, sha256
 from azmat.identity import STAMP, identify, stamp
-
-
-class DamagedResource(AzmatError):
-    """A stamped folder no longer holds the bytes that it was stamped with."""
 
 
 def cache_folder() -> Path:
@@ -68,25 +64,28 @@ def copy_files(source: Path, target: Path) -> None:
             shutil.copyfile(entry, target / entry.name)
 
 
-def copy_intact(source: Path, target: Path) -> None:
-    """Copy a stamped folder, and check the copy against the stamp."""
+def check_intact(folder: Path, digest: Digest = file_digest) -> None:
+    """Refuse a stamped folder that no longer holds the bytes that it was stamped with."""
     try:
-        expected = identify(source)
+        expected = identify(folder)
     except (AzmatError, TypeError):
-        raise DamagedResource(f"{source}: its {STAMP} is damaged") from None
-    copy_files(source, target)
-    if stamp(target, expected.name) != expected:
-        raise DamagedResource(f"{source}: has changed since AZMAT prepared it as {expected}")
+        raise AzmatError(f"{folder}: its {STAMP} is damaged") from None
+    if sha256(folder, digest, skip=(STAMP, ".")) != expected.sha256:
+        raise AzmatError(f"{folder}: has changed since AZMAT prepared it as {expected}")
+
+
+def intact(fetch: Callable[[], Path]) -> Path:
+    """A cached resource, fetched again if damaged: that must not pass into what is made of it."""
+    folder = fetch()
+    try:
+        check_intact(folder)
+    except AzmatError as damage:
+        say(f"{damage}; fetching it again")
+        (folder / STAMP).unlink(missing_ok=True)
+    return fetch()
 
 
 def install(fetch: Callable[[], Path], target: Path) -> None:
-    """Copy a cached resource into a workspace. One that was damaged in the cache is refetched."""
-    source = fetch()
+    """Copy a cached resource into a workspace."""
     with atomic(target) as partial:
-        try:
-            copy_intact(source, partial)
-        except DamagedResource as error:
-            say(f"{error}; fetching it again")
-            (source / STAMP).unlink(missing_ok=True)
-            remove(partial)
-            copy_intact(fetch(), partial)
+        copy_files(intact(fetch), partial)

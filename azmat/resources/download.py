@@ -1,6 +1,7 @@
 """One file over HTTP: resumed after a cut, retried a few times, and checked."""
 
 import hashlib
+import os
 import re
 import shutil
 import time
@@ -14,7 +15,7 @@ from azmat.files import sha256
 from azmat.progress import progress_bar
 from azmat.resources.cache import cache_folder, say
 from azmat.resources.pinning import Pin
-from azmat.resources.sources import SourceFailed
+from azmat.resources.sources import Source, SourceFailed
 from azmat.version import __version__
 
 # Seconds to wait after each attempt in a row that got no further; then the source has failed.
@@ -31,6 +32,11 @@ class NotFound(SourceFailed):
 
 class _Interrupted(Exception):
     """A failure that another attempt may get past."""
+
+
+def hugging_face(repository: str, revision: str, path: str) -> str:
+    endpoint = os.environ.get("HF_ENDPOINT") or "https://huggingface.co"
+    return f"{endpoint.rstrip('/')}/{repository}/resolve/{revision}/{path}"
 
 
 def download(url: str, checksum: str | None = None, resume: bool = True) -> Path:
@@ -56,6 +62,21 @@ def download(url: str, checksum: str | None = None, resume: bool = True) -> Path
             f"{_file_name(url)} has the wrong checksum (SHA-256 {found}, expected {checksum})"
         )
     return part
+
+
+def archive_at(url: str, unpack: Callable[[Path, Path], None], pin: str | None = None) -> Source:
+    """The source that downloads an archive and has ``unpack`` fill the folder from it."""
+
+    def fill(folder: Path) -> None:
+        archive = download(url, pin)
+        try:
+            unpack(archive, folder)
+        except SourceFailed:
+            archive.unlink()
+            raise
+        archive.unlink()  # Only now: a full disk while unpacking must not cost the download.
+
+    return url, fill
 
 
 def download_pinned(url_of: Callable[[str], str], folder: Path, pins: Sequence[Pin]) -> None:

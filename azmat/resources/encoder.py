@@ -2,19 +2,14 @@
 
 import re
 import shutil
+from functools import partial
 from pathlib import Path
 
 from azmat.errors import AzmatError
 from azmat.resources.cache import cached
-from azmat.resources.download import NotFound, download, download_pinned
+from azmat.resources.download import NotFound, download, download_pinned, hugging_face
 from azmat.resources.pinning import copy_pinned, edition, read_pins
-from azmat.resources.sources import (
-    Source,
-    SourceFailed,
-    fill_from_first,
-    hugging_face,
-    mirror_folder,
-)
+from azmat.resources.sources import SourceFailed, fill_from_first, mirror_folder
 
 ASSETS = ("pins/all-MiniLM-L6-v2.tsv",)
 
@@ -33,19 +28,25 @@ _OWNER_AND_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 def fetch_encoder(name: str = DEFAULT) -> Path:
     """The default encoder, which is pinned, or the main branch of a repository ``owner/name``."""
-    if name in (DEFAULT, REPOSITORY):
-        return _fetch_default()
-    if not _OWNER_AND_NAME.fullmatch(name):
+    name = DEFAULT if name == REPOSITORY else name
+    mirror = mirror_folder() / "encoders" / name
+    if name == DEFAULT:
+        pins = read_pins(ASSETS[0])
+        repository, version = REPOSITORY, edition(pins)
+        from_mirror = partial(copy_pinned, mirror, pins=pins)
+        from_hub = partial(download_pinned, _url, pins=pins)
+    elif _OWNER_AND_NAME.fullmatch(name):
+        repository, version = name, "main"
+        from_mirror, from_hub = partial(copy_encoder, mirror), partial(_download_export, name)
+    else:
         raise AzmatError(
             f"unknown encoder {name!r}: use {DEFAULT}, a Hugging Face repository as owner/name, "
             "or a folder with model.onnx and tokenizer.json"
         )
-    mirror = mirror_folder() / "encoders" / name
-    sources: list[Source] = [
-        (str(mirror), lambda folder: copy_encoder(mirror, folder)),
-        (f"{name} on Hugging Face", lambda folder: _download_export(name, folder)),
-    ]
-    return cached(name, "main", lambda folder: _fill(sources, folder, name, mirror))
+    sources = [(str(mirror), from_mirror), (f"{repository} on Hugging Face", from_hub)]
+    what = f"the encoder {repository}"
+    by_hand = f"put model.onnx, tokenizer.json and config.json of {repository} in {mirror}"
+    return cached(name, version, lambda folder: fill_from_first(sources, folder, what, by_hand))
 
 
 def copy_encoder(source: Path, folder: Path) -> None:
@@ -60,23 +61,8 @@ def copy_encoder(source: Path, folder: Path) -> None:
             raise SourceFailed(f"has no {file}")
 
 
-def _fetch_default() -> Path:
-    pins = read_pins(ASSETS[0])
-    mirror = mirror_folder() / "encoders" / DEFAULT
-
-    def url_of(file: str) -> str:
-        return hugging_face(REPOSITORY, REVISION, _PLACES[file][0])
-
-    sources: list[Source] = [
-        (str(mirror), lambda folder: copy_pinned(mirror, folder, pins)),
-        (f"{REPOSITORY} on Hugging Face", lambda folder: download_pinned(url_of, folder, pins)),
-    ]
-    return cached(DEFAULT, edition(pins), lambda folder: _fill(sources, folder, REPOSITORY, mirror))
-
-
-def _fill(sources: list[Source], folder: Path, repository: str, mirror: Path) -> None:
-    by_hand = f"put model.onnx, tokenizer.json and config.json of {repository} in {mirror}"
-    fill_from_first(sources, folder, f"the encoder {repository}", by_hand)
+def _url(file: str) -> str:
+    return hugging_face(REPOSITORY, REVISION, _PLACES[file][0])
 
 
 def _download_export(repository: str, folder: Path) -> None:

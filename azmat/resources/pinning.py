@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,12 +38,13 @@ def check_pins(folder: Path, pins: Sequence[Pin]) -> None:
             raise SourceFailed(f"{pin.path} has the wrong checksum (expected SHA-256 {pin.sha256})")
 
 
-def copy_pinned(source: Path, folder: Path, pins: Sequence[Pin]) -> None:
+def copy_pinned(source: Path | zipfile.Path, folder: Path, pins: Sequence[Pin]) -> None:
     """Copy the pinned files, and no others, and check the copies."""
     if not source.is_dir():
         raise SourceFailed("not there")
     for pin in pins:
         if (source / pin.path).is_file():
             (folder / pin.path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source / pin.path, folder / pin.path)
+            with (source / pin.path).open("rb") as file, (folder / pin.path).open("wb") as copy:
+                shutil.copyfileobj(file, copy)
     check_pins(folder, pins)

@@ -25,11 +25,6 @@ def mirror_folder() -> Path:
     return next((folder for folder in usual if folder.is_dir()), usual[0])
 
 
-def hugging_face(repository: str, revision: str, path: str) -> str:
-    endpoint = os.environ.get("HF_ENDPOINT") or "https://huggingface.co"
-    return f"{endpoint.rstrip('/')}/{repository}/resolve/{revision}/{path}"
-
-
 def fill_from_first(
     sources: Iterable[Source],
     folder: Path,

@@ -1,26 +1,17 @@
 """spaCy's en_core_web_lg, the default parser and vectors. Pinned by its unpacked files."""
 
 import json
-import shutil
 import zipfile
 import zlib
-from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
 from azmat.files import write_text
-from azmat.identity import STAMP
-from azmat.resources.cache import cached, say
-from azmat.resources.download import download, download_pinned
+from azmat.resources.cache import cached
+from azmat.resources.download import archive_at, download_pinned, hugging_face
 from azmat.resources.package_clients import conda_package
-from azmat.resources.pinning import Pin, check_pins, copy_pinned, edition, read_pins
-from azmat.resources.sources import (
-    Source,
-    SourceFailed,
-    fill_from_first,
-    hugging_face,
-    mirror_folder,
-)
+from azmat.resources.pinning import copy_pinned, edition, read_pins
+from azmat.resources.sources import Source, SourceFailed, fill_from_first, mirror_folder
 
 ASSETS = ("pins/en_core_web_lg.tsv",)
 
@@ -51,24 +42,13 @@ def fetch_spacy_model() -> Path:
     return cached(NAME, spacy_model_edition(), _build)
 
 
-def fetch_intact_spacy_model() -> Path:
-    """The same, checked against its pins: damage must not pass into what is derived from it."""
-    folder = fetch_spacy_model()
-    try:
-        check_pins(folder, read_pins(ASSETS[0]))
-    except SourceFailed as damage:
-        say(f"{folder}: {damage}; fetching it again")
-        (folder / STAMP).unlink(missing_ok=True)
-    return fetch_spacy_model()
-
-
 def _build(folder: Path) -> None:
     pins = read_pins(ASSETS[0])
     mirror, url = mirror_folder() / "spacy", f"{RELEASES}/{RELEASE}/{WHEEL}"
 
     def from_mirror(folder: Path) -> None:
         if (mirror / WHEEL).is_file():
-            _unpack(mirror / WHEEL, folder, pins)
+            _unpack(mirror / WHEEL, folder)
         else:
             copy_pinned(mirror / RELEASE, folder, pins)
 
@@ -78,13 +58,6 @@ def _build(folder: Path) -> None:
         except metadata.PackageNotFoundError:
             raise SourceFailed("not there") from None
         copy_pinned(Path(str(installed)), folder, pins)
-
-    def from_release(folder: Path) -> None:
-        wheel = download(url)
-        try:
-            _unpack(wheel, folder, pins)
-        finally:
-            wheel.unlink()
 
     def from_hub(folder: Path) -> None:
         download_pinned(lambda path: hugging_face(f"spacy/{NAME}", "main", path), folder, pins)
@@ -96,7 +69,7 @@ def _build(folder: Path) -> None:
     sources: list[Source] = [
         (str(mirror), from_mirror),
         ("this Python environment", from_installed),
-        ("its makers' release", from_release),
+        archive_at(url, _unpack),
         (f"spacy/{NAME} on Hugging Face", from_hub),
         ("conda-forge", from_conda),
     ]
@@ -105,14 +78,9 @@ def _build(folder: Path) -> None:
     write_text(folder / "meta.json", json.dumps(_META, indent=2) + "\n")
 
 
-def _unpack(wheel: Path, folder: Path, pins: Sequence[Pin]) -> None:
+def _unpack(wheel: Path, folder: Path) -> None:
     try:
         with zipfile.ZipFile(wheel) as archive:
-            for pin in pins:
-                target = folder / pin.path
-                target.parent.mkdir(parents=True, exist_ok=True)
-                with archive.open(f"{NAME}/{RELEASE}/{pin.path}") as src, target.open("wb") as dst:
-                    shutil.copyfileobj(src, dst)
-    except (KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise SourceFailed(f"{WHEEL} is damaged or of another model ({error})") from None
-    check_pins(folder, pins)
+            copy_pinned(zipfile.Path(archive, f"{NAME}/{RELEASE}/"), folder, read_pins(ASSETS[0]))
+    except (EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise SourceFailed(f"{WHEEL} is damaged ({error})") from None

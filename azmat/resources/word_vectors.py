@@ -5,15 +5,9 @@ from pathlib import Path
 from azmat.errors import AzmatError, nearest
 from azmat.files import sha256
 from azmat.resources import spacy_model
-from azmat.resources.cache import cached
-from azmat.resources.download import download
-from azmat.resources.sources import (
-    Source,
-    SourceFailed,
-    fill_from_first,
-    hugging_face,
-    mirror_folder,
-)
+from azmat.resources.cache import cached, intact
+from azmat.resources.download import archive_at, hugging_face
+from azmat.resources.sources import SourceFailed, fill_from_first, mirror_folder
 from azmat.resources.vector_import.importing import import_vectors
 from azmat.resources.vector_import.spacy_table import export_spacy_table
 from azmat.vectors.store import STORE_FORMAT
@@ -38,7 +32,7 @@ def fetch_vectors(name: str) -> Path:
 
 
 def _build_spacy(folder: Path) -> None:
-    export_spacy_table(spacy_model.fetch_intact_spacy_model(), folder)
+    export_spacy_table(intact(spacy_model.fetch_spacy_model), folder)
 
 
 def _build_glove(folder: Path) -> None:
@@ -53,14 +47,6 @@ def _build_glove(folder: Path) -> None:
             raise SourceFailed(f"has the wrong checksum (expected SHA-256 {GLOVE_SHA256})")
         import_vectors(mirrored, folder)
 
-    def from_url(url: str, folder: Path) -> None:
-        downloaded = download(url, GLOVE_SHA256)
-        import_vectors(downloaded, folder)
-        downloaded.unlink()  # Only now: a full disk during the import must not cost the download.
-
-    sources: list[Source] = [
-        (str(mirrored), from_mirror),
-        (hub, lambda folder: from_url(hub, folder)),
-        (stanford, lambda folder: from_url(stanford, folder)),
-    ]
+    downloads = (archive_at(url, import_vectors, GLOVE_SHA256) for url in (hub, stanford))
+    sources = [(str(mirrored), from_mirror), *downloads]
     fill_from_first(sources, folder, f"{GLOVE} (1.9 GB)", f"save {stanford} as {mirrored}")

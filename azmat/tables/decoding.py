@@ -30,13 +30,11 @@ def display_name(path: Path | str) -> str:
     return "standard input" if str(path) == "-" else str(path)
 
 
-def read_lines(
-    path: Path | str, encoding: str | None = None, keep_ends: bool = False
-) -> Iterator[str]:
+def read_lines(path: Path | str, encoding: str | None = None) -> Iterator[str]:
     """The lines of a file, or of standard input for "-". Only LF, CRLF and CR end one."""
     with open_bytes(path) as (_, stream):
         for line in decode_lines(stream, display_name(path), encoding):
-            yield line if keep_ends else line.rstrip("\r\n")
+            yield line.rstrip("\r\n")
 
 
 @contextmanager

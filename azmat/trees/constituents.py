@@ -1,22 +1,38 @@
-"""Constituency trees from elsewhere, held as labelled spans, and their binarization."""
+"""Binary Penn-style trees: projected from dependencies, or made from another tree's spans."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 
 from azmat.trees.analysis import Analysis
-from azmat.trees.attachment import merge_sides
-from azmat.trees.heads import arcs_of, depths, headed_tree
+from azmat.trees.heads import arcs_of, attach, depths, headed_tree, merge_sides
 from azmat.trees.rulebook import PHRASE_RULES
 from azmat.trees.tree import Tree
 
 # The label of each (first word, word after the last). Spans nest, and may be single words.
 Spans = dict[tuple[int, int], str]
+# The phrase that a word of each tag projects, by the tag's first two letters. Otherwise NP.
+PROJECTIONS = {"VB": "VP", "MD": "VP", "JJ": "ADJP", "RB": "ADVP", "IN": "PP", "TO": "PP"}
 
 
 @dataclass(frozen=True)
 class Constituents:
     words: tuple[str, ...]
     spans: Spans
+
+
+def phrase_tree(analysis: Analysis) -> Tree:
+    """Project one by the rules in rules/phrase.txt."""
+    rules = PHRASE_RULES.for_words(analysis.heads, analysis.profiles)
+    children, arcs = attach(analysis, rules)
+    tags = analysis.dependencies.tags
+    categories = list(tags)
+    so_far = [PROJECTIONS.get(tag[:2], "NP") for tag in tags]
+    for head, word in arcs:
+        label = rules[word].result[0]
+        if label != "=":
+            so_far[head] = label
+        categories.append(so_far[head])
+    return headed_tree(analysis, children, categories, arcs)
 
 
 def binarize(analysis: Analysis, spans: Spans) -> tuple[list[tuple[int, int]], list[str]]:

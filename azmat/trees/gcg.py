@@ -4,8 +4,7 @@ import re
 from functools import lru_cache
 
 from azmat.trees.analysis import Analysis
-from azmat.trees.attachment import attach
-from azmat.trees.heads import headed_tree
+from azmat.trees.heads import attach, headed_tree
 from azmat.trees.rulebook import CACHE_SIZE, Rule
 from azmat.trees.tree import Tree
 
@@ -14,6 +13,7 @@ from azmat.trees.tree import Tree
 Slot = tuple[str, str]
 
 _NON_LOCAL = re.compile(r"(?:-[gh](?:[A-Z]|\{[^{}]*\}))+$")
+_PART = re.compile(r"[{}]|-(?=[a-z])")
 _OPERAND = re.compile(r"(?<=-[a-dgh])\$([XDF])")
 
 
@@ -41,6 +41,22 @@ def gcg_tree(analysis: Analysis) -> Tree:
             rules[word], slots[n + phrase], forms[inner], profiles[word].category
         )
     return headed_tree(analysis, children, [label for label, _ in slots], arcs)
+
+
+def split_category(category: str) -> list[str]:
+    """V-aN-b{A-aN} is its primitive and each outermost operator's part: V, aN, b{A-aN}."""
+    parts, start, depth = [], 0, 0
+    for match in _PART.finditer(category):
+        depth += {"{": 1, "}": -1, "-": 0}[match.group()]
+        if match.group() == "-" and depth == 0 and match.start() > 0:
+            parts.append(category[start : match.start()])
+            start = match.end()
+    return [*parts, category[start:]]
+
+
+def valence(category: str) -> int:
+    """How many arguments the category still wants."""
+    return sum(part[0] in "ab" for part in split_category(category)[1:])
 
 
 @lru_cache(maxsize=CACHE_SIZE)

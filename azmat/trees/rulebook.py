@@ -111,7 +111,6 @@ class Rulebook:
                 self.rules.append(Rule(names, side, *conditions, int(rank), tuple(result)))
             except ValueError as error:
                 raise AzmatError(f"{path}, line {number}: {error}") from None
-        self._for_role = lru_cache(maxsize=256)(self._select)
         self.find = lru_cache(maxsize=CACHE_SIZE)(self._search)
 
     def for_words(self, heads: list[int], profiles: list[Profile]) -> list[Rule]:
@@ -122,11 +121,9 @@ class Rulebook:
             for word, head in enumerate(heads)
         ]
 
-    def _select(self, role: str, side: str) -> list[Rule]:
-        return [r for r in self.rules if r.roles & {role, "*"} and r.side in (side, "*")]
-
     def _search(self, head: Profile, dependent: Profile, on_left: bool) -> Rule:
-        for rule in self._for_role(dependent.role, "left" if on_left else "right"):
+        roles, sides = {dependent.role, "*"}, ("left" if on_left else "right", "*")
+        for rule in (it for it in self.rules if it.roles & roles and it.side in sides):
             if rule.head.holds(head.traits) and rule.dependent.holds(dependent.traits):
                 return rule
         raise AzmatError(f"{self.path}: no rule fits a {dependent.role}; end with one for *")

@@ -3,6 +3,7 @@
 import unicodedata
 import zlib
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -39,7 +40,7 @@ class VectorStore:
         # The words' CRC-32s in ascending order, and the word that each belongs to.
         self._hashes = np.asarray(self._map("hashes"))
         self._hashed_words = np.asarray(self._map("hashed_words"))
-        self._remembered: dict[str, int] = {}
+        self._remembered_row = lru_cache(_REMEMBERED)(self._row)
 
     def __len__(self) -> int:
         return len(self._word_rows)
@@ -58,11 +59,7 @@ class VectorStore:
 
     def rows(self, words: Iterable[str]) -> np.ndarray:
         """Each word's row: that of its exact form, else of its lower case, else -1."""
-        if len(self._remembered) > _REMEMBERED:
-            self._remembered = {}
-        seen = self._remembered
-        found = [seen[w] if w in seen else seen.setdefault(w, self._row(w)) for w in words]
-        return np.array(found, dtype=np.int64)
+        return np.fromiter(map(self._remembered_row, words), np.int64)
 
     def lookup(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """A float32 row for each word, zero if it is unknown, and the mask of known words."""

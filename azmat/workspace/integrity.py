@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from azmat.errors import AzmatError
-from azmat.workspace.digests import file_digest
+from azmat.files import remembered_digest
 
 LOCK = Path("dvc.lock")
+DIGESTS = Path(".dvc/tmp/azmat-digests")
 # Read by pattern, not as YAML, since another job may be rewriting the file.
 _ENTRY = re.compile(r"- path: (\S+)\s+hash: md5\s+md5: ([0-9a-f]{32}(?:\.dir)?)\s")
 
@@ -31,7 +32,7 @@ def damaged_objects() -> Iterator[tuple[Path, Path]]:
         cached = objects / md5[:2] / md5[2:]
         if not cached.exists():
             continue
-        if file_digest(cached, "md5") != md5.removesuffix(".dir"):
+        if remembered_digest(DIGESTS, cached, "md5") != md5.removesuffix(".dir"):
             yield artifact, cached
         elif md5.endswith(".dir"):
             members = json.loads(cached.read_bytes())

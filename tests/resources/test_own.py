@@ -17,7 +17,6 @@ from azmat.experiment.stages.job import Job
 from azmat.experiment.stages.layout import ENCODER, PARSER, SEMEVAL, VECTORS
 from azmat.files import PARTIAL
 from azmat.identity import identify
-from azmat.resources import own
 from azmat.systems.resources import adopt
 from azmat.vectors.store import open_store
 from tests.resources.loopback import write_files
@@ -72,11 +71,11 @@ def test_the_pipeline_and_adopt_agree_whatever_the_file_is_called():
 
 
 def test_a_file_is_hashed_once_and_an_edit_is_noticed(monkeypatch):
-    monkeypatch.setattr(own, "SETTLED_SECONDS", -1)
+    monkeypatch.setattr("azmat.files.SETTLED_SECONDS", -1)
     path = Path("a.txt")
     first, before = adopt("vectors", path), path.stat()
     with monkeypatch.context() as patch:
-        patch.delattr(own, "sha256")
+        patch.delattr("azmat.files.file_digest")
         assert adopt("vectors", path) == first
     while path.stat().st_ctime_ns == before.st_ctime_ns:
         path.write_text("cat 2 0\n")

@@ -12,6 +12,7 @@ from azmat.errors import AzmatError
 from azmat.files import files_under
 from azmat.identity import STAMP, identify
 from azmat.resources import encoder, spacy_model, word_vectors
+from azmat.resources.cache import intact
 from azmat.resources.pinning import read_pins
 from azmat.systems import resources as catalog
 from azmat.vectors.store import open_store
@@ -122,7 +123,7 @@ class TestSpacyModel:
     def test_damage_is_mended_before_vectors_are_derived(self, files, mirror):
         write_files(mirror / "spacy" / spacy_model.RELEASE, files)
         (spacy_model.fetch_spacy_model() / "parser/model").write_bytes(b"rot")
-        assert content(spacy_model.fetch_intact_spacy_model())["parser/model"] == b"weights"
+        assert content(intact(spacy_model.fetch_spacy_model))["parser/model"] == b"weights"
 
 
 class TestEncoder:

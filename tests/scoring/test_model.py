@@ -107,14 +107,13 @@ def test_a_workers_error_reaches_the_caller(model):
         Model(model._file, {}).score(PAIRS, workers=2)
 
 
-def test_the_parser_and_its_cache_stay_bounded(monkeypatch, parser, tmp_path):
+def test_the_parser_opens_once_and_its_cache_stays_bounded(monkeypatch, parser, tmp_path):
     opened = []
     monkeypatch.setattr(caching, "open_parser", lambda folder: opened.append(folder) or parser)
-    monkeypatch.setattr(caching, "MOST_WORD_FORMS", 10)
     cache = caching.CachingParser(tmp_path)
     cache.capacity = 6
     parsed = [cache(["cats", f"word{n}"]) for n in range(15)]
-    assert len(opened) == 2
+    assert len(opened) == 1
     assert parsed[-1][0] is parsed[0][0]
     assert cache(["cats", "word0"])[1] is not parsed[0][1]
 

@@ -3,8 +3,7 @@ import os
 
 import pytest
 
-from azmat.workspace.run_cache import _enter
-from azmat.workspace.sharing import _make_group_folder, needs_umask
+from azmat.workspace.sharing import _enter, _make_group_folder, needs_umask
 
 
 def test_a_group_gets_old_and_new_subfolders_and_others_get_nothing(tmp_path):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from azmat.artifacts import open_table
+from azmat.artifacts import read_table
 from azmat.errors import AzmatError
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.job import Job
@@ -21,23 +21,18 @@ def run(job: Job) -> None:
     # Every nth sentence, so that shards cost the same however the sentences are sorted.
     share = (shards.index(job.items[0]), None, len(shards))
     corpus = [job.files[name] for name in job.params["data"]["corpus"]]
+    sentences = read_table(layout.SENTENCES)["text"]
     own = OwnParses(job.files[name] for name in job.params["parser"]["own_parses"])
     for path in corpus:
         print(_survey(path), file=sys.stderr)
     if own.parses:
-        print(own.summary(chain(_sentences(), _corpus(corpus))), file=sys.stderr)
+        print(own.summary(chain(sentences, _corpus(corpus))), file=sys.stderr)
 
     parser = open_parser(layout.PARSER)
-    for folder, texts in ((layout.TREES, _sentences()), (layout.CORPUS, _corpus(corpus))):
+    for folder, texts in ((layout.TREES, sentences), (layout.CORPUS, _corpus(corpus))):
         write_sentences(
             folder / f"{job.items[0]}.parquet", own.parse(parser, islice(texts, *share))
         )
-
-
-def _sentences() -> Iterator[str]:
-    with open_table(layout.SENTENCES) as table:
-        for batch in table.iter_batches(4096, columns=["text"], use_threads=False):
-            yield from batch["text"].to_pylist()
 
 
 def _corpus(paths: list[Path]) -> Iterator[str]:

@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 
@@ -20,7 +19,7 @@ def write_store(folder: Path, batches: Iterable[Batch]) -> int:
     words: dict[bytes, None] = {}
     repeats = dimensions = 0
     with (folder / "matrix.npy").open("wb") as matrix:
-        _write_header(matrix, 0, 0)
+        matrix.write(_header("<f4", (0, 0)))
         for batch_words, vectors in batches:
             new = []
             for i, word in enumerate(batch_words):
@@ -31,7 +30,8 @@ def write_store(folder: Path, batches: Iterable[Batch]) -> int:
             dimensions = vectors.shape[1]
             kept = vectors if len(new) == len(vectors) else vectors[new]
             matrix.write(np.ascontiguousarray(kept, dtype="<f4").data)
-        _write_header(matrix, len(words), dimensions)
+        matrix.seek(0)
+        matrix.write(_header("<f4", (len(words), dimensions)))
     write_index(folder, words, np.arange(len(words)))
     return repeats
 
@@ -52,21 +52,10 @@ def write_index(folder: Path, words: Collection[bytes], rows: np.ndarray) -> Non
         "hashed_words": order.astype("<i4"),
     }
     for name, array in arrays.items():
-        _save(folder / f"{name}.npy", array)
+        (folder / f"{name}.npy").write_bytes(_header(array.dtype.str, array.shape) + array.data)
     vectors, dimensions = np.load(folder / "matrix.npy", mmap_mode="r").shape
     description = {"words": len(words), "vectors": vectors, "dimensions": dimensions}
     write_json(folder / DESCRIPTION, description, STORE_FORMAT)
-
-
-def _save(path: Path, array: np.ndarray) -> None:
-    with path.open("wb") as stream:
-        stream.write(_header(array.dtype.str, array.shape))
-        stream.write(array.data)
-
-
-def _write_header(matrix: BinaryIO, rows: int, dimensions: int) -> None:
-    matrix.seek(0)
-    matrix.write(_header("<f4", (rows, dimensions)))
 
 
 def _header(dtype: str, shape: tuple[int, ...]) -> bytes:

@@ -44,9 +44,9 @@ def read_text(
             try:
                 words, vectors = _parse(lines, dimensions)
             except Malformed:
-                bad = _first_bad(lines, dimensions)
-                next_line += bad
-                _parse([lines[bad]], dimensions)  # Raises again, about that line alone.
+                for line in lines:  # Raises again, about the first bad line alone.
+                    _parse([line], dimensions)
+                    next_line += 1
                 raise
             next_line += len(lines)
             found += len(words)
@@ -83,9 +83,11 @@ def _parse(lines: list[bytes], dimensions: int) -> Batch:
     for i, row in enumerate(numbers):
         if row.count(b" ") != dimensions - 1 or not row or not words[i]:
             words[i], numbers[i] = _split_irregular(b"".join(parts[i]), dimensions)
-    for word in words:
-        if not word.isascii():
-            _check_encoding(word)
+    try:
+        for word in words:
+            word.decode()
+    except UnicodeDecodeError:
+        raise Malformed(f"the word {_show(word)} is not UTF-8; save the file as UTF-8") from None
     return words, _to_floats(numbers, dimensions)
 
 
@@ -127,25 +129,6 @@ def _to_floats(rows: list[bytes], dimensions: int) -> np.ndarray:
     if not np.isfinite(values).all():
         raise Malformed("has a value that is NaN, infinite or too large for 32 bits")
     return values.reshape(len(rows), dimensions)
-
-
-def _first_bad(lines: list[bytes], dimensions: int) -> int:
-    low, high = 0, len(lines)
-    while high - low > 1:
-        middle = (low + high) // 2
-        try:
-            _parse(lines[low:middle], dimensions)
-            low = middle
-        except Malformed:
-            high = middle
-    return low
-
-
-def _check_encoding(word: bytes) -> None:
-    try:
-        word.decode()
-    except UnicodeDecodeError:
-        raise Malformed(f"the word {_show(word)} is not UTF-8; save the file as UTF-8") from None
 
 
 def _show(field: bytes) -> str:

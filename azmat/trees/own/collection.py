@@ -1,22 +1,27 @@
 """The user's corrected parses, put in place of the parser's wherever a sentence matches."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 from azmat.batches import text_batches
 from azmat.errors import AzmatError
 from azmat.tables.decoding import read_lines
+from azmat.text import normalise
 from azmat.trees.analysis import analyse
+from azmat.trees.brackets import unescape
 from azmat.trees.constituents import Constituents, Spans, penn_tree
 from azmat.trees.dependencies import Dependencies
 from azmat.trees.own.bracketed import SKIPPED, penn_constituents, read_bracketed
 from azmat.trees.own.conllu import read_conllu
-from azmat.trees.own.matching import sentence_key, spans_over
 from azmat.trees.own.modelblocks import gcg_constituents, is_gcg, modelblocks_tree
 from azmat.trees.sentence import Parser, Sentence
 
 BATCH_WORDS = 20_000
+# Treebanks write these in ASCII, and disagree on single and double quotes.
+_PLAIN = str.maketrans({**dict.fromkeys('"“”„«»`‘’', "'"), **dict.fromkeys("–—", "--")})
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,12 +106,29 @@ def _corrected(text: str, base: Sentence, own: dict[str, OwnParse]) -> Sentence:
     return Sentence(text, base.dependencies, gcg, phrase, "+".join(sorted(own)))
 
 
+def sentence_key(text: str) -> str:
+    """The characters of a text, without white space and with one form of each mark."""
+    text = text.replace("``", '"').replace("''", '"')
+    plain = unicodedata.normalize("NFKD", "".join(map(unescape, normalise(text).split())))
+    return plain.translate(_PLAIN).replace(" ", "")
+
+
 def _spans(base: Sentence, parse: OwnParse) -> Spans:
-    assert isinstance(parse.content, Constituents)
-    spans = spans_over(base.words, parse.content)
-    if spans is None:
+    """A tree's spans over the sentence's own tokenisation, less those that would cut a word."""
+    tree = parse.content
+    assert isinstance(tree, Constituents)
+    if base.words == tree.words:
+        return tree.spans
+    ours, theirs = list(map(sentence_key, base.words)), list(map(sentence_key, tree.words))
+    if "".join(ours) != "".join(theirs):
         raise AzmatError(
             f"{parse.place}: this tree's words do not spell those of the sentence's CoNLL-U "
             f"parse, {' '.join(base.words)!r}. Make the two agree, or remove one."
         )
-    return spans
+    word_at = {offset: word for word, offset in enumerate(accumulate(map(len, ours), initial=0))}
+    moved = [word_at.get(offset, -1) for offset in accumulate(map(len, theirs), initial=0)]
+    return {
+        (moved[start], moved[end]): label
+        for (start, end), label in tree.spans.items()
+        if 0 <= moved[start] < moved[end]
+    }

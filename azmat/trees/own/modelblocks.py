@@ -3,8 +3,8 @@
 import re
 
 from azmat.trees.analysis import Analysis
-from azmat.trees.categories import split_category
 from azmat.trees.constituents import Constituents, Spans, binarize
+from azmat.trees.gcg import split_category
 from azmat.trees.heads import arcs_of, headed_tree, relations
 from azmat.trees.labels import BE
 from azmat.trees.own.bracketed import BracketedTree

@@ -1,6 +1,5 @@
 """A parser that remembers recent sentences, in bounded memory."""
 
-import gc
 from collections import OrderedDict
 from collections.abc import Sequence
 from functools import lru_cache
@@ -13,8 +12,6 @@ from azmat.trees.sentence import Parser, Sentence
 # Words of parsed sentences kept for reuse: some 2,000 sentences, or 50,000 when training.
 STREAMING_WORDS = 25_000
 TRAINING_WORDS = 600_000
-# A parser keeps every word form it meets, so it is reopened after this many.
-MOST_WORD_FORMS = 100_000
 
 
 class CachingParser:
@@ -24,7 +21,6 @@ class CachingParser:
         self.folder = folder
         self.capacity = STREAMING_WORDS
         self._parser: Parser | None = None
-        self._word_forms: set[str] = set()
         self._recent: OrderedDict[str, Sentence] = OrderedDict()
         self._words = 0
         self._lock = Lock()
@@ -32,9 +28,9 @@ class CachingParser:
     def __call__(self, texts: Sequence[str]) -> list[Sentence]:
         with self._lock:
             if new := [text for text in dict.fromkeys(texts) if text not in self._recent]:
-                for sentence in self._open().parse(new):
+                self._parser = self._parser or open_parser(self.folder)
+                for sentence in self._parser.parse(new):
                     self._recent[sentence.text] = sentence
-                    self._word_forms.update(sentence.words)
                     self._words += len(sentence.words)
             parsed = [self._recent[text] for text in texts]
             for text in texts:
@@ -42,13 +38,6 @@ class CachingParser:
             while self._words > self.capacity:
                 self._words -= len(self._recent.popitem(last=False)[1].words)
         return parsed
-
-    def _open(self) -> Parser:
-        if len(self._word_forms) > MOST_WORD_FORMS:
-            self._parser, self._word_forms = None, set()
-            gc.collect()  # or the old parser would still be there while the new one loads
-        self._parser = self._parser or open_parser(self.folder)
-        return self._parser
 
 
 @lru_cache(maxsize=2)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 UNUSED = ("ner", "senter")
 BATCH_WORDS = 2000
 # spaCy keeps every word it has seen. Past this many the model is loaded afresh.
-MAX_VOCABULARY = 200_000
+MAX_VOCABULARY = 100_000
 
 
 def fetch(name: str | None = None) -> Path:

@@ -10,17 +10,9 @@ from azmat.workspace import watch
 from azmat.workspace.create import check_catalog
 from azmat.workspace.integrity import check_cache
 from azmat.workspace.params import load_params
-from azmat.workspace.planning.plan import (
-    PLANS,
-    describe_file,
-    drop_unplanned_parts,
-    keep_only,
-    libraries_in,
-    make_plans,
-    write_plans,
-)
+from azmat.workspace.planning import plan
 from azmat.workspace.privacy import hold_notice, must_hold, set_hold
-from azmat.workspace.run_cache import remember_locked_results
+from azmat.workspace.sharing import remember_locked_results
 
 HOLD = layout.DATA / "hold.json"
 # Gives the plug-ins' folder something to hold when there are none.
@@ -29,7 +21,9 @@ PLUGIN_INDEX = layout.PLUGIN_FEATURES / "index.json"
 
 def watch_file(name: str) -> None:
     """Pass an edit of a user's file on to `configure`."""
-    write_json(watch.WATCHED_FILES / f"{name}.json", describe_file(_watched(load_params())[name]))
+    write_json(
+        watch.WATCHED_FILES / f"{name}.json", plan.describe_file(_watched(load_params())[name])
+    )
 
 
 def _watched(params: dict[str, Any]) -> dict[str, str]:
@@ -40,24 +34,24 @@ def _watched(params: dict[str, Any]) -> dict[str, str]:
 def configure() -> None:
     check_catalog()
     params = load_params()
-    plans = make_plans(params)
+    plans = plan.make_plans(params)
     if must_hold(params):
         set_hold(True)
         print(hold_notice(params), file=sys.stderr)
     remember_locked_results()
-    write_plans(plans)
+    plan.write_plans(plans)
     write_json(HOLD, {"hold": must_hold(params)})
     write_json(PLUGIN_INDEX, {"composers": list(params["composers"])})
 
-    drop_unplanned_parts()
-    keep_only(watch.WATCHED_FILES, [f"{name}.json" for name in _watched(params)])
+    plan.drop_unplanned_parts()
+    plan.keep_only(watch.WATCHED_FILES, [f"{name}.json" for name in _watched(params)])
     watch.drop_broken_links()
-    watch.watch_installation(libraries_in(plans))
+    watch.watch_installation(plan.libraries_in(plans))
     watch.mark_current()
 
     # DVC takes its checksums after this stage, and would record a later edit as already planned.
-    if load_params() != params or make_plans(params) != plans:
-        raise AzmatError(f"the workspace changed while {PLANS} was being written. Run again.")
+    if load_params() != params or plan.make_plans(params) != plans:
+        raise AzmatError(f"the workspace changed while {plan.PLANS} was being written. Run again.")
 
 
 def finish() -> None:

@@ -5,15 +5,15 @@ parameters, code, libraries or input files change, wherever the package is insta
 """
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from azmat.errors import AzmatError
 from azmat.experiment.stages import layout
-from azmat.files import read_json, remove, sha256, write_json
+from azmat.files import read_json, remembered_digest, remove, sha256, write_json
 from azmat.tables.partner import gold_partner
-from azmat.workspace.digests import content_digest
+from azmat.workspace.integrity import DIGESTS
 from azmat.workspace.params import lookup
 from azmat.workspace.planning.recipes import recipes
 from azmat.workspace.planning.sources import PACKAGE, closure
@@ -50,16 +50,17 @@ def libraries_in(plans: dict[Path, Plan]) -> dict[str, str]:
 
 def describe_code(*roots: str) -> dict[str, Any]:
     try:
-        found = closure(filter(None, roots))
+        files, libraries = closure(filter(None, roots))
     except SyntaxError as error:
         raise AzmatError(f"{error.filename}, line {error.lineno}: {error.msg}") from None
-    source = {path.relative_to(PACKAGE).as_posix(): sha256(path) for path in found.files}
-    return {"roots": list(roots), "libraries": found.libraries, "source": source}
+    source = {path.relative_to(PACKAGE).as_posix(): sha256(path) for path in files}
+    return {"roots": list(roots), "libraries": libraries, "source": source}
 
 
 def describe_file(path: str) -> dict[str, Any]:
     parts = filter(None, [Path(path), gold_partner(Path(path))])
-    return {"path": path, "sha256": [content_digest(part) for part in parts]}
+    digest = partial(remembered_digest, DIGESTS)
+    return {"path": path, "sha256": [sha256(part, digest) for part in parts]}
 
 
 def plans_are_current(plans: dict[Path, Plan]) -> bool:

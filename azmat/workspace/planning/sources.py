@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -29,14 +28,8 @@ SHAPING = {
 }
 
 
-@dataclass(frozen=True)
-class Closure:
-    files: list[Path]
-    libraries: dict[str, str]
-
-
-def closure(roots: Iterable[str]) -> Closure:
-    """Follow imports from some modules, inside functions too."""
+def closure(roots: Iterable[str]) -> tuple[list[Path], dict[str, str]]:
+    """The files, and the libraries' versions, that some modules import, inside functions too."""
     files: set[Path] = set()
     libraries: set[str] = set()
     seen: set[str] = set()
@@ -54,8 +47,7 @@ def closure(roots: Iterable[str]) -> Closure:
             libraries.update(own)
             waiting.extend(imports)
             files.update([path], *(files_under(path.parent / asset) for asset in assets))
-    versions = {name: _version(name) for name in sorted(libraries)}
-    return Closure(sorted(files), versions)
+    return sorted(files), {name: _version(name) for name in sorted(libraries)}
 
 
 @cache
