@@ -55,13 +55,10 @@ def write_arrays(
     version: int = ARTIFACT_FORMAT,
     compress: bool = False,
 ) -> None:
-    """Like ``numpy.savez``, with a format version and without the time of writing."""
-    with atomic(path) as partial, zipfile.ZipFile(partial, "w") as archive:
-        for name, array in {_FORMAT_KEY: np.array(version), **arrays}.items():
-            member = zipfile.ZipInfo(f"{name}.npy")
-            member.compress_type = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
-            with archive.open(member, "w", force_zip64=True) as stream:
-                np.lib.format.write_array(stream, np.asarray(array), allow_pickle=False)
+    """An npz file with a format version."""
+    save = np.savez_compressed if compress else np.savez
+    with atomic(path) as partial, partial.open("wb") as stream:
+        save(stream, allow_pickle=False, **{_FORMAT_KEY: np.array(version), **arrays})
 
 
 def read_arrays(path: Path, version: int = ARTIFACT_FORMAT) -> dict[str, np.ndarray]:

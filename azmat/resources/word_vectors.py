@@ -22,17 +22,14 @@ def fetch_vectors(name: str) -> Path:
     """A folder that :func:`azmat.vectors.store.open_store` opens."""
     if name == spacy_model.NAME:
         edition = f"store{STORE_FORMAT}-{spacy_model.spacy_model_edition()}"
-        return cached(name, edition, _build_spacy)
+        model = spacy_model.fetch_spacy_model
+        return cached(name, edition, lambda folder: export_spacy_table(intact(model), folder))
     if name == GLOVE:
         return cached(name, f"store{STORE_FORMAT}-{GLOVE_SHA256}", _build_glove)
     raise AzmatError(
         f"unknown vectors {name!r}; did you mean {nearest(name, NAMES)}? "
         f"The names are {' and '.join(NAMES)}; any other vectors come as a file."
     )
-
-
-def _build_spacy(folder: Path) -> None:
-    export_spacy_table(intact(spacy_model.fetch_spacy_model), folder)
 
 
 def _build_glove(folder: Path) -> None:

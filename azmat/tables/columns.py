@@ -41,15 +41,6 @@ SENTENCE_NAMES = (
     ("text", "textpair"),
     ("1string", "2string"),
 )
-# Beside a name of the first group, one of the second may well hold a system's scores.
-RATING_NAMES = (
-    {"gold", "gs", "goldscore", "goldrating", "goldlabel", "goldstandard"}
-    | {"rating", "ratings", "meanrating", "human", "humanscore", "humanrating"},
-    {"score", "scores", "label", "labels", "sim", "similarity", "similarityscore"}
-    | {"relatedness", "relatednessscore"},
-)
-DOMAIN_NAMES = ("domain", "dataset", "subset", "genre")
-OTHER_NAMES = {"id", "idx", "index", "pairid", "note", "notes", "comment", "comments", "remarks"}
 
 
 def name_key(name: str) -> str:

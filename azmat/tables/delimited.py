@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from itertools import islice, tee
+from statistics import mode
 from typing import NamedTuple
 
 from azmat.tables.columns import Columns, matching, named_sentences
@@ -153,6 +154,5 @@ def _usual_width(head: Sequence[str], delimiter: str) -> int:
         inside ^= toggles
     # Among tabs, two stray quotes on a line can hide a cell.
     plain = [line for line in whole if '"' not in line and delimiter == "\t"]
-    widths = Counter(len(split_line(line, delimiter).cells) for line in plain or whole)
-    widths = widths or Counter(line.count(delimiter) + 1 for line in head if delimiter in line)
-    return widths.most_common(1)[0][0] if widths else 1
+    widths = [len(split_line(line, delimiter).cells) for line in plain or whole]
+    return mode(widths or [line.count(delimiter) + 1 for line in head if delimiter in line] or [1])

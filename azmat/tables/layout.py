@@ -4,18 +4,15 @@ In doubt, refuse.
 """
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from statistics import mode
 
 from azmat.errors import AzmatError
 from azmat.tables.columns import (
-    DOMAIN_NAMES,
-    OTHER_NAMES,
     PAIRED_NAMES,
-    RATING_NAMES,
     Columns,
     find_column,
     listing,
@@ -29,6 +26,15 @@ from azmat.tables.records import Record, Table
 
 _MAX_TITLE_ROWS = 30
 _BENCHMARK_HEADER = "genre dataset year id score sentence1 sentence2 source1 source2"
+# Beside a name of the first group, one of the second may well hold a system's scores.
+RATING_NAMES = (
+    {"gold", "gs", "goldscore", "goldrating", "goldlabel", "goldstandard"}
+    | {"rating", "ratings", "meanrating", "human", "humanscore", "humanrating"},
+    {"score", "scores", "label", "labels", "sim", "similarity", "similarityscore"}
+    | {"relatedness", "relatednessscore"},
+)
+DOMAIN_NAMES = ("domain", "dataset", "subset", "genre")
+OTHER_NAMES = {"id", "idx", "index", "pairid", "note", "notes", "comment", "comments", "remarks"}
 _KNOWN = {*DOMAIN_NAMES, *OTHER_NAMES, *RATING_NAMES[0], *RATING_NAMES[1]}
 # One word, or a few that end as a column's name would.
 _LABEL = re.compile(
@@ -100,8 +106,7 @@ def _find_header(table: Table, columns: Columns) -> tuple[list[str] | None, int]
 
 def usual_width(records: Sequence[Record]) -> int:
     """The commonest number of cells, among the rows that have several."""
-    widths = Counter(len(record.cells) for record in records if len(record.cells) > 1)
-    return widths.most_common(1)[0][0] if widths else 1
+    return mode([len(record.cells) for record in records if len(record.cells) > 1] or [1])
 
 
 def _is_benchmark(records: Sequence[Record]) -> bool:

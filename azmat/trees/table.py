@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -58,11 +59,9 @@ def write_sentences(path: Path, sentences: Iterable[Sentence]) -> None:
     write_batches(path, tables())
 
 
-def iter_sentences(path: Path) -> Iterator[Sentence]:
-    """Stream the sentences of a file, or of a folder of shards."""
-    for batch in _batches(path):
-        block = _Block(batch)
-        yield from map(block.sentence, range(len(block.texts)))
+def iter_sentences(*paths: Path) -> Iterable[Sentence]:
+    """Stream the sentences of files, or of folders of shards, afresh on every pass."""
+    return _Stream(paths)
 
 
 def read_sentences(path: Path) -> Mapping[str, Sentence]:
@@ -128,6 +127,15 @@ class _Block:
             for left, right, *fields in (cells[6:13], cells[13:])
         )
         return Sentence(self.texts[row], dependencies, gcg, phrase, self._sources[row])
+
+
+@dataclass(frozen=True)
+class _Stream:
+    paths: tuple[Path, ...]
+
+    def __iter__(self) -> Iterator[Sentence]:
+        for block in (_Block(batch) for path in self.paths for batch in _batches(path)):
+            yield from map(block.sentence, range(len(block.texts)))
 
 
 class _Sentences(Mapping[str, Sentence]):

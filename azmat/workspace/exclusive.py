@@ -11,7 +11,6 @@ _LOCK = Path(".dvc/tmp/azmat.lock")
 
 def claim_workspace() -> BaseFileLock:
     """The lock, held until this process ends or lets go of it."""
-    _LOCK.parent.mkdir(exist_ok=True)
     lock = FileLock(_LOCK)
     try:
         lock.acquire(timeout=0)

@@ -9,10 +9,9 @@ from pathlib import Path
 
 from azmat.errors import AzmatError
 from azmat.resources.cache import say
-from azmat.resources.vector_import.binary_format import read_binary
 from azmat.resources.vector_import.containers import Malformed, read_blocks
+from azmat.resources.vector_import.formats import count_numbers, read_binary, read_text, usual_width
 from azmat.resources.vector_import.store_writer import Batch, write_store
-from azmat.resources.vector_import.text_format import count_numbers, read_text, usual_width
 
 _HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,7})[ \t\r]*(\n|\Z)")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")

@@ -69,28 +69,6 @@ class PairFeatures:
         return blocks.of_kind(part.kind).expand(self.cosines[part.subsystem])
 
 
-class Linear(NamedTuple):
-    """A fitted model."""
-
-    weights: dict[Part, np.ndarray]
-    intercept: float
-
-
-def contributions(
-    models: Sequence[Linear], features: PairFeatures, blocks: Blocks
-) -> list[dict[Part, np.ndarray]]:
-    """What each part adds to each pair's score, for models that share one expansion."""
-    added = [{part: np.empty(len(features)) for part in model.weights} for model in models]
-    for start in range(0, len(features), 200):
-        rows = slice(start, start + 200)
-        for part in dict.fromkeys(part for model in models for part in model.weights):
-            columns = features[rows].columns(part, blocks).astype(np.float64)
-            for model, values in zip(models, added, strict=True):
-                if part in values:
-                    values[part][rows] = columns @ model.weights[part]
-    return added
-
-
 def score_bounds(svr: Mapping[str, Any]) -> tuple[float, float] | None:
     return (0.0, 5.0) if svr["clip"] else None
 

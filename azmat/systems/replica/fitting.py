@@ -1,7 +1,7 @@
 """Fitting several replica models at once. Gram matrices add, so each is computed only once."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from azmat.systems.replica.features import (
     ABLATIONS,
     SURFACE,
     TREE_SUBSYSTEMS,
-    Linear,
     PairFeatures,
     Part,
     parts_of,
@@ -23,6 +22,13 @@ from azmat.systems.replica.svr import Fits, fit_svr
 # Memory grows with the square of the pairs. This many keep every job within 6 GiB.
 MAX_PAIRS = 14_000
 _MAX_PART_BYTES = 2**29
+
+
+class Linear(NamedTuple):
+    """A fitted model."""
+
+    weights: dict[Part, np.ndarray]
+    intercept: float
 
 
 def check_capacity(n: int, blocks: Blocks | None = None) -> None:

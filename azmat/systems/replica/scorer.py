@@ -11,15 +11,8 @@ from azmat.systems.model_file import ModelFile
 from azmat.systems.notes import word_notes
 from azmat.systems.replica.blocks import Blocks
 from azmat.systems.replica.cosines import node_cosines
-from azmat.systems.replica.features import (
-    Linear,
-    PairFeatures,
-    clip_scores,
-    contributions,
-    parts_of,
-    score_bounds,
-    tree_subsystems,
-)
+from azmat.systems.replica.features import PairFeatures, Part, parts_of, tree_subsystems
+from azmat.systems.replica.fitting import Linear
 from azmat.systems.system import Comparison, Explainer, Predictor, Resources, prepare_pairs
 from azmat.text import TextPair
 from azmat.trees.sentence import ParsedPair, Sentence
@@ -31,7 +24,8 @@ class Replica(Explainer[Sentence]):
         learned = {it: _section(file, it) for it in tree_subsystems(settings["model"])}
         self._composers = open_subsystems(learned, resources.folders, settings)
         self._linear, self._blocks = _linear(file), Blocks.every(settings["blocks"])
-        self.intercept, self.bounds = self._linear.intercept, score_bounds(settings["svr"])
+        self.intercept = self._linear.intercept
+        self.bounds = tuple(settings["bounds"]) if settings["bounds"] else None
 
     def prepare(self, texts: Sequence[str]) -> list[Sentence]:
         return self._parse(texts)
@@ -42,7 +36,7 @@ class Replica(Explainer[Sentence]):
     def contributions(self, pairs: Sequence[ParsedPair]) -> pd.DataFrame:
         """One column per subsystem and kind of block, such as "G leaf"."""
         features = PairFeatures.of(pairs, self._composers)
-        (added,) = contributions([self._linear], features, self._blocks)
+        (added,) = _contributions([self._linear], features, self._blocks)
         return pd.DataFrame({part.name: values for part, values in added.items()})
 
     def compare(self, a: Sentence, b: Sentence) -> Comparison:
@@ -74,18 +68,32 @@ def open_all(files: Sequence[ModelFile], resources: Resources) -> Predictor:
     """The models of one fit, which share SUGA's cosines and their expansion into blocks."""
     [whole] = [file for file in files if file.name == "SUGA"]
     suga, models = Replica(whole, resources), list(map(_linear, files))
-
-    svr = whole.settings["svr"]
+    bounds = suga.bounds or (-np.inf, np.inf)
 
     def predict(texts: Sequence[TextPair]) -> dict[str, np.ndarray]:
         features = PairFeatures.of(prepare_pairs(resources.parse, texts), suga._composers)
-        added = contributions(models, features, suga._blocks)
+        added = _contributions(models, features, suga._blocks)
         return {
-            file.name: clip_scores(np.sum([*parts.values()], 0) + model.intercept, svr)
+            file.name: (np.sum([*parts.values()], 0) + model.intercept).clip(*bounds)
             for file, model, parts in zip(files, models, added, strict=True)
         }
 
     return predict
+
+
+def _contributions(
+    models: Sequence[Linear], features: PairFeatures, blocks: Blocks
+) -> list[dict[Part, np.ndarray]]:
+    """What each part adds to each pair's score, for models that share one expansion."""
+    added = [{part: np.empty(len(features)) for part in model.weights} for model in models]
+    for start in range(0, len(features), 200):
+        rows = slice(start, start + 200)
+        for part in dict.fromkeys(part for model in models for part in model.weights):
+            columns = features[rows].columns(part, blocks).astype(np.float64)
+            for model, values in zip(models, added, strict=True):
+                if part in values:
+                    values[part][rows] = columns @ model.weights[part]
+    return added
 
 
 def _linear(file: ModelFile) -> Linear:

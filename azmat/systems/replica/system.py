@@ -12,14 +12,8 @@ from azmat.compose.subsystems import Learned, open_subsystems, read_learned
 from azmat.identity import identify
 from azmat.systems.model_file import ModelFile
 from azmat.systems.replica.blocks import Blocks
-from azmat.systems.replica.features import (
-    MODELS,
-    Linear,
-    PairFeatures,
-    score_bounds,
-    tree_subsystems,
-)
-from azmat.systems.replica.fitting import check_capacity, fit_models
+from azmat.systems.replica.features import MODELS, PairFeatures, score_bounds, tree_subsystems
+from azmat.systems.replica.fitting import Linear, check_capacity, fit_models
 from azmat.systems.replica.scorer import Replica, open_all
 from azmat.systems.replica.storage import read_features, write_features
 from azmat.systems.replica.svr import Fits, solver_table

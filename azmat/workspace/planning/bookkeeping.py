@@ -21,9 +21,8 @@ PLUGIN_INDEX = layout.PLUGIN_FEATURES / "index.json"
 
 def watch_file(name: str) -> None:
     """Pass an edit of a user's file on to `configure`."""
-    write_json(
-        watch.WATCHED_FILES / f"{name}.json", plan.describe_file(_watched(load_params())[name])
-    )
+    path = _watched(load_params())[name]
+    write_json(watch.WATCHED_FILES / f"{name}.json", plan.describe_file(path))
 
 
 def _watched(params: dict[str, Any]) -> dict[str, str]:

@@ -63,6 +63,15 @@ def describe_file(path: str) -> dict[str, Any]:
     return {"path": path, "sha256": [sha256(part, digest) for part in parts]}
 
 
+def changed_since(path: Path, plan: Plan) -> list[str]:
+    """What is no longer as this plan, read from ``path``, describes it."""
+    planned, found = plan["code"], describe_code(*plan["code"]["roots"])
+    changed = [] if read_json(path) == plan else [str(path)]
+    for part in ("source", "libraries"):
+        changed += sorted({name for name, _ in planned[part].items() ^ found[part].items()})
+    return changed + [f["path"] for f in plan["files"].values() if describe_file(f["path"]) != f]
+
+
 def plans_are_current(plans: dict[Path, Plan]) -> bool:
     try:
         return {path: read_json(path) for path in PLANS.glob("*.json")} == plans

@@ -9,13 +9,7 @@ from azmat.experiment.stages.job import Job
 from azmat.files import files_under, read_json
 from azmat.workspace import watch
 from azmat.workspace.integrity import check_cache
-from azmat.workspace.planning.plan import (
-    Plan,
-    describe_code,
-    describe_file,
-    drop_unplanned_parts,
-    plan_path,
-)
+from azmat.workspace.planning.plan import Plan, changed_since, drop_unplanned_parts, plan_path
 from azmat.workspace.planning.sources import PACKAGE
 from azmat.workspace.planning.timings import timed
 
@@ -36,7 +30,7 @@ def run_job(stage: str, *items: str) -> None:
         raise AzmatError(f"no job {path.stem!r} is planned in this release. Run `azmat init .`")
     plan = read_json(path)
     before = _change_times(plan)
-    _check_unchanged(path, plan)
+    _refuse(changed_since(path, plan))
     check_cache()
     drop_unplanned_parts()  # `dvc pull` can bring new plans without running `configure`.
     watch.watch_installation(plan["code"]["libraries"])
@@ -52,7 +46,7 @@ def run_job(stage: str, *items: str) -> None:
         module = import_module(declaring) if declaring else None
         job = Job(plan["params"], items, files, libraries, threads, module, plan["declared"])
         import_module(code).run(job)
-    _check_unchanged(path, plan)
+    _refuse(changed_since(path, plan))
     # An edit that was undone before the end may still have been read.
     after = _change_times(plan)
     _refuse([str(file) for file in before if before[file] != after.get(file)])
@@ -62,16 +56,6 @@ def _change_times(plan: Plan) -> dict[Path, int]:
     paths = [PACKAGE / name for name in plan["code"]["source"]]
     paths += [f for file in plan["files"].values() for f in files_under(Path(file["path"]))]
     return {path: path.stat().st_mtime_ns for path in paths if path.exists()}
-
-
-def _check_unchanged(path: Path, plan: Plan) -> None:
-    planned = plan["code"]
-    found = describe_code(*planned["roots"])
-    changed = [] if read_json(path) == plan else [str(path)]
-    for part in ("source", "libraries"):
-        changed += sorted({name for name, _ in planned[part].items() ^ found[part].items()})
-    changed += [f["path"] for f in plan["files"].values() if describe_file(f["path"]) != f]
-    _refuse(changed)
 
 
 def _refuse(changed: list[str]) -> None:

@@ -1,10 +1,10 @@
-"""GloVe, word2vec and fastText text: on each line a word, then its numbers."""
+"""The formats of GloVe, word2vec and fastText: text, and word2vec's binary one."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from pathlib import Path
+from statistics import mode
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +20,7 @@ _MEANT_AS_NUMBER = re.compile(
     _NUMBER.pattern + rb"|([-+]|\xe2\x88\x92)?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE
 )
 _LONGEST_LINE = 1 << 24
+_LONGEST_WORD = 1 << 16
 
 
 def count_numbers(line: bytes) -> int:
@@ -30,14 +31,52 @@ def count_numbers(line: bytes) -> int:
 
 def usual_width(lines: Iterable[bytes]) -> int:
     """The commonest count, so that a ragged first line is blamed rather than all the others."""
-    counts = Counter(filter(None, map(count_numbers, lines)))
-    return counts.most_common(1)[0][0] if counts else 0
+    return mode([count for count in map(count_numbers, lines) if count] or [0])
+
+
+def read_binary(
+    path: Path, blocks: Iterable[bytes], dimensions: int, promised: int
+) -> Iterator[Batch]:
+    """word2vec's format: each word, a space, then its little-endian 32-bit floats."""
+    size, found, rest = 4 * dimensions, 0, b""
+    try:
+        for block in blocks:
+            data, at = rest + block, 0
+            words: list[bytes] = []
+            rows: list[bytes] = []
+            while found + len(words) < promised:
+                space = data.find(b" ", at)
+                if space < 0 or space + 1 + size > len(data):
+                    break
+                # The original tool ends each vector with a newline, and cuts long words even
+                # in the middle of a character.
+                words.append(data[at:space].lstrip(b"\n").decode(errors="replace").encode())
+                at = space + 1 + size
+                rows.append(data[space + 1 : at])
+            rest = data[at:]
+            vectors = np.frombuffer(b"".join(rows), "<f4").reshape(len(rows), dimensions)
+            finite = np.isfinite(vectors).all(axis=1)
+            if not finite.all():
+                found += int(finite.argmin())
+                raise Malformed("has a value that is NaN or infinite")
+            found += len(words)
+            if words:
+                yield words, vectors
+            if rest.strip() if found == promised else len(rest) > size + _LONGEST_WORD:
+                raise Malformed(
+                    f"does not fit the header, which promises {promised:,} words "
+                    f"of {dimensions} dimensions"
+                )
+        if found < promised:
+            raise Malformed(f"the file is truncated; its header promises {promised:,} words")
+    except Malformed as cause:
+        raise AzmatError(f"{path}, word {found + 1} (line {found + 2}): {cause}") from None
 
 
 def read_text(
     path: Path, blocks: Iterable[bytes], dimensions: int, first_line: int, promised: int | None
 ) -> Iterator[Batch]:
-    """``promised`` is the number of words that a header gave."""
+    """On each line a word, then its numbers. ``promised`` is a header's count of words."""
     next_line, found = first_line, 0
     try:
         for lines in _whole_lines(blocks):
