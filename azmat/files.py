@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import secrets
 import shutil
 import time
@@ -102,10 +103,10 @@ def remembered_digest(memos: Path, path: Path, algorithm: str = "sha256") -> str
     return digest
 
 
-def sha256(path: Path, digest: Digest = file_digest, skip: tuple[str, ...] = ()) -> str:
-    """The checksum of a file, or of a folder's paths and contents, bar paths begun by ``skip``."""
+def sha256(path: Path, digest: Digest = file_digest, skip: str = "^$") -> str:
+    """The checksum of a file, or of a folder's paths and contents. ``skip`` matches paths."""
     if not path.is_dir():
         return digest(path)
     names = (file.relative_to(path).as_posix() for file in files_under(path))
-    listing = "".join(f"{digest(path / it)}  {it}\n" for it in names if not it.startswith(skip))
+    listing = "".join(f"{digest(path / it)}  {it}\n" for it in names if not re.search(skip, it))
     return hashlib.sha256(listing.encode(errors="surrogateescape")).hexdigest()

@@ -35,11 +35,11 @@ def cached(name: str, edition: str, build: Callable[[Path], None]) -> Path:
     folder.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder.with_name(f".{folder.name}.lock"))
     try:
-        lock.acquire(timeout=1)
+        held = lock.acquire(timeout=1)
     except Timeout:
         say(f"waiting for another process that is preparing {name}")
-        lock.acquire()
-    try:
+        held = lock.acquire()
+    with held:
         if not (folder / STAMP).is_file():
             for left_by_a_kill in folder.parent.glob(f".{escape(folder.name[:100])}.*{PARTIAL}"):
                 remove(left_by_a_kill)
@@ -47,8 +47,6 @@ def cached(name: str, edition: str, build: Callable[[Path], None]) -> Path:
                 partial.mkdir()
                 build(partial)
                 stamp(partial, name)
-    finally:
-        lock.release()
     return folder
 
 
@@ -70,7 +68,8 @@ def check_intact(folder: Path, digest: Digest = file_digest) -> None:
         expected = identify(folder)
     except (AzmatError, TypeError):
         raise AzmatError(f"{folder}: its {STAMP} is damaged") from None
-    if sha256(folder, digest, skip=(STAMP, ".")) != expected.sha256:
+    # Hidden files, such as .DS_Store, are no part of it: copy_files leaves them out.
+    if sha256(folder, digest, skip=rf"^{STAMP}$|(^|/)\.") != expected.sha256:
         raise AzmatError(f"{folder}: has changed since AZMAT prepared it as {expected}")
 
 

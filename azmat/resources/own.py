@@ -33,11 +33,10 @@ def install_own(role: str, path: Path, prepare: Prepare, target: Path) -> None:
 
 def cache_own(role: str, path: Path, prepare: Prepare, version: int = 1) -> Path:
     """The same folder in the user cache, found again by the content that it was made from."""
+    if not path.exists():
+        raise AzmatError(f"{path}: no such file or folder")
     if not (path.is_file() or path.is_dir()):
-        cause = (
-            "is not a regular file; save it first" if path.exists() else "no such file or folder"
-        )
-        raise AzmatError(f"{path}: {cause}")
+        raise AzmatError(f"{path}: is not a regular file; save it first")
     digest = partial(remembered_digest, cache_folder() / "checksums")
     if (path / STAMP).is_file():
         check_intact(path, digest)

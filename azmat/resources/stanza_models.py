@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from azmat.errors import AzmatError
 from azmat.files import remove, write_text
 from azmat.resources.cache import cache_folder, cached
 from azmat.resources.download import download
-from azmat.resources.sources import Source, SourceFailed, fill_from_first, mirror_folder
+from azmat.resources.sources import SourceFailed, fill_from_first, mirror_folder
 
 PREFIX = "stanza-en-"
 PROCESSORS = "tokenize,mwt,pos,lemma,depparse,constituency"
@@ -34,10 +35,7 @@ def fetch_stanza_models(name: str | None = None) -> Path:
 
 def _build(folder: Path) -> None:
     mirror = mirror_folder() / "stanza"
-    sources: list[Source] = [
-        (str(mirror), lambda folder: _copy_models(mirror, folder)),
-        ("Stanza's downloader", _download_models),
-    ]
+    sources = [(str(mirror), partial(_copy_models, mirror)), ("Stanza's downloader", _download)]
     by_hand = (
         f"run stanza.download('en', model_dir=DIR, processors='{PROCESSORS}') with this version "
         f"of Stanza on a machine with a network, and copy DIR to {mirror}"
@@ -45,7 +43,7 @@ def _build(folder: Path) -> None:
     fill_from_first(sources, folder, "Stanza's English models", by_hand)
 
 
-def _download_models(folder: Path) -> None:
+def _download(folder: Path) -> None:
     import stanza
     from stanza.resources import common
 

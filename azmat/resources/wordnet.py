@@ -1,5 +1,6 @@
 """WordNet 3.0's dictionary files. Every source ends in the same bytes: those of Debian's build."""
 
+import re
 import tarfile
 import zlib
 from pathlib import Path
@@ -9,7 +10,6 @@ from azmat.resources.download import archive_at
 from azmat.resources.package_clients import conda_package, debian_package
 from azmat.resources.pinning import check_pins, copy_pinned, edition, read_pins
 from azmat.resources.sources import Source, SourceFailed, fill_from_first, mirror_folder
-from azmat.resources.wordnet_corrections import correct
 
 ASSETS = ("pins/wordnet-3.0.tsv",)
 
@@ -17,6 +17,22 @@ NAME = "wordnet-3.0"
 ARCHIVE = "WordNet-3.0.tar.gz"
 PRINCETON = "https://wordnetcode.princeton.edu/3.0"
 INSTALLED = Path("/usr/share/wordnet")
+_PARTS = {"noun": b"n", "verb": b"v", "adj": b"a", "adv": b"r"}
+
+# (file, synset's offset, old text, new text), with Princeton's offsets.
+CORRECTIONS = (
+    # "inhibit" is listed under "restrain", its own hyponym, and belongs under "repress".
+    ("verb", 612841, b" 004 @", b" 005 @"),
+    ("verb", 612841, b" 03 +", b" ~ 02423762 v 0000 03 +"),
+    ("verb", 2422663, b" 007 @", b" 006 @"),
+    ("verb", 2422663, b" ~ 02423762 v 0000", b""),
+    # A gloss lacks a space.
+    ("adj", 1681307, b':"', b': "'),
+)
+
+# A synset's own offset (then its lexicographer file), or a pointer's; then the part of speech.
+_SYNSET = re.compile(rb"\b(\d{8})( \d\d | )([vas]) ")
+_OFFSET = re.compile(rb"(?<= )\d{8}(?= )")
 
 
 def fetch_wordnet() -> Path:
@@ -58,7 +74,7 @@ def _copy_either_build(source: Path, folder: Path) -> None:
     except SourceFailed:
         if not all((folder / pin.path).is_file() for pin in pins):
             raise
-        correct(folder)
+        _correct(folder)
         check_pins(folder, pins)
 
 
@@ -74,5 +90,41 @@ def _unpack(archive: Path, folder: Path) -> None:
         raise SourceFailed(f"{ARCHIVE} is damaged ({error})") from None
     if wanted:
         raise SourceFailed(f"{ARCHIVE} has no {min(wanted)}")
-    correct(folder)
+    _correct(folder)
     check_pins(folder, pins)
+
+
+def _correct(folder: Path) -> None:
+    """Turn Princeton's build into Debian's, byte for byte, in place.
+
+    Debian rebuilds the database with two corrections. A synset is named by its byte offset, so
+    these renumber thousands of others.
+    """
+    data = {part: (folder / f"data.{part}").read_bytes().splitlines(True) for part in _PARTS}
+    moved = {_PARTS[part]: _edit(part, lines) for part, lines in data.items()}
+    moved[b"s"] = moved[b"a"]  # Satellite adjectives share the adjectives' file.
+
+    def renumber(match: re.Match[bytes]) -> bytes:
+        return moved[match[3]].get(match[1], match[1]) + match[0][8:]
+
+    for part, lines in data.items():
+        halves = (line.partition(b"|") for line in lines)
+        renumbered = (_SYNSET.sub(renumber, head) + bar + gloss for head, bar, gloss in halves)
+        (folder / f"data.{part}").write_bytes(b"".join(renumbered))
+        _renumber_index(folder / f"index.{part}", moved[_PARTS[part]])
+
+
+def _edit(part: str, lines: list[bytes]) -> dict[bytes, bytes]:
+    """Correct the lines, and return each one's new offset by its old one."""
+    moved, before, after = {}, 0, 0
+    for i, line in enumerate(lines):
+        for file, offset, old, new in CORRECTIONS:
+            if offset == before and file == part:
+                lines[i] = lines[i].replace(old, new, 1)
+        moved[b"%08d" % before] = b"%08d" % after
+        before, after = before + len(line), after + len(lines[i])
+    return moved
+
+
+def _renumber_index(path: Path, moved: dict[bytes, bytes]) -> None:
+    path.write_bytes(_OFFSET.sub(lambda match: moved.get(match[0], match[0]), path.read_bytes()))

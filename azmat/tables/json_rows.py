@@ -18,8 +18,7 @@ _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def is_json(head: Sequence[str]) -> bool:
-    lines = _content(head)
-    return bool(lines) and bool(_is_array(head) or any(_LINES.match(line) for line in lines[:2]))
+    return _is_array(head) or any(_LINES.match(line) for line in _content(head)[:2])
 
 
 def json_table(name: str, head: Sequence[str], lines: Iterable[str], stack: ExitStack) -> Table:

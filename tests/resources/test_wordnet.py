@@ -5,7 +5,7 @@ import tarfile
 import pytest
 
 from azmat.errors import AzmatError
-from azmat.resources import wordnet, wordnet_corrections
+from azmat.resources import wordnet
 from tests.resources.loopback import pins_of, write_files
 
 
@@ -27,7 +27,7 @@ PRINCETON, DEBIAN = database(False), database(True)
 @pytest.fixture(autouse=True)
 def small(monkeypatch):
     monkeypatch.setattr(wordnet, "read_pins", lambda _: pins_of(DEBIAN))
-    monkeypatch.setattr(wordnet_corrections, "CORRECTIONS", [("verb", 0, b"veer", b"veer left")])
+    monkeypatch.setattr(wordnet, "CORRECTIONS", [("verb", 0, b"veer", b"veer left")])
 
 
 @pytest.mark.parametrize("route", ["mirror", "archive", "makers", "installed", "apt", "conda"])

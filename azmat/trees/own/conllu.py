@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from azmat.errors import AzmatError
 from azmat.trees.brackets import unescape
-from azmat.trees.dependencies import Dependencies, dependents_of, join_roots, top_down
+from azmat.trees.dependencies import Dependencies, Scheme, dependents_of, join_roots, top_down
 from azmat.trees.own.tags import both_tags
 
 COLUMNS = 10
@@ -85,14 +85,8 @@ def _sentence(rows: list[tuple[int, list[str]]], text: str, name: str) -> Conllu
     lemmas = tuple(f if c[2] == "_" else c[2] for f, (_, c) in zip(forms, words, strict=True))
     upos, tags = zip(*(both_tags(c[1], c[3], c[4], c[5], c[7]) for _, c in words), strict=True)
     labels = ["dep" if cells[7] == "_" else cells[7] for _, cells in words]
-    dependencies = Dependencies(
-        forms,
-        lemmas,
-        upos,
-        tags,
-        *join_roots(heads, labels, upos),
-        "ud" if CLEARNLP_LABELS.isdisjoint(labels) else "clearnlp",
-    )
+    scheme: Scheme = "ud" if CLEARNLP_LABELS.isdisjoint(labels) else "clearnlp"
+    dependencies = Dependencies(forms, lemmas, upos, tags, *join_roots(heads, labels, upos), scheme)
     return ConlluSentence(rows[0][0], text or " ".join(tokens), dependencies)
 
 
