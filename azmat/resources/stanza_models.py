@@ -10,7 +10,7 @@ from azmat.errors import AzmatError
 from azmat.files import remove, write_text
 from azmat.resources.cache import cache_folder, cached
 from azmat.resources.download import download
-from azmat.resources.sources import SourceFailed, fill_from_first, mirror_folder
+from azmat.resources.sources import Source, SourceFailed, fill_from_first, mirror_folder
 
 PREFIX = "stanza-en-"
 PROCESSORS = "tokenize,mwt,pos,lemma,depparse,constituency"
@@ -35,7 +35,8 @@ def fetch_stanza_models(name: str | None = None) -> Path:
 
 def _build(folder: Path) -> None:
     mirror = mirror_folder() / "stanza"
-    sources = [(str(mirror), partial(_copy_models, mirror)), ("Stanza's downloader", _download)]
+    from_mirror: Source = str(mirror), partial(_copy_models, mirror)
+    sources = [from_mirror, ("Stanza's downloader", _download)]
     by_hand = (
         f"run stanza.download('en', model_dir=DIR, processors='{PROCESSORS}') with this version "
         f"of Stanza on a machine with a network, and copy DIR to {mirror}"

@@ -11,6 +11,7 @@ from azmat.workspace import watch
 from azmat.workspace.create import adapt_to_git, require_workspace
 from azmat.workspace.exclusive import claim_workspace
 from azmat.workspace.integrity import LOCK, damaged_objects
+from azmat.workspace.params import add_keys_for_dvc
 
 _RWLOCK = Path(".dvc/tmp/rwlock")
 
@@ -36,6 +37,7 @@ def repair() -> Iterator[str]:
         if LOCK.exists() and not _lock_is_readable():
             aside = LOCK.replace("dvc.lock.damaged")
             yield f"Moved {LOCK} to {aside}; the next run rebuilds it from the cache."
+        yield from add_keys_for_dvc()
 
 
 def _is_json(path: Path) -> bool:

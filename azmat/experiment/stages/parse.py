@@ -26,7 +26,7 @@ def run(job: Job) -> None:
     for path in corpus:
         print(_survey(path), file=sys.stderr)
     if own.parses:
-        print(own.summary(chain(sentences, _corpus(corpus))), file=sys.stderr)
+        print("training text's", own.summary(chain(sentences, _corpus(corpus))), file=sys.stderr)
 
     parser = open_parser(layout.PARSER)
     for folder, texts in ((layout.TREES, sentences), (layout.CORPUS, _corpus(corpus))):
