@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from azmat.experiment.report.published import BASELINE, DOMAINS
-from azmat.experiment.report.results import ABLATIONS, SYSTEMS, Results
+from azmat.experiment.report.results import ABLATIONS, NODE_KINDS, Results
 from azmat.experiment.stages.predictions import prediction_table
 from azmat.identity import Identity
 from azmat.settings import default_params
 
+SYSTEMS = ("contextual", "encoder-cosine", "static", *ABLATIONS, *NODE_KINDS, "token-cosine")
 NOISE = dict.fromkeys(SYSTEMS, 1.5) | {
     "contextual": 0.3,
     "encoder-cosine": 0.7,

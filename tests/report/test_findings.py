@@ -7,12 +7,12 @@ import pytest
 
 from azmat.experiment.report.conclusions import conclusions, verdict
 from azmat.experiment.report.departures import departures
-from azmat.experiment.report.estimate import Estimate
 from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.report.figures.ranking import spread
 from azmat.experiment.report.metrics import metrics
 from azmat.experiment.report.page import build_sections, to_page
 from azmat.experiment.report.published import DOMAINS, TABLE_2, TRAINING_DOMAINS
+from azmat.experiment.report.scores import Estimate
 from azmat.experiment.report.sections.answer import alerts, findings
 from azmat.experiment.report.signature import signature
 from azmat.experiment.report.wording import change, ordinal, r3

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from azmat.experiment.report.estimate import Estimate
 from azmat.experiment.report.evidence import Evidence
+from azmat.experiment.report.scores import Estimate
 
 
 class Test(NamedTuple):

@@ -4,9 +4,8 @@ from functools import cached_property
 
 import pandas as pd
 
-from azmat.experiment.report.estimate import Estimate
-from azmat.experiment.report.results import Results
-from azmat.experiment.report.scores import Scores
+from azmat.experiment.report.results import ABLATIONS, NODE_KINDS, Results
+from azmat.experiment.report.scores import Estimate, Scores
 
 
 class Evidence:
@@ -22,6 +21,9 @@ class Evidence:
         self.known = self._scores(self.train_pairs, results.predictions, "known")
         self.unknown = self._scores(self.train_pairs, results.predictions, "unknown")
         self.schemes = {"unknown": self.unknown, "known": self.known, "test": self.test}
+        variants = [*ABLATIONS[1:], *NODE_KINDS]
+        self.headline = sorted(self.test.predictions.keys() - variants, key=str.lower)
+        self.systems = [*self.headline, *variants]
 
     def _scores(self, pairs: pd.DataFrame, predictions: pd.DataFrame, scheme: str) -> Scores:
         return Scores(pairs, predictions[predictions["scheme"] == scheme], self.params)

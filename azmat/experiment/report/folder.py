@@ -7,7 +7,7 @@ from azmat.experiment.report import metrics
 from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.report.figures.canvas import to_svg
 from azmat.experiment.report.page import build_sections, figures_of, tables_of, to_page
-from azmat.experiment.report.results import SYSTEMS, Results
+from azmat.experiment.report.results import Results
 from azmat.experiment.report.table_files import rows_to_csv, to_csv, to_latex
 from azmat.files import atomic, write_json, write_text
 
@@ -36,7 +36,7 @@ def write_report(results: Results, path: Path) -> None:
 def _write_predictions(evidence: Evidence, folder: Path) -> None:
     """Every test line has a score, rated or not, in the order of the input."""
     table = evidence.results.predictions.query("scheme == 'test'")
-    for system in SYSTEMS:
+    for system in evidence.systems:
         scores = table[table["system"] == system].set_index("pair")["prediction"]
         for domain, pairs in evidence.test_pairs.groupby("domain"):
             write_predictions(folder / system, str(domain), scores.loc[pairs["pair"]])

@@ -7,10 +7,8 @@ from typing import Any
 import pandas as pd
 
 from azmat.experiment.report.conclusions import conclusions
-from azmat.experiment.report.estimate import Estimate
 from azmat.experiment.report.evidence import Evidence
-from azmat.experiment.report.results import SYSTEMS
-from azmat.experiment.report.scores import STATISTICS, Scores
+from azmat.experiment.report.scores import STATISTICS, Estimate, Scores
 from azmat.experiment.report.sections.contrasts import below_passive
 from azmat.experiment.report.sections.open_points import first_shares
 from azmat.experiment.report.sections.phrases import CONTRASTS, SPLITS
@@ -58,7 +56,7 @@ def metrics(evidence: Evidence) -> dict[str, Any]:
         "overlap": {
             name: {
                 "test_pairs": len(evidence.test) - len(scores),
-                "without": _each({system: scores.r(system) for system in SYSTEMS}),
+                "without": _each({system: scores.r(system) for system in evidence.systems}),
             }
             for name, scores in evidence.without_overlap.items()
         },
@@ -88,7 +86,7 @@ def plots(evidence: Evidence) -> dict[str, list[list[Any]]]:
     train, held_out = (evidence.c_curve.get(scheme, {}) for scheme in ("train", "unknown"))
     # DVC's templates have no logarithmic axis.
     curve = [[c, _round(math.log10(c)), r.value, held_out[c].value] for c, r in train.items()]
-    scores = [[system, evidence.test.r(system).value] for system in SYSTEMS]
+    scores = [[system, evidence.test.r(system).value] for system in evidence.systems]
     loss = evidence.results.loss
     return {
         "c_curve": [["C", "log10_C", "train", "held_out"], *(it for it in curve if None not in it)],
@@ -102,7 +100,7 @@ def plots(evidence: Evidence) -> dict[str, list[list[Any]]]:
 
 def _systems(scores: Scores) -> dict[str, dict[str, Any]]:
     found: dict[str, dict[str, Any]] = {}
-    for system in (it for it in SYSTEMS if it in scores):
+    for system in scores.predictions:
         overall: dict[str, Estimate] = {it: scores.r(system, it) for it in STATISTICS}
         found[system] = {name: _round(r.value) for name, r in overall.items()}
         if why := overall["weighted_mean"].why:

@@ -9,8 +9,6 @@ from azmat.identity import Identity
 
 ABLATIONS = ("SUGA", "UGA", "SUA", "SGA", "SUG")
 NODE_KINDS = ("leaf", "comp", "cross")
-HEADLINE = ("contextual", "encoder-cosine", "static", "SUGA", "token-cosine")
-SYSTEMS = ("contextual", "encoder-cosine", "static", *ABLATIONS, *NODE_KINDS, "token-cosine")
 
 # A study's tables by their files' names; one that was not run has none.
 Study = dict[str, pd.DataFrame]

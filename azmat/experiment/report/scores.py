@@ -1,12 +1,12 @@
 """Some systems' correlations on one set of pairs, all from the same resamples."""
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from azmat.experiment.report.estimate import Estimate
 from azmat.stats.bootstrap import FEWEST_PAIRS, Bootstrap, Interval, Statistic
 from azmat.stats.correlation import domain_rows, is_constant, why_undefined
 
@@ -15,6 +15,32 @@ STATISTICS: dict[Statistic, str] = {
     "weighted_mean": "Weighted mean",
     "pooled": "Pooled",
 }
+Side = Literal["above", "below", "around", "unknown"]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A correlation or a difference of two, with its interval or the reason why it has none."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    why: str = ""  # why the value, or else the interval, is missing
+
+    @classmethod
+    def of(cls, value: Any, low: Any, high: Any, why: str = "") -> "Estimate":
+        """From numbers of which any may be None or NaN."""
+        if pd.isna(value):
+            return cls(None, why=why or "too few rated pairs, or constant ratings or scores")
+        if pd.isna(low) or pd.isna(high):
+            return cls(float(value), why=why or "too few pairs for an interval")
+        return cls(float(value), float(low), float(high))
+
+    def side(self, of: float = 0.0) -> Side:
+        """Where the whole interval lies; "around" if it holds the number."""
+        if self.low is None or self.high is None:
+            return "unknown"
+        return "above" if self.low > of else "below" if self.high < of else "around"
 
 
 class Scores:
@@ -46,6 +72,8 @@ class Scores:
         return len(self.gold)
 
     def r(self, system: str, statistic: Statistic = "weighted_mean") -> Estimate:
+        if system not in self:
+            return Estimate(None, why=f"{system} has no such predictions")
         found = self._bootstrap.interval(system, statistic)
         return _estimate(found, len(self), "" if found.value is not None else self._why(system))
 

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable
 
-from azmat.experiment.report.estimate import Estimate
+from azmat.experiment.report.scores import Estimate
 from azmat.experiment.report.tables import Cell, Column, Table, show
 from azmat.markup import printable
 from azmat.tables.formulas import protect

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
-from azmat.experiment.report.estimate import Estimate
+from azmat.experiment.report.scores import Estimate
 from azmat.experiment.report.wording import interval, r3, r4
 
 Cell = Estimate | float | str | None

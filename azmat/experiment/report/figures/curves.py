@@ -7,7 +7,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from azmat.experiment.report.estimate import Estimate
 from azmat.experiment.report.figures.canvas import (
     BLUE,
     GREY,
@@ -16,6 +15,7 @@ from azmat.experiment.report.figures.canvas import (
     correlation_ticks,
     new_canvas,
 )
+from azmat.experiment.report.scores import Estimate
 
 _LOOKS = {"training": (ORANGE, "s--"), "held out": (BLUE, "o-")}
 

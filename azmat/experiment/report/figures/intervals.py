@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from matplotlib.axes import Axes
 
-from azmat.experiment.report.estimate import Estimate
 from azmat.experiment.report.figures.canvas import (
     BLUE,
     GREY,
@@ -17,6 +16,7 @@ from azmat.experiment.report.figures.canvas import (
     new_canvas,
     panels,
 )
+from azmat.experiment.report.scores import Estimate
 from azmat.experiment.report.wording import r3
 
 Rows = Mapping[str, Estimate]

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from azmat.experiment.report.estimate import Estimate
 from azmat.experiment.report.figures.canvas import (
     BLUE,
     GREY,
@@ -15,6 +14,7 @@ from azmat.experiment.report.figures.canvas import (
     correlation_ticks,
     new_canvas,
 )
+from azmat.experiment.report.scores import Estimate
 from azmat.experiment.report.wording import ordinal, r4
 
 _LOOKS = {"contextual": (BLUE, "o"), "static": (BLUE, "o"), "SUGA": (ORANGE, "s")}

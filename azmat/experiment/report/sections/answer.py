@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from azmat.experiment.report import published
 from azmat.experiment.report.conclusions import HOLDS, conclusions
 from azmat.experiment.report.document import Alert, Paragraph
-from azmat.experiment.report.estimate import Estimate
 from azmat.experiment.report.evidence import Evidence
+from azmat.experiment.report.scores import Estimate
 from azmat.experiment.report.wording import (
     COST_OF_FEATURES,
     change,

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from azmat.experiment.report.document import Block, Figure, Paragraph, Section, not_run
-from azmat.experiment.report.estimate import Estimate
 from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.report.figures.curves import draw_c_curve, draw_loss
 from azmat.experiment.report.figures.depths import draw_depths
 from azmat.experiment.report.figures.spectra import DRAWN, NAMED, draw_spectra
 from azmat.experiment.report.figures.widths import SHARES, draw_widths
+from azmat.experiment.report.scores import Estimate
 from azmat.experiment.report.sections import variants
 from azmat.experiment.report.tables import Cell, Column, Table
 from azmat.experiment.report.wording import counted, general, listed, percent, r4, stated, whole

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from functools import partial
 
 from azmat.experiment.report.document import Block, Figure, Paragraph, Section
-from azmat.experiment.report.estimate import Estimate
 from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.report.figures.intervals import draw_forest
+from azmat.experiment.report.scores import Estimate
 from azmat.experiment.report.tables import Cell, Column, Table
 from azmat.experiment.report.wording import COST_OF_FEATURES, change, composer, listed, r4
 

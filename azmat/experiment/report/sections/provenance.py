@@ -2,7 +2,6 @@
 
 from azmat.experiment.report.document import Block, Paragraph, Section
 from azmat.experiment.report.evidence import Evidence
-from azmat.experiment.report.results import HEADLINE
 from azmat.experiment.report.signature import signature
 from azmat.experiment.report.tables import Cell, Column, Table
 from azmat.experiment.report.wording import counted, listed, percent, r4, whole
@@ -28,7 +27,9 @@ def overlap(evidence: Evidence) -> Section:
     }
     columns = [Column("System", "text")]
     columns += [Column(f"{name} ({len(it):,})", style=r4) for name, it in subsets.items()]
-    rows: list[list[Cell]] = [[name, *(it.r(name) for it in subsets.values())] for name in HEADLINE]
+    rows: list[list[Cell]] = [
+        [name, *(it.r(name) for it in subsets.values())] for name in evidence.headline
+    ]
     table = Table(
         "overlap", "With and without it.", "Weighted mean Pearson r on test.", columns, rows
     )

@@ -8,7 +8,6 @@ from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.report.figures.intervals import draw_rows
 from azmat.experiment.report.figures.ranking import draw_ranking, floor
 from azmat.experiment.report.figures.scatter import draw_scatter
-from azmat.experiment.report.results import HEADLINE
 from azmat.experiment.report.scores import STATISTICS, Scores
 from azmat.experiment.report.tables import Cell, Column, Table
 from azmat.experiment.report.wording import counted, listed, ordinal, r3, r4, stated, whole
@@ -36,7 +35,7 @@ def standing(evidence: Evidence) -> Section:
 
 
 def _figure(evidence: Evidence) -> Figure:
-    rows = {system: evidence.test.r(system) for system in HEADLINE}
+    rows = {system: evidence.test.r(system) for system in evidence.headline}
     alt = "; ".join(f"{system} {stated(r)}" for system, r in rows.items())
     caption = (
         f"Weighted mean Pearson r on {evidence.test_name}, with {evidence.confidence} intervals."
@@ -62,11 +61,12 @@ def _table(evidence: Evidence) -> Table:
     columns = [Column("System", "text"), Column("What it is", "prose")]
     columns += [Column("Development", style=r4), Column("Test", style=r4)]
     rows: list[list[Cell]] = [
-        [it, _DESCRIPTIONS[it], evidence.unknown.r(it), evidence.test.r(it)] for it in HEADLINE
+        [it, _DESCRIPTIONS.get(it), evidence.unknown.r(it), evidence.test.r(it)]
+        for it in evidence.headline
     ]
     if evidence.is_official:
         columns.append(Column("Rank", style=lambda rank: ordinal(int(rank))))
-        for row, system in zip(rows, HEADLINE, strict=True):
+        for row, system in zip(rows, evidence.headline, strict=True):
             row.append(evidence.rank(system))
     caption = (
         f"Weighted mean Pearson r. Development is on the training pairs, {evidence.held_out}; "
@@ -96,12 +96,12 @@ def domains(evidence: Evidence) -> Section:
         partial(draw_scatter, test, _SCATTERED, shown),
     )
     appendix = [
-        by_domain("test_by_domain", "Test, by domain.", test, HEADLINE),
+        by_domain("test_by_domain", "Test, by domain.", test, evidence.headline),
         by_domain(
             "development_by_domain",
             f"Development, by domain, {evidence.held_out}.",
             evidence.unknown,
-            HEADLINE,
+            [it for it in evidence.headline if it in evidence.unknown],
         ),
     ]
     return Section("domains", title, [*_extremes(test), figure], appendix)
