@@ -285,6 +285,7 @@ stages:
       deps:
         - data/plans/fit-${key}.json
         - data/parsed/pairs.parquet
+        - data/parsed/trees
         - data/features/${key}
         - data/raw/in-use/${key}.json
         - ${item.needs}

@@ -114,10 +114,14 @@ def read_steps() -> list[Step]:
                 mem_mb=recipe.mem_mb,
                 minutes=recipe.minutes,
                 local=recipe.network,
-                # Start first what the most stages wait for.
-                priority=len(networkx.ancestors(work, stage)),
+                # Start first what may refuse a user's file, then what the most stages wait for.
+                priority=len(
+                    work if "parse_own" in stage.name else networkx.ancestors(work, stage)
+                ),
             )
         )
+    if len({step.name for step in steps}) < len(steps):
+        raise AzmatError("two composers and test sets join to one stage name; rename one of them")
     return steps
 
 

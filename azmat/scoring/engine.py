@@ -27,8 +27,10 @@ def open_scorer(file: ModelFile, folders: Mapping[str, Path]) -> Scorer:
         )
     system = import_module(SYSTEMS[file.system]["module"]).SYSTEM
     try:
+        if "parser" in SYSTEMS[file.system]["resources"] and "parser" not in folders:
+            raise KeyError("parser")
         return system.open(file, Resources(folders, parser_in(folders)))
-    except (KeyError, TypeError) as error:
+    except KeyError as error:
         raise AzmatError(f"the model {file.name} is incomplete: it lacks {error}") from None
 
 

@@ -16,6 +16,7 @@ from azmat.text import TextPair
 
 MODEL_FORMAT = 1
 _MANIFEST = "manifest"
+_TYPES = {"name": str, "kind": str, "settings": dict, "provenance": dict}
 _SEEN = "seen_pairs"
 
 
@@ -61,6 +62,8 @@ class ModelFile:
         try:
             manifest = json.loads(arrays.pop(_MANIFEST).tobytes())
             resources = {role: Identity(**it) for role, it in manifest.pop("resources").items()}
+            if {key: type(it) for key, it in manifest.items()} != _TYPES:
+                raise TypeError
             return cls(arrays=arrays, resources=resources, **manifest)
         except (KeyError, TypeError, ValueError, AttributeError):
             raise AzmatError(f"{path}: not an AZMAT model (no readable manifest)") from None

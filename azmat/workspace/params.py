@@ -72,7 +72,9 @@ def lookup(params: Mapping[str, Any], key: str) -> Any:
 def _apply_preset(params: dict[str, Any], path: Path) -> None:
     preset, defaults = _validate(path), Params().model_dump()
     for key in _READ_BY_DVC:
-        if lookup(preset, key) != lookup(defaults, key) == lookup(params, key):
+        # Older presets could name test sets, which `azmat init` has copied into params.yaml.
+        copied = key == "data.own_test" and lookup(params, key)
+        if lookup(preset, key) != lookup(defaults, key) and not copied:
             raise _refusal(path, [(key, "only params.yaml can set this, since DVC reads it there")])
     for key in _keys(defaults):
         *section, name = key.split(".")

@@ -159,3 +159,10 @@ def test_a_pickle_is_refused_without_being_run(tmp_path):
 def test_a_model_promises_only_these_names(model):
     public = {name for name in dir(model) if not name.startswith("_")}
     assert public == {"name", "provenance", "save", "score", "stream", "explain"}
+
+
+@pytest.mark.parametrize("damage", [{"kind": ["x"]}, {"settings": None}, {"resources": {}}])
+def test_a_damaged_manifest_is_named(model, tmp_path, damage):
+    replace(model._file, **damage).save(tmp_path / "bad.azmat")
+    with pytest.raises(AzmatError, match=r"no readable manifest|lacks 'parser'"):
+        azmat.load(tmp_path / "bad.azmat").score(PAIRS)

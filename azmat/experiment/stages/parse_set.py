@@ -1,5 +1,6 @@
 """Read and parse one data set, apart from the training pairs, so that it retrains nothing."""
 
+import sys
 from dataclasses import asdict
 from typing import Any
 
@@ -24,6 +25,8 @@ def run(job: Job) -> None:
     pairs, about = _read(job, name)
     texts = sorted({*pairs["a"], *pairs["b"]})
     own = OwnParses(job.files[it] for it in job.params["parser"]["own_parses"])
+    if own.parses and texts:
+        print(f"{name}: {own.summary(texts)}", file=sys.stderr)
     with atomic(layout.set_folder(name)) as folder:
         write_table(folder / "pairs.parquet", number_pairs([pairs]))
         write_json(folder / "about.json", about)

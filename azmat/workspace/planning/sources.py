@@ -13,6 +13,7 @@ PACKAGE = Path(__file__).resolve().parents[2]
 # By import name, the distributions whose version can change a result. Those that only move bytes,
 # such as requests and pyarrow, are left out, so that upgrading them costs no recomputation.
 SHAPING = {
+    "charset_normalizer": ("charset-normalizer",),
     "jinja2": ("jinja2",),
     "matplotlib": ("matplotlib",),
     "nltk": ("nltk",),
