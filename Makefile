@@ -13,7 +13,7 @@ paper: .venv/has-extras
 setup: .venv/has-azmat
 
 test: .venv/has-extras
-	.venv/bin/pytest --numprocesses 2 --dist loadgroup
+	.venv/bin/pytest --numprocesses 3 --dist worksteal
 
 test-slow: .venv/has-extras
 	.venv/bin/pytest --numprocesses 2 --dist loadgroup -m slow
@@ -28,7 +28,7 @@ lint: .venv/has-extras
 .venv/has-azmat: requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "AZMAT needs Python 3.11 or later: make PYTHON=python3.11")'
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --no-deps --requirement requirements.lock
+	.venv/bin/pip install --quiet --no-compile --no-deps --requirement requirements.lock
 	.venv/bin/pip install --quiet --no-deps --editable .
 	.venv/bin/azmat init . >/dev/null
 	touch $@

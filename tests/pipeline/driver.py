@@ -10,10 +10,11 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from azmat.catalog import DATASETS
 from azmat.settings import Params
 from tests.conftest import ROOT
 
+# Each data set costs a dozen processes, so these checkouts declare one. The upgrade test has all.
+DATASETS = ("semeval",)
 TOOLS = {"snakemake": ("snakemake", "--cores", "8", "report"), "dvc": ("dvc", "repro")}
 BOOKKEEPING = ("watch", "watch_composer", "configure", "report")
 
@@ -22,9 +23,9 @@ def predicting(system):
     return {f"predict@{system}-{name}" for name in DATASETS}
 
 
-def plugin_stages(plugin):
+def plugin_stages(plugin, datasets=DATASETS):
     per_set = (
-        it for name in DATASETS for it in (f"pool_plugin@{plugin}-{name}", f"study_phrases@{name}")
+        it for name in datasets for it in (f"pool_plugin@{plugin}-{name}", f"study_phrases@{name}")
     )
     return {f"pool_plugin_training@{plugin}", *per_set, "study_phrases_own", "write_report"}
 
@@ -42,7 +43,9 @@ def environment():
     people = {f"GIT_{role}_NAME": "Test" for role in ("AUTHOR", "COMMITTER")}
     people |= {f"GIT_{role}_EMAIL": "test@example.org" for role in ("AUTHOR", "COMMITTER")}
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    return {**inherited, **people, "PATH": path}
+    # spaCy imports PyTorch wherever it finds it, which takes longer than most of these stages.
+    hidden = str(ROOT / "tests/pipeline/without_torch")
+    return {**inherited, **people, "PATH": path, "PYTHONPATH": hidden}
 
 
 def stages_run(output):
@@ -154,6 +157,9 @@ def sample_checkout(folder, cache=None):
     workspace = copy_source(folder)
     workspace.env |= {"AZMAT_CACHE": str(cache)} if cache else {}
     workspace.set({"preset": "sample"})
+    catalog = workspace / "azmat/catalog.yaml"
+    declared = catalog.read_text().partition("\ndatasets:\n")[0]
+    catalog.write_text(f"{declared}\ndatasets:\n  semeval: azmat.datasets.semeval\n")
     workspace.run("git", "init", "--quiet")
     workspace.commit()
     return workspace

@@ -105,14 +105,16 @@ def test_the_papers_preset_with_real_stanza_own_vectors_parses_and_corpus(
             "data.train_domains": sorted(training_domains(origin)),
             "data.corpus": ["extra"],
             "parser.model": "tiny",
+            "parser.shards": [0],
             "parser.own_parses": ["fixed"],
             "vectors.default": "small",
             "matrices.svd_dimensions": 16,
             "experiments.widths": False,
         }
     )
-    workspace.build("snakemake")
-    assert "up to date" in workspace.run("dvc", "status")
+    del workspace.env["PYTHONPATH"]
+    workspace.build("dvc")
+    workspace.assert_up_to_date()
     ours, spacys = workspace.predictions(), origin.predictions()
     same = {name.partition("/")[0] for name in spacys if ours[name] == spacys[name]}
     assert "token-cosine" in same

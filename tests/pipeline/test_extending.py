@@ -6,8 +6,9 @@ import textwrap
 
 import pandas as pd
 
-from azmat.catalog import DATASETS, SYSTEMS
+from azmat.catalog import SYSTEMS
 from tests.conftest import ROOT
+from tests.pipeline.driver import DATASETS
 
 PARSER = """
 from azmat.trees.dependencies import Dependencies

@@ -132,7 +132,7 @@ def test_an_edit_during_a_run_is_not_recorded_as_clean(clone):
 def test_a_library_upgrade_is_noticed_by_both_tools(clone, scratch):
     site = scratch / "site"
     site.mkdir()
-    clone.env["PYTHONPATH"] = str(site)
+    clone.env["PYTHONPATH"] += f"{os.pathsep}{site}"
 
     def install(name, version):
         for old in site.iterdir():

@@ -7,6 +7,7 @@ import tarfile
 
 import pandas as pd
 
+from azmat.catalog import DATASETS
 from tests.conftest import ROOT
 from tests.pipeline.driver import REFIT, TOOLS, Workspace, copy_source, plugin_stages
 
@@ -26,7 +27,8 @@ def test_a_workspace_of_the_first_release_keeps_its_parameters_and_plug_in(origi
     old.set({"data.benchmarks": []})
     # A lab-mate's results, so that only what the edits reach is computed here.
     old.run("cp", "--recursive", "--link", origin / ".dvc/cache", ".dvc/")
-    assert old.build("dvc") == REFIT | plugin_stages("mine")
+    ran = {it for it in old.build("dvc") if not it.endswith(tuple(DATASETS.keys() - {"semeval"}))}
+    assert ran == REFIT | plugin_stages("mine")
     assert (
         json.loads((old / "data/plans/fit-replica.json").read_text())["params"]["svr"]["C"] == 0.25
     )

@@ -1,0 +1,1 @@
+raise ImportError("the default pipeline must run without PyTorch")
