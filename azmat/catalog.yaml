@@ -39,3 +39,5 @@ systems:
 # Each module defines DATASET.
 datasets:
   semeval: azmat.datasets.semeval
+  sts3k: azmat.datasets.sts3k
+  sick: azmat.datasets.sick

@@ -12,6 +12,8 @@ from azmat.resources.download import download_pinned
 from azmat.resources.pinning import Pin, copy_pinned, edition
 from azmat.resources.sources import Source, fill_from_first, mirror_folder
 from azmat.stats.correlation import Method
+from azmat.tables.decoding import read_lines
+from azmat.text import normalise
 
 # split is train or test. Pairs of one dataset had the same raters; a domain may have several.
 COLUMNS = ["split", "dataset", "domain", "line", "a", "b", "gold"]
@@ -21,12 +23,14 @@ COLUMNS = ["split", "dataset", "domain", "line", "a", "b", "gold"]
 class Dataset:
     title: str
     fetch: Callable[[], Path]  # a stamped folder
-    # A row per pair, in file order, with COLUMNS.
+    # A row per pair, in file order, with COLUMNS. It may add `part`, to be scored apart, and
+    # `family`, for pairs that stay together in folds and resamples.
     read: Callable[[Path], pd.DataFrame]
     scale: tuple[float, float] = (0, 5)
     metric: Method = "pearson"
     citation: str = ""  # BibTeX
     terms: str = ""
+    # Each has system, trained_on, source, and a figure under "all" and under any parts' names.
     published: Sequence[Mapping[str, object]] = ()
 
 
@@ -49,6 +53,17 @@ def fetch_pinned(name: str, pins: Sequence[Pin], url_of: Callable[[str], str]) -
     return cached(
         name, edition(pins), lambda it: fill_from_first(sources, it, what, by_hand, Unavailable)
     )
+
+
+def read_delimited(
+    path: Path, name: str, delimiter: str = "\t", header: bool = True, first_column: int = 1
+) -> pd.DataFrame:
+    """COLUMNS but the split, from a pinned file with two sentences and a rating side by side."""
+    rows = []
+    for line, text in list(enumerate(read_lines(path), 1))[header:]:
+        a, b, gold = text.split(delimiter)[first_column : first_column + 3]
+        rows.append((name, name, line, normalise(a), normalise(b), float(gold)))
+    return pd.DataFrame(rows, columns=COLUMNS[1:])
 
 
 def number_pairs(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:

@@ -1,0 +1,86 @@
+"""STS3k: pairs that keep the words and change the structure, beside ordinary ones."""
+
+import hashlib
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from azmat.datasets.dataset import Dataset, fetch_pinned, number_pairs, read_delimited
+from azmat.resources.pinning import read_pins
+from azmat.stats.folds import sentence_groups
+from azmat.tables.decoding import read_lines
+
+ASSETS = ("pins/sts3k.tsv",)
+_UPSTREAM = (
+    "https://raw.githubusercontent.com/bmmlab/compositional-semantics-eval"
+    "/c310abbe8a50f38135a67939d3e71a878ef359bb/Data-experiment"
+)
+_PARTS = {"ordinary": "STS3k_non_adv_indices.txt", "adversarial": "STS3k_adv_noneg_indices.txt"}
+_CITATION = """@article{fodor2025compositionality,
+  author = {Fodor, James and De Deyne, Simon and Suzuki, Shinsuke},
+  title = {Compositionality and Sentence Meaning: Comparing Semantic Parsing and Transformers
+    on a Challenging Sentence Similarity Dataset},
+  journal = {Computational Linguistics},
+  volume = {51},
+  number = {1},
+  pages = {139--190},
+  year = {2025}
+}"""
+_PUBLISHED = [
+    {"system": system, "trained_on": trained_on, "all": r, "ordinary": ordinary, "adversarial": odd}
+    | {"source": "computed on our test half from the scores that Fodor et al. (2025) publish"}
+    for system, trained_on, r, ordinary, odd in (
+        ("all-mpnet-base-v2, normalised", "other data", 0.551, 0.848, 0.175),
+        ("Word vectors role by role, on GPT-4’s parses", "fixed weights", 0.644, 0.634, 0.693),
+        ("mpnet, fine-tuned", "STS3k in ten folds, not split by family", 0.856, 0.870, 0.858),
+    )
+]
+
+
+def fetch_sts3k() -> Path:
+    pins = read_pins(Path(__file__).parent / ASSETS[0])
+    return fetch_pinned("sts3k", pins, lambda path: f"{_UPSTREAM}/{path}")
+
+
+def read_sts3k(folder: Path) -> pd.DataFrame:
+    """The set has no official split. Ours keeps families whole; "train" is the development half."""
+    path = folder / "STS3k_all.txt"
+    pairs = read_delimited(path, "sts3k", ";", header=False, first_column=0)
+    pairs["part"] = "other"
+    for part, file in _PARTS.items():
+        pairs.loc[list(map(int, read_lines(folder / file))), "part"] = part
+    pairs["family"] = families(pairs)
+    # The split is defined on the text as it stands, trailing spaces and all.
+    lesser = pd.Series([min(line.split(";")[:2]) for line in read_lines(path)])
+    least = lesser.groupby(pairs["family"]).transform("min")
+    is_odd = [hashlib.sha256(text.encode()).digest()[0] % 2 for text in least]
+    return number_pairs([pairs.assign(split=np.where(is_odd, "test", "train"))])
+
+
+def families(pairs: pd.DataFrame) -> np.ndarray:
+    """Sentences are linked by forming a pair, or by a Jaccard index of their words above ½."""
+    from scipy.sparse import csr_array
+
+    sentences = np.array(sorted({*pairs["a"], *pairs["b"]}), dtype=object)
+    words = [set(re.findall("[a-z]{4,}", text.lower())) for text in sentences]
+    sizes = np.array(list(map(len, words)))
+    columns = np.unique([word for its in words for word in its], return_inverse=True)[1]
+    has_word = csr_array((np.ones(len(columns)), columns, [0, *sizes.cumsum()]))
+    shared = (has_word @ has_word.T).tocoo()
+    alike = 2 * shared.data > sizes[shared.row] + sizes[shared.col] - shared.data
+    first, second = sentences[shared.row[alike]], sentences[shared.col[alike]]
+    return sentence_groups([*pairs["a"], *first], [*pairs["b"], *second])[: len(pairs)]
+
+
+DATASET = Dataset(
+    "STS3k",
+    fetch_sts3k,
+    read_sts3k,
+    scale=(0, 1),
+    metric="spearman",
+    citation=_CITATION,
+    terms="Its authors’ repository states no terms.",
+    published=_PUBLISHED,
+)
