@@ -18,6 +18,7 @@ COMMANDS = {
     "parse": "print each sentence's GCG or phrase-structure tree",
     "vectors": "describe a file of word vectors and its coverage",
     "init": "make a workspace for the pipeline, or bring one up to date",
+    "compare": "test the difference between two runs of the pipeline",
     "share": "set up a lab's shared cache or remote",
     "repair": "mend a workspace after a crash or damage",
     "stage": "run one stage (dvc.yaml calls this; not a stable interface)",

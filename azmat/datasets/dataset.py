@@ -23,8 +23,8 @@ COLUMNS = ["split", "dataset", "domain", "line", "a", "b", "gold"]
 class Dataset:
     title: str
     fetch: Callable[[], Path]  # a stamped folder
-    # A row per pair, in file order, with COLUMNS. It may add `part`, to be scored apart, and
-    # `family`, for pairs that stay together in folds and resamples.
+    # A row per pair, in file order, with COLUMNS. It may add `part`, to be scored apart unless
+    # it is "other", and `family`, for pairs that stay together in folds and resamples.
     read: Callable[[Path], pd.DataFrame]
     scale: tuple[float, float] = (0, 5)
     metric: Method = "pearson"

@@ -20,12 +20,19 @@ _CITATION = """@inproceedings{marelli2014sick,
   booktitle = {Proceedings of LREC 2014},
   pages = {216--223},
   year = {2014}
+}
+
+@inproceedings{tai2015improved,
+  author = {Tai, Kai Sheng and Socher, Richard and Manning, Christopher D.},
+  title = {Improved Semantic Representations From Tree-Structured Long Short-Term Memory Networks},
+  booktitle = {Proceedings of ACL-IJCNLP 2015},
+  year = {2015}
 }"""
 _PUBLISHED = [
     {"system": system, "trained_on": "SICK", "all": r, "source": source}
     for system, r, source in (
-        ("Dependency Tree-LSTM", 0.87, "Tai, Socher and Manning (2015), to two digits"),
-        ("Binary Tree-LSTM", 0.854, "a public reimplementation of Tai et al.’s model"),
+        ("Dependency Tree-LSTM", 0.87, "About this, in Tai, Socher and Manning (2015)"),
+        ("Binary Tree-LSTM", 0.854, "A public reimplementation of Tai et al.’s model"),
     )
 ]
 

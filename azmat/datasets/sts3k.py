@@ -30,7 +30,7 @@ _CITATION = """@article{fodor2025compositionality,
 }"""
 _PUBLISHED = [
     {"system": system, "trained_on": trained_on, "all": r, "ordinary": ordinary, "adversarial": odd}
-    | {"source": "computed on our test half from the scores that Fodor et al. (2025) publish"}
+    | {"source": "Computed on our test half from the scores that Fodor et al. (2025) publish"}
     for system, trained_on, r, ordinary, odd in (
         ("all-mpnet-base-v2, normalised", "other data", 0.551, 0.848, 0.175),
         ("Word vectors role by role, on GPT-4’s parses", "fixed weights", 0.644, 0.634, 0.693),

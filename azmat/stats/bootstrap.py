@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from azmat.stats.correlation import Method, centred, domain_rows, is_constant
 
 Statistic = Literal["weighted_mean", "mean", "pooled"]
-# A bootstrap of fewer pairs than this shows far too little spread, so users see no interval.
+# A bootstrap of fewer pairs or families shows far too little spread, so users see no interval.
 FEWEST_PAIRS = 10
 _COUNTS_AT_ONCE = 2_000_000
 
@@ -43,6 +43,7 @@ class Bootstrap:
     >>> bootstrap.difference("new", "old", comparisons=3)
 
     Pairs whose gold is NaN are left out. Without domains, the three statistics are the same.
+    With ``families``, a domain's pairs of one family are drawn together.
     """
 
     def __init__(
@@ -54,6 +55,7 @@ class Bootstrap:
         seed: int = 0,
         confidence: float = 0.95,
         method: Method = "pearson",
+        families: ArrayLike | None = None,
     ) -> None:
         self.confidence = confidence
         self._systems = {name: column for column, name in enumerate(predictions)}
@@ -61,6 +63,9 @@ class Bootstrap:
         rated = ~np.isnan(table[:, 0])
         labels = np.array([""] * len(table) if domains is None else list(domains), dtype=object)
         rows = domain_rows(labels[rated])
+        family = (np.arange(len(table)) if families is None else np.asarray(families))[rated]
+        units = [np.unique(family[at], return_inverse=True)[1] for at in rows.values()]
+        self.units = sum(int(unit.max()) + 1 for unit in units)  # how many a resample draws
         table = table[rated]
         self._domains = {domain: position for position, domain in enumerate(rows)}
         self._weights = np.array(
@@ -71,8 +76,7 @@ class Bootstrap:
         if rows:
             strata = [table[at] for at in rows.values()]
             correlate = {"pearson": _pearson, "spearman": _spearman}[method]
-            draws = _draw_counts([len(stratum) for stratum in strata], resamples, seed)
-            self._r = np.concatenate(list(correlate(strata, draws)))
+            self._r = np.concatenate(list(correlate(strata, _draw_counts(units, resamples, seed))))
 
     def replicates(
         self, system: str, statistic: Statistic = "weighted_mean", domain: str | None = None
@@ -135,18 +139,19 @@ def _split(replicates: np.ndarray) -> tuple[float | None, np.ndarray | None]:
     return float(replicates[0]), defined if len(defined) > len(replicates) / 2 else None
 
 
-def _draw_counts(sizes: list[int], resamples: int, seed: int) -> Iterator[list[np.ndarray]]:
+def _draw_counts(units: list[np.ndarray], resamples: int, seed: int) -> Iterator[list[np.ndarray]]:
     """Per domain, how often each pair is drawn: once each, then batches of resamples."""
-    yield [np.ones((1, size)) for size in sizes]
+    yield [np.ones((1, len(unit))) for unit in units]
     random = np.random.default_rng(seed)
-    step = max(1, _COUNTS_AT_ONCE // sum(sizes))
+    step = max(1, _COUNTS_AT_ONCE // sum(map(len, units)))
     for done in range(0, resamples, step):
         batch = min(step, resamples - done)
         counts = []
-        for size in sizes:
+        for unit in units:
+            size = unit.max() + 1
             drawn = random.integers(size, size=(batch, size)) + size * np.arange(batch)[:, None]
             flat = np.bincount(drawn.ravel(), minlength=batch * size)
-            counts.append(flat.reshape(batch, size).astype(float))
+            counts.append(flat.reshape(batch, size).take(unit, axis=1).astype(float))
         yield counts
 
 
@@ -156,9 +161,10 @@ def _pearson(strata: list[np.ndarray], draws: Iterable[list[np.ndarray]]) -> Ite
     sizes = [len(stratum) for stratum in strata]
     overall = np.split(_terms(np.concatenate(strata)), np.cumsum(sizes)[:-1])
     for counts in draws:
-        moments = [c @ terms / len(terms) for c, terms in zip(counts, within, strict=True)]
+        totals = [c.sum(axis=1, keepdims=True) for c in counts]
+        moments = [c @ terms / n for c, terms, n in zip(counts, within, totals, strict=True)]
         moments.append(sum(c @ terms for c, terms in zip(counts, overall, strict=True)))
-        moments[-1] /= sum(sizes)
+        moments[-1] /= sum(totals)
         mean, square, product = np.split(np.stack(moments, axis=1), 3, axis=2)
         variance = square - mean**2
         variance[variance <= 1e-10 * square] = np.nan
@@ -199,7 +205,8 @@ class _Ranker:
 
     def centred_ranks(self, counts: np.ndarray) -> np.ndarray:
         ties = np.add.reduceat(counts.take(self.order, axis=1), self.starts, axis=1)
-        return (ties.cumsum(axis=1) - (ties + counts.shape[1]) / 2).take(self.level, axis=1)
+        running = ties.cumsum(axis=1)
+        return (running - (ties + running[:, -1:]) / 2).take(self.level, axis=1)
 
 
 def _rank_correlations(rankers: list[_Ranker], counts: np.ndarray) -> np.ndarray:

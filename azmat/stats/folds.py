@@ -35,10 +35,19 @@ def sentence_folds(a: Iterable[str], b: Iterable[str], k: int, seed: int) -> np.
 
 
 def unknown_folds(pairs: pd.DataFrame, seed: int) -> np.ndarray:
-    """One fold per domain; with a single domain, folds that share no sentence."""
+    """One fold per domain; with a single domain, folds that share no family or sentence."""
     if pairs["domain"].nunique() > 1:
         return domain_folds(pairs["domain"])
+    if (groups := families_of(pairs)) is not None and groups.any():
+        return _deal(groups, np.zeros_like(groups), SENTENCE_FOLDS, seed)
     return sentence_folds(pairs["a"], pairs["b"], SENTENCE_FOLDS, seed)
+
+
+def families_of(pairs: pd.DataFrame) -> np.ndarray | None:
+    """The column ``family`` as numbers, if these pairs have it. One without is a family alone."""
+    if "family" not in pairs or pairs["family"].isna().all():
+        return None
+    return _number(object() if pd.isna(family) else family for family in pairs["family"])
 
 
 def sentence_groups(a: Iterable[str], b: Iterable[str]) -> np.ndarray:

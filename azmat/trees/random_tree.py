@@ -1,4 +1,4 @@
-"""Random binary trees: the control that tells syntax from mere pooling."""
+"""Random binary trees: the controls that tell syntax from mere pooling."""
 
 import random
 
@@ -6,11 +6,12 @@ from azmat.trees.sentence import Sentence, TreeKind
 from azmat.trees.tree import Tree
 
 
-def random_tree(sentence: Sentence, kind: TreeKind, seed: int) -> Tree:
+def random_tree(sentence: Sentence, kind: TreeKind, seed: int, labelled: bool = False) -> Tree:
     """Merge random neighbours under a random head, until one phrase is left.
 
     Leaves keep their categories. The real tree's phrase labels are dealt out at random, so that
     a composer meets the same labels as often, but learns nothing from where they stand.
+    A ``labelled`` tree has the same brackets and heads, but each word joins under its real label.
     """
     real = sentence.tree(kind)
     n = real.n_leaves
@@ -18,20 +19,25 @@ def random_tree(sentence: Sentence, kind: TreeKind, seed: int) -> Tree:
     draw = random.Random(f"{seed} {sentence.text}").random
     dealt = sorted(range(n - 1), key=lambda _: draw())
     row, heads = list(range(n)), list(range(n))
-    children, operations = [], []
-    for node, phrase in enumerate(dealt, n):
+    children, sides, dependents = [], [], []
+    for node in range(n, 2 * n - 1):
         place = int(draw() * (len(row) - 1))
         left, right = row[place : place + 2]
         row[place : place + 2] = [node]
         head_is_left = draw() < 0.5
         children.append((left, right))
+        sides.append("b" if head_is_left else "a")
+        dependents.append(heads[right if head_is_left else left])
         heads.append(heads[left if head_is_left else right])
-        operations.append(real.operations[phrase][0] + ("b" if head_is_left else "a"))
+    if labelled:
+        joins = {real.content_heads[real.head_and_dependent(n + at)[1]]: at for at in range(n - 1)}
+        # The real root has no label, so it takes the one that the random root leaves over.
+        dealt = [joins[word if word in joins else heads[-1]] for word in dependents]
     return Tree(
         children=tuple(children),
         categories=real.categories[:n] + tuple(real.categories[n + phrase] for phrase in dealt),
         formal_heads=tuple(heads),
         content_heads=tuple(heads),
-        operations=tuple(operations),
+        operations=tuple(real.operations[phrase][0] + sides[at] for at, phrase in enumerate(dealt)),
         relations=tuple(real.relations[phrase] for phrase in dealt),
     )

@@ -4,6 +4,8 @@ from functools import cached_property
 
 import pandas as pd
 
+from azmat.experiment.report.benchmark import BenchmarkEvidence
+from azmat.experiment.report.phrase_study import PhraseStudy
 from azmat.experiment.report.results import ABLATIONS, NODE_KINDS, Results
 from azmat.experiment.report.scores import Estimate, Scores
 
@@ -24,6 +26,12 @@ class Evidence:
         variants = [*ABLATIONS[1:], *NODE_KINDS]
         self.headline = sorted(self.test.predictions.keys() - variants, key=str.lower)
         self.systems = [*self.headline, *variants]
+        self.phrases = PhraseStudy(self.test_name, "weighted mean Pearson r", results.phrases)
+        self.benchmarks = {
+            name: BenchmarkEvidence(name, it, self.train_pairs, self.params)
+            for name, it in results.benchmarks.items()
+            if "missing" not in it.about
+        }
 
     def _scores(self, pairs: pd.DataFrame, predictions: pd.DataFrame, scheme: str) -> Scores:
         return Scores(pairs, predictions[predictions["scheme"] == scheme], self.params)
@@ -51,14 +59,6 @@ class Evidence:
         if ranking is None or r is None:
             return None
         return 1 + int((ranking["mean"] > round(r, 4)).sum())
-
-    def effects(self, contrast: str, split: str) -> dict[str, Estimate]:
-        """The phrase study's differences, by composer."""
-        table = self.results.phrases["effects"]
-        rows = table[(table["contrast"] == contrast) & (table["split"] == split)]
-        return {
-            it.composer: Estimate.of(it.difference, it.low, it.high) for it in rows.itertuples()
-        }
 
     @cached_property
     def experiments(self) -> dict[str, Scores]:

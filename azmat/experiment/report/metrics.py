@@ -8,11 +8,12 @@ import pandas as pd
 
 from azmat.experiment.report.conclusions import conclusions
 from azmat.experiment.report.evidence import Evidence
+from azmat.experiment.report.phrase_study import PhraseStudy
 from azmat.experiment.report.scores import STATISTICS, Estimate, Scores
 from azmat.experiment.report.sections.contrasts import below_passive
 from azmat.experiment.report.sections.open_points import first_shares
-from azmat.experiment.report.sections.phrases import CONTRASTS, SPLITS
 from azmat.experiment.report.signature import signature
+from azmat.experiment.studies.effects import ALL, CONTRASTS, LABEL_CONTRASTS, SPLITS
 
 # Further digits are noise that `dvc metrics diff` would report.
 _DIGITS = 6
@@ -20,7 +21,7 @@ _COMPARED = (("static", "token-cosine"), ("contextual", "encoder-cosine"), ("SUG
 
 
 def metrics(evidence: Evidence) -> dict[str, Any]:
-    """Every correlation is Pearson's. An undefined one is None, with the reason beside it."""
+    """Pearson's r, unless a benchmark names its metric. An undefined one is None, with why."""
     results = evidence.results
     test = _systems(evidence.test)
     if evidence.is_official:
@@ -36,12 +37,12 @@ def metrics(evidence: Evidence) -> dict[str, Any]:
             f"{first} - {second}": _figure(evidence.test.difference(first, second), "difference")
             for first, second in _COMPARED
         },
-        "phrases": {
-            split: {
-                contrast: _each(evidence.effects(contrast, split), "difference")
-                for contrast in CONTRASTS
-            }
-            for split in SPLITS
+        "phrases": _phrases(evidence.phrases, ALL),
+        "benchmarks": {name: _benchmark(evidence, name) for name in results.benchmarks},
+        "trained": {
+            system: {key: it[key] for key in ("data", "auc") if key in it}
+            for system, it in results.trained.items()
+            if system in evidence.headline
         },
         "conclusions": {it.name: it.verdict for it in conclusions(evidence)},
         "contrasts": {
@@ -77,6 +78,9 @@ def summary(evidence: Evidence) -> dict[str, Any]:
         for system in ("static", "contextual", "SUGA")
     }
     figures["test_token_cosine"] = _round(evidence.test.r("token-cosine").value, 4)
+    for name, it in evidence.benchmarks.items():
+        for system in ("static", "contextual"):
+            figures[f"test_{name}_{system}"] = _round(it.test.r(system).value, 4)
     figures["unconverged_fits"] = _solver(evidence.results.solver)["unconverged"]
     return figures
 
@@ -112,6 +116,30 @@ def _systems(scores: Scores) -> dict[str, dict[str, Any]]:
             {it: scores.in_domain(system, it) for it in scores.domains}
         )
     return found
+
+
+def _phrases(study: PhraseStudy, part: str) -> dict[str, Any]:
+    found = {}
+    for split in SPLITS:
+        effects = {it: study.effects(it, split, part) for it in CONTRASTS | LABEL_CONTRASTS}
+        effects["composers"] = {" - ".join(k): it for k, it in study.between(split, part).items()}
+        found[split] = {name: _each(it, "difference") for name, it in effects.items()}
+    return found
+
+
+def _benchmark(evidence: Evidence, name: str) -> dict[str, Any]:
+    if (it := evidence.benchmarks.get(name)) is None:
+        return {"missing": evidence.results.benchmarks[name].about["missing"]}
+    return {
+        "metric": it.about["metric"],
+        "pairs": {part: len(scores) for part, scores in it.parts.items()},
+        "repeated_pairs": int(it.repeated.sum()),
+        "test": {
+            system: _each({part: scores.r(system) for part, scores in it.parts.items()})
+            for system in evidence.systems
+        },
+        "phrases": {part: _phrases(it.phrases, part) for part in it.phrases.parts},
+    }
 
 
 def _experiments(evidence: Evidence) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.report.published import CITATION
 from azmat.experiment.report.sections import (
     answer,
+    benchmarks,
     contrasts,
     errors,
     open_points,
@@ -26,9 +27,7 @@ from azmat.markup import render
 
 ASSETS = ("templates/report.html", "templates/report.css")
 
-_SECTIONS = (
-    systems.standing,
-    phrases.phrases,
+_DETAILS = (
     systems.domains,
     open_points.depths,
     open_points.saturation,
@@ -45,7 +44,12 @@ _SECTIONS = (
 
 
 def build_sections(evidence: Evidence) -> list[Section]:
-    return [build(evidence) for build in _SECTIONS]
+    """The first is the answer, which the page sets apart."""
+    return [
+        *(build(evidence) for build in (answer.answer, systems.standing, phrases.phrases)),
+        *benchmarks.benchmarks(evidence),
+        *(build(evidence) for build in _DETAILS),
+    ]
 
 
 def figures_of(sections: Sequence[Section]) -> list[Figure]:
@@ -68,14 +72,14 @@ def to_page(
         Path(__file__).parent / "templates" / "report.html",
         evidence=evidence,
         data=(
-            f"Trained on {counted(len(train), 'pair')} in {counted(len(train.domains), 'domain')}; "
-            f"tested on {evidence.test_name}, {counted(len(test), 'rated pair')} in "
-            f"{counted(len(test.domains), 'domain')}."
+            f"The main training set has {counted(len(train), 'pair')} in "
+            f"{counted(len(train.domains), 'domain')}; the main test set is {evidence.test_name}, "
+            f"{counted(len(test), 'rated pair')} in {counted(len(test.domains), 'domain')}."
         ),
         citation=CITATION,
         alerts=list(answer.alerts(evidence)),
-        findings=answer.findings(evidence),
-        sections=sections,
+        answer=sections[0],
+        sections=sections[1:],
         figure_numbers={it.name: number for number, it in enumerate(figures_of(sections), 1)},
         table_numbers={it.name: it.number or next(letters) for it in tables_of(sections)},
         pictures={name: [_picture(svg) for svg in pair] for name, pair in drawings.items()},

@@ -15,6 +15,17 @@ Study = dict[str, pd.DataFrame]
 
 
 @dataclass(frozen=True)
+class Benchmark:
+    """A declared data set other than the main one."""
+
+    # What it declares; "trains" if it has training pairs; "missing", with why, if it is not used.
+    about: dict[str, Any]
+    pairs: pd.DataFrame  # its test pairs
+    predictions: pd.DataFrame
+    phrases: Study
+
+
+@dataclass(frozen=True)
 class Results:
     params: dict[str, Any]
     libraries: dict[str, str]
@@ -26,7 +37,11 @@ class Results:
     solver: pd.DataFrame
     contrasts: pd.DataFrame
     loss: pd.DataFrame
+    # Its pairs, their predictions with a column per COMPOSER/ARM, and measure_effects' tables.
     phrases: Study
+    benchmarks: dict[str, Benchmark]
+    # By model: "data", its training pairs by data set, and "auc" if it has one.
+    trained: dict[str, dict[str, Any]]
     saturation: Study
     grouping: Study
     regressor: Study

@@ -7,8 +7,9 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from azmat.stats.bootstrap import FEWEST_PAIRS, Bootstrap, Interval, Statistic
-from azmat.stats.correlation import domain_rows, is_constant, why_undefined
+from azmat.experiment.studies.effects import resample
+from azmat.stats.bootstrap import FEWEST_PAIRS, Interval, Statistic
+from azmat.stats.correlation import Method, domain_rows, is_constant, why_undefined
 
 STATISTICS: dict[Statistic, str] = {
     "mean": "Mean",
@@ -44,10 +45,14 @@ class Estimate:
 
 
 class Scores:
-    """Pearson's r of each system in a predictions table, on the rated ones among ``pairs``."""
+    """The correlation of each system in a predictions table, on the rated ones among ``pairs``."""
 
     def __init__(
-        self, pairs: pd.DataFrame, predictions: pd.DataFrame, params: Mapping[str, Any]
+        self,
+        pairs: pd.DataFrame,
+        predictions: pd.DataFrame,
+        params: Mapping[str, Any],
+        metric: Method = "pearson",
     ) -> None:
         self.pairs = pairs[pairs["gold"].notna()]
         self.gold = self.pairs["gold"].to_numpy(dtype=float)
@@ -56,14 +61,7 @@ class Scores:
             str(system): rows.set_index("pair")["prediction"].loc[self.pairs["pair"]].to_numpy()
             for system, rows in predictions.groupby("system", sort=False)
         }
-        self._bootstrap = Bootstrap(
-            self.gold,
-            self.predictions,
-            self.pairs["domain"],
-            params["statistics"]["resamples"],
-            params["seed"],
-            params["statistics"]["confidence"],
-        )
+        self._bootstrap = resample(self.pairs, self.predictions, params, metric)
 
     def __contains__(self, system: str) -> bool:
         return system in self.predictions
@@ -75,7 +73,9 @@ class Scores:
         if system not in self:
             return Estimate(None, why=f"{system} has no such predictions")
         found = self._bootstrap.interval(system, statistic)
-        return _estimate(found, len(self), "" if found.value is not None else self._why(system))
+        return _estimate(
+            found, self._bootstrap.units, "" if found.value is not None else self._why(system)
+        )
 
     def in_domain(self, system: str, domain: str) -> Estimate:
         rows = self.domains[domain]
@@ -87,7 +87,7 @@ class Scores:
         """Of the weighted means, paired, and corrected for the number of comparisons."""
         found = self._bootstrap.difference(first, second, comparisons=comparisons)
         why = "" if found.value is not None else self._why(first) or self._why(second)
-        return _estimate(found, len(self), why)
+        return _estimate(found, self._bootstrap.units, why)
 
     def left_out(self) -> list[str]:
         """The domains whose ratings do not vary, which no mean includes."""

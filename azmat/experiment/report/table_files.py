@@ -22,6 +22,7 @@ _LATEX = str.maketrans(
         '"': "''",
         "−": "$-$",
         "×": r"$\times$",
+        "ρ": r"$\rho$",
         "–": "--",
         "\u00a0": "~",
     }
@@ -62,7 +63,8 @@ def to_latex(table: Table) -> str:
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}, and XeLaTeX for scripts other than Latin.",
         r"\begin{table}\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-        rf"\caption{{{_latex(table.title)} {_latex(table.caption)}}}\smallskip",
+        rf"\caption{{{_latex(table.title)} {_latex(table.caption)}}}",
+        rf"\label{{tab:{table.name}}}\smallskip",
         # Shrinks only a table that is wider than the line.
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{''.join(formats.get(c.kind, 'r') for c in table.columns)}}}",

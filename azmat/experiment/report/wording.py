@@ -9,6 +9,7 @@ COMPOSERS = {
     "G": "head word (G)",
     "A": "matrices (A)",
     "weighted-sum": "weighted sum",
+    "role-binding": "role binding",
     "encoder": "encoder",
 }
 # benchmarks/simulation.py finds significant falls when the added features are pure noise.
@@ -95,4 +96,5 @@ def ordinal(number: int) -> str:
 
 
 def composer(name: str) -> str:
-    return COMPOSERS.get(name, f"{name} (plug-in)")
+    # No plug-in's name has a hyphen.
+    return COMPOSERS.get(name, name if "-" in name else f"{name} (plug-in)")

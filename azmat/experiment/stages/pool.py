@@ -2,6 +2,7 @@
 
 from azmat.compose.composer import Composer
 from azmat.compose.encoder import EncoderComposer
+from azmat.compose.role_binding import RoleBinding
 from azmat.compose.subsystems import open_subsystems, read_learned
 from azmat.compose.weighted_sum import WeightedSum
 from azmat.experiment.stages import layout
@@ -18,7 +19,10 @@ def run(job: Job) -> None:
     composers: dict[str, Composer] = {
         **open_subsystems(read_learned(layout.COMPOSERS), folders, job.params),
         "weighted-sum": WeightedSum(open_store(job.vectors()), seed),
+        "role-binding": RoleBinding(open_store(job.vectors()), seed),
         "encoder": EncoderComposer(Encoder(layout.ENCODER, job.threads)),
     }
     with atomic(layout.POOLED / name) as folder:
-        write_pooled({folder / f"{key}.parquet": it for key, it in composers.items()}, name, seed)
+        paths = {key: folder / f"{key}.parquet" for key in composers}
+        reading_labels = [paths["A"], paths["role-binding"]]
+        write_pooled({paths[key]: it for key, it in composers.items()}, reading_labels, name, seed)

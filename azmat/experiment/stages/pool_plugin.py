@@ -10,4 +10,5 @@ from azmat.vectors.store import open_store
 def run(job: Job) -> None:
     (plugin, name), seed = job.items, job.params["seed"]
     composer = Plugin(job.files[plugin], open_store(job.vectors()), seed)
-    write_pooled({layout.PLUGIN_FEATURES / f"{plugin}-{name}.parquet": composer}, name, seed)
+    path = layout.PLUGIN_FEATURES / f"{plugin}-{name}.parquet"
+    write_pooled({path: composer}, [path], name, seed)

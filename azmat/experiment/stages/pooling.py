@@ -1,6 +1,6 @@
 """Pool every rated pair under some composers, for the two stages that feed the phrase study."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -11,13 +11,16 @@ from azmat.experiment.stages.inputs import parsed_chunks, read_pairs
 from azmat.experiment.studies.pooled import PairChunk
 
 
-def write_pooled(composers: Mapping[Path, Composer], name: str, seed: int) -> None:
+def write_pooled(
+    composers: Mapping[Path, Composer], reading_labels: Collection[Path], name: str, seed: int
+) -> None:
     """One table per composer. The composers share each chunk's sentences and random trees."""
     pairs = read_pairs(name)
     tables: dict[Path, list[pd.DataFrame]] = {path: [] for path in composers}
     for rows, parsed in parsed_chunks(pairs[pairs["gold"].notna()], name):
         chunk = PairChunk(parsed, seed)
         for path, composer in composers.items():
-            tables[path].append(chunk.pool(composer).assign(pair=rows["pair"].to_numpy()))
+            pooled = chunk.pool(composer, path in reading_labels)
+            tables[path].append(pooled.assign(pair=rows["pair"].to_numpy()))
     for path, parts in tables.items():
         write_table(path, pd.concat(parts) if parts else pairs[["pair"]][:0])

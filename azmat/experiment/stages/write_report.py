@@ -10,12 +10,16 @@ import pandas as pd
 from azmat.artifacts import read_table
 from azmat.datasets.semeval import RANKING, read_ranking
 from azmat.experiment.report.folder import write_report
-from azmat.experiment.report.results import Results, Study
+from azmat.experiment.report.results import Benchmark, Results, Study
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import joined_rows, read_pairs
 from azmat.experiment.stages.job import Job
 from azmat.experiment.stages.predictions import prediction_table
+from azmat.experiment.stages.study_inputs import study_sets
+from azmat.experiment.studies.effects import measure_effects
+from azmat.files import read_json
 from azmat.identity import Identity, identify
+from azmat.stats.correlation import Method
 from azmat.systems.baselines import token_cosine
 from azmat.trees.table import iter_sentences, parse_sources
 from azmat.vectors.coverage import coverage
@@ -38,17 +42,20 @@ def gather(job: Job) -> Results:
     pairs = joined_rows(sets, sizes)
     predictions = [_joined(systems, "predictions"), *(_predicted(job, name) for name in tests)]
     trees = [layout.set_folder(name) / "trees" for name in (layout.TRAINING, *tests)]
+    benchmarks = {it: _benchmark(job, it) for it in job.declared["datasets"] if it != "semeval"}
     return Results(
         params=job.params,
         libraries=job.libraries,
-        resources=_resources(vectors),
+        resources=_resources(vectors, benchmarks),
         pairs=pairs,
         ranking=read_ranking(layout.SEMEVAL / RANKING) if official else None,
         predictions=pd.concat([joined_rows(predictions, sizes), *_baseline(pairs)]),
         solver=_joined([*systems, regressor], "solver"),
         contrasts=_joined(systems, "contrasts"),
         loss=read_table(layout.AUTOENCODER / "loss.parquet"),
-        phrases=_study("phrases/own" if data["own_test"] else "phrases/semeval"),
+        phrases=_phrases(job, "own" if data["own_test"] else "semeval", tests),
+        benchmarks=benchmarks,
+        trained=_trained(job, tests[0]),
         saturation=_study("saturation"),
         grouping=_study("grouping"),
         regressor=regressor,
@@ -61,6 +68,37 @@ def _study(name: str) -> Study:
     # Listing a missing folder fails, so it is never taken for an experiment that is switched off.
     files = sorted((layout.RESULTS / name).iterdir())
     return {path.stem: read_table(path) for path in files if path.suffix == ".parquet"}
+
+
+def _phrases(job: Job, name: str, names: list[str], metric: Method = "pearson") -> Study:
+    """The tests are made here, so that the predictions of any COMPOSER/ARM can join them."""
+    sets = list(study_sets(names).values())
+    pairs = joined_rows(sets, list(map(len, sets)))
+    table = _study(f"phrases/{name}")["predictions"]
+    arms = table.pivot(index="pair", columns="system", values="prediction")
+    arms = arms[table["system"].unique()].reindex(pairs["pair"])
+    return {"pairs": pairs, "predictions": arms} | measure_effects(pairs, arms, job.params, metric)
+
+
+def _benchmark(job: Job, name: str) -> Benchmark:
+    about, pairs = read_json(layout.set_folder(name) / "about.json"), read_pairs(name)
+    about["trains"] = "train" in set(pairs["split"])
+    pairs = pairs[pairs["split"] == "test"]
+    if not len(pairs):
+        return Benchmark({"missing": "It has no test pairs."} | about, pairs, pairs, {})
+    predictions = pd.concat([_predicted(job, name), *_baseline(pairs)])
+    return Benchmark(about, pairs, predictions, _phrases(job, name, [name], about["metric"]))
+
+
+def _trained(job: Job, test_set: str) -> dict[str, dict[str, Any]]:
+    """Each system's record, under the name of each of its models."""
+    return {"token-cosine": {"data": {}}} | {
+        model: read_json(layout.RESULTS / system / "model.json")
+        for system in job.declared["systems"]
+        for model in read_table(layout.PREDICTIONS / f"{system}-{test_set}.parquet")[
+            "system"
+        ].unique()
+    }
 
 
 def _predicted(job: Job, name: str) -> pd.DataFrame:
@@ -80,7 +118,7 @@ def _joined(studies: list[Study], table: str) -> pd.DataFrame:
     return pd.concat([it[table] for it in studies if table in it], ignore_index=True)
 
 
-def _resources(vectors: list[str]) -> dict[str, Identity]:
+def _resources(vectors: list[str], benchmarks: dict[str, Benchmark]) -> dict[str, Identity]:
     folders: dict[str, Path] = {
         "data": layout.SEMEVAL,
         "parser": layout.PARSER,
@@ -88,7 +126,11 @@ def _resources(vectors: list[str]) -> dict[str, Identity]:
         "WordNet": layout.WORDNET,
         "encoder": layout.ENCODER,
     }
-    return {role: identify(folder) for role, folder in folders.items()}
+    return {role: identify(folder) for role, folder in folders.items()} | {
+        f"data {name}": Identity(**it.about["identity"])
+        for name, it in benchmarks.items()
+        if "identity" in it.about
+    }
 
 
 def _coverage(vectors: list[str], trees: list[Path]) -> dict[str, dict[str, Any]]:

@@ -36,24 +36,28 @@ class PairChunk:
         self.sides = [position[sentence.text] for pair in pairs for sentence in pair]
         self.weights = [np.asarray(word_weights(s.words), dtype=float) for s in self.sentences]
         self.seed = seed
-        self._forests: dict[tuple[TreeKind, bool], _Forest] = {}
+        self._forests: dict[tuple[TreeKind, str], _Forest] = {}
 
-    def pool(self, composer: Composer) -> pd.DataFrame:
-        real = _Matches(self, composer, self._forest(composer.tree_kind, random=False))
-        control = _Matches(self, composer, self._forest(composer.tree_kind, random=True))
-        parts = {"leaves": real.leaves(), "phrases": real.phrases(), "random": control.phrases()}
+    def pool(self, composer: Composer, reads_labels: bool = False) -> pd.DataFrame:
+        """To a composer that reads no labels, the labelled control would repeat the random one."""
+        real = _Matches(self, composer, self._forest(composer.tree_kind, "phrases"))
+        parts = {"leaves": real.leaves(), "phrases": real.phrases()}
+        for arm in ("random", "labelled") if reads_labels else ("random",):
+            parts[arm] = _Matches(self, composer, self._forest(composer.tree_kind, arm)).phrases()
         columns = {f"{part}.{name}": v for part, named in parts.items() for name, v in named}
         columns["has_phrases"] = real.forest.words.reshape(-1, 2).min(axis=1) > 1
         return pd.DataFrame(columns, dtype=np.float32)
 
-    def _forest(self, kind: TreeKind, random: bool) -> "_Forest":
-        if (kind, random) not in self._forests:
+    def _forest(self, kind: TreeKind, arm: str) -> "_Forest":
+        if (kind, arm) not in self._forests:
             trees = [
-                random_tree(sentence, kind, self.seed) if random else sentence.tree(kind)
+                sentence.tree(kind)
+                if arm == "phrases"
+                else random_tree(sentence, kind, self.seed, labelled=arm == "labelled")
                 for sentence in self.sentences
             ]
-            self._forests[kind, random] = _Forest(self, trees)
-        return self._forests[kind, random]
+            self._forests[kind, arm] = _Forest(self, trees)
+        return self._forests[kind, arm]
 
 
 class _Forest:

@@ -68,7 +68,9 @@ def _fixed(params: dict[str, Any]) -> Iterator[Recipe]:
     )
     yield Recipe(("study_regressor",), regressor, **_REGRESSOR)
     for name, sets in {**{it: [it] for it in DATASETS}, "own": _own_sets(params)}.items():
-        yield Recipe(("study_phrases", name), (*studied, "composers"), declared={"sets": sets})
+        yield Recipe(
+            ("study_phrases", name), ("phrases", "seed", "composers"), declared={"sets": sets}
+        )
     declared = {"systems": list(SYSTEMS), "datasets": list(DATASETS)}
     yield Recipe(("write_report",), _REPORTED, declared=declared)
 

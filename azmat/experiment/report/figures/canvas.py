@@ -1,10 +1,11 @@
-"""The look that the figures share, and SVG that is the same on every run."""
+"""The look that the figures share, and SVG and PDF that are the same on every run."""
 
 import io
 import re
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import matplotlib.style
 from matplotlib.axes import Axes
@@ -27,6 +28,7 @@ _PAGE_INCHES, _PHONE_INCHES = 7.2, 3.6
 _STYLE = {
     "svg.hashsalt": "azmat",
     "svg.fonttype": "none",
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "text.parse_math": False,  # a domain may be called "$5 and $10"
     "font.size": 9,
     "text.color": INK,
@@ -66,18 +68,35 @@ def panels(canvas: Canvas, count: int, columns: int) -> list[Axes]:
     return [canvas.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
-def to_svg(draw: Drawing, narrow: bool) -> str:
-    stream = io.StringIO()
+@dataclass(frozen=True)
+class Pictures:
+    svg: str
+    phone_svg: str
+    pdf: bytes
+
+
+def render_figure(draw: Drawing) -> Pictures:
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         # The reader's browser finds the glyphs of other scripts.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        metadata = dict.fromkeys(["Date", "Creator", "Format", "Type"])
-        canvas = draw(narrow)
-        if engine := canvas.get_layout_engine():
-            # Left to savefig, the layout would cost a second drawing of everything.
-            engine.execute(canvas)
-            canvas.set_layout_engine(None)
-        canvas.savefig(stream, format="svg", dpi=170, metadata=metadata)
+        page, phone, pdf = _laid_out(draw(False)), _laid_out(draw(True)), io.BytesIO()
+        metadata = dict.fromkeys(["CreationDate", "Creator", "Producer"])
+        page.savefig(pdf, format="pdf", dpi=300, metadata=metadata)
+        return Pictures(_svg(page), _svg(phone), pdf.getvalue())
+
+
+def _laid_out(canvas: Canvas) -> Canvas:
+    """Left to savefig, the layout would cost a second drawing of everything."""
+    if engine := canvas.get_layout_engine():
+        engine.execute(canvas)
+        canvas.set_layout_engine(None)
+    return canvas
+
+
+def _svg(canvas: Canvas) -> str:
+    stream = io.StringIO()
+    metadata = dict.fromkeys(["Date", "Creator", "Format", "Type"])
+    canvas.savefig(stream, format="svg", dpi=170, metadata=metadata)
     svg = stream.getvalue()
     svg = re.sub(r"\n +", "\n", svg[svg.index("<svg") :])
     return _LAYOUT_FONTS.sub(_READER_FONTS, svg)

@@ -37,9 +37,9 @@ def draw_rows(rows: Rows, measure: str, narrow: bool, reference: str | None = No
     return canvas
 
 
-def draw_forest(effects: Mapping[str, Mapping[str, Rows]], narrow: bool) -> Canvas:
+def draw_forest(effects: Mapping[str, Mapping[str, Rows]], measure: str, narrow: bool) -> Canvas:
     """``effects[panel][split][composer]``. The panels share one scale."""
-    names = list(next(iter(next(iter(effects.values())).values())))
+    names = list(dict.fromkeys(it for rows in next(iter(effects.values())).values() for it in rows))
     height = 0.75 + 0.42 * len(names)
     canvas = new_canvas(narrow, 0.3 + height * (len(effects) if narrow else 1))
     grid = panels(canvas, len(effects), 1 if narrow else len(effects))
@@ -51,10 +51,10 @@ def draw_forest(effects: Mapping[str, Mapping[str, Rows]], narrow: bool) -> Canv
         for offset, series, (split, rows) in zip(
             (-0.16, 0.16), SERIES, splits.items(), strict=False
         ):
-            _dots(axes, list(rows.values()), offset, *series)
+            _dots(axes, [rows.get(it, Estimate(None)) for it in names], offset, *series)
             axes.plot([], [], color=series[0], marker=series[1], label=split)
         axes.set_title(title)
-        axes.set_xlabel("Change in weighted mean r")
+        axes.set_xlabel(measure)
         correlation_ticks(axes.xaxis, 5)
     canvas.legend(*grid[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
     return canvas

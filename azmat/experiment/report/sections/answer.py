@@ -1,12 +1,13 @@
 """The findings, in sentences that stay true whichever way the results fall."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from azmat.experiment.report import published
 from azmat.experiment.report.conclusions import HOLDS, conclusions
-from azmat.experiment.report.document import Alert, Paragraph
+from azmat.experiment.report.document import Alert, Paragraph, Section
 from azmat.experiment.report.evidence import Evidence
-from azmat.experiment.report.scores import Estimate
+from azmat.experiment.report.phrase_study import PhraseStudy, highest
+from azmat.experiment.report.tables import Cell, Column, Table
 from azmat.experiment.report.wording import (
     COST_OF_FEATURES,
     change,
@@ -14,9 +15,19 @@ from azmat.experiment.report.wording import (
     composer,
     listed,
     ordinal,
+    r3,
     r4,
     stated,
 )
+from azmat.experiment.studies.effects import ALL, CONTRASTS, SPLITS
+
+# As the table says it, and as it follows "Comparing phrases".
+_VERDICTS = {
+    "Yes": "helps",
+    "Not on both splits": "brings no gain that shows on both development and test",
+    "Not detectably": "brings no detectable gain",
+    "Cannot tell": "cannot be judged",
+}
 
 
 def alerts(evidence: Evidence) -> Iterator[Alert]:
@@ -47,58 +58,92 @@ def alerts(evidence: Evidence) -> Iterator[Alert]:
         )
 
 
+def answer(evidence: Evidence) -> Section:
+    first, *rest = findings(evidence)
+    return Section("answer", "Findings", [first, answer_table(evidence), *rest])
+
+
 def findings(evidence: Evidence) -> list[Paragraph]:
     return [_phrases(evidence), _static(evidence), _contextual(evidence), _replica(evidence)]
 
 
-def both_splits(evidence: Evidence, contrast: str, side: str) -> list[str]:
-    """The composers whose interval lies on that side of zero on development and on test."""
-    development, test = (evidence.effects(contrast, it) for it in ("development", "test"))
-    return [name for name in test if development[name].side() == test[name].side() == side]
+def _studies(evidence: Evidence) -> list[PhraseStudy]:
+    return [evidence.phrases, *(it.phrases for it in evidence.benchmarks.values())]
+
+
+def _verdict(study: PhraseStudy, part: str = ALL) -> str:
+    development, test = (
+        {it.side() for it in study.effects("phrases", split, part).values()} for split in SPLITS
+    )
+    if test == {"unknown"}:
+        return "Cannot tell"
+    if study.gains("phrases", part):
+        return "Yes"
+    return "Not on both splits" if "above" in development | test else "Not detectably"
 
 
 def _phrases(evidence: Evidence) -> Paragraph:
-    development, test = (evidence.effects("phrases", it) for it in ("development", "test"))
-    helped, sides = both_splits(evidence, "phrases", "above"), {it.side() for it in test.values()}
-    if sides == {"unknown"}:
-        lead = "The test data cannot tell whether phrases help."
-    elif helped:
-        lead = f"Comparing phrases helps with {_share(helped, test)}."
-    elif "above" in sides | {it.side() for it in development.values()}:
-        lead = "Comparing phrases brings no gain that shows on both development and test."
-    else:
-        lead = "Comparing phrases brings no detectable gain."
-    text = (
-        f"Across {len(test)} composers (ways to give a phrase a vector), adding phrases to words "
-        f"changes r by {_tally(development, 'development')} and by {_tally(test, 'test')}. "
+    studies = _studies(evidence)
+    clauses = (
+        f"{clause} on {listed(titles)}"
+        for verdict, clause in _VERDICTS.items()
+        if (titles := [it.title for it in studies if _verdict(it) == verdict])
     )
-    if any(it.side() == "below" for it in (*development.values(), *test.values())):
-        text += f"{COST_OF_FEATURES} "
-    if syntax := both_splits(evidence, "syntax", "above"):
-        text += f"On both, real trees clearly beat random ones with {_share(syntax, test)}."
+    syntax = (
+        f"on {it.title} with {_share(names, it)}" for it in studies if (names := it.gains("syntax"))
+    )
+    text = "A composer is a way to give a phrase a vector. "
+    if where := "; ".join(syntax):
+        text += f"Real trees beat random ones {where}."
     else:
-        text += "No composer clearly beats its random-tree control on both."
-    return Paragraph(text, lead, "phrases")
+        text += "None clearly beats its random-tree control on both development and test."
+    effects = (it.effects("phrases", split).values() for it in studies for split in SPLITS)
+    if any(effect.side() == "below" for split in effects for effect in split):
+        text += f" {COST_OF_FEATURES}"
+    return Paragraph(text, f"Comparing phrases {'; it '.join(clauses)}.", "phrases")
 
 
-def _share(names: list[str], effects: Mapping[str, Estimate]) -> str:
-    if len(names) == len(effects):
-        return f"all {len(effects)} composers"
-    return f"{len(names)} of {len(effects)} composers: {listed(map(composer, names))}"
+def _share(names: list[str], study: PhraseStudy) -> str:
+    return "every composer" if names == study.composers else listed(map(composer, names))
 
 
-def _tally(effects: Mapping[str, Estimate], split: str) -> str:
-    values = [it.value for it in effects.values() if it.value is not None]
-    if not values:
-        return f"an undefined amount on {split}"
-    sides = [it.side() for it in effects.values()]
-    counts = [
-        f"{sides.count(side)} clearly {direction}"
-        for side, direction in (("above", "up"), ("below", "down"))
-        if side in sides
+def answer_table(evidence: Evidence) -> Table:
+    rows: list[list[Cell]] = []
+    for study in _studies(evidence):
+        for part in study.parts:
+            helped, verdict = study.gains("phrases", part), _verdict(study, part)
+            best = highest(study.effects("phrases", "development", part), helped or study.composers)
+            title = study.title + f", {part}" * (part != ALL)
+            rows.append(
+                [
+                    f"{title}\u00a0({study.symbol})",
+                    f"Yes: {len(helped)} of {len(study.composers)}" if helped else verdict,
+                    composer(best),
+                    *(study.effects(it, "test", part).get(best) for it in CONTRASTS),
+                ]
+            )
+    rows += [
+        [it.about["title"], f"Not included. {it.about['missing']}", None, None, None]
+        for it in evidence.results.benchmarks.values()
+        if "missing" in it.about
     ]
-    extent = f"{change(min(values))} to {change(max(values))}"
-    return f"{extent} on {split} ({', '.join(counts) or 'none clearly'})"
+    columns = [Column("Benchmark", "text"), Column("Do phrases help?", "prose")]
+    columns += [Column("Composer", "text"), Column("Gain over words", style=change)]
+    columns.append(Column("Over random trees", style=change))
+    caption = (
+        "“Yes” counts the composers that clearly gain on both development and test. Of those, or "
+        "else of all, each row has the test figures of the one that gains most on development."
+    )
+    return Table("answer", "By benchmark.", caption, columns, rows)
+
+
+def _elsewhere(evidence: Evidence, system: str) -> str:
+    figures = (
+        f"{it.phrases.symbol}\u00a0{r3(r)} on {it.title}"
+        for it in evidence.benchmarks.values()
+        if (r := it.test.r(system).value) is not None
+    )
+    return f" It has {listed(found)}." if (found := list(figures)) else ""
 
 
 def _lead(evidence: Evidence, system: str, name: str) -> str:
@@ -106,9 +151,9 @@ def _lead(evidence: Evidence, system: str, name: str) -> str:
     if r.value is None:
         return f"{name} has no test figure."
     if ranking is None or (rank := evidence.rank(system)) is None:
-        return f"{name} scores {r4(r.value)}."
+        return f"{name} scores {r4(r.value)} on {evidence.test_name}."
     place = f"{ordinal(rank)} among the {len(ranking)} runs"
-    return f"{name} scores {r4(r.value)}, which would rank {place}."
+    return f"{name} scores {r4(r.value)} on {evidence.test_name}, which would rank {place}."
 
 
 def _against_winner(evidence: Evidence, system: str) -> str:
@@ -126,6 +171,7 @@ def _against_winner(evidence: Evidence, system: str) -> str:
 def _static(evidence: Evidence) -> Paragraph:
     baseline = compared(evidence.test.difference("static", "token-cosine"), "plain word overlap")
     text = f"{_against_winner(evidence, 'static')} It uses no transformer, and is {baseline}."
+    text += _elsewhere(evidence, "static")
     return Paragraph(text, _lead(evidence, "static", "The static system"), "systems")
 
 
@@ -135,6 +181,7 @@ def _contextual(evidence: Evidence) -> Paragraph:
         f"{_against_winner(evidence, 'contextual')} It adds a pretrained sentence encoder, and is "
         f"{compared(difference, 'that encoder alone')}."
     )
+    text += _elsewhere(evidence, "contextual")
     return Paragraph(text, _lead(evidence, "contextual", "The contextual system"), "systems")
 
 

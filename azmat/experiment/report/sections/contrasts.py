@@ -40,8 +40,8 @@ def contrasts(evidence: Evidence) -> Section:
         "contrasts",
         "Small changes of wording.",
         "One dot for each sentence. The upper two rows should lie to the right of the lower two. "
-        "Rated pairs seldom isolate these changes, so the size of each deduction rests partly on "
-        "a prior that we set.",
+        "No system was trained on these sentences. SemEval’s pairs seldom isolate such changes; "
+        "those of STS3k and PAWS do, and the first section says which systems learned from them.",
         f"Scores by kind of change. {text}",
         partial(draw_contrasts, table),
     )

@@ -1,35 +1,62 @@
-"""Single pairs: where the systems go most wrong, and what they make of small changes."""
+"""Single pairs: where the static system goes most wrong, and why."""
 
 import numpy as np
+import pandas as pd
 
 from azmat.experiment.report.document import Paragraph, Section
 from azmat.experiment.report.evidence import Evidence
+from azmat.experiment.report.scores import Scores
 from azmat.experiment.report.tables import Cell, Column, Table
 from azmat.experiment.report.wording import score
 
-_EACH_WAY = 3
+_EACH_WAY = _REASONS = 3
 _SYSTEMS = ("static", "contextual")
 
 
 def worst_errors(evidence: Evidence) -> Section:
-    title, test = "The worst errors", evidence.test
-    if not len(test):
+    title = f"The worst errors on {evidence.test_name}"
+    if not len(evidence.test):
         return Section("errors", title, [Paragraph("No test pair is rated.")])
-    errors = test.predictions["static"] - test.gold
+    table = error_table("worst_errors", evidence.test, evidence.results.predictions, (0, 5))
+    return Section("errors", title, [table])
+
+
+def error_table(
+    name: str, test: Scores, predictions: pd.DataFrame, scale: tuple[float, float]
+) -> Table:
+    low, high = scale
+    gold = 5 * (test.gold - low) / (high - low)
+    errors = test.predictions["static"] - gold
     order = np.argsort(-np.abs(errors), kind="stable")
     worst = [at for sign in (1, -1) for at in order[sign * errors[order] > 0][:_EACH_WAY]]
+    static = predictions.query("system == 'static' and scheme == 'test'").set_index("pair")
+    reasons = static.filter(regex=r"^why\.").loc[test.pairs["pair"]]
+    kind = "part" if "part" in test.pairs else "domain"
     rows: list[list[Cell]] = [
         [
-            *test.pairs.iloc[at][["domain", "a", "b"]],
-            *(float(it[at]) for it in (test.gold, *(test.predictions[s] for s in _SYSTEMS))),
+            *test.pairs.iloc[at][[kind, "a", "b"]].fillna(""),
+            *(float(it[at]) for it in (gold, *(test.predictions[s] for s in _SYSTEMS))),
+            _largest(reasons.iloc[at]),
         ]
         for at in worst
     ]
-    columns = [Column("Domain", "text"), Column("A", "prose"), Column("B", "prose")]
+    columns = [Column(kind.capitalize(), "text"), Column("A", "prose"), Column("B", "prose")]
     columns += [Column(name, style=score) for name in ("Rating", *_SYSTEMS)]
+    columns.append(Column("Why", "prose"))
     caption = (
-        "The test pairs that it most overrates, then those that it most underrates. "
-        "The command “azmat explain A B --model data/models/static.azmat” shows why."
+        "The test pairs that it most overrates, then those that it most underrates, with the "
+        "largest contributions to its score. "
+        "The command “azmat explain A B --model data/models/static.azmat” shows the rest."
     )
-    table = Table("worst_errors", "Where static is furthest off.", caption, columns, rows)
-    return Section("errors", title, [table])
+    if (low, high) != (0, 5):
+        caption += f" Ratings are rescaled from {low:g}–{high:g} to 0–5."
+    return Table(name, "Where static is furthest off.", caption, columns, rows)
+
+
+def _largest(contributions: pd.Series) -> str:
+    sizes = contributions.dropna().abs()
+    shown = (
+        f"{name.removeprefix('why.').replace('_', ' ')}\u00a0{contributions[name]:+.2f}"
+        for name in sizes[sizes >= 0.005].sort_values(ascending=False).index[:_REASONS]
+    )
+    return "; ".join(shown).replace("\u00a0-", "\u00a0−") or "it sees no difference"

@@ -1,4 +1,4 @@
-"""The paper's question: does comparing phrases help?"""
+"""The paper's question, on one data set: does comparing phrases help?"""
 
 from collections.abc import Mapping
 from functools import partial
@@ -6,57 +6,77 @@ from functools import partial
 from azmat.experiment.report.document import Block, Figure, Paragraph, Section
 from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.report.figures.intervals import draw_forest
+from azmat.experiment.report.phrase_study import PhraseStudy, highest
 from azmat.experiment.report.scores import Estimate
 from azmat.experiment.report.tables import Cell, Column, Table
 from azmat.experiment.report.wording import COST_OF_FEATURES, change, composer, listed, r4
+from azmat.experiment.studies.effects import ALL, SPLITS
 
-SPLITS = ("development", "test")
-CONTRASTS = {"phrases": "Adding phrases to words", "syntax": "Real against random trees"}
-_ARMS = {"leaves": "Words", "phrases": "With phrases", "random": "With random trees"}
+_CONTRASTS = {"phrases": "Adding phrases to words", "syntax": "Real against random trees"}
+_LABEL_CONTRASTS = {"brackets": "Due to brackets", "labels": "Due to labels"}
+_ARMS = {
+    "leaves": "Words",
+    "phrases": "With phrases",
+    "random": "With random trees",
+    "labelled": "Those, with real labels",
+}
+_METHOD = (
+    "A composer gives each phrase a vector. For each, a model of the similarities of words alone "
+    "is compared with one that also sees phrases, each tuned separately. The phrases of random "
+    "trees pool the same words without their syntax. They scramble the labels along with the "
+    "brackets, which flatters a composer that reads labels. So those get a second control, with "
+    "the same random brackets, in which each word keeps its real label."
+)
 
 
 def phrases(evidence: Evidence) -> Section:
-    effects = {
-        title: {
-            split: {composer(name): it for name, it in evidence.effects(contrast, split).items()}
+    study = evidence.phrases
+    blocks = [Paragraph(_METHOD), *study_blocks(study, evidence.confidence)]
+    title = f"Do phrases help on {study.title}?"
+    return Section("phrases", title, blocks, study_tables(study, evidence.confidence))
+
+
+def study_blocks(study: PhraseStudy, confidence: str) -> list[Block]:
+    def by_split(contrast: str) -> dict[str, dict[str, Estimate]]:
+        return {
+            split: {composer(name): it for name, it in study.effects(contrast, split).items()}
             for split in SPLITS
         }
-        for contrast, title in CONTRASTS.items()
-    }
+
+    effects = {title: by_split(contrast) for contrast, title in _CONTRASTS.items()}
     added, syntax = effects.values()
-    outcome = _sentences(added, "phrases raise r", "phrases do not help, and r falls,")
+    r = study.symbol
+    outcome = _sentences(added, f"phrases raise {r}", f"phrases do not help, and {r} falls,")
     if any(it.side() == "below" for split in added.values() for it in split.values()):
         outcome += f" {COST_OF_FEATURES}"
-    text = (
-        "A composer gives each phrase a vector. For each, a ridge regression on the similarities "
-        "of words alone is compared with one that also sees phrases, each tuned separately. "
-        f"{outcome}"
-    )
-    control = (
-        "Phrases of random trees pool the same words without their syntax. "
-        f"{_sentences(syntax, 'real trees do better', 'random trees do better')}"
-    )
-    comparisons = int(evidence.results.phrases["effects"]["comparisons"].max())
-    caption = (
-        f"Differences in weighted mean Pearson r, with paired {evidence.confidence} intervals "
-        f"corrected for {comparisons} comparisons in each split (Bonferroni)."
-    )
+    control = _sentences(syntax, "real trees do better", "random trees do better")
+    if readers := study.effects("labels", "test"):
+        control += f" Labels are read by {listed(map(composer, readers))}. On both splits,"
+        control += ";".join(
+            f" real {it} help {listed(map(composer, study.gains(it)))}" for it in _LABEL_CONTRASTS
+        )
+        control += "."
     figure = Figure(
-        "phrase_effects",
-        "What phrases add, and whether syntax matters.",
-        f"{caption} An interval that crosses the zero line shows no clear effect.",
+        f"{study.prefix}phrase_effects",
+        f"What phrases add on {study.title}, and whether syntax matters.",
+        f"{_caption(study, confidence, 'two contrasts for each composer')} An interval that "
+        "crosses the zero line shows no clear effect.",
         f"Forest plot. {outcome}",
-        partial(draw_forest, effects),
+        partial(draw_forest, effects, f"Change in {study.measure}"),
     )
-    columns = [Column("Composer", "text")]
-    columns += [Column(it, style=change, group=title) for title in effects for it in SPLITS]
-    rows: list[list[Cell]] = [
-        [name, *(panel[split][name] for panel in effects.values() for split in SPLITS)]
-        for name in added["test"]
+    return [
+        Paragraph(outcome, "Phrases against words."),
+        Paragraph(control, "Real against random trees."),
+        *_rivals(study),
+        figure,
     ]
-    table = Table("phrase_effects", "Phrase effects.", caption, columns, rows)
-    blocks: list[Block] = [Paragraph(text), Paragraph(control), figure]
-    return Section("phrases", "Do phrases help?", blocks, [table, _arms(evidence)])
+
+
+def _caption(study: PhraseStudy, confidence: str, family: str) -> str:
+    return (
+        f"Differences in {study.measure}, with paired {confidence} intervals corrected for "
+        f"{family} (Bonferroni, within each split{' and part' * (len(study.parts) > 1)})."
+    )
 
 
 def _sentences(splits: Mapping[str, Mapping[str, Estimate]], above: str, below: str) -> str:
@@ -74,22 +94,86 @@ def _sentences(splits: Mapping[str, Mapping[str, Estimate]], above: str, below: 
     return " ".join(sentences)
 
 
-def _arms(evidence: Evidence) -> Table:
-    arms = evidence.results.phrases["arms"]
-    found = {
-        (it.composer, it.split, it.arm): Estimate.of(it.r, it.low, it.high)
-        for it in arms.itertuples()
+def _rivals(study: PhraseStudy) -> list[Paragraph]:
+    """The composer that development would choose, against each other one on test."""
+    best = highest(study.arm("phrases", "development"), study.composers)
+    relations = {
+        "above": "better than",
+        "around": "not detectably different from",
+        "below": "worse than",
+        "unknown": "not comparable with",
     }
-    columns = [Column("Composer", "text")]
-    columns += [
-        Column(name, style=r4, group=split.capitalize())
+    rivals: dict[str, list[str]] = {side: [] for side in relations}
+    for (first, second), it in study.between("test").items():
+        if best == first:
+            rivals[it.side()].append(composer(second))
+        elif best == second:
+            side = {"above": "below", "below": "above"}.get(it.side(), it.side())
+            rivals[side].append(composer(first))
+    clauses = [f"{relations[side]} {listed(names)}" for side, names in rivals.items() if names]
+    text = f"With phrases, {composer(best)} is best on development. On test it is "
+    return [Paragraph(f"{text}{'; '.join(clauses)}.", "Composer against composer.")] * bool(clauses)
+
+
+def study_tables(study: PhraseStudy, confidence: str) -> list[Table]:
+    def effects(name: str, title: str, contrasts: dict[str, str], family: str) -> Table:
+        figures = {
+            Column(split, style=change, group=heading): {
+                (composer(name), part): it
+                for part in study.parts
+                for name, it in study.effects(contrast, split, part).items()
+            }
+            for contrast, heading in contrasts.items()
+            for split in SPLITS
+        }
+        return _table(study, name, title, _caption(study, confidence, family), figures)
+
+    arms = {
+        Column(heading, style=r4, group=split.capitalize()): {
+            (composer(name), part): it
+            for part in study.parts
+            for name, it in study.arm(arm, split, part).items()
+        }
         for split in SPLITS
-        for name in _ARMS.values()
+        for arm, heading in _ARMS.items()
+    }
+    between = {
+        Column(split.capitalize(), style=change): {
+            (" − ".join(map(composer, names)), part): it
+            for part in study.parts
+            for names, it in study.between(split, part).items()
+        }
+        for split in SPLITS
+    }
+    paired = f"Their arms with phrases. {_caption(study, confidence, 'all pairs of composers')}"
+    tables = [
+        effects("phrase_effects", "Phrase effects", _CONTRASTS, "two contrasts for each composer"),
+        effects(
+            "phrase_labels",
+            "The lead of real over random trees, in two shares,",
+            _LABEL_CONTRASTS,
+            "two contrasts for each composer that reads labels",
+        ),
+        _table(study, "phrase_arms", "The phrase study’s arms", f"In {study.measure}.", arms),
+        _table(study, "phrase_composers", "Composer against composer", paired, between),
     ]
+    return [table for table in tables if table.rows]
+
+
+def _table(
+    study: PhraseStudy,
+    name: str,
+    title: str,
+    caption: str,
+    figures: Mapping[Column, Mapping[tuple[str, str], Estimate]],
+) -> Table:
+    """``figures[column][composer, part]``. A set without parts gets no column for them."""
+    has_parts = study.parts != [ALL]
+    keys = dict.fromkeys(key for cells in figures.values() for key in cells)
     rows: list[list[Cell]] = [
-        [composer(name), *(found[name, split, arm] for split in SPLITS for arm in _ARMS)]
-        for name in arms["composer"].unique()
+        [*[part] * has_parts, who, *(cells.get((who, part)) for cells in figures.values())]
+        for who, part in sorted(keys, key=lambda key: study.parts.index(key[1]))
     ]
-    return Table(
-        "phrase_arms", "The phrase study’s arms.", "Weighted mean Pearson r.", columns, rows
-    )
+    columns = [*[Column("Part", "text")] * has_parts, Column("Composer", "text"), *figures]
+    title = f"{title} on {study.title}."
+    return Table(study.prefix + name, title, caption, columns, rows, merged=int(has_parts))

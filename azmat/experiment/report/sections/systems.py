@@ -10,6 +10,7 @@ from azmat.experiment.report.figures.ranking import draw_ranking, floor
 from azmat.experiment.report.figures.scatter import draw_scatter
 from azmat.experiment.report.scores import STATISTICS, Scores
 from azmat.experiment.report.tables import Cell, Column, Table
+from azmat.experiment.report.training import trained_on
 from azmat.experiment.report.wording import counted, listed, ordinal, r3, r4, stated, whole
 
 _DESCRIPTIONS = {
@@ -24,7 +25,7 @@ _MOST_SCATTERED_DOMAINS = 5
 
 
 def standing(evidence: Evidence) -> Section:
-    blocks: list[Block] = [_figure(evidence), _table(evidence)]
+    blocks: list[Block] = [_figure(evidence), _table(evidence), _training(evidence)]
     if evidence.is_official:
         text = "The ranks are hindsight: these systems may use resources made after 2015"
         if own := evidence.params["data"]["own_train"]:
@@ -73,6 +74,18 @@ def _table(evidence: Evidence) -> Table:
         "static and contextual were tuned on it, which flatters them there."
     )
     return Table("systems", "Development and test.", caption, columns, rows)
+
+
+def _training(evidence: Evidence) -> Table:
+    columns = [Column("System", "text"), Column("Trained on", "prose")]
+    rows: list[list[Cell]] = [[it, trained_on(evidence, it, True)] for it in evidence.headline]
+    caption = "Labelled pairs only; the parser, the vectors and the encoder are pretrained."
+    aucs = [evidence.results.trained[it].get("auc") for it in evidence.headline]
+    if any(auc is not None for auc in aucs):
+        columns.append(Column("PAWS AUC"))
+        rows = [[*row, auc] for row, auc in zip(rows, aucs, strict=True)]
+        caption += " The AUC is for telling PAWS-Wiki’s paraphrases from the rest, cross-validated."
+    return Table("training", "What each system was trained on.", caption, columns, rows)
 
 
 def domains(evidence: Evidence) -> Section:
