@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from azmat.experiment.report.published import BASELINE, DOMAINS
-from azmat.experiment.report.results import ABLATIONS, NODE_KINDS, Results
+from azmat.experiment.report.results import ABLATIONS, NODE_KINDS, Benchmark, Results
 from azmat.experiment.stages.predictions import prediction_table
+from azmat.experiment.studies.effects import measure_effects
 from azmat.identity import Identity
 from azmat.settings import default_params
 
@@ -51,7 +52,7 @@ def predict(pairs, systems, scheme, noise=NOISE):
     )
 
 
-def phrase_study(differences):
+def phrase_study(differences, pairs=None):
     """``differences[composer]`` is its effect on development and on test, each ± 0.01."""
     splits = ("development", "test")
     effects = [
@@ -61,18 +62,49 @@ def phrase_study(differences):
         for contrast, d in (("phrases", effect), ("syntax", 0.0))
     ]
     arms = [
-        (name, arm, split, 0.1, 0.6, 0.55, 0.65)
+        (name, arm, split, 0.6, 0.55, 0.65)
         for name in differences
         for split in splits
         for arm in ("leaves", "phrases", "random")
     ]
     figures = ["difference", "low", "high", "p", "comparisons"]
-    return {
+    tables = {
         "effects": pd.DataFrame(effects, columns=["composer", "contrast", "split", *figures]),
-        "arms": pd.DataFrame(
-            arms, columns=["composer", "arm", "split", "penalty", "r", "low", "high"]
-        ),
+        "arms": pd.DataFrame(arms, columns=["composer", "arm", "split", "r", "low", "high"]),
+        "composers": pd.DataFrame(columns=["composer", "other", "split", *figures]),
     }
+    pairs = make_pairs() if pairs is None else pairs
+    return {name: it.assign(part="all") for name, it in tables.items()} | {
+        "pairs": pairs,
+        "predictions": pd.DataFrame(index=pairs["pair"]),
+    }
+
+
+def make_benchmark(systems=SYSTEMS, noise=NOISE, **about):
+    """Rated from 0 to 1, in parts and families. Only role binding's phrases help."""
+    pairs = make_pairs(train=["roles"], test=["roles"], size=120)
+    pairs["gold"] = np.random.default_rng(1).uniform(0, 5, len(pairs))
+    pairs = pairs.assign(family=pairs["pair"] // 3, part=np.resize(["plain", "hard"], len(pairs)))
+    pairs.loc[239, ["part", "a", "b"]] = "other", "TRAIN 0 b 7.", "train 0 a 7"
+    pairs.loc[238, "a"] = "=1+1"
+    predictions = predict(pairs, systems, "test", noise)
+    predictions["why.word_order"], predictions["why.negation"] = -1.5, 0.0
+    pairs["gold"] /= 5
+    error = np.random.default_rng(2).normal(0, 0.3, len(pairs))
+    sizes = {"G/leaves": 1, "G/phrases": 1, "G/random": 1, "role-binding/leaves": 1}
+    sizes |= {"role-binding/phrases": 0.2, "role-binding/random": 1, "role-binding/labelled": 1}
+    arms = pd.DataFrame({name: pairs["gold"] + size * error for name, size in sizes.items()})
+    params = {"seed": 0, "statistics": {"resamples": 200, "confidence": 0.95}}
+    study = {"pairs": pairs, "predictions": arms} | measure_effects(pairs, arms, params, "spearman")
+    about = {
+        **{"title": "Roles", "scale": [0, 1], "metric": "spearman", "trains": True},
+        **{"citation": "@misc{roles, title = {Roles}}", "terms": "Free."},
+        "published": [
+            {"system": "Theirs", "trained_on": "all", "source": "A paper", "hard": 0.123}
+        ],
+        **about,
+    }
+    return Benchmark(about, pairs[pairs["split"] == "test"], predictions, study)
 
 
 def experiments(pairs):
@@ -160,7 +192,9 @@ def make_results(pairs=None, noise=NOISE, settings=(), **fields):
             contrasts, columns=["system", "kind", "a", "b", "score", "frame"]
         ),
         "loss": pd.DataFrame({"epoch": [1, 2, 3], "train": [3.0, 2, 1], "held_out": [3, 2, 2.5]}),
-        "phrases": phrase_study({"U": (0.0, 0.0), "G": (0.03, 0.02)}),
+        "phrases": phrase_study({"U": (0.0, 0.0), "G": (0.03, 0.02)}, pairs),
+        "benchmarks": {},
+        "trained": {it: {"data": {"STS2012-gold/news": 120}} for it in SYSTEMS},
         **experiments(pairs),
         "coverage": {
             name: {"dimensions": 300, **coverage, "commonest_unknown": [["zzqx", 3]]}

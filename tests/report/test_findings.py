@@ -1,10 +1,13 @@
 """The report's sentences must be true whichever way the results fall."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from azmat.experiment.report.bibliography import bibliography
 from azmat.experiment.report.conclusions import conclusions, verdict
 from azmat.experiment.report.departures import departures
 from azmat.experiment.report.evidence import Evidence
@@ -13,13 +16,23 @@ from azmat.experiment.report.metrics import metrics
 from azmat.experiment.report.page import build_sections, to_page
 from azmat.experiment.report.published import DOMAINS, TABLE_2, TRAINING_DOMAINS
 from azmat.experiment.report.scores import Estimate
-from azmat.experiment.report.sections.answer import alerts, findings
+from azmat.experiment.report.sections.answer import alerts, answer_table, findings
 from azmat.experiment.report.signature import signature
 from azmat.experiment.report.wording import change, ordinal, r3
 from azmat.identity import Identity
 from tests.report.pages import Page
-from tests.report.synthetic import NOISE, make_pairs, make_ranking, make_results, phrase_study
+from tests.report.synthetic import (
+    NOISE,
+    SYSTEMS,
+    make_benchmark,
+    make_pairs,
+    make_ranking,
+    make_results,
+    phrase_study,
+    predict,
+)
 
+U = "autoencoder (U)"
 ABOVE, BELOW = Estimate(0.2, 0.1, 0.3), Estimate(-0.2, -0.3, -0.1)
 AROUND, UNDEFINED = Estimate(0.1, -0.1, 0.3), Estimate(None)
 
@@ -32,21 +45,65 @@ def page_text(results):
 
 
 @pytest.mark.parametrize(
-    ("effects", "lead", "detail"),
+    ("effects", "lead", "row"),
     [
-        ([(0.005, 0.005), (0, 0)], "brings no detectable gain", "on test (none clearly)"),
-        ([(0.03, -0.02), (0, 0)], "no gain that shows on both", "on test (1 clearly down)"),
-        ([(0.03, 0), (0, 0.03)], "no gain that shows on both", "development (1 clearly up)"),
-        ([(0, 0), (0.03, 0.02)], "helps with 1 of 2 composers: mine (plug-in)", "to +.020 on"),
-        ([(0.02, 0.02), (0.03, 0.02)], "helps with all 2 composers", "(2 clearly up)"),
-        ([(0.03, np.nan), (0, np.nan)], "cannot tell", "an undefined amount on test"),
+        ([(0.005, 0.004), (0, 0)], "no detectable gain", ("Not detectably", U, 0.004)),
+        ([(0.03, -0.02), (0, 0)], "no gain that shows on both", ("Not on both splits", U, -0.02)),
+        ([(0.03, 0), (0, 0.03)], "no gain that shows on both", ("Not on both splits", U, 0)),
+        ([(0.05, 0), (0.03, 0.02)], "helps on SemEval", ("Yes: 1 of 2", "mine (plug-in)", 0.02)),
+        ([(0.02, 0.09), (0.03, 0.02)], "helps on", ("Yes: 2 of 2", "mine (plug-in)", 0.02)),
+        ([(0.03, np.nan), (0, np.nan)], "cannot be judged", ("Cannot tell", U, None)),
     ],
 )
-def test_the_answer_on_phrases_follows_the_intervals(effects, lead, detail):
+def test_the_answer_on_phrases_follows_the_intervals(effects, lead, row):
     study = phrase_study(dict(zip(("U", "mine"), effects, strict=True)))
-    answer = findings(Evidence(make_results(phrases=study)))[0]
-    assert lead in answer.lead
-    assert detail in answer.text
+    evidence = Evidence(make_results(phrases=study))
+    assert lead in findings(evidence)[0].lead
+    [(_, verdict, composer, gain, _)] = answer_table(evidence).rows
+    assert (verdict, composer, gain.value) == row
+
+
+def test_each_benchmark_is_answered_or_said_to_be_missing():
+    absent = make_benchmark(title="Gone", missing="It is offline.", citation="@misc{gone}")
+    results = make_results(
+        phrases=phrase_study({"U": (0, 0)}), benchmarks={"roles": make_benchmark(), "gone": absent}
+    )
+    evidence, text = Evidence(results), page_text(results)
+    assert findings(evidence)[0].lead == (
+        "Comparing phrases helps on Roles; it brings no detectable gain on SemEval 2015."
+    )
+    assert [row[:3] for row in answer_table(evidence).rows[1:]] == [
+        *(
+            [f"Roles{it}\u00a0(ρ)", "Yes: 1 of 2", "role binding"]
+            for it in ("", ", hard", ", plain")
+        ),
+        ["Gone", "Not included. It is offline.", None],
+    ]
+    assert metrics(evidence)["benchmarks"]["gone"] == {"missing": "It is offline."}
+    assert "role binding is best on development. On test it is better than head word (G)." in text
+    assert "real brackets help role binding; real labels help none" in text
+    assert "Theirs [1] all .123" in text
+    assert "word order −1.50" in text and "negation +" not in text
+    entries = bibliography(evidence)
+    assert all(it in entries for it in ("{roles,", "agirre2015", "spacy", "sbert"))
+    assert not [it for it in ("{gone", "paws", "stanza", "glove") if it in entries]
+
+
+def test_a_new_system_is_reported_with_what_it_was_trained_on():
+    results = make_results(benchmarks={"roles": make_benchmark([*SYSTEMS, "novel"])})
+    novel = predict(results.pairs, ["novel"], "test")
+    results = replace(results, predictions=pd.concat([results.predictions, novel]))
+    results.trained["novel"] = {"data": {"roles": 120, "paws": 8000}, "auc": 0.789}
+    results.trained["encoder-cosine"] = {"data": {}}
+    text, evidence = page_text(results), Evidence(results)
+    assert "novel Roles’s training split (120 pairs) and PAWS-Wiki (8,000 pairs) .789" in text
+    assert "encoder-cosine no ratings" in text
+    assert "static SemEval 2012–2014 (120 pairs)" in text
+    assert (
+        "novel"
+        in metrics(evidence)["test"].keys() & metrics(evidence)["benchmarks"]["roles"]["test"]
+    )
+    assert "zhang2019paws" in bibliography(evidence)
 
 
 @pytest.mark.parametrize(
@@ -245,7 +302,7 @@ def test_labels_are_spread_apart_and_kept_inside():
 def test_a_negative_phrase_effect_is_read_as_no_help(effect, falls):
     results = make_results(phrases=phrase_study({"U": effect, "G": (0, 0)}))
     answer, text = findings(Evidence(results))[0], page_text(results)
-    assert answer.lead == "Comparing phrases brings no detectable gain."
+    assert answer.lead == "Comparing phrases brings no detectable gain on SemEval 2015."
     assert ("no help, not that phrases mislead" in answer.text) == falls
     assert ("phrases do not help, and r falls, for autoencoder (U)" in text) == falls
     assert (text.count("no help, not that phrases mislead") >= 2) == falls

@@ -12,23 +12,27 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import pearsonr
+from scipy.stats import pearsonr, spearmanr
 
 from azmat.experiment.report.folder import write_report
 from azmat.experiment.report.published import DOMAINS
 from azmat.files import sha256
 from tests.report.pages import Page, width_on_a_phone
-from tests.report.synthetic import make_pairs, make_results, phrase_study
+from tests.report.synthetic import make_benchmark, make_pairs, make_results, phrase_study
 
 SYSTEMS = "token-cosine SUGA UGA SUA SGA SUG leaf comp cross static contextual encoder-cosine"
 DOMAIN = "=1+1 ../$5 & 100%_<b>$ \x1b[2J" + "long" * 30
 SENTENCE = '=HYPERLINK("x") <script>alert(1)</script> \\input{a} #1 ^~\n[b]'
 
 
+def ordinary():
+    return make_results(benchmarks={"roles": make_benchmark()})
+
+
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report") / "report"
-    write_report(make_results(), folder)
+    write_report(ordinary(), folder)
     return folder
 
 
@@ -41,7 +45,7 @@ def awkward(tmp_path_factory):
     results = make_results(
         pairs,
         settings={"data.own_test": ["mine"]},
-        phrases=phrase_study({"U": (0.0, np.nan), "dilation": (0.1, 0.1)}),
+        phrases=phrase_study({"U": (0.0, np.nan), "dilation": (0.1, 0.1)}, pairs),
         loss=pd.DataFrame({"epoch": [1], "train": [2.0], "held_out": [np.nan]}),
         saturation={},
         grouping={},
@@ -77,6 +81,33 @@ def test_the_prediction_files_give_the_reported_scores(report):
         assert interval["low"] < found[system]["weighted_mean"] < interval["high"]
 
 
+def test_a_benchmarks_predictions_give_its_reported_scores(report):
+    rows = pd.read_csv(report / "benchmarks/roles/predictions.csv")
+    found = json.loads((report / "metrics.json").read_bytes())["benchmarks"]["roles"]
+    assert list(rows)[:4] == ["sentence1", "sentence2", "rating", "part"]
+    assert set(list(rows)[4:16]) == set(SYSTEMS.split())
+    assert rows["sentence1"][[0, 118]].tolist() == ["test 0 a 0", "'=1+1"]
+    assert rows["rating"].to_numpy() == pytest.approx(make_benchmark().pairs["gold"], abs=1e-6)
+    assert found["pairs"] == {"all": 120, "plain": 60, "hard": 59}
+    for part, its in (("all", rows), ("hard", rows[rows["part"] == "hard"])):
+        rho = {name: spearmanr(its["rating"], its[name]).statistic for name in list(rows)[4:]}
+        assert found["test"]["static"][part]["r"] == pytest.approx(rho["static"], abs=1e-5)
+        tested = found["phrases"][part]["test"]
+        gain = rho["role-binding/phrases"] - rho["role-binding/leaves"]
+        assert tested["phrases"]["role-binding"]["difference"] == pytest.approx(gain, abs=1e-5)
+        lead = rho["G/phrases"] - rho["role-binding/phrases"]
+        assert tested["composers"]["G - role-binding"]["difference"] == pytest.approx(
+            lead, abs=1e-5
+        )
+    assert [it["row"] for it in read_csv(report / "benchmarks/roles/repeated.csv")] == ["120"]
+
+
+def test_each_figure_is_also_a_pdf_without_type_3_fonts(report):
+    for svg in (report / "figures").glob("*.svg"):
+        pdf = svg.with_suffix(".pdf").read_bytes()
+        assert pdf.startswith(b"%PDF") and b"/Type3" not in pdf
+
+
 def test_page_tables_plots_and_summary_agree(report):
     found = json.loads((report / "metrics.json").read_bytes())
     suga = found["test"]["SUGA"]["weighted_mean"]
@@ -97,7 +128,7 @@ def test_page_tables_plots_and_summary_agree(report):
 def test_the_page_needs_nothing_from_outside_and_its_links_work(report):
     page = read_page(report)
     assert all(it.startswith("data:image/svg+xml") for it in page.values("src", "srcset"))
-    assert len(page.values("src")) == len(list((report / "figures").iterdir())) == 11
+    assert len(page.values("src")) == len(list((report / "figures").glob("*.svg"))) == 12
     assert all(len(it["alt"]) > 40 for tag, it in page.elements if tag == "img")
     for link in set(page.values("href")) - {"data:,"}:
         assert link[1:] in page.values("id") if link[0] == "#" else (report / link).is_file()
@@ -107,7 +138,7 @@ def test_a_rerun_gives_the_same_bytes_whatever_the_users_style(report, tmp_path)
     (tmp_path / "again").mkdir()
     (tmp_path / "again" / "leftover.txt").touch()
     with matplotlib.rc_context({"font.size": 30, "axes.facecolor": "black"}):
-        write_report(make_results(), tmp_path / "again")
+        write_report(ordinary(), tmp_path / "again")
     assert sha256(tmp_path / "again") == sha256(report)
 
 
@@ -153,6 +184,7 @@ def test_a_test_set_without_ratings_still_gets_predictions(tmp_path):
 def test_every_table_compiles(report, awkward, tmp_path):
     tables = [*(report / "tables").glob("*.tex"), *(awkward / "tables").glob("*.tex")]
     body = "".join(it.read_text("utf-8") + "\\clearpage\n" for it in tables)
+    assert all(f"\\label{{tab:{it.stem}}}" in it.read_text("utf-8") for it in tables)
     start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
     (tmp_path / "all.tex").write_text(f"{start}\n{body}\\end{{document}}", "utf-8")
     command = ["pdflatex", "-no-shell-escape", "-interaction=batchmode", "-halt-on-error", "all"]

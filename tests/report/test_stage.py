@@ -1,5 +1,7 @@
 """The stage finds each result where the other stages leave it."""
 
+from shutil import copy
+
 import pandas as pd
 import pytest
 
@@ -37,14 +39,32 @@ def test_gathering_a_workspace(parser, tmp_path, monkeypatch):
     tested = tested.assign(pair=tested["pair"] - len(train))
     write_table(layout.PREDICTIONS / "replica-semeval.parquet", tested.query("system != 'static'"))
     write_table(layout.PREDICTIONS / "static-semeval.parquet", tested.query("system == 'static'"))
-    job = Job(made.params, declared={"systems": ["replica", "static"], "datasets": ["semeval"]})
+    job = Job(
+        made.params,
+        declared={"systems": ["replica", "static"], "datasets": ["semeval", "new", "gone"]},
+    )
     write_sentences(layout.TREES / "0.parquet", parser.parse(["The dog barks", "barks"]))
     write_table(layout.AUTOENCODER / "loss.parquet", made.loss)
+    # A set with no training pairs, parts or families, and one that could not be had.
+    new = test.assign(pair=test["pair"] - len(train))
+    write_table(layout.SETS / "new/pairs.parquet", new)
+    write_table(layout.SETS / "gone/pairs.parquet", new[:0])
+    about = {"title": "New", "scale": [0, 5], "metric": "pearson", "terms": "", "published": []}
+    write_json(layout.SETS / "new/about.json", about)
+    write_json(layout.SETS / "gone/about.json", {"title": "Gone", "missing": "Offline."})
+    for system in ("replica", "static"):
+        copy(*(layout.PREDICTIONS / f"{system}-{it}.parquet" for it in ("semeval", "new")))
+        write_json(layout.RESULTS / system / "model.json", {"data": {system: 1}})
+    as_arms = {"leaf": "G/leaves", "static": "G/phrases", "SUG": "G/random"}
+    arms = ours[ours["system"].isin(as_arms) & (ours["scheme"] == "test")].replace(
+        {"system": as_arms}
+    )
     studies = {
         "cross_validation": {"solver": made.solver},
         "replica": {"predictions": held_out},
         "static": {"contrasts": made.contrasts},
-        "phrases/semeval": made.phrases,
+        "phrases/semeval": {"predictions": arms},
+        "phrases/new": {"predictions": arms},
         "grouping": made.grouping,
         "regressor": {"solver": made.solver.assign(converged=False)},
     }
@@ -63,6 +83,13 @@ def test_gathering_a_workspace(parser, tmp_path, monkeypatch):
     pd.testing.assert_frame_equal(found.grouping["depth_pairs"], made.grouping["depth_pairs"])
     assert (~found.solver["converged"]).sum() == 10
     assert found.resources["encoder"].name == "encoder"
+    assert found.trained["SUGA"] == {"data": {"replica": 1}}
+    assert found.benchmarks["gone"].about["missing"] == "Offline."
+    [benchmark] = Evidence(found).benchmarks.values()
+    assert benchmark.test.r("static").value == pytest.approx(expected)
+    assert benchmark.phrases.arm("phrases", "test")["G"].value == pytest.approx(expected)
+    scores = benchmark.predictions(["static"])
+    assert scores["G/phrases"].equals(scores["static"])
     sentence, table = coverage(Evidence(found)).blocks
     assert "2 distinct sentences" in sentence.text
     assert "CoNLL-U for 0 sentences" in sentence.text

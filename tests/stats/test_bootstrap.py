@@ -13,7 +13,9 @@ from benchmarks.simulation import check_bootstrap, draw
 def test_every_resample_matches_the_plain_computation(method, sizes):
     gold, predictions, domains = draw(np.random.default_rng(0), sizes)
     bootstrap = Bootstrap(gold, predictions, domains, resamples=8, seed=3, method=method)
-    counts = np.vstack([np.hstack(batch) for batch in _draw_counts(list(sizes), 8, seed=3)])
+    counts = np.vstack(
+        [np.hstack(batch) for batch in _draw_counts(list(map(np.arange, sizes)), 8, seed=3)]
+    )
     assert len(counts) == 9
     for number, count in enumerate(counts):
         rows = np.repeat(np.arange(len(gold)), count.astype(int))
@@ -65,3 +67,18 @@ def test_coverage_and_false_positives_by_simulation():
     assert 0.015 < rates["false positives, one comparison"] < 0.09
     assert rates["false positives, any of ten, corrected"] < 0.08
     assert rates["false positives, any of ten, uncorrected"] > 0.2
+
+
+@pytest.mark.parametrize("method", ["pearson", "spearman"])
+def test_families_are_drawn_whole(method):
+    random = np.random.default_rng(0)
+    family = np.repeat(np.arange(12), random.integers(1, 9, 12))
+    gold, scores = random.normal(size=(2, len(family))).round(1)
+    found = Bootstrap(gold, {"x": scores}, None, 20, 5, method=method, families=family)
+    correlate = {"pearson": stats.pearsonr, "spearman": stats.spearmanr}[method]
+    expected = []
+    for drawn in [range(12), *np.random.default_rng(5).integers(12, size=(20, 12))]:
+        rows = np.concatenate([np.flatnonzero(family == it) for it in drawn])
+        expected.append(correlate(gold[rows], scores[rows]).statistic)
+    assert found.replicates("x") == approx(expected)
+    assert found.units == 12

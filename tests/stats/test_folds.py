@@ -50,3 +50,11 @@ def test_pairs_that_are_all_linked_are_refused():
 def test_unknown_folds_are_domains_or_else_sentence_groups():
     assert domain_folds("bab").tolist() == unknown_folds(frame("bab"), 0).tolist() == [1, 0, 1]
     assert np.bincount(unknown_folds(frame("x" * 20), 0)).tolist() == [4] * 5
+
+
+def test_families_stay_whole_although_their_pairs_share_no_sentence():
+    pairs = pd.DataFrame({"a": range(60), "b": range(60, 120), "domain": "one"})
+    pairs["family"] = [*"abcdefghij" * 5, *[None] * 10]
+    folds = pd.Series(unknown_folds(pairs, seed=0))
+    assert folds.groupby(pairs["family"]).nunique().max() == 1
+    assert folds.value_counts().tolist() == [12] * 5

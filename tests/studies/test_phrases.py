@@ -1,13 +1,15 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 from pytest import approx
 
-from azmat.experiment.studies.phrases import study_phrases
-from benchmarks.simulation import simulated_study
+from azmat.experiment.studies.effects import measure_effects
+from benchmarks.simulation import planted_study, run_study, simulated_study
 
 
 def study(pairs, pooled):
-    return study_phrases(pairs, pooled, [0.001, 0.1, 10], resamples=200, confidence=0.95, seed=0)
+    return SimpleNamespace(**run_study(pairs, pooled, resamples=200, seed=0))
 
 
 def simulate(signal, composers=1):
@@ -78,7 +80,42 @@ def test_a_handful_of_test_pairs_gets_no_interval():
     pairs["domain"] = pairs["dataset"] = [*"xyz" * 20, *"t" * 6]
     table = pd.DataFrame({"pair": range(66), "has_phrases": True, "random.x": random})
     table["leaves.x"], table["phrases.x"] = gold + leaves, gold + phrases
-    study = study_phrases(pairs, [("G", table)], [0.1], 200, 0.95, seed=0)
-    for found, value in ((study.effects, "difference"), (study.arms, "r")):
+    tables = study(pairs, [("G", table)])
+    for found, value in ((tables.effects, "difference"), (tables.arms, "r")):
         assert found[value].notna().all()
         assert (found["low"].isna() == (found["split"] == "test")).all()
+
+
+def test_a_planted_effect_of_roles_is_found_by_the_composer_that_binds_them():
+    found = study(*planted_study(np.random.default_rng(0), 300, effect=0.5))
+    effects = found.effects.set_index(["composer", "contrast"]).sort_index()
+    for contrast in ("phrases", "syntax"):
+        assert (effects.loc["role-binding", contrast]["low"] > 0).all()
+    assert (found.composers.query("other == 'role-binding'")["high"] < 0).sum() == 4
+    shares = effects.loc["role-binding"]["difference"]
+    assert shares["brackets"].to_numpy() + shares["labels"].to_numpy() == approx(shares["syntax"])
+    without = study(*planted_study(np.random.default_rng(0), 300, effect=0))
+    assert (without.effects["low"] < 0).all()
+
+
+def test_no_pair_is_predicted_from_the_ratings_of_its_family():
+    pairs, pooled = planted_study(np.random.default_rng(0), 60, effect=0.5)
+    before, family = study(pairs, pooled).predictions, pairs["family"] == 2
+    after = study(pairs.assign(gold=pairs["gold"].mask(family, 9)), pooled).predictions
+    assert after[family].to_numpy() == approx(before[family].to_numpy())
+    assert after[~family].to_numpy() != approx(before[~family].to_numpy())
+
+
+def test_predictions_from_elsewhere_join_the_tests_of_the_splits_that_they_cover():
+    pairs, pooled = simulate(signal=1)
+    pairs["part"] = np.resize(["easy", "hard", "other"], len(pairs))
+    arms, test = study(pairs, pooled).predictions, pairs["split"] == "test"
+    arms["my-net/leaves"] = arms["composer 0/leaves"][test]
+    arms["my-net/phrases"] = np.exp(pairs["gold"][test])
+    params = {"seed": 0, "statistics": {"resamples": 50, "confidence": 0.95}}
+    found = measure_effects(pairs, arms, params, "spearman")
+    mine = found["arms"].query("composer == 'my-net' and arm == 'phrases'")
+    assert (set(mine["split"]), set(mine["part"])) == ({"test"}, {"all", "easy", "hard"})
+    assert mine["r"].tolist() == approx([1, 1, 1])
+    assert set(found["effects"].query("split == 'test'")["comparisons"]) == {3}
+    assert (found["composers"]["high"] < 0).tolist() == [True] * 3

@@ -38,6 +38,7 @@ def run(job: Job) -> None:
             tables["contrasts"] = score_contrasts(name, scorer)
     with atomic(layout.RESULTS / name) as folder:
         # Predictions depend on this file, since dvc.yaml cannot name the model's path there.
-        write_json(folder / "model.json", {"sha256": sha256(target), "data": made_with["data"]})
+        data = made_with["data"] if system.fit else {}
+        write_json(folder / "model.json", {"sha256": sha256(target), "data": data})
         for stem, table in tables.items():
             write_table(folder / f"{stem}.parquet", table)

@@ -27,7 +27,7 @@ _TABLES = {
 
 def parts_of(pairs: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """All the pairs, then each part. Pairs of the part "other", or of none, count only in all."""
-    names = pairs["part"].dropna().unique() if "part" in pairs else ()
+    names = sorted(pairs["part"].dropna().unique()) if "part" in pairs else []
     return {ALL: pairs} | {
         str(name): pairs[pairs["part"] == name] for name in names if name not in ("other", "", ALL)
     }
