@@ -92,7 +92,12 @@ def make_benchmark(systems=SYSTEMS, noise=NOISE, **about):
     pairs["gold"] /= 5
     error = np.random.default_rng(2).normal(0, 0.3, len(pairs))
     sizes = {"G/leaves": 1, "G/phrases": 1, "G/random": 1, "role-binding/leaves": 1}
-    sizes |= {"role-binding/phrases": 0.2, "role-binding/random": 1, "role-binding/labelled": 1}
+    sizes |= {
+        "role-binding/phrases": 0.2,
+        "role-binding/random": 1,
+        "role-binding/random-brackets": 1,
+        "role-binding/random-labels": 0.2,
+    }
     arms = pd.DataFrame({name: pairs["gold"] + size * error for name, size in sizes.items()})
     params = {"seed": 0, "statistics": {"resamples": 200, "confidence": 0.95}}
     study = {"pairs": pairs, "predictions": arms} | measure_effects(pairs, arms, params, "spearman")

@@ -89,11 +89,9 @@ def test_a_handful_of_test_pairs_gets_no_interval():
 def test_a_planted_effect_of_roles_is_found_by_the_composer_that_binds_them():
     found = study(*planted_study(np.random.default_rng(0), 300, effect=0.5))
     effects = found.effects.set_index(["composer", "contrast"]).sort_index()
-    for contrast in ("phrases", "syntax"):
+    for contrast in ("phrases", "syntax", "brackets", "labels"):
         assert (effects.loc["role-binding", contrast]["low"] > 0).all()
     assert (found.composers.query("other == 'role-binding'")["high"] < 0).sum() == 4
-    shares = effects.loc["role-binding"]["difference"]
-    assert shares["brackets"].to_numpy() + shares["labels"].to_numpy() == approx(shares["syntax"])
     without = study(*planted_study(np.random.default_rng(0), 300, effect=0))
     assert (without.effects["low"] < 0).all()
 

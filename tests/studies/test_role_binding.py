@@ -5,7 +5,7 @@ from azmat.compose.head_word import HeadWord
 from azmat.compose.role_binding import RoleBinding
 from azmat.compose.weighted_sum import WeightedSum
 from azmat.experiment.studies.pooled import unit_rows
-from azmat.trees.random_tree import random_tree
+from azmat.trees.random_tree import random_labels, random_tree
 from benchmarks.simulation import RandomVectors, clause
 
 VECTORS = RandomVectors(np.random.default_rng(0))
@@ -49,3 +49,13 @@ def test_the_labelled_control_has_the_random_brackets_and_each_words_own_label()
         assert all(real.get(word, label) == label for word, label in labels(labelled).items())
         scrambled += labels(plain) != labels(labelled)
     assert scrambled > 15
+
+
+def test_random_labels_leave_the_brackets_and_heads():
+    sentence = clause("noun1", "verb1", "noun2", passive=True)
+    real, trees = sentence.gcg, [random_labels(sentence, "gcg", seed) for seed in range(20)]
+    assert {(it.children, it.content_heads) for it in trees} == {
+        (real.children, real.content_heads)
+    }
+    assert all(sorted(it.relations) == sorted(real.relations) for it in trees)
+    assert len({it.relations for it in trees}) > 8

@@ -46,7 +46,7 @@ class BenchmarkEvidence:
         return pd.concat([it.set_axis(self.given.pairs.index) for it in both], axis="columns")
 
 
-def _wordings(pairs: pd.DataFrame) -> Iterator[frozenset[tuple[str, ...]]]:
-    """Sets that borrow from each other differ in case and in final stops."""
+def _wordings(pairs: pd.DataFrame) -> Iterator[frozenset[str]]:
+    """Sets that borrow from each other differ in case, spacing and punctuation."""
     for pair in zip(pairs["a"], pairs["b"], strict=True):
-        yield frozenset(tuple(re.findall(r"\w+", text.lower())) for text in pair)
+        yield frozenset(re.sub(r"\W", "", text.lower()) for text in pair)

@@ -11,9 +11,12 @@ from azmat.stats.bootstrap import FEWEST_PAIRS, Bootstrap
 from azmat.stats.correlation import Method
 from azmat.stats.folds import families_of
 
-# Each effect is the first arm's correlation minus the second's. The last two sum to "syntax".
+# Each effect is the first arm's correlation minus the second's.
 CONTRASTS = {"phrases": ("phrases", "leaves"), "syntax": ("phrases", "random")}
-LABEL_CONTRASTS = {"brackets": ("phrases", "labelled"), "labels": ("labelled", "random")}
+LABEL_CONTRASTS = {
+    "brackets": ("phrases", "random-brackets"),
+    "labels": ("phrases", "random-labels"),
+}
 SPLITS = {"development": "train", "test": "test"}
 ALL = "all"
 

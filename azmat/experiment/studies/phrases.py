@@ -7,8 +7,8 @@ import pandas as pd
 
 from azmat.experiment.studies.held_out import HeldOutDomains
 
-# Each arm sees the leaves' features and its own. Only a composer that reads labels has the last.
-ARMS = ("leaves", "phrases", "random", "labelled")
+# Each sees the leaves' features and its own. Only a composer that reads labels has the last two.
+ARMS = ("leaves", "phrases", "random", "random-brackets", "random-labels")
 # With fewer training pairs that have phrases, as in a list of word pairs, all arms are the leaves.
 FEWEST_WITH_PHRASES = 10
 

@@ -8,14 +8,15 @@ The leaves are given everything that is not composition: sentence length, freque
 the same powers of the cosines. Phrases cannot win just by bringing those in.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from azmat.compose.composer import Composer
 from azmat.english.frequency import word_weights
-from azmat.trees.random_tree import random_tree
+from azmat.trees.random_tree import random_labels, random_tree
 from azmat.trees.sentence import Sentence, TreeKind
 from azmat.trees.tree import Tree
 
@@ -24,6 +25,12 @@ POWERS = (1, 4, 16)
 IDENTICAL = 0.9999
 
 Columns = Iterator[tuple[str, np.ndarray]]
+_TREES: dict[str, Callable[[Sentence, TreeKind, int], Tree]] = {
+    "phrases": lambda sentence, kind, _: sentence.tree(kind),
+    "random": random_tree,
+    "random-brackets": partial(random_tree, labelled=True),
+    "random-labels": random_labels,
+}
 
 
 class PairChunk:
@@ -39,10 +46,10 @@ class PairChunk:
         self._forests: dict[tuple[TreeKind, str], _Forest] = {}
 
     def pool(self, composer: Composer, reads_labels: bool = False) -> pd.DataFrame:
-        """To a composer that reads no labels, the labelled control would repeat the random one."""
+        """Only a composer that reads labels needs the controls that part them from brackets."""
         real = _Matches(self, composer, self._forest(composer.tree_kind, "phrases"))
         parts = {"leaves": real.leaves(), "phrases": real.phrases()}
-        for arm in ("random", "labelled") if reads_labels else ("random",):
+        for arm in list(_TREES)[1:] if reads_labels else ["random"]:
             parts[arm] = _Matches(self, composer, self._forest(composer.tree_kind, arm)).phrases()
         columns = {f"{part}.{name}": v for part, named in parts.items() for name, v in named}
         columns["has_phrases"] = real.forest.words.reshape(-1, 2).min(axis=1) > 1
@@ -50,12 +57,7 @@ class PairChunk:
 
     def _forest(self, kind: TreeKind, arm: str) -> "_Forest":
         if (kind, arm) not in self._forests:
-            trees = [
-                sentence.tree(kind)
-                if arm == "phrases"
-                else random_tree(sentence, kind, self.seed, labelled=arm == "labelled")
-                for sentence in self.sentences
-            ]
+            trees = [_TREES[arm](sentence, kind, self.seed) for sentence in self.sentences]
             self._forests[kind, arm] = _Forest(self, trees)
         return self._forests[kind, arm]
 

@@ -13,19 +13,21 @@ from azmat.experiment.report.wording import COST_OF_FEATURES, change, composer, 
 from azmat.experiment.studies.effects import ALL, SPLITS
 
 _CONTRASTS = {"phrases": "Adding phrases to words", "syntax": "Real against random trees"}
-_LABEL_CONTRASTS = {"brackets": "Due to brackets", "labels": "Due to labels"}
+_LABEL_CONTRASTS = {
+    "brackets": "Real against random brackets",
+    "labels": "Real against random labels",
+}
 _ARMS = {
     "leaves": "Words",
     "phrases": "With phrases",
     "random": "With random trees",
-    "labelled": "Those, with real labels",
 }
 _METHOD = (
     "A composer gives each phrase a vector. For each, a model of the similarities of words alone "
     "is compared with one that also sees phrases, each tuned separately. The phrases of random "
     "trees pool the same words without their syntax. They scramble the labels along with the "
-    "brackets, which flatters a composer that reads labels. So those get a second control, with "
-    "the same random brackets, in which each word keeps its real label."
+    "brackets, which flatters a composer that reads labels. So those get two more controls: "
+    "random brackets in which each word keeps its label, and real brackets with random labels."
 )
 
 
@@ -150,7 +152,7 @@ def study_tables(study: PhraseStudy, confidence: str) -> list[Table]:
         effects("phrase_effects", "Phrase effects", _CONTRASTS, "two contrasts for each composer"),
         effects(
             "phrase_labels",
-            "The lead of real over random trees, in two shares,",
+            "Brackets and labels apart,",
             _LABEL_CONTRASTS,
             "two contrasts for each composer that reads labels",
         ),
