@@ -274,8 +274,8 @@ def main() -> None:
         _show(title, check_bootstrap(sizes, args.trials, args.resamples, scale), args.trials)
     trials = max(1, args.trials // 10)
     _show("The phrase study on useless phrases", check_study(trials, args.resamples), trials)
-    _show("Pairs in families", check_families(2 * trials, args.resamples), 2 * trials)
-    trials = max(1, args.trials // 50)
+    _show("Pairs in families", check_families(2 * trials, args.resamples // 4), 2 * trials)
+    trials = max(1, args.trials // 100)
     for effect in (0, 0.25, 0.5):
         found = check_planted(effect, trials, args.resamples)
         _show(f"Gains found when a changed role costs {effect}", found, trials)

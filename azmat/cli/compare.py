@@ -2,11 +2,12 @@
 
 import argparse
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import pandas as pd
 
@@ -17,6 +18,11 @@ from azmat.experiment.report.wording import change, r4
 from azmat.experiment.stages.layout import REPORT
 from azmat.markup import printable
 
+_STYLES: dict[Any, Callable[[float], str]] = {
+    **dict.fromkeys(["first", "second"], r4),
+    **dict.fromkeys(["difference", "low", "high"], change),
+    "p": "{:.2g}".format,
+}
 _CAVEAT = (
     "Differences are SECOND minus FIRST, with paired 95% intervals; intervals and p are corrected\n"
     "for the rows of each table. Systems whose predictions are the same are left out.\n"
@@ -84,8 +90,6 @@ def _text(found: Sequence[runs.Change]) -> str:
         if rows[0].unmatched:
             title += f" ({rows[0].unmatched:,} of this split are in one run only)"
         table = pd.DataFrame(map(asdict, rows)).set_index("system").rename_axis(None)
-        styles = {"first": r4, "second": r4, "difference": change, "low": change, "high": change}
-        styles["p"] = lambda p: f"{p:.2g}"
-        figures = table[list(styles)].astype(float)
-        tables.append(f"{printable(title)}\n{figures.to_string(formatters=styles, na_rep='-')}")
+        figures = table[list(_STYLES)].astype(float)
+        tables.append(f"{printable(title)}\n{figures.to_string(formatters=_STYLES, na_rep='-')}")
     return "\n\n".join([*tables, _CAVEAT])

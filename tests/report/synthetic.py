@@ -88,7 +88,8 @@ def make_benchmark(systems=SYSTEMS, noise=NOISE, **about):
     pairs.loc[239, ["part", "a", "b"]] = "other", "TRAIN 0 b 7.", "train 0 a 7"
     pairs.loc[238, "a"] = "=1+1"
     predictions = predict(pairs, systems, "test", noise)
-    predictions["why.word_order"], predictions["why.negation"] = -1.5, 0.0
+    predictions["why.word_order"] = -1.5 - predictions["pair"] / 1e5
+    predictions["why.negation"], predictions["why.offset"] = 0.0, 2.0
     pairs["gold"] /= 5
     error = np.random.default_rng(2).normal(0, 0.3, len(pairs))
     sizes = {"G/leaves": 1, "G/phrases": 1, "G/random": 1, "role-binding/leaves": 1}

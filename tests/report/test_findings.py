@@ -48,8 +48,8 @@ def page_text(results):
     ("effects", "lead", "row"),
     [
         ([(0.005, 0.004), (0, 0)], "no detectable gain", ("Not detectably", U, 0.004)),
-        ([(0.03, -0.02), (0, 0)], "no gain that shows on both", ("Not on both splits", U, -0.02)),
-        ([(0.03, 0), (0, 0.03)], "no gain that shows on both", ("Not on both splits", U, 0)),
+        ([(0.03, -0.02), (0, 0)], "only an unconfirmed gain", ("On one split only", U, -0.02)),
+        ([(0.03, 0), (0, 0.03)], "only an unconfirmed gain", ("On one split only", U, 0)),
         ([(0.05, 0), (0.03, 0.02)], "helps on SemEval", ("Yes: 1 of 2", "mine (plug-in)", 0.02)),
         ([(0.02, 0.09), (0.03, 0.02)], "helps on", ("Yes: 2 of 2", "mine (plug-in)", 0.02)),
         ([(0.03, np.nan), (0, np.nan)], "cannot be judged", ("Cannot tell", U, None)),
@@ -83,7 +83,7 @@ def test_each_benchmark_is_answered_or_said_to_be_missing():
     assert "role binding is best on development. On test it is better than head word (G)." in text
     assert "real brackets help role binding; real labels help none" in text
     assert "Theirs [1] all .123" in text
-    assert "word order −1.50" in text and "negation +" not in text
+    assert "word order −1.50" in text and "negation +" not in text and "offset +" not in text
     entries = bibliography(evidence)
     assert all(it in entries for it in ("{roles,", "agirre2015", "spacy", "sbert"))
     assert not [it for it in ("{gone", "paws", "stanza", "glove") if it in entries]

@@ -89,11 +89,20 @@ def changes(both: pd.DataFrame, systems: Collection[str]) -> Iterator[Change]:
                 bootstrap = resample(its, scores, SETTINGS, metric)
                 for system in changed:
                     d = bootstrap.difference(f"{system}.2", system, comparisons=len(changed))
+                    enough = bootstrap.units >= FEWEST_PAIRS
                     yield Change(
-                        *(str(name), split, part, metric, system),
-                        *(len(its), len(rows) - len(shared)),
-                        *(bootstrap.interval(system + run).value for run in ("", ".2")),
-                        d.value,
-                        *((d.low, d.high, d.p) if bootstrap.units >= FEWEST_PAIRS else [None] * 3),
-                        len(changed),
+                        set=str(name),
+                        split=split,
+                        part=part,
+                        metric=metric,
+                        system=system,
+                        pairs=len(its),
+                        unmatched=len(rows) - len(shared),
+                        first=bootstrap.interval(system).value,
+                        second=bootstrap.interval(f"{system}.2").value,
+                        difference=d.value,
+                        low=d.low if enough else None,
+                        high=d.high if enough else None,
+                        p=d.p if enough else None,
+                        comparisons=len(changed),
                     )

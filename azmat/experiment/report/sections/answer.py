@@ -24,7 +24,7 @@ from azmat.experiment.studies.effects import ALL, CONTRASTS, SPLITS
 # As the table says it, and as it follows "Comparing phrases".
 _VERDICTS = {
     "Yes": "helps",
-    "Not on both splits": "brings no gain that shows on both development and test",
+    "On one split only": "brings only an unconfirmed gain",
     "Not detectably": "brings no detectable gain",
     "Cannot tell": "cannot be judged",
 }
@@ -79,7 +79,7 @@ def _verdict(study: PhraseStudy, part: str = ALL) -> str:
         return "Cannot tell"
     if study.gains("phrases", part):
         return "Yes"
-    return "Not on both splits" if "above" in development | test else "Not detectably"
+    return "On one split only" if "above" in development | test else "Not detectably"
 
 
 def _phrases(evidence: Evidence) -> Paragraph:
@@ -113,7 +113,7 @@ def answer_table(evidence: Evidence) -> Table:
         for part in study.parts:
             helped, verdict = study.gains("phrases", part), _verdict(study, part)
             best = highest(study.effects("phrases", "development", part), helped or study.composers)
-            title = study.title + f", {part}" * (part != ALL)
+            title = study.title[0].upper() + study.title[1:] + f", {part}" * (part != ALL)
             rows.append(
                 [
                     f"{title}\u00a0({study.symbol})",
@@ -127,14 +127,14 @@ def answer_table(evidence: Evidence) -> Table:
         for it in evidence.results.benchmarks.values()
         if "missing" in it.about
     ]
-    columns = [Column("Benchmark", "text"), Column("Do phrases help?", "prose")]
+    columns = [Column("Benchmark", "text"), Column("Answer", "prose")]
     columns += [Column("Composer", "text"), Column("Gain over words", style=change)]
     columns.append(Column("Over random trees", style=change))
     caption = (
         "“Yes” counts the composers that clearly gain on both development and test. Of those, or "
         "else of all, each row has the test figures of the one that gains most on development."
     )
-    return Table("answer", "By benchmark.", caption, columns, rows)
+    return Table("answer", "Do phrases help?", caption, columns, rows)
 
 
 def _elsewhere(evidence: Evidence, system: str) -> str:
@@ -188,7 +188,9 @@ def _contextual(evidence: Evidence) -> Paragraph:
 def _replica(evidence: Evidence) -> Paragraph:
     r = evidence.test.r("SUGA")
     lead = "The paper’s own system, rebuilt, " + (
-        "has no test figure." if r.value is None else f"scores {stated(r, r4)}."
+        "has no test figure."
+        if r.value is None
+        else f"scores {stated(r, r4)} on {evidence.test_name}."
     )
     text = f"It is {compared(evidence.test.difference('SUGA', 'token-cosine'), 'word overlap')}"
     if evidence.is_official:

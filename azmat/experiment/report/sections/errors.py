@@ -31,6 +31,8 @@ def error_table(
     worst = [at for sign in (1, -1) for at in order[sign * errors[order] > 0][:_EACH_WAY]]
     static = predictions.query("system == 'static' and scheme == 'test'").set_index("pair")
     reasons = static.filter(regex=r"^why\.").loc[test.pairs["pair"]]
+    # What most pairs get alike, such as an offset, explains none of them.
+    reasons = reasons.mask((reasons - reasons.median()).abs() < 1e-9)
     kind = "part" if "part" in test.pairs else "domain"
     rows: list[list[Cell]] = [
         [
@@ -45,7 +47,7 @@ def error_table(
     columns.append(Column("Why", "prose"))
     caption = (
         "The test pairs that it most overrates, then those that it most underrates, with the "
-        "largest contributions to its score. "
+        "largest contributions to its score, less any that most pairs get alike. "
         "The command “azmat explain A B --model data/models/static.azmat” shows the rest."
     )
     if (low, high) != (0, 5):
@@ -59,4 +61,4 @@ def _largest(contributions: pd.Series) -> str:
         f"{name.removeprefix('why.').replace('_', ' ')}\u00a0{contributions[name]:+.2f}"
         for name in sizes[sizes >= 0.005].sort_values(ascending=False).index[:_REASONS]
     )
-    return "; ".join(shown).replace("\u00a0-", "\u00a0−") or "it sees no difference"
+    return "; ".join(shown).replace("\u00a0-", "\u00a0−") or "nothing unusual"

@@ -114,7 +114,10 @@ def _rivals(study: PhraseStudy) -> list[Paragraph]:
             rivals[side].append(composer(first))
     clauses = [f"{relations[side]} {listed(names)}" for side, names in rivals.items() if names]
     text = f"With phrases, {composer(best)} is best on development. On test it is "
-    return [Paragraph(f"{text}{'; '.join(clauses)}.", "Composer against composer.")] * bool(clauses)
+    text += (
+        f"{'; '.join(clauses)}. Their words’ vectors may differ too. The appendix has all pairs."
+    )
+    return [Paragraph(text, "Composer against composer.")] if clauses else []
 
 
 def study_tables(study: PhraseStudy, confidence: str) -> list[Table]:
