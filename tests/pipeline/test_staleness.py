@@ -98,8 +98,8 @@ def test_a_plug_in_reruns_only_its_features_and_what_follows(clone):
     shutil.copy(clone / "workflow/composers/dilation.py", clone / "mine.py")
     clone.set({"composers": {"mine": "mine.py"}})
     assert clone.build("snakemake") == own
-    assert "mine" in set(
-        pd.read_parquet(clone / "data/results/phrases/semeval/effects.parquet")["composer"]
+    assert "mine/phrases" in set(
+        pd.read_parquet(clone / "data/results/phrases/semeval/predictions.parquet")["system"]
     )
 
     clone.append(

@@ -32,8 +32,8 @@ def test_a_workspace_of_the_first_release_keeps_its_parameters_and_plug_in(origi
     assert (
         json.loads((old / "data/plans/fit-replica.json").read_text())["params"]["svr"]["C"] == 0.25
     )
-    effects = pd.read_parquet(old / "data/results/phrases/semeval/effects.parquet")
-    assert "mine" in set(effects["composer"])
+    arms = pd.read_parquet(old / "data/results/phrases/semeval/predictions.parquet")
+    assert "mine/phrases" in set(arms["system"])
     ours, theirs = old.predictions(), origin.predictions()
     changed = {name.partition("/")[0] for name in theirs if ours[name] != theirs[name]}
     assert "SUGA" in changed

@@ -11,6 +11,7 @@ from azmat.experiment.report.figures.canvas import render_figure
 from azmat.experiment.report.page import build_sections, figures_of, tables_of, to_page
 from azmat.experiment.report.results import Results
 from azmat.experiment.report.table_files import rows_to_csv, to_csv, to_latex
+from azmat.experiment.studies.effects import ALL
 from azmat.files import atomic, write_json, write_text
 
 
@@ -49,7 +50,9 @@ def _write_predictions(evidence: Evidence, folder: Path) -> None:
 def _write_benchmarks(evidence: Evidence, folder: Path) -> None:
     headings = {"a": "sentence1", "b": "sentence2", "gold": "rating", "part": "part"}
     for name, it in evidence.benchmarks.items():
-        pairs = it.given.pairs.reindex(columns=list(headings)).rename(columns=headings)
+        pairs = it.given.pairs.reindex(columns=list(headings), fill_value=ALL).rename(
+            columns=headings
+        )
         tables = {"predictions": pairs.join(it.predictions(evidence.systems))}
         if it.repeated.any():
             tables["repeated"] = pairs.assign(row=range(1, len(pairs) + 1))[it.repeated]

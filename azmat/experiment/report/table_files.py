@@ -9,6 +9,7 @@ from azmat.experiment.report.tables import Cell, Column, Table, show
 from azmat.markup import printable
 from azmat.tables.formulas import protect
 
+_LONGEST_UNWRAPPED = 40
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}  # after \\ these would be options
@@ -58,8 +59,15 @@ def _csv_cell(value: object) -> object:
 
 def to_latex(table: Table) -> str:
     """A float that needs only the booktabs and graphicx packages."""
-    prose = sum(column.kind == "prose" for column in table.columns)
-    formats = {"text": "l", "prose": f"p{{{0.55 / max(prose, 1):.2f}\\linewidth}}"}
+    wraps = [
+        column.kind == "prose" and any(len(str(row[at])) > _LONGEST_UNWRAPPED for row in table.rows)
+        for at, column in enumerate(table.columns)
+    ]
+    paragraph = f"p{{{0.55 / max(sum(wraps), 1):.2f}\\linewidth}}"
+    formats = (
+        paragraph if wrap else "r" if column.kind == "number" else "l"
+        for column, wrap in zip(table.columns, wraps, strict=True)
+    )
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}, and XeLaTeX for scripts other than Latin.",
         r"\begin{table}\centering\footnotesize\setlength{\tabcolsep}{3pt}",
@@ -67,7 +75,7 @@ def to_latex(table: Table) -> str:
         rf"\label{{tab:{table.name}}}\smallskip",
         # Shrinks only a table that is wider than the line.
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{''.join(formats.get(c.kind, 'r') for c in table.columns)}}}",
+        rf"\begin{{tabular}}{{{''.join(formats)}}}",
         r"\toprule",
     ]
     if table.groups:

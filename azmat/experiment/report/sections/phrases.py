@@ -143,11 +143,11 @@ def study_tables(study: PhraseStudy, confidence: str) -> list[Table]:
         for arm, heading in _ARMS.items()
     }
     between = {
-        Column(split.capitalize(), style=change): {
-            (" − ".join(map(composer, names)), part): it
-            for part in study.parts
+        Column(split, style=change, group=part.capitalize() * (len(study.parts) > 1)): {
+            (" − ".join(map(composer, names)), ALL): it
             for names, it in study.between(split, part).items()
         }
+        for part in study.parts
         for split in SPLITS
     }
     paired = f"Their arms with phrases. {_caption(study, confidence, 'all pairs of composers')}"
@@ -172,9 +172,9 @@ def _table(
     caption: str,
     figures: Mapping[Column, Mapping[tuple[str, str], Estimate]],
 ) -> Table:
-    """``figures[column][composer, part]``. A set without parts gets no column for them."""
-    has_parts = study.parts != [ALL]
+    """``figures[column][composer, part]``. Rows that are all of one part get no column for it."""
     keys = dict.fromkeys(key for cells in figures.values() for key in cells)
+    has_parts = any(part != ALL for _, part in keys)
     rows: list[list[Cell]] = [
         [*[part] * has_parts, who, *(cells.get((who, part)) for cells in figures.values())]
         for who, part in sorted(keys, key=lambda key: study.parts.index(key[1]))
