@@ -1,0 +1,54 @@
+"""Whether a text is English, judged by how frequent its words are in each of wordfreq's lists."""
+
+import math
+import re
+import unicodedata
+from functools import cache, lru_cache
+
+from wordfreq import available_languages, read_cBpack
+
+from azmat.english.frequency import frequency
+
+# On the Zipf scale, log10 of uses per billion words, "the" has 7.7 and "waiter" 3.6.
+FLOOR = 3.0  # Anything rarer counts as this, in every language.
+FAMILIAR = 4.5  # A text of such English words needs no second look.
+MARGIN = 3.0  # Another language must make the words a thousand times as likely.
+_LATIN = "ca cs da de es fi fil fr hu id is it lt lv ms nb nl pl pt ro sh sk sl sv tr vi"
+_WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
+
+
+def is_foreign(text: str) -> bool:
+    """Names and words with capitals are no evidence, nor is a single foreign word."""
+    if not text.isascii():
+        letters = [unicodedata.name(c, "") for c in text if c.isalpha()]
+        if 2 * sum("LATIN" not in name for name in letters) > len(letters) > 1:
+            return True
+    pieces = text.split()
+    words = [word for piece in pieces for word in _lower_case_words(piece)]
+    if not words:
+        return False
+    if pieces[0].istitle():  # Its capital says nothing.
+        words += _lower_case_words(pieces[0].lower())
+    unfamiliar = sum(english < FAMILIAR for _, english in words)
+    if len(words) < 2 or 5 * unfamiliar < 2 * len(words):
+        return False
+    for zipfs in _other_languages():
+        gains = [zipfs.get(word, FLOOR) - english for word, english in set(words)]
+        if sum(gains) >= MARGIN and sum(gain > 1 for gain in gains) >= 2:
+            return True
+    return False
+
+
+@lru_cache(maxsize=100_000)
+def _lower_case_words(piece: str) -> tuple[tuple[str, float], ...]:
+    words = (word for word in _WORD.findall(piece) if word.islower() and len(word) > 1)
+    return tuple((word, max(FLOOR, 9 + math.log10(frequency(word)))) for word in words)
+
+
+@cache
+def _other_languages() -> list[dict[str, float]]:
+    """The Zipf values of the common words of each language in Latin script."""
+    paths = available_languages("small")
+    # Bin n of a list holds the words with a frequency of 10 ** (-n / 100).
+    lists = (read_cBpack(paths[language])[:500] for language in _LATIN.split())
+    return [{w: 9 - n / 100 for n, words in enumerate(bins) for w in words} for bins in lists]

@@ -1,0 +1,17 @@
+"""What a user should know about how a sentence was read."""
+
+from collections.abc import Mapping
+
+from azmat.english.language import is_foreign
+from azmat.english.tidy import has_markup, tidy
+
+
+def text_notes(text: str, corrections: Mapping[str, str], name: str) -> list[str]:
+    """Notes on a text as it was given. ``name`` is what to call it: "the first sentence"."""
+    notes = [f"read {typo!r} as {word!r} in {name}" for typo, word in corrections.items()]
+    if has_markup(text):
+        notes.append(f"removed markup from {name}")
+        text = tidy(text)
+    if is_foreign(text):
+        notes.append(f"{name} does not look like English, so the score means little")
+    return notes

@@ -1,0 +1,106 @@
+"""Rules that give a word one spelling: in full, and American."""
+
+import re
+from functools import cache
+
+from dateutil.parser import parserinfo
+
+from azmat.english.rewriting import Match, Rule
+
+_CLITICS = {"re": "are", "ve": "have", "ll": "will", "m": "am"}
+_NEGATED = {"ca": "cannot", "wo": "will not", "sha": "shall not", "ai": "ain't"}
+_AUXILIARY = "is|are|was|were|do|does|did|has|have|had|could|should|would|must|need|might"
+_CALENDAR = {
+    short: names[-1]
+    for names in (*parserinfo.MONTHS, *parserinfo.WEEKDAYS)
+    for short in names
+    if short != names[-1]
+} | {"Tues": "Tuesday", "Thur": "Thursday", "Thurs": "Thursday"}
+_ALSO_WORDS = ("Jan", "Mar", "Jun", "Sun", "Sat", "Wed", "Mon")
+# No well-kept library has these. Each has one common reading, and a title stands before a name.
+_TITLES = {
+    **{"Dr": "Doctor", "Prof": "Professor", "Gov": "Governor", "Sen": "Senator", "Mt": "Mount"},
+    **{"Rep": "Representative", "Gen": "General", "Lt": "Lieutenant", "Col": "Colonel"},
+    **{"Sgt": "Sergeant", "Capt": "Captain", "Rev": "Reverend", "Pres": "President"},
+}
+_SHORTENED = {
+    **{"govt": "government", "dept": "department", "approx": "approximately", "vs": "versus"},
+    **{"corp": "corporation", "ltd": "limited", "blvd": "boulevard", "univ": "university"},
+    **{"intl": "international", "assn": "association", "appt": "appointment", "avg": "average"},
+}
+_STREETS = {"St": "Street", "Ave": "Avenue", "Rd": "Road"}
+# Their listed American spelling is more often another word.
+_KEPT = ("analyses", "philtre", "tonne", "tonnes", "louvre", "mhm", "mmm")
+# An abbreviation's full stop, unless it also ends the text.
+_STOP = r"(?:\.(?!$))?"
+
+
+def cased_as(old: str, new: str) -> str:
+    if old.isupper() and len(old) > 1:
+        return new.upper()
+    return new[0].upper() + new[1:] if old[0].isupper() else new
+
+
+def _negation(match: Match) -> str:
+    verb = (match[1] or match[2]).lower()
+    full = _NEGATED.get(verb, f"{verb} not")
+    return full.capitalize() if match.start() == 0 and match[0][0].isupper() else full
+
+
+def _calendar(match: Match) -> str:
+    short = match[1].capitalize()
+    before, after = match.string[: match.start()], match.string[match.end(1) :]
+    by_number = re.match(r"\.? \d", after) or re.search(r"\d(?:st|nd|rd|th)?(?: of)? $", before)
+    if short in _ALSO_WORDS:
+        is_date = after.startswith(".") and re.search(r"\b(?:in|on|since|until|next) $", before)
+        if not (match[1].istitle() and (by_number or is_date)):
+            return match[0]
+    return _CALENDAR[short]
+
+
+def _state(match: Match) -> str:
+    from spacy.attrs import NORM
+    from spacy.lang.en.tokenizer_exceptions import TOKENIZER_EXCEPTIONS
+
+    name = TOKENIZER_EXCEPTIONS.get(match[2], [{}])[0].get(NORM)
+    return match[1] + name + "." * (match.end() == len(match.string)) if name else match[0]
+
+
+@cache
+def _american() -> dict[str, str]:
+    from whisper_normalizer.english import EnglishSpellingNormalizer
+
+    listed = EnglishSpellingNormalizer().mapping.items()
+    return {old: re.sub("<.*", "", new) for old, new in listed if old not in _KEPT}
+
+
+def _is_british(word: str) -> bool:
+    return not _american().keys().isdisjoint(re.findall(r"\w+", word.lower()))
+
+
+def _respelled(match: Match) -> str:
+    new = _american().get(match[0].lower())
+    return cased_as(match[0], new) if new else match[0]
+
+
+_SHORT_DATES = rf"(?i)(?<![\w/@.])({'|'.join(_CALENDAR)})\b(?!'|-[a-z]){_STOP}"
+_SHORT_WORDS = rf"(?i)\b({'|'.join(_SHORTENED)})\b(?!\.\w){_STOP}"
+_TITLE, _STREET = rf"\b({'|'.join(_TITLES)})\b", rf"\b({'|'.join(_STREETS)})\b"
+RULES = (
+    Rule(r"(?i)n'?t\b", rf"(?i)\b(?:({_AUXILIARY})n'?t|(ca|wo|sha|ai)n't)\b", _negation),
+    Rule("(?i)^can$|CANNOT", r"\b(?:([Cc]a)n not\b(?! only)|(CA)NNOT\b)", _negation),
+    Rule("'", r"(?i)(?<=[a-z])'(re|ve|ll|m)\b", lambda match: f" {_CLITICS[match[1].lower()]}"),
+    Rule("'[SD]", r"(?<=\w)'[SD]\b", lambda match: match[0].lower()),
+    Rule(_SHORT_DATES, _SHORT_DATES, _calendar),
+    Rule(
+        _SHORT_WORDS, _SHORT_WORDS, lambda match: cased_as(match[1], _SHORTENED[match[1].lower()])
+    ),
+    Rule(_TITLE, rf"{_TITLE}\.?(?= [A-Z][a-z])", lambda match: _TITLES[match[1]]),
+    Rule(
+        _STREET,
+        rf"(?<=\w ){_STREET}(?!\.? [A-Z]){_STOP}",
+        lambda match: _STREETS[match[1]],
+    ),
+    Rule(r"^[A-Z][\w.]{1,4}\.", r"(?<=\w )([A-Z]\w+, )([A-Z][A-Za-z.]{1,4}\.)(?!\w)", _state),
+    Rule(_is_british, r"\w{3,}", _respelled),
+)

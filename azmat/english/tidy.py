@@ -1,0 +1,90 @@
+"""One spelling for whatever can be written in several ways, chosen before a text is parsed."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+
+from rapidfuzz.distance import Levenshtein
+
+from azmat.english import characters, dates, numbers, scraped, spelling, units
+from azmat.english.rewriting import Rewriter, Rule, Span
+from azmat.text import normalise
+
+_REWRITER = Rewriter(
+    (
+        *scraped.RULES,
+        *characters.LETTERS,
+        Rule(".", r"^ +| +$|(?<= ) +", ""),  # the blanks that markup leaves
+        *characters.APOSTROPHES,
+        *characters.SIGNS,
+        *spelling.RULES,
+        *numbers.RULES,
+        *dates.RULES,
+        *units.RULES,
+    )
+)
+
+
+def tidy(text: str, corrections: Mapping[str, str] | None = None) -> str:
+    """The text, normalised and in its canonical spelling. It is empty only if the text is.
+
+    ``corrections``, as from ``azmat.english.typos``, replace words of the tidied text.
+    """
+    text = normalise(text)
+    steps = _steps(text, corrections)
+    return steps[-1][1] if steps else text
+
+
+def has_markup(text: str) -> bool:
+    """Whether ``tidy`` removes tags or entities from the text."""
+    may_have = "<" in text or "&" in text or "[" in text or "**" in text
+    return may_have and any(rule in scraped.RULES for rule, _ in _steps(normalise(text), None))
+
+
+def source_spans(
+    text: str, words: Iterable[str], corrections: Mapping[str, str] | None = None
+) -> list[Span]:
+    """For each word that a parser found in ``tidy(text, corrections)``, its place in ``text``.
+
+    ``text[start:end]`` is what the word was made from. Words made from one stretch, as those of
+    a date are, share its span. A word that the parser respelled gets an empty span.
+    """
+    current = normalise(text)
+    origins = list(_normalised_origins(text, current))
+    for rule, new in _steps(current, corrections):
+        origins, current = rule.trace(current, origins), new
+    spans: list[Span] = []
+    done = 0
+    for word in words:
+        start = current.find(word, done)
+        # Further on, it would be another occurrence of the word.
+        is_next = start >= 0 and len(current[done:start].split()) <= sum(a == b for a, b in spans)
+        if word and is_next:
+            done = start + len(word)
+            spans.append((origins[start][0], origins[done - 1][1]))
+        else:
+            end = spans[-1][1] if spans else 0
+            spans.append((end, end))
+    return spans
+
+
+def _steps(text: str, corrections: Mapping[str, str] | None) -> list[tuple[Rule, str]]:
+    steps = list(_REWRITER.steps(text))
+    if steps and not steps[-1][1].strip():  # There was nothing but markup.
+        steps = []
+    if corrections:
+        rule = Rule(".", r"\w+", lambda match: corrections.get(match[0], match[0]))
+        steps.append((rule, rule.apply(steps[-1][1] if steps else text)))
+    return steps
+
+
+def _normalised_origins(text: str, normalised: str) -> Iterator[Span]:
+    blanked = "".join(" " if character.isspace() else character for character in text)
+    for _, start, end, new_start, new_end in Levenshtein.opcodes(blanked, normalised):
+        for offset in range(new_end - new_start):
+            first = last = min(start + offset, max(end - 1, 0))
+            # An accent that was composed with its letter belongs to it.
+            while first and unicodedata.combining(text[first]):
+                first -= 1
+            while last + 1 < len(text) and unicodedata.combining(text[last + 1]):
+                last += 1
+            yield first, last + 1

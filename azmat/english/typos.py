@@ -1,0 +1,91 @@
+"""Slips of the keyboard: a rare string that no dictionary has, one edit from a common word."""
+
+import re
+from functools import cache, lru_cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+from wordfreq import top_n_list
+
+from azmat.english.frequency import UNSEEN, frequency
+from azmat.english.spelling import cased_as
+from azmat.english.wordnet import WordNet
+
+# Shares of running text. Favourite misspellings such as "recieve" are nearly as frequent as RARE.
+RARE, COMMON = 2e-6, 1e-6
+# How many times as frequent as its misspelling a word must be.
+RATIO = 30
+# Without the other sentence's help, a word must be longer, and its correction among the commonest.
+SHORTEST, SHORTEST_UNAIDED, COMMONEST = 3, 6, 10_000
+_WORD = re.compile(r"(?<![\w'@#/.-])[A-Za-z]+(?![\w'@/-]|\.\w)")
+
+
+class Typos:
+    """Finds typos in tidied texts. Word vectors know many misspellings, so they are not asked."""
+
+    def __init__(self, wordnet: WordNet) -> None:
+        self._wordnet = wordnet
+        self._suspects_in = lru_cache(maxsize=100_000)(self._find_suspects)
+
+    def corrections(self, text: str, other: str) -> dict[str, str]:
+        """Each typo of ``text`` with its correction, for ``tidy``. ``other`` is its partner."""
+        suspects = [word for piece in text.split() for word in self._suspects_in(piece)]
+        if not suspects:
+            return {}
+        theirs = set(re.findall(r"\w+", other.lower()))
+        missing = theirs.difference(re.findall(r"\w+", text.lower()))
+        found = {}
+        for word in suspects:
+            lower = word.lower()
+            is_name = not word.islower() and not text.startswith(word)
+            if lower in theirs or is_name:
+                continue
+            # The sentence may well hold a short word twice, once misspelled.
+            near = [w for w in (theirs if len(word) < 5 else missing) if _is_slip(lower, w)]
+            if near:
+                found[word] = cased_as(word, max(sorted(near), key=frequency))
+            elif word.islower() and (guess := _unaided(word)):
+                found[word] = guess
+        return found
+
+    def _find_suspects(self, piece: str) -> tuple[str, ...]:
+        return tuple(
+            word
+            for word in _WORD.findall(piece)
+            if len(word) >= SHORTEST
+            and (word.islower() or word.istitle())
+            and frequency(word.lower()) < RARE
+            and not self._is_listed(word.lower())
+        )
+
+    def _is_listed(self, word: str) -> bool:
+        stem = re.sub("(?:er|est|ly)$", "", word)
+        bases = {word, self._wordnet.base_form(word)}
+        if len(stem) > 3:
+            bases.add(stem)
+        return any(self._wordnet.entry(base, "").senses for base in bases)
+
+
+def _is_slip(typo: str, word: str) -> bool:
+    if OSA.distance(typo, word, score_cutoff=1) != 1 or not word.isalpha():
+        return False
+    # Any short string is one edit from some word, so there only swapped letters count.
+    if len(typo) < 4 and sorted(typo) != sorted(word):
+        return False
+    return frequency(word) >= max(COMMON, RATIO * frequency(typo))
+
+
+@cache
+def _commonest() -> list[str]:
+    return top_n_list("en", COMMONEST)
+
+
+@lru_cache(maxsize=10_000)
+def _unaided(typo: str) -> str | None:
+    """The one common word that an all but unseen string can be a slip for."""
+    if len(typo) < SHORTEST_UNAIDED or frequency(typo) > 10 * UNSEEN:
+        return None
+    near = process.extract(typo, _commonest(), scorer=OSA.distance, score_cutoff=1)
+    words = [word for word, _, _ in near if _is_slip(typo, word)]
+    is_derived = len(words) == 1 and words[0] in (typo[1:], typo[:-1])
+    return words[0] if len(words) == 1 and not is_derived else None
