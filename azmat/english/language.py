@@ -14,6 +14,7 @@ FLOOR = 3.0  # Anything rarer counts as this, in every language.
 FAMILIAR = 4.5  # A text of such English words needs no second look.
 MARGIN = 3.0  # Another language must make the words a thousand times as likely.
 _LATIN = "ca cs da de es fi fil fr hu id is it lt lv ms nb nl pl pt ro sh sk sl sv tr vi"
+_NAME = re.compile(r"\b[A-Z]\w*(?: (?:d[aeiu]|d[aeo][lnrs]|l[aeo]s?|v[ao]n|y))+(?= [A-Z])")
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
 
 
@@ -23,26 +24,33 @@ def is_foreign(text: str) -> bool:
         letters = [unicodedata.name(c, "") for c in text if c.isalpha()]
         if 2 * sum("LATIN" not in name for name in letters) > len(letters) > 1:
             return True
-    pieces = text.split()
-    words = [word for piece in pieces for word in _lower_case_words(piece)]
-    if not words:
+    if sum(map(_strangeness, _pieces(text))) < 0:
         return False
-    if pieces[0].istitle():  # Its capital says nothing.
-        words += _lower_case_words(pieces[0].lower())
-    unfamiliar = sum(english < FAMILIAR for _, english in words)
-    if len(words) < 2 or 5 * unfamiliar < 2 * len(words):
+    pieces = _pieces(_NAME.sub("Name", text))
+    words = {word for piece in pieces for word in _lower_case_words(piece)}
+    if len(words) < 2:
         return False
     for zipfs in _other_languages():
-        gains = [zipfs.get(word, FLOOR) - english for word, english in set(words)]
+        gains = [zipfs.get(word, FLOOR) - english for word, english in words]
         if sum(gains) >= MARGIN and sum(gain > 1 for gain in gains) >= 2:
             return True
     return False
 
 
+def _pieces(text: str) -> list[str]:
+    """The first word's capital says nothing."""
+    return (text[:1].lower() + text[1:]).split()
+
+
 @lru_cache(maxsize=100_000)
-def _lower_case_words(piece: str) -> tuple[tuple[str, float], ...]:
+def _strangeness(piece: str) -> int:
+    """Its sum over a text is negative if fewer than two words in five are unfamiliar."""
+    return sum(3 if english < FAMILIAR else -2 for _, english in _lower_case_words(piece))
+
+
+def _lower_case_words(piece: str) -> list[tuple[str, float]]:
     words = (word for word in _WORD.findall(piece) if word.islower() and len(word) > 1)
-    return tuple((word, max(FLOOR, 9 + math.log10(frequency(word)))) for word in words)
+    return [(word, max(FLOOR, 9 + math.log10(frequency(word)))) for word in words]
 
 
 @cache

@@ -66,6 +66,8 @@ def _number(match: Match) -> str:
 
 
 def _ordinal(match: Match) -> str:
+    if re.match(rf"(?i){_SCALE}\b", match[0]):
+        return match[0]
     digits = alpha2digit(match[0], "en", 0)
     is_duration = match[0].lower().endswith(" second")  # "a thirty second wait"
     is_ordinal = re.fullmatch(r"\d+\w\w", digits) and digits not in _EARLY and not is_duration

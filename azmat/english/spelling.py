@@ -10,6 +10,7 @@ from azmat.english.rewriting import Match, Rule
 _CLITICS = {"re": "are", "ve": "have", "ll": "will", "m": "am"}
 _NEGATED = {"ca": "cannot", "wo": "will not", "sha": "shall not", "ai": "ain't"}
 _AUXILIARY = "is|are|was|were|do|does|did|has|have|had|could|should|would|must|need|might"
+_PRONOUN = "it|s?he|that|t?here|what|who|where"
 _CALENDAR = {
     short: names[-1]
     for names in (*parserinfo.MONTHS, *parserinfo.WEEKDAYS)
@@ -91,6 +92,9 @@ RULES = (
     Rule("(?i)^can$|CANNOT", r"\b(?:([Cc]a)n not\b(?! only)|(CA)NNOT\b)", _negation),
     Rule("'", r"(?i)(?<=[a-z])'(re|ve|ll|m)\b", lambda match: f" {_CLITICS[match[1].lower()]}"),
     Rule("'[SD]", r"(?<=\w)'[SD]\b", lambda match: match[0].lower()),
+    # Elsewhere only a parser can tell "is" from "has" and from a possessive.
+    Rule("'s", r"(?i)(?<=\w)'s(?= (?:not |never )?(?:been|got)\b)", " has"),
+    Rule("'s", rf"(?i)\b({_PRONOUN})'s(?= (?:not )?(?:an?|the|here|\w+ing)\b)", r"\1 is"),
     Rule(_SHORT_DATES, _SHORT_DATES, _calendar),
     Rule(
         _SHORT_WORDS, _SHORT_WORDS, lambda match: cased_as(match[1], _SHORTENED[match[1].lower()])

@@ -2,17 +2,19 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import chain
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from wordfreq import top_n_list
 
-from azmat.english.frequency import UNSEEN, frequency
+from azmat.english.frequency import frequency
+from azmat.english.language import is_foreign
 from azmat.english.spelling import cased_as
 from azmat.english.wordnet import WordNet
 
 # Shares of running text. Favourite misspellings such as "recieve" are nearly as frequent as RARE.
-RARE, COMMON = 2e-6, 1e-6
+STRANGE, RARE, COMMON = 1e-7, 2e-6, 1e-6
 # How many times as frequent as its misspelling a word must be.
 RATIO = 30
 # Without the other sentence's help, a word must be longer, and its correction among the commonest.
@@ -29,16 +31,20 @@ class Typos:
 
     def corrections(self, text: str, other: str) -> dict[str, str]:
         """Each typo of ``text`` with its correction, for ``tidy``. ``other`` is its partner."""
-        suspects = [word for piece in text.split() for word in self._suspects_in(piece)]
-        if not suspects:
+        suspects = [
+            word
+            for word in chain.from_iterable(map(self._suspects_in, text.split()))
+            # A capital marks a name, unless it opens the text and the word is all but unseen.
+            if word.islower() or (text.startswith(word) and frequency(word.lower()) <= STRANGE)
+        ]
+        if not suspects or is_foreign(text):
             return {}
         theirs = set(re.findall(r"\w+", other.lower()))
         missing = theirs.difference(re.findall(r"\w+", text.lower()))
         found = {}
         for word in suspects:
             lower = word.lower()
-            is_name = not word.islower() and not text.startswith(word)
-            if lower in theirs or is_name:
+            if lower in theirs:
                 continue
             # The sentence may well hold a short word twice, once misspelled.
             near = [w for w in (theirs if len(word) < 5 else missing) if _is_slip(lower, w)]
@@ -69,6 +75,8 @@ class Typos:
 def _is_slip(typo: str, word: str) -> bool:
     if OSA.distance(typo, word, score_cutoff=1) != 1 or not word.isalpha():
         return False
+    if typo[1:] == word[1:]:  # Few slips hit the first letter, and many words rhyme.
+        return False
     # Any short string is one edit from some word, so there only swapped letters count.
     if len(typo) < 4 and sorted(typo) != sorted(word):
         return False
@@ -83,7 +91,7 @@ def _commonest() -> list[str]:
 @lru_cache(maxsize=10_000)
 def _unaided(typo: str) -> str | None:
     """The one common word that an all but unseen string can be a slip for."""
-    if len(typo) < SHORTEST_UNAIDED or frequency(typo) > 10 * UNSEEN:
+    if len(typo) < SHORTEST_UNAIDED or frequency(typo) > STRANGE:
         return None
     near = process.extract(typo, _commonest(), scorer=OSA.distance, score_cutoff=1)
     words = [word for word, _, _ in near if _is_slip(typo, word)]

@@ -1,5 +1,6 @@
 """Rules that write a unit one way: "330ml" as "330 milliliters", "5 dollars" as "$5"."""
 
+import re
 from functools import cache, lru_cache
 from typing import Any
 
@@ -7,16 +8,18 @@ from azmat.english.numbers import START
 from azmat.english.rewriting import Match, Rule
 
 # Pint also reads "5 pm" as picometers and "3 ct" as carats, so only everyday units are taken.
-_METRIC = {"meter", "gram", "liter", "byte", "watt", "watt_hour", "hertz", "volt", "calorie"}
-_PREFIXES = {"", "nano", "micro", "milli", "centi", "kilo", "mega", "giga", "tera"}
-_OTHERS = {
+_SMALL, _LARGE = ("", "micro", "milli", "centi", "kilo"), ("", "kilo", "mega", "giga", "tera")
+_EVERYDAY = {
+    *(prefix + unit for prefix in _SMALL for unit in ("meter", "gram", "liter")),
+    *(prefix + unit for prefix in _LARGE for unit in ("byte", "hertz", "watt", "watt_hour")),
+    *("nanometer", "milliwatt", "volt", "kilovolt", "kilocalorie"),
     *("millisecond", "second", "minute", "hour", "year", "foot", "yard", "mile", "ounce", "pound"),
     *("gallon", "mile_per_hour", "kilometer_per_hour", "degree_Celsius", "degree_Fahrenheit"),
 }
 _PLURALS = {"foot": "feet"}
 _AMOUNT = rf"{START}(?<![$£€])([0-9]+(?:[./][0-9]+)?|[Oo]ne(?= ))"
 # Symbols have no vowels, with few exceptions. This spares "2 dogs" the loading of Pint.
-_SYMBOL = r"(?i:km/h|°[CF]|[b-df-hj-np-tv-zµμ]{2,4}|oz|secs?|mins?|mi|gal|yrs?|yds?|kcal)|[glLhWV]"
+_SYMBOL = r"(?i:km/h|°[CF]|[b-df-hj-np-tv-xzµμ]{2,4}|oz|secs?|mins?|mi|gal|yrs?|yds?|kcal)|[glLhWV]"
 _CURRENCIES = {"dollar": "$", "usd": "$", "euro": "€", "eur": "€", "gbp": "£"}
 
 
@@ -35,7 +38,7 @@ def _unit_name(symbol: str) -> str | None:
         if len(spelling) == 1 < len(symbol):
             continue
         for prefix, unit, _ in _registry().parse_unit_name(spelling):
-            if (unit in _METRIC and prefix in _PREFIXES) or prefix + unit in _OTHERS:
+            if prefix + unit in _EVERYDAY:
                 return prefix + unit
     return None
 
@@ -46,7 +49,8 @@ def _amount(match: Match) -> str:
 
 def _measure(match: Match) -> str:
     is_ordinal = match[2].lower() in ("st", "nd", "rd", "th")
-    if is_ordinal or not (name := _unit_name(match[2])):
+    is_model = re.fullmatch(r"(?:19|20)\d\d [A-Z]+", match[0])  # "a 2009 MG"
+    if is_ordinal or is_model or not (name := _unit_name(match[2])):
         return match[0]
     noun, *rest = name.split("_")
     if _amount(match) != "1" and not noun.endswith("hertz"):
