@@ -9,18 +9,20 @@ from azmat.english.rewriting import Match, Rule
 _NOT_ASCII = r"[^\x00-\x7f]"
 _CLITIC = r"(?i:t|s|d|m|re|ve|ll|clock)\b"
 _OPERATORS = {"!=": "≠", "<=": "≤", ">=": "≥", "*": "×", "/": "÷"}
+# A pattern that ignores case takes these for i and s, where str.lower does not.
+_LOOKALIKES = {"ı": "i", "İ": "I", "ſ": "s"}
 _LONE = r"\b[b-zB-HJ-Z]\b"  # a variable: one letter, which is no word
 
 
 def _character(match: Match) -> str:
     """Only some compatibility forms are unfolded, since 10² is not 102."""
-    character = match[0]
+    character = _LOOKALIKES.get(match[0], match[0])
     kind = unicodedata.decomposition(character)
     if kind.startswith("<fraction>"):
         blank = " " * match.string[: match.start()][-1:].isdigit()
         return blank + unicodedata.normalize("NFKC", character).replace("⁄", "/")
     if kind.startswith("<font>") or character in "…℃℉":
-        return unicodedata.normalize("NFKC", character)
+        return unicodedata.normalize("NFKC", character).translate(str.maketrans(_LOOKALIKES))
     return fixes.uncurl_quotes(fixes.fix_character_width(fixes.fix_latin_ligatures(character)))
 
 

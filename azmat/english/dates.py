@@ -49,6 +49,9 @@ def _time(match: Match) -> str:
 
 
 RULES = (
+    Rule(r"\dT\d", r"(?<=\d{4}-\d\d-\d\d)T(?=\d\d:)", " at "),
+    Rule(r"\bnoon", r"(?<=\bat )noon\b", "12:00"),
+    Rule("midnight", r"(?<=\bat )midnight\b", "0:00"),
     Rule(
         r"\d[-/.]\d+[-/.]\d",
         rf"(?a){_START}(?:[12]\d{{3}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2[12]\d{{3}}){_END}",

@@ -39,6 +39,12 @@ def _scaled(match: Match) -> str:
     return _written(value * _scale(match[2]))
 
 
+def _range(match: Match) -> str:
+    """In "2-3 million" the scale belongs to both ends."""
+    low, high, scale = match.groups()
+    return f"{low} {scale} to {high}" if Decimal(low) < Decimal(high) else match[0]
+
+
 def _short_scaled(match: Match) -> str:
     return _written(Decimal(match[1]) * _scale(_SHORT_SCALES[match[2].strip()[0].lower()]))
 
@@ -90,6 +96,7 @@ def _decimal(match: Match) -> str:
 
 
 RULES = (
+    Rule("^000", rf"{START}[1-9]\d{{0,2}}(?: \d{{3}})* 000\b", lambda m: m[0].replace(" ", "")),
     Rule(
         r"\d,\d{3}", rf"{START}[1-9]\d{{0,2}}(?:,\d{{3}})+(?!,?\d)", lambda m: m[0].replace(",", "")
     ),
@@ -100,11 +107,13 @@ RULES = (
         rf"(?i)\b(?:(?<!half )a (?=(?!trillion){_SCALE}\b))?{_WORDS}\b",
         _number,
     ),
+    Rule(f"(?i){_SCALE}", rf"{START}({_DIGITS})(?:-| to )({_DIGITS})(?= ({_SCALE})\b)", _range),
     Rule(
         f"(?i){_SCALE}|dozen",
-        rf"(?i){START}({_DIGITS}|half a|a|one)[ -]((?:hundred )?(?!hundred){_SCALE}|hundred|dozen)\b",
+        rf"(?i){START}({_DIGITS}|half a|a|one)[ -](hundred thousand|{_SCALE}|dozen)\b",
         _scaled,
     ),
+    Rule(r"\dk\b", rf"{START}(?!401k)({_DIGITS})(k)\b", _short_scaled),
     Rule(r"[$£€]\d", rf"(?i)(?<=[$£€])({_DIGITS})(k|m|b| ?[mbt]l?n)\b", _short_scaled),
     Rule(r"(?i)(?<![a-z])[mb]l?n\b", rf"(?i){START}({_DIGITS}) ?(bl?n|mln)\b", _short_scaled),
     Rule(
