@@ -1,6 +1,6 @@
 """Rules that remove what scraping leaves in a text: HTML, BBCode and Markdown."""
 
-import html
+import html.entities
 import re
 
 from azmat.english.rewriting import Match, Rule

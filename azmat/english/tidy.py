@@ -79,9 +79,9 @@ def _steps(text: str, corrections: Mapping[str, str] | None) -> list[tuple[Rule,
 
 def _normalised_origins(text: str, normalised: str) -> Iterator[Span]:
     blanked = "".join(" " if character.isspace() else character for character in text)
-    for _, start, end, new_start, new_end in Levenshtein.opcodes(blanked, normalised):
-        for offset in range(new_end - new_start):
-            first = last = min(start + offset, max(end - 1, 0))
+    for edit in Levenshtein.opcodes(blanked, normalised):
+        for offset in range(edit.dest_end - edit.dest_start):
+            first = last = min(edit.src_start + offset, max(edit.src_end - 1, 0))
             # An accent that was composed with its letter belongs to it.
             while first and unicodedata.combining(text[first]):
                 first -= 1
