@@ -77,10 +77,17 @@ class WordNet:
                     return base
         return word
 
-    def _entry(self, lemma: str, part: str) -> Entry:
-        """For one part of speech or, if the tagger chose one that the word lacks, for all."""
+    def phrasal_senses(self, verb: str, particle: str) -> list[bytes]:
+        return self._senses(f"{verb}_{particle}", "v") if particle else []
+
+    def _entry(self, lemma: str, part: str, particle: str = "") -> Entry:
+        """For one part of speech or, if the tagger chose one that the word lacks, for all.
+
+        With a particle, the senses of the phrasal verb come as well.
+        """
         senses = self._senses(lemma, part) if part else []
         senses = senses or [sense for other in PARTS for sense in self._senses(lemma, other)]
+        senses += self.phrasal_senses(lemma, particle)
         linked: tuple[list[bytes], ...] = ([], [], [], [])
         words = []
         for sense in senses:

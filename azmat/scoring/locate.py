@@ -55,7 +55,6 @@ def find_model(name_or_path: PathLike) -> Path | None:
     # Later folders win: `static` means the same model wherever a command is run.
     for folder in (MODELS / "replica", MODELS, PRETRAINED):
         named |= {file.stem.lower(): file for file in sorted(folder.glob(f"*{SUFFIX}"))}
-    named |= {it[:-2]: named[it] for it in ("static-1", "contextual-1") if it in named}
     found = named.get(name_or_path.lower()) if isinstance(name_or_path, str) else None
     if found and found.parent == PRETRAINED:
         return found

@@ -45,6 +45,8 @@ class Comparison:
     tree_kind: TreeKind
     similarities: np.ndarray  # nodes of the first tree by nodes of the second
     alignment: list[tuple[int, int, float]]  # node, node, similarity: words, then phrases
+    # For each sentence's tokens, how much of the deduction from the intercept falls on each.
+    costs: tuple[np.ndarray, np.ndarray] | None = None
 
 
 class Explainer(Scorer[Prepared]):

@@ -10,6 +10,8 @@ from azmat.resources.word_vectors import fetch_vectors
 from azmat.resources.wordnet import fetch_wordnet
 from azmat.scoring.engine import open_scorer
 from azmat.scoring.training import Options, train
+from azmat.systems.additive.extractor import Extractor
+from azmat.systems.system import Resources, prepare_pairs
 
 
 @pytest.fixture(scope="session")
@@ -23,12 +25,13 @@ def folders():
 
 
 @pytest.fixture(scope="session")
-def parse_pairs(parser):
-    def parse(texts):
-        sentences = list(parser.parse(text for pair in texts for text in pair))
-        return list(zip(sentences[::2], sentences[1::2], strict=True))
+def extractor(folders, parser):
+    return Extractor(Resources(folders, lambda texts: list(parser.parse(texts))), None)
 
-    return parse
+
+@pytest.fixture(scope="session")
+def parse_pairs(extractor):
+    return lambda texts: prepare_pairs(extractor.prepare, list(texts))
 
 
 @pytest.fixture(scope="session")
@@ -54,7 +57,5 @@ def system(trained, folders):
 
 
 @pytest.fixture(scope="session")
-def lexicon(folders):
-    from azmat.systems.additive.static_features import open_lexicon
-
-    return open_lexicon(folders["vectors"], folders["wordnet"])
+def lexicon(extractor):
+    return extractor.lexicon

@@ -1,19 +1,28 @@
+from itertools import combinations
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import lsq_linear
 
+from azmat.scoring.locate import PRETRAINED
 from azmat.stats.correlation import pearson
 from azmat.systems.additive import fitting as additive_fitting
-from azmat.systems.additive.fitting import fit_additive
-from azmat.systems.additive.formula import _least_squares, fit_curves
+from azmat.systems.additive.alignment.measures import DIFFERENT
+from azmat.systems.additive.conflict_model import SignTable, fit_conflict_model
+from azmat.systems.additive.features import Features
+from azmat.systems.additive.fitting import Start, fit_additive
+from azmat.systems.additive.formula import Formula, _least_squares, fit_curves
 from azmat.systems.additive.ratings import BETWEEN_GROUPS, Ratings
-from azmat.systems.additive.static_features import DIFFERENT, align, static_features
 from azmat.systems.additive.word_model import WordTable, f_and_gradient, prior
+from azmat.systems.model_file import ModelFile
+
+PASSIVES = [("The fox bit the hen.", "The hen was bitten by the fox.")] * 6
 
 
 @pytest.fixture(scope="module")
-def features(sample, lexicon):
-    return static_features(align(sample[1], lexicon))
+def features(sample, extractor):
+    return extractor.features(extractor.align(sample[1]))
 
 
 @pytest.fixture(scope="module")
@@ -21,11 +30,11 @@ def gold(sample):
     return sample[0]["gold"].to_numpy()
 
 
-def fit(features, gold, bounds=(0, 5), domains=None):
-    folds = np.arange(len(gold)) % 3
-    return fit_additive(
-        lambda: [features], gold, domains or [""] * len(gold), folds, [0.01], bounds
-    )
+def fit(features, gold, bounds=(0, 5), domains=None, start=None, purpose="ratings"):
+    chunks = features if isinstance(features, list) else [features]
+    pairs = pd.DataFrame({"gold": gold, "domain": domains or "", "purpose": purpose})
+    pairs["dataset"], folds = pairs["domain"], np.arange(len(gold)) % 3
+    return fit_additive(lambda: chunks, pairs, folds, [0.01], bounds, start or Start())
 
 
 def test_the_word_models_gradient(features):
@@ -85,16 +94,66 @@ def test_twenty_pairs_are_enough(features, gold, own_domains):
     assert pearson(gold[~few], scores[~few]) > 0.75
 
 
-def test_the_word_model_may_learn_from_a_sample_of_chunks(features, gold, monkeypatch):
-    monkeypatch.setattr(additive_fitting, "WORD_MODEL_PAIRS", 30)
+def test_a_fit_may_learn_from_a_sample_of_chunks(features, gold, monkeypatch):
+    monkeypatch.setattr(additive_fitting, "MOST_PAIRS", 30)
     pair = np.arange(len(gold))
     chunks = [features.select(pair // 7 == part) for part in np.unique(pair // 7)]
-    chunked = fit_additive(lambda: chunks, gold, [""] * len(gold), pair % 3, [0.01], (0, 5))
+    chunked = fit(chunks, gold)
     np.testing.assert_allclose(chunked.held_out, fit(features, gold).held_out, atol=1e-9)
     assert pearson(gold, chunked.held_out) > 0.8
 
 
-def test_one_pair_rated_many_times_gets_its_mean_rating(sample, lexicon):
-    copies = static_features(align([sample[1][3]] * 12, lexicon))
+def test_one_pair_rated_many_times_gets_its_mean_rating(sample, extractor):
+    copies = extractor.features(extractor.align([sample[1][3]] * 12))
     scores = fit(copies, np.tile([1.0, 3.0], 6)).formula.predict(copies)
     np.testing.assert_allclose(scores, 2, atol=1e-3)
+
+
+@pytest.mark.parametrize("are_labels", [False, True])
+def test_conflicts_are_recovered_and_never_reward(are_labels):
+    random, size = np.random.default_rng(4), 20_000
+    real, helpful, scale = random.uniform(size=(3, 2 * size)) < [[0.2], [0.2], [0.5]]
+    columns = {"sign.real": real * 1.0, "sign.helpful": helpful * 1.0, "scale.it": scale * 1.0}
+    table = SignTable(Features(np.ones(2 * size, int), columns, {}))
+    scores, groups = random.uniform(3, 4.5, size), np.arange(size) % 2
+    conflict = (0.3 * real * np.exp(0.5 * scale) - 0.05 * helpful).reshape(-1, 2).sum(axis=1)
+    values = (scores + 0.4 * groups) / (1 + conflict)
+    if are_labels:
+        values = 5.0 * (random.logistic(size=size) < 2 * (values - 3.5))
+    rated, labelled = (
+        Ratings(values, np.full(size, 1.0 * it), groups) for it in (not are_labels, are_labels)
+    )
+    found = fit_conflict_model(table, scores, rated, labelled, None).coefficients
+    assert found["sign.helpful"] == 0
+    assert found["sign.real"] == pytest.approx(0.3, abs=0.1 if are_labels else 0.03)
+    assert (
+        found["scale.it"] > 0.1 if are_labels else found["scale.it"] == pytest.approx(0.5, abs=0.05)
+    )
+
+
+def test_pairs_that_teach_structure_set_what_a_swap_costs(sample, extractor, parse_pairs, gold):
+    nouns = ["fox", "hen", "cook", "judge", "nurse", "pilot"]
+    swaps = [(f"The {a} saw the {b}.", f"The {b} saw the {a}.") for a, b in combinations(nouns, 2)]
+    features = extractor.features(extractor.align(sample[1] + parse_pairs(swaps + PASSIVES)))
+    purpose = ["ratings"] * len(gold) + ["structure"] * (len(swaps) + len(PASSIVES))
+    found = [
+        fit(
+            features,
+            np.r_[gold, np.linspace(0, 0.1, len(swaps)) + rating, [4.6] * len(PASSIVES)],
+            purpose=purpose,
+        )
+        .held_out[len(gold) : -len(PASSIVES)]
+        .mean()
+        for rating in (1.5, 3.5)
+    ]
+    np.testing.assert_allclose(found, [1.5, 3.5], atol=0.4)
+
+
+def test_an_adapted_model_keeps_its_ranking_and_takes_the_new_scale(features, gold):
+    shipped = Formula.from_settings(ModelFile.read(PRETRAINED / "static.azmat").settings)
+    before, few = shipped.predict(features), np.arange(len(gold)) % 4 == 0
+    lenient = 40 + 12 * before
+    start = Start(shipped, shipped.conflicts)
+    after = fit(features.select(few), lenient[few], (0, 100), start=start).formula.predict(features)
+    assert pearson(before, after) > 0.99
+    assert np.abs(after - lenient).mean() < 2.5

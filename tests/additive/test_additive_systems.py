@@ -32,8 +32,8 @@ def test_a_sentence_and_itself_score_5(system, parse_pairs):
     assert system.scores(parse_pairs(texts)).tolist() == [5] * len(texts)
 
 
-def test_scores_are_finite_bounded_and_exactly_symmetric(system, parser):
-    sentences = list(parser.parse(ODD))
+def test_scores_are_finite_bounded_and_exactly_symmetric(system):
+    sentences = system.prepare(ODD)
     pairs = [(a, b) for a in sentences for b in sentences]
     scores = system.scores(pairs).reshape(len(ODD), -1)
     assert ((scores >= 0) & (scores <= 5)).all()
@@ -69,6 +69,7 @@ def test_links_name_nodes_of_the_trees_as_given(system, parse_pairs, step):
     texts = ("The big dog, sadly, chased a cat.", "A cat was chased by the large dog.")
     [(a, b)] = parse_pairs([texts[::step]])
     comparison = system.compare(a, b)
+    a, b = comparison.sentences
     assert comparison.similarities.shape == (len(a.gcg), len(b.gcg))
 
     def text(sentence, node):
@@ -76,6 +77,19 @@ def test_links_name_nodes_of_the_trees_as_given(system, parse_pairs, step):
 
     links = {(text(a, i), text(b, j))[::step] for i, j, _ in comparison.alignment}
     assert {("big", "large"), ("chased", "chased"), ("a cat", "A cat")} <= links
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_costs_fall_on_the_words_that_differ_or_move(system, parse_pairs, step):
+    texts = ("Today the fox bit the hen, sadly.", "Today the hen bit the fox.")[::step]
+    [pair] = parse_pairs([texts])
+    comparison, parts = system.compare(*pair), system.contributions([pair]).iloc[0]
+    costs = dict(
+        zip(comparison.sentences[::step][0].words, comparison.costs[::step][0], strict=True)
+    )
+    assert min(costs["fox"], costs["hen"], costs["sadly"]) > 3 * costs["Today"] > costs[","] == 0
+    on_words = parts.drop(["length", "calibration"]).sum()
+    assert np.concatenate(comparison.costs).sum() == pytest.approx(-on_words, abs=1e-5)
 
 
 def test_unknown_words_leave_out_punctuation_and_numbers(system, parser):

@@ -5,12 +5,18 @@ from azmat.english.frequency import word_weights
 from azmat.english.roles import roles
 from azmat.english.wordnet import PARTS, WordNet
 from azmat.errors import AzmatError
-from azmat.systems.additive.alignment.conflicts import Conflicts
 from azmat.systems.additive.alignment.phrases import Phrases
 from azmat.systems.additive.alignment.space import fit_space
 from azmat.systems.additive.features import concatenate, read_features, write_features
-from azmat.systems.additive.static_features import align, static_features
+from azmat.systems.additive.first_release.conflicts import Conflicts
+from azmat.systems.additive.first_release.extractor import FirstExtractor
+from azmat.systems.system import Resources
 from azmat.trees.dependencies import Dependencies
+
+
+@pytest.fixture(scope="module")
+def first_extractor(extractor, folders):
+    return FirstExtractor(Resources(folders, extractor.parse), None, extractor.lexicon.space)
 
 
 def test_rare_words_weigh_most_and_punctuation_nothing():
@@ -30,8 +36,8 @@ def test_rare_words_weigh_most_and_punctuation_nothing():
         ("the keeper", "the zookeeper", "affix"),
     ],
 )
-def test_relations(lexicon, parse_pairs, a, b, relation):
-    alignment = align(parse_pairs([(a, b), ("the tulip", "the wrench")]), lexicon)
+def test_relations(extractor, parse_pairs, a, b, relation):
+    alignment = extractor.align(parse_pairs([(a, b), ("the tulip", "the wrench")]))
     found = alignment.words.sides.total(alignment.relations[relation]) > 0
     assert found.tolist() == [True, True, False, False]
 
@@ -46,8 +52,8 @@ def test_relations(lexicon, parse_pairs, a, b, relation):
         ("United Nations", "U.N."),
     ],
 )
-def test_other_ways_to_write_a_word_match(lexicon, parse_pairs, a, b):
-    assert align(parse_pairs([(a, b)]), lexicon).nearest_similarity.min() > 0.89
+def test_other_ways_to_write_a_word_match(extractor, parse_pairs, a, b):
+    assert extractor.align(parse_pairs([(a, b)])).nearest_similarity.min() > 0.89
 
 
 def test_base_forms(lexicon):
@@ -56,9 +62,9 @@ def test_base_forms(lexicon):
     assert list(map(lexicon.wordnet.base_form, words)) == expected
 
 
-def test_context_pairs_repeated_words(lexicon, parse_pairs):
+def test_context_pairs_repeated_words(extractor, parse_pairs):
     pair = ("a dog saw a cat", "today a cat saw a dog")
-    assert align(parse_pairs([pair]), lexicon).partner.tolist() == [
+    assert extractor.align(parse_pairs([pair])).partner.tolist() == [
         9,
         10,
         8,
@@ -95,8 +101,8 @@ def test_context_pairs_repeated_words(lexicon, parse_pairs):
         ("He is not happy.", "He is unhappy.", None),
     ],
 )
-def test_conflicts(lexicon, parse_pairs, a, b, conflict):
-    conflicts = Conflicts(align(parse_pairs([(a, b)]), lexicon))
+def test_the_first_releases_conflicts(first_extractor, a, b, conflict):
+    conflicts = Conflicts(first_extractor.align([first_extractor.prepare([a, b])]))
     found = [name for name in ("role_swap", "negation", "antonyms") if getattr(conflicts, name)[0]]
     assert found == ([conflict] if conflict else [])
 
@@ -109,8 +115,8 @@ def test_a_universal_dependencies_passive_has_the_actives_roles():
     assert roles(parse)[0] == ["patient", "", "", "", "agent", "", "in"]
 
 
-def test_phrases_are_the_subtrees_found_one_word_at_a_time(lexicon, sample):
-    words = align(sample[1], lexicon).words
+def test_phrases_are_the_subtrees_found_one_word_at_a_time(extractor, sample):
+    words = extractor.align(sample[1]).words
     under = {word: {word} for word in range(len(words))}
     for word in range(len(words)):
         above = word
@@ -125,12 +131,12 @@ def test_phrases_are_the_subtrees_found_one_word_at_a_time(lexicon, sample):
     np.testing.assert_allclose(phrases.vectors[3], total / np.linalg.norm(total), atol=1e-6)
 
 
-def test_cached_features_are_those_computed_in_one_batch(lexicon, sample, tmp_path):
+def test_cached_features_are_those_computed_in_one_batch(extractor, sample, tmp_path):
     pairs = sample[1][:50]
-    chunks = [static_features(align(part, lexicon)) for part in (pairs[:1], pairs[1:])]
+    chunks = [extractor.features(extractor.align(part)) for part in (pairs[:1], pairs[1:])]
     write_features(tmp_path / "features.parquet", chunks)
     read = concatenate(list(read_features(tmp_path / "features.parquet")))
-    np.testing.assert_equal(vars(read), vars(static_features(align(pairs, lexicon))))
+    np.testing.assert_equal(vars(read), vars(extractor.features(extractor.align(pairs))))
 
 
 class Gaussian:

@@ -76,7 +76,7 @@ def test_code_and_libraries_reach_only_the_stages_that_use_them(plans):
     [
         ("encoder_cosine.py", "encoder-cosine", set()),
         ("additive/static.py", "static", set()),
-        ("additive/encoder_features.py", "contextual", set()),
+        ("additive/contextual.py", "contextual", set()),
         ("replica/svr.py", "replica", {"cross_validate", "study_regressor"}),
     ],
 )

@@ -1,6 +1,7 @@
 """From features to named contributions: each measure takes its own amount off the top score.
 
 A curve is piecewise linear, starts at 0 and never falls, so more difference never scores higher.
+Conflicts then take their shares of what the curves leave.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,20 +13,20 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
 
+from azmat.systems.additive.alignment.measures import DIFFERENT
+from azmat.systems.additive.conflict_model import ConflictModel, SignTable
 from azmat.systems.additive.features import Columns, Features
 from azmat.systems.additive.ratings import SCALE, Ratings
-from azmat.systems.additive.static_features import DIFFERENT
+from azmat.systems.additive.sides import both
 from azmat.systems.additive.word_model import WordModel, WordTable
 
 SEGMENTS = 4
 # These are not differences, so their curves may go either way.
 UNSIGNED = frozenset(("length: total", "length: matched"))
-# Rated pairs seldom differ in just one of these, so each starts at a deduction, out of 5, that
-# counts for as much as PRIOR_PAIRS pairs which do.
-EXPECTED = {"role swap": 1.5, "negation": 1.2, "antonyms": 0.6}
-PRIOR_PAIRS = 30
 # Added to the ridge penalty as FEW_PAIRS / n, so that no penalty is too weak for a small set.
 FEW_PAIRS = 20
+# The same, for the curves of a model that is being adapted.
+ADAPTED_PAIRS = 300
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,16 @@ class Curves:
             parts[part] = parts.get(part, 0) + np.interp(measures[name], knots, heights) * different
         return parts
 
+    def scores(self, measures: Mapping[str, np.ndarray]) -> np.ndarray:
+        """From 0 to 5, before conflicts."""
+        return (SCALE - np.sum(list(self.deductions(measures).values()), axis=0)).clip(0)
+
 
 @dataclass(frozen=True)
 class Formula:
     words: WordModel
     curves: Curves
+    conflicts: ConflictModel | None  # The first release had curves for these too.
     # The ratings of unrelated and of identical sentences, on the raters' own scale.
     bottom: float
     top: float
@@ -54,7 +60,8 @@ class Formula:
     @classmethod
     def from_settings(cls, settings: dict[str, Any]) -> "Formula":
         words, curves = WordModel(**settings["words"]), Curves(**settings["curves"])
-        return cls(words, curves, settings["bottom"], settings["top"])
+        conflicts = ConflictModel(**settings["conflicts"])
+        return cls(words, curves, conflicts, settings["bottom"], settings["top"])
 
     def settings(self) -> dict[str, Any]:
         return asdict(self)
@@ -63,28 +70,50 @@ class Formula:
     def bounds(self) -> tuple[float, float]:
         return min(self.bottom, self.top), max(self.bottom, self.top)
 
-    def measures(self, features: Features) -> Columns:
-        return features.pairs | self.words.measures(WordTable(features))
-
-    def contributions(self, measures: Columns) -> Columns:
+    def contributions(self, features: Features) -> Columns:
         """What each part adds to the top score."""
+        parts = self.curves.deductions(features.pairs | self.words.measures(WordTable(features)))
+        if self.conflicts:
+            left = (SCALE - sum(parts.values())).clip(0) * features.pairs[DIFFERENT]
+            shares = self.conflicts.shares(SignTable(features))
+            parts |= {kind: left * share for kind, share in shares.items()}
         step = (self.top - self.bottom) / SCALE
         # Subtracted from 0.0, since a negated zero prints as -0.
-        return {name: 0.0 - step * it for name, it in self.curves.deductions(measures).items()}
+        return {name: 0.0 - step * it for name, it in parts.items()}
 
-    def scores(self, measures: Columns) -> np.ndarray:
-        parts = list(self.contributions(measures).values())
-        return (self.top + np.sum(parts, axis=0)).clip(*self.bounds)
+    def word_costs(self, features: Features) -> np.ndarray:
+        """Per word, its own conflicts' deduction and, by its unmatched weight, the curves'.
+
+        Length and calibration fall on no word.
+        """
+        parts, sides = self.contributions(features), features.sides
+        match, weight = self.words.judge(WordTable(features))
+        blame = dict.fromkeys(parts.keys() - {"length", "calibration"}, weight * (1 - match))
+        if self.conflicts:
+            table = SignTable(features)
+            for kind, sizes in self.conflicts.by_word(table).items():
+                blame[kind] = np.bincount(table.words, sizes, len(match))
+        rates = {
+            name: parts[name] / both(sides.total(it)).clip(1e-12) for name, it in blame.items()
+        }
+        return -np.sum(
+            [it * rates[name][sides.of_word // 2] for name, it in sorted(blame.items())], axis=0
+        )
 
     def predict(self, features: Features) -> np.ndarray:
-        return self.scores(self.measures(features))
+        return (self.top + sum(self.contributions(features).values())).clip(*self.bounds)
 
 
 def fit_curves(
-    measures: Mapping[str, np.ndarray], ratings: Ratings, penalties: Sequence[float]
+    measures: Mapping[str, np.ndarray],
+    ratings: Ratings,
+    penalties: Sequence[float],
+    adapted: Curves | None = None,
 ) -> list[Curves]:
     """For each penalty, non-negative ridge regression on the slopes between knots."""
-    knots = {n: _knots(n, v[ratings.used]) for n, v in sorted(measures.items()) if n != DIFFERENT}
+    knots = {n: _knots(v[ratings.used]) for n, v in sorted(measures.items()) if n != DIFFERENT}
+    if adapted:
+        knots = {name: list(adapted.points[name][0]) for name in knots}
     segments = [(name, *ends) for name in knots for ends in pairwise(knots[name])]
     basis = np.array([measures[name].clip(low, high) - low for name, low, high in segments]).T
     names = np.array([name for name, _, _ in segments])
@@ -93,13 +122,17 @@ def fit_curves(
 
     variances = {n: max(float(measures[n][ratings.used].var()), 0.003) for n in knots}
     ridge = np.array([variances[name] / (len(knots[name]) - 1) for name in names])
-    firmness = np.array([PRIOR_PAIRS * (name in EXPECTED) for name in names])
-    expected = np.array([EXPECTED.get(name, 0) for name in names])
+    firmness, expected = FEW_PAIRS, np.zeros(len(names))
+    if adapted:
+        slopes = np.concatenate([np.diff(adapted.points[n][1]) / np.diff(knots[n]) for n in knots])
+        # New raters may use more or less of the scale.
+        stretch = (slopes @ moments + FEW_PAIRS) / (slopes @ gram @ slopes + FEW_PAIRS)
+        firmness, expected = ADAPTED_PAIRS, slopes * max(stretch, 0)
     unsigned = np.array([name in UNSIGNED for name in names])
 
     fits = []
     for penalty in penalties:
-        pull = (penalty * ratings.weights.sum() + FEW_PAIRS) * ridge + firmness
+        pull = (penalty * ratings.weights.sum() + firmness) * ridge
         slopes = _least_squares(gram + np.diag(pull), moments + pull * expected, unsigned)
         points, constant = {}, float(ratings.mean(deducted - basis @ slopes))
         for name, its_knots in knots.items():
@@ -112,10 +145,8 @@ def fit_curves(
     return fits
 
 
-def _knots(name: str, values: np.ndarray) -> list[float]:
+def _knots(values: np.ndarray) -> list[float]:
     """Quantiles, so that each segment has as many pairs to learn from."""
-    if name in EXPECTED:
-        return [0.0, 1.0]
     quantiles = np.quantile(values.astype(float), np.linspace(0, 1, SEGMENTS + 1))
     return np.unique(quantiles.round(5)).tolist()
 

@@ -26,6 +26,9 @@ class Ratings:
         sizes = np.bincount(groups, self.used)
         self._removed = 1 - np.sqrt(BETWEEN_GROUPS / (BETWEEN_GROUPS + sizes))
 
+    def select(self, chosen: np.ndarray) -> "Ratings":
+        return Ratings(self.values[chosen], self.weights[chosen], self.groups[chosen])
+
     def mean(self, columns: np.ndarray) -> np.ndarray:
         return self.weights @ columns / (self.weights.sum() or 1)
 

@@ -8,54 +8,59 @@ import pandas as pd
 from azmat.english.frequency import is_punctuation
 from azmat.systems.additive.alignment.aligner import Alignment
 from azmat.systems.additive.alignment.phrases import Phrases
+from azmat.systems.additive.alignment.reading import Reading
 from azmat.systems.additive.alignment.words import Words
-from azmat.systems.additive.extractor import Extractor
+from azmat.systems.additive.extractor import Extractor, ReadPair
 from azmat.systems.additive.features import joined
 from azmat.systems.additive.formula import Formula
 from azmat.systems.additive.sides import unit
-from azmat.systems.additive.static_features import align
 from azmat.systems.notes import word_notes
 from azmat.systems.system import Comparison, Explainer
-from azmat.trees.sentence import ParsedPair, Sentence
+from azmat.trees.sentence import Sentence
 
 # Weaker links are only what is left over from aligning one to one, and are not shown.
 WEAKEST_WORD_LINK = 0.25
 WEAKEST_PHRASE_LINK = 0.5
 
 
-class AdditiveScorer(Explainer[Sentence]):
+class AdditiveScorer(Explainer[Reading]):
     """The intercept is the score of identical sentences, and differences take away from it."""
 
     def __init__(self, formula: Formula, extractor: Extractor) -> None:
         self.formula, self.extractor = formula, extractor
         self.intercept, self.bounds = formula.top, formula.bounds
 
-    def prepare(self, texts: Sequence[str]) -> list[Sentence]:
+    def prepare(self, texts: Sequence[str]) -> list[Reading]:
         return self.extractor.prepare(texts)
 
-    def notes(self, a: Sentence, b: Sentence) -> list[str]:
-        return word_notes((a, b), self.unknown_words)
+    def notes(self, a: Reading, b: Reading) -> list[str]:
+        [(first, second)] = self.extractor.corrected([(a, b)])
+        unknown = word_notes((first.sentence, second.sentence), self.unknown_words)
+        return self.extractor.notes(a, b) + unknown
 
-    def contributions(self, pairs: Sequence[ParsedPair]) -> pd.DataFrame:
-        measures = map(self.formula.measures, self.extractor.batches(pairs))
-        batches = list(map(self.formula.contributions, measures))
+    def contributions(self, pairs: Sequence[ReadPair]) -> pd.DataFrame:
+        batches = list(map(self.formula.contributions, self.extractor.batches(pairs)))
         return pd.DataFrame(joined(batches) if batches else {})
 
-    def compare(self, a: Sentence, b: Sentence) -> Comparison:
+    def compare(self, a: Reading, b: Reading) -> Comparison:
         """Cosines of the GCG trees' nodes, and the very links on which the score rests."""
-        alignment = align([(a, b)], self.extractor.lexicon)
+        [(a, b)] = self.extractor.corrected([(a, b)])
+        alignment = self.extractor.align([(a, b)])
         words, vectors = alignment.words, self.extractor.word_vectors(alignment.words)
         under = _words_under_nodes(words, 0), _words_under_nodes(words, 1)
         cosines = (unit(under[0] @ vectors) @ unit(under[1] @ vectors).T).clip(-1, 1)
         phrases = [(i, j, float(cosines[i, j])) for i, j in _phrase_links(words, vectors, under)]
         links = [_word_links(alignment), phrases]
-        if words.sentences[0] is not a:  # The pair was put in alphabetical order.
+        first, second = words.by_token(self.formula.word_costs(self.extractor.features(alignment)))
+        if words.readings[0] is not a:  # The pair was put in alphabetical order.
             cosines, links = cosines.T, [[(j, i, it) for i, j, it in kind] for kind in links]
-        return Comparison((a, b), "gcg", cosines, sorted(links[0]) + sorted(links[1]))
+            first, second = second, first
+        ordered = sorted(links[0]) + sorted(links[1])
+        return Comparison((a.sentence, b.sentence), "gcg", cosines, ordered, (first, second))
 
     def unknown_words(self, sentence: Sentence) -> list[str]:
         parse = sentence.dependencies
-        tokens = list(zip(parse.words, parse.lemmas, parse.upos, strict=True))
+        tokens = [(*it, "") for it in zip(parse.words, parse.lemmas, parse.upos, strict=True)]
         lexemes = zip(parse.words, self.extractor.lexicon.lexemes(tokens), strict=True)
         return [word for word, it in lexemes if not it.is_known and not is_punctuation(word)]
 

@@ -19,6 +19,14 @@ class Sides:
         for at in range(0, len(self.lengths), 2):
             yield slice(bounds[at], bounds[at + 1]), slice(bounds[at + 1], bounds[at + 2])
 
+    def couples(self, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Every ordered pair of the words under a mask that are in one sentence."""
+        words = np.flatnonzero(members)
+        side = self.of_word[words]
+        first, counts = np.searchsorted(side, side), np.bincount(side)[side]
+        others = np.arange(counts.sum()) + np.repeat(first + counts - counts.cumsum(), counts)
+        return words.repeat(counts), words[others]
+
     def total(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self.bounds[:-1], dtype=float)
 

@@ -1,6 +1,5 @@
 """The static system: trees, word vectors and WordNet."""
 
-from azmat.systems.additive.extractor import Extractor
 from azmat.systems.additive.system import additive_system
 
-SYSTEM = additive_system(Extractor)
+SYSTEM = additive_system(open_encoder=lambda _: None)

@@ -1,7 +1,10 @@
 """How an additive system's features are stored, and how it is fitted and opened."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,29 +14,43 @@ from azmat.batches import batches
 from azmat.errors import AzmatError
 from azmat.identity import identify
 from azmat.systems.additive.alignment.space import Space
-from azmat.systems.additive.extractor import Extractor
+from azmat.systems.additive.extractor import FEATURE_VERSION, Extractor
 from azmat.systems.additive.features import read_features, write_features
-from azmat.systems.additive.fitting import fit_additive
+from azmat.systems.additive.first_release.extractor import FirstExtractor
+from azmat.systems.additive.first_release.model import first_formula
+from azmat.systems.additive.fitting import Start, fit_additive
 from azmat.systems.additive.formula import Formula
 from azmat.systems.additive.scorer import AdditiveScorer
-from azmat.systems.additive.static_features import FEATURE_VERSION
 from azmat.systems.model_file import ModelFile
 from azmat.systems.system import Fitted, Resources, System, Training, prepare_pairs
 
+if TYPE_CHECKING:
+    from azmat.vectors.encoder import Encoder
 
-def additive_system(extractor: type[Extractor]) -> System:
-    return System(partial(_open, extractor), partial(_extract, extractor), _fit)
+# A fit that has no pairs to teach it structure starts from these models' conflicts.
+ASSETS = ("../../scoring/pretrained/static.azmat", "../../scoring/pretrained/contextual.azmat")
+
+OpenEncoder = Callable[[Resources], "Encoder | None"]
 
 
-def _open(extractor: type[Extractor], file: ModelFile, resources: Resources) -> AdditiveScorer:
+def additive_system(open_encoder: OpenEncoder) -> System:
+    return System(partial(_open, open_encoder), partial(_extract, open_encoder), _fit)
+
+
+def _open(open_encoder: OpenEncoder, file: ModelFile, resources: Resources) -> AdditiveScorer:
     if file.settings["features"] > FEATURE_VERSION:
         raise AzmatError(f"the model {file.name} has a later release's features. Upgrade AZMAT.")
+    is_first = file.settings["features"] == 1
+    formula = (first_formula if is_first else Formula.from_settings)(file.settings)
     space = Space(file.arrays["mean"], file.arrays["axes"])
-    return AdditiveScorer(Formula.from_settings(file.settings), extractor(resources, space))
+    extractor = (FirstExtractor if is_first else Extractor)(
+        resources, open_encoder(resources), space
+    )
+    return AdditiveScorer(formula, extractor)
 
 
-def _extract(kind: type[Extractor], training: Training) -> None:
-    extractor = kind(training.resources)
+def _extract(open_encoder: OpenEncoder, training: Training) -> None:
+    extractor = Extractor(training.resources, open_encoder(training.resources))
     write_arrays(training.features / "space.npz", asdict(extractor.lexicon.space))
     chunks = (prepare_pairs(extractor.prepare, it) for it in batches(training.texts, 500))
     features = (batch for chunk in chunks for batch in extractor.batches(chunk))
@@ -42,16 +59,11 @@ def _extract(kind: type[Extractor], training: Training) -> None:
 
 def _fit(training: Training) -> Fitted:
     name, pairs = training.name, training.pairs
+    pairs = pairs.assign(purpose=pairs.get("purpose", "ratings"))
     penalties = training.params[name]["penalties"]
-    fit = fit_additive(
-        lambda: read_features(training.features / "features.parquet"),
-        pairs["gold"],
-        pairs["domain"].tolist(),
-        training.folds,
-        penalties,
-        training.bounds,
-        groups=pairs["dataset"].tolist(),
-    )
+    chunks = partial(read_features, training.features / "features.parquet")
+    start = _start(training, teaches_structure=(pairs["purpose"] == "structure").any())
+    fit = fit_additive(chunks, pairs, training.folds, penalties, training.bounds, start)
     settings = {"features": FEATURE_VERSION, "penalty": fit.penalty, **fit.formula.settings()}
     resources = {role: identify(it) for role, it in training.resources.folders.items()}
     space = read_arrays(training.features / "space.npz")
@@ -59,3 +71,18 @@ def _fit(training: Training) -> Fitted:
     tuning["chosen"] = tuning["penalty"] == fit.penalty
     file = ModelFile(name, name, settings, space, resources, {})
     return Fitted([file], fit.held_out, {"tuning": tuning})
+
+
+def _start(training: Training, teaches_structure: bool) -> Start:
+    if training.start is not None:
+        if training.start.settings["features"] != FEATURE_VERSION:
+            raise AzmatError(
+                f"the model {training.start.name} has another release's features, so it cannot be "
+                f"adapted. Start from {training.name}."
+            )
+        formula = Formula.from_settings(training.start.settings)
+        return Start(formula, formula.conflicts)
+    if teaches_structure:
+        return Start()
+    shipped = Path(__file__).parent / ASSETS["encoder" in training.resources.folders]
+    return Start(conflicts=Formula.from_settings(ModelFile.read(shipped).settings).conflicts)

@@ -14,9 +14,9 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import expit
 
-from azmat.systems.additive.features import Features
+from azmat.systems.additive.features import Columns, Features
 from azmat.systems.additive.ratings import Ratings
-from azmat.systems.additive.sides import both, greater, lesser
+from azmat.systems.additive.sides import Sides, both, greater, lesser
 
 # These enter as piecewise-linear curves, with one coefficient for the rise after each knot.
 KNOTS = {
@@ -44,6 +44,8 @@ PRIOR = {
     **{f"weight.part.{upos}": 0.5 for upos in ("NOUN", "PROPN", "VERB", "ADJ", "NUM")},
 }
 PRIOR_STRENGTH = 5.0
+# The same, for the coefficients of a model that is being adapted.
+ADAPTED_STRENGTH = 10.0
 # Gauss-Newton steps, as shares of the full step.
 STEPS = (0.6, 0.9, 0.9, 0.9)
 
@@ -58,7 +60,7 @@ class WordTable:
             if name in KNOTS:
                 for low, high in pairwise(KNOTS[name]):
                     columns[f"{name}>{low}"] = ((values - low) / (high - low)).clip(0, 1)
-            else:
+            elif name.startswith(("match.", "weight.")):
                 columns[name] = values
         halves = [sorted(n for n in columns if n.startswith(half)) for half in ("match", "weight")]
         self.names = halves[0] + halves[1]
@@ -76,21 +78,22 @@ class WordTable:
 class WordModel:
     coefficients: Mapping[str, float]
 
-    def measures(self, evidence: WordTable) -> dict[str, np.ndarray]:
+    def judge(self, table: WordTable) -> tuple[np.ndarray, np.ndarray]:
+        return table.judge(np.array([self.coefficients[name] for name in table.names]))
+
+    def measures(self, table: WordTable) -> Columns:
+        return self.summarise(table.sides, *self.judge(table))
+
+    def summarise(self, sides: Sides, match: np.ndarray, weight: np.ndarray) -> Columns:
         """Per pair, named like those of azmat.systems.additive.alignment.measures."""
-        sides = evidence.sides
-        match, weight = evidence.judge(np.array([self.coefficients[n] for n in evidence.names]))
-        missed = weight * (1 - match)
-        share, amount = sides.total(missed) / sides.total(weight), np.log1p(sides.total(missed))
-        heaviest = sides.largest(missed).astype(float)
+        missed = sides.total(weight * (1 - match))
+        share, amount = missed / sides.total(weight), np.log1p(missed)
         return {
             "unmatched share: both": 1 - sides.f_score(match, weight),
             "unmatched share: lesser": lesser(share),
             "unmatched share: greater": greater(share),
             "unmatched amount: lesser": lesser(amount),
             "unmatched amount: greater": greater(amount),
-            "heaviest unmatched word: lesser": lesser(heaviest),
-            "heaviest unmatched word: greater": greater(heaviest),
             "length: matched": np.log1p(both(sides.total(weight * match))),
         }
 
@@ -99,11 +102,14 @@ def prior(evidence: WordTable) -> np.ndarray:
     return np.array([PRIOR.get(name, 0.0) for name in evidence.names])
 
 
-def fit_word_model(evidence: WordTable, ratings: Ratings) -> WordModel:
+def fit_word_model(evidence: WordTable, ratings: Ratings, adapted: WordModel | None) -> WordModel:
     """Penalised least squares of rating = slope · F + each group's own mean."""
-    start = prior(evidence)
+    start, strength = prior(evidence), PRIOR_STRENGTH
+    if adapted:
+        start = np.array([adapted.coefficients[name] for name in evidence.names])
+        strength = ADAPTED_STRENGTH
     coefficients, target = start.copy(), ratings.centre(ratings.values)
-    damping = np.append(np.full(len(start), PRIOR_STRENGTH), 1e-6)
+    damping = np.append(np.full(len(start), strength), 1e-6)
     for step in STEPS:
         f, gradient = f_and_gradient(evidence, coefficients)
         f = ratings.centre(f)

@@ -6,12 +6,19 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from azmat.systems.additive.alignment.lexicon import Lexeme, Lexicon
-from azmat.systems.additive.alignment.relations import RELATIONS, related, written_as_one
+from azmat.systems.additive.alignment.relations import (
+    RELATIONS,
+    phrasal_synonyms,
+    related,
+    written_as_one,
+)
 from azmat.systems.additive.alignment.words import Words
 
 # Among like words, the one whose governor and neighbours also match wins, by up to this share.
 CONTEXT = 0.1
 WRITTEN_AS_ONE = 0.9
+# The least similarity at which two partners are taken to stand for the same thing.
+LINKED = 0.55
 
 
 class Alignment:
@@ -32,6 +39,15 @@ class Alignment:
             i, j, found = map(np.array, zip(*self._related, strict=True))
             np.maximum.at(strengths, np.concatenate([i, j]), np.concatenate([found, found]))
         self.relations = dict(zip(RELATIONS, strengths.T, strict=True))
+        at = list(RELATIONS).index("antonym")
+        self.antonyms = [(i, j) for i, j, found in self._related if found[at]]
+        self.linked = self.partner_similarity >= LINKED
+
+    def equate(self, words: np.ndarray) -> None:
+        """Count the words under a mask as all but matched, as "unhappy" is by "not happy"."""
+        self.nearest[words] = np.flatnonzero(words)
+        for similarity in (self.nearest_similarity, self.partner_similarity):
+            similarity[words] = similarity[words].clip(WRITTEN_AS_ONE)
 
     def _align(self, a: slice, b: slice) -> None:
         similarity = self._similarities(a, b)
@@ -65,9 +81,12 @@ class Alignment:
         for i, j, found in related(*described):
             similarity[i, j] += (1 - similarity[i, j]) * max(map(mul, found, RELATIONS.values()))
             self._related.append((a.start + i, b.start + j, found))
-        for i, j in written_as_one(first, second, right):
+        for i, j in (*written_as_one(first, second, right), *phrasal_synonyms(first, *described)):
             similarity[i, j] = max(similarity[i, j], WRITTEN_AS_ONE)
-        for j, i in written_as_one(second, first, left):
+        for j, i in (
+            *written_as_one(second, first, left),
+            *phrasal_synonyms(second, *described[::-1]),
+        ):
             similarity[i, j] = max(similarity[i, j], WRITTEN_AS_ONE)
         return similarity
 

@@ -7,13 +7,15 @@ import numpy as np
 
 from azmat.english.roles import AGENT, PATIENT
 from azmat.systems.additive.alignment.aligner import Alignment
-from azmat.systems.additive.alignment.conflicts import Conflicts
+from azmat.systems.additive.alignment.lexicon import Lexicon
+from azmat.systems.additive.alignment.places import Places
 from azmat.systems.additive.alignment.words import Words
 from azmat.systems.additive.features import Columns
 from azmat.systems.additive.sides import dots, unit
 
 # Two words that agree only along the first principal axes share a topic, not a meaning.
 BROAD_AXES = 32
+CONTENT_ZIPF = 4.5
 PARTS_OF_SPEECH = ("NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM", "PRON", "ADP", "DET", "AUX")
 _KINDS_OF_WORD = (
     "part.NOUN",
@@ -31,26 +33,50 @@ def sentence_vectors(words: Words) -> np.ndarray:
     return unit(words.sides.weighted_sums(np.ones(len(words)), words.weighted_vectors))
 
 
-def word_evidence(alignment: Alignment, sentences: np.ndarray, conflicts: Conflicts) -> Columns:
+def word_evidence(alignment: Alignment, sentences: np.ndarray, undone: np.ndarray) -> Columns:
+    """``undone`` marks the opposites and negators that cancel."""
     traits = _traits(alignment.words, sentences)
-    matches = _matches(alignment, sentences, traits)
+    matches = _matches(alignment, traits)
     # A negated antonym is as good as a synonym.
-    cancelled = conflicts.cancelled[alignment.words.sides.of_word // 2]
     opposite = matches["relation.antonym"]
-    matches["relation.synonym"] = np.maximum(matches["relation.synonym"], opposite * cancelled)
-    matches["relation.antonym"] = opposite * ~cancelled
-    traits["negator"] = traits["negator"] * ~cancelled
+    matches["relation.synonym"] = np.maximum(matches["relation.synonym"], opposite * undone)
+    matches["relation.antonym"] = opposite * ~undone
+    traits["negator"] = traits["negator"] * ~undone
     halves = {"match": matches, "weight": traits}
     return {f"{half}.{name}": it for half, named in halves.items() for name, it in named.items()}
 
 
-def _matches(alignment: Alignment, sentences: np.ndarray, traits: Columns) -> Columns:
+def change_evidence(alignment: Alignment, places: Places, lexicon: Lexicon) -> Columns:
+    """A changed word counts for more if it is concrete, or if another word has taken its slot."""
+    words, side = alignment.words, alignment.words.sides.of_word
+    differs = ~words.same(alignment.nearest)
+    is_new, slots = differs & (places.word_class > 0), places.slot * (side[-1] + 1)
+    replaced = is_new & np.isin(slots + (side ^ 1), (slots + side)[is_new])
+    along = {name: np.einsum("ij,j", words.vectors, it) for name, it in lexicon.axes.items()}
+    return {
+        "match.slot.same": places.slot == places.slot[alignment.nearest],
+        "match.slot.replaced": replaced,
+        "match.slot.similarity": replaced * alignment.nearest_similarity,
+        "weight.slot.replaced": replaced,
+        **{f"match.kind.{name}": differs * it for name, it in along.items()},
+        **{f"weight.{name}": it for name, it in along.items()},
+    }
+
+
+def mark_reversals(columns: Columns, reversals: np.ndarray) -> None:
+    """A function word that meets its opposite has no match, and weighs as a content word does."""
+    for name, values in columns.items():
+        if name.startswith("match."):
+            values[reversals] = name == "match.relation.antonym"
+    columns["weight.zipf"][reversals] = CONTENT_ZIPF
+
+
+def _matches(alignment: Alignment, traits: Columns) -> Columns:
     words, nearest, similarity = alignment.words, alignment.nearest, alignment.nearest_similarity
     sides, vectors, everyone = words.sides, words.vectors, np.arange(len(words))
     other = sides.of_word ^ 1
     differs = ~words.same(nearest)
     governors = words.governor, words.governor[nearest]
-    place = (everyone - sides.bounds[sides.of_word] + 0.5) / sides.lengths[sides.of_word]
     broad = vectors[:, :BROAD_AXES]
     return {
         "similarity": similarity,
@@ -67,12 +93,10 @@ def _matches(alignment: Alignment, sentences: np.ndarray, traits: Columns) -> Co
         "context.governor": np.where(
             words.same(*governors), 1, dots(*(vectors[g] for g in governors))
         ),
-        "context.distance": np.abs(place - place[nearest]),
         "crowding": differs * (traits["crowding"] + traits["crowding"][nearest]),
         # A changed verb may count for less than a changed noun, and so on.
         **{f"kind.{name}": differs * traits[name] for name in _KINDS_OF_WORD},
         "kind.zipf": differs * (traits["zipf"] - 5) / 2,
-        "topic": dots(vectors, sentences[other]),
         "other_length": np.log(sides.lengths[other] / 10),
     }
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from wordfreq import top_n_list
 
-from azmat.english.forms import NEGATORS, number, plain, spelled_out
+from azmat.english.forms import NEGATORS
 from azmat.english.frequency import HALF_WEIGHT, frequency
+from azmat.english.tokens import Canonical, canonical
 from azmat.english.wordnet import Entry, WordNet
 from azmat.systems.additive.alignment.space import Space
 from azmat.systems.additive.sides import unit
@@ -20,9 +21,19 @@ TRAITS = ("frequency", "number", "negator", "content", "known", "norm", "raw_nor
 # A word's crowding is its mean cosine with its few nearest among the commonest words. Where words
 # crowd together, as colours and weekdays do, a high cosine says little.
 LANDMARKS, NEIGHBOURS = 2000, 5
+# The length of a particle's vector, which is added to its verb's: "log in" nears "sign in".
+PARTICLE = 1.0
+# Directions among the word vectors, each towards some words and away from others.
+AXES = {
+    "concrete": (
+        "table dog car house water tree shirt road apple chair",
+        "idea aspect notion purpose extent manner reason basis factor issue",
+    ),
+    "light_verb": ("get make take have put give come go use keep", ""),
+}
 _WORDNET_PARTS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
 
-Token = tuple[str, str, str]  # word, lemma, universal part of speech
+Token = tuple[str, str, str, str]  # word, lemma, universal part of speech, a verb's particle
 
 
 class Description(NamedTuple):
@@ -30,12 +41,14 @@ class Description(NamedTuple):
     trigrams: frozenset[str]
     links: frozenset[str | bytes]  # the trigrams and all synsets, to rule out most pairs at once
     mention: str  # how the word would appear in another's definition
+    phrasal: list[bytes]  # the senses that a verb has with its particle
 
 
 @dataclass(slots=True)
 class Lexeme:
     form: str
     lemma: str
+    particle: str
     part: str  # WordNet's letter for the part of speech, or ""
     is_number: bool
     is_content: bool
@@ -51,6 +64,7 @@ class Lexicon:
         rows, known = vectors.lookup(top_n_list("en", LANDMARKS))
         self._landmarks = unit(space.project(rows)) * known[:, None]
         self._usual_norm = float(np.linalg.norm(rows, axis=1).sum()) / max(known.sum(), 1) or 1
+        self.axes = {name: self._axis(*ends) for name, ends in AXES.items()}
 
     def lexemes(self, tokens: Sequence[Token]) -> list[Lexeme]:
         if len(self._remembered) > REMEMBERED:
@@ -64,7 +78,7 @@ class Lexicon:
         if word.description is None:
             padded = "" if word.is_number else f"<{word.form}>"
             trigrams = frozenset([padded[i : i + 3] for i in range(len(padded) - 2)])
-            entry = self.wordnet.entry(word.lemma, word.part)
+            entry = self.wordnet.entry(word.lemma, word.part, word.particle)
             synsets = entry.senses.union(
                 entry.derived, entry.broader, entry.similar, entry.opposite
             )
@@ -72,18 +86,30 @@ class Lexicon:
             # A long word may have any ending. A very common one is in too many definitions.
             mention = f" {word.lemma}" if len(word.lemma) > 4 else f" {word.lemma} "
             is_common = word.row[TRAITS.index("frequency")] > HALF_WEIGHT
-            word.description = Description(entry, trigrams, links, "\n" if is_common else mention)
+            phrasal = self.wordnet.phrasal_senses(word.lemma, word.particle)
+            mention = "\n" if is_common else mention
+            word.description = Description(entry, trigrams, links, mention, phrasal)
         return word.description
 
+    def _axis(self, towards: str, away: str) -> np.ndarray:
+        """Long enough that words differ along it by about 1."""
+        rows, known = self.vectors.lookup(f"{towards} {away}".split())
+        signs = np.where(np.arange(len(rows)) < len(towards.split()), 1, -1) * known
+        return 3.5 * unit(signs[None] @ unit(self.space.project(rows)))[0].astype(np.float32)
+
     def _learn(self, tokens: list[Token]) -> list[Lexeme]:
-        lowers, lemmas = zip(*map(self._spelling, tokens), strict=True)
-        rows, known = self._raw_vectors([token[0] for token in tokens], lowers, lemmas)
-        values = [number(lower) for lower in lowers]
-        forms = [value or plain(lower) for value, lower in zip(values, lowers, strict=True)]
+        found, lemmas = zip(*map(self._canonical, tokens), strict=True)
+        lowers, forms, bases, kinds = zip(*found, strict=True)
+        words, _, upos, particles = zip(*tokens, strict=True)
+        is_number, is_symbol = np.array(kinds) == "quantity", np.array(kinds) == "symbol"
+        rows, known = self._raw_vectors(words, lowers, lemmas)
         vectors = self.space.project(rows)
-        for at in np.flatnonzero(~known):  # Unknown words resemble themselves and nothing else.
+        for at in np.flatnonzero(~known | is_symbol):  # These resemble nothing but themselves.
             random = np.random.default_rng(zlib.crc32(forms[at].encode(errors="replace")))
             vectors[at] = random.standard_normal(rows.shape[1]) / rows.shape[1] ** 0.5
+        if phrasal := [at for at, particle in enumerate(particles) if particle]:
+            added = self.space.project(self.vectors.lookup([particles[at] for at in phrasal])[0])
+            vectors[phrasal] += PARTICLE * unit(added)
         directions = unit(vectors)
         # The nearest of all may be the word itself.
         nearest = np.sort((directions @ self._landmarks.T).astype(np.float32))[
@@ -91,27 +117,28 @@ class Lexicon:
         ]
 
         share = np.array([frequency(lower) for lower in lowers])
-        parts = [_WORDNET_PARTS.get(upos, "") for _, _, upos in tokens]
-        is_number = np.array([value is not None for value in values])
+        parts = [_WORDNET_PARTS.get(it, "") for it in upos]
         traits = {
             "frequency": share,
             "number": is_number,
             "negator": np.array([lower in NEGATORS for lower in lowers]),
             "content": (np.array(parts) != "") | (share < HALF_WEIGHT / 4),
-            "known": known | is_number,
+            "known": known | is_number | is_symbol,
             "norm": np.linalg.norm(vectors, axis=1),
             "raw_norm": np.where(known, np.linalg.norm(rows, axis=1) / self._usual_norm, 1),
             "crowding": nearest.mean(axis=1),
         }
         table = np.column_stack([*(traits[name] for name in TRAITS), directions]).astype(np.float32)
         flags = (traits[name].tolist() for name in ("number", "content", "known"))
-        bases = [value or plain(lemma) for value, lemma in zip(values, lemmas, strict=True)]
-        return list(map(Lexeme, forms, bases, parts, *flags, table))
+        return list(map(Lexeme, forms, bases, particles, parts, *flags, table))
 
-    def _spelling(self, token: Token) -> tuple[str, str]:
-        lower, lemma = spelled_out(*token)
+    def _canonical(self, token: Token) -> tuple[Canonical, str]:
+        """Also the lemma under which to look up a vector."""
+        found = canonical(*token[:3])
         # In a headline, any word with a capital may be tagged as a name, and keep its ending.
-        return lower, self.wordnet.base_form(lemma) if token[2] == "PROPN" else lemma
+        if token[2] == "PROPN" and found.kind == "word":
+            found = found._replace(lemma=self.wordnet.base_form(found.lemma))
+        return found, found.lemma
 
     def _raw_vectors(
         self, words: Sequence[str], lowers: Sequence[str], lemmas: Sequence[str]

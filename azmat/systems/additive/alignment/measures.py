@@ -4,21 +4,21 @@ import numpy as np
 
 from azmat.english.roles import AGENT, PATIENT
 from azmat.systems.additive.alignment.aligner import Alignment
-from azmat.systems.additive.alignment.conflicts import Conflicts
-from azmat.systems.additive.alignment.phrases import Phrases
 from azmat.systems.additive.alignment.words import Words
 from azmat.systems.additive.features import Columns
 from azmat.systems.additive.sides import both, dots, greater, lesser
 
+# The column that is 0 where two sentences have the same words, case and punctuation aside.
+DIFFERENT = "not identical"
 
-def measure_pairs(alignment: Alignment, sentences: np.ndarray, conflicts: Conflicts) -> Columns:
+
+def measure_pairs(alignment: Alignment, sentences: np.ndarray) -> Columns:
     """A name's part before the colon is the contribution to which it adds."""
     words = alignment.words
     sides, information = words.sides, words.information
     same, missed = words.same(alignment.nearest), 1 - alignment.nearest_similarity
     overlap = sides.f_score(alignment.nearest_similarity, information)
-    # A conflict matters as far as the sentences would otherwise say the same.
-    at_stake = overlap**2
+    forms = words.form.tolist()
     numbers = sides.total(words.traits["number"] * ~same)
     names = sides.total((words.upos == "PROPN") * missed)
     content = sides.total(words.weight)
@@ -28,10 +28,9 @@ def measure_pairs(alignment: Alignment, sentences: np.ndarray, conflicts: Confli
         return both(sides.total(weights * missed)) / (both(sides.total(weights)) + 0.3)
 
     return {
+        DIFFERENT: np.array([forms[a] != forms[b] for a, b in sides.pairs()]),
         "word alignment: nearest": 1 - overlap,
         "word alignment: one to one": 1 - sides.f_score(alignment.partner_similarity, information),
-        "word alignment: same lemma": 1 - sides.f_score(same, information),
-        "phrase alignment": 1 - Phrases(words, words.weighted_vectors).similarity(),
         "sentence vectors": 1 - dots(sentences[::2], sentences[1::2]),
         "spelling": 1 - _trigram_cosines(words),
         "numbers: unmatched": np.minimum(both(numbers), 4),
@@ -42,9 +41,6 @@ def measure_pairs(alignment: Alignment, sentences: np.ndarray, conflicts: Confli
         "predicates: verbs": missed_share(words.upos == "VERB"),
         "arguments: agent": missed_share(words.role == AGENT),
         "arguments: patient": missed_share(words.role == PATIENT),
-        "negation": conflicts.negation * at_stake,
-        "antonyms": conflicts.antonyms * at_stake,
-        "role swap": conflicts.role_swap * at_stake,
         "length: ratio": np.log((greater(content) + 0.5) / (lesser(content) + 0.5)),
         "length: total": np.log1p(both(content)),
     }

@@ -69,3 +69,15 @@ def written_as_one(
         if 1 < len(whole) < 6 and other[j].part == "n" and (at := initials.find(whole)) >= 0:
             content = [i for i, word in enumerate(phrase) if word.is_content]
             yield from ((i, j) for i in content[at : at + len(whole)])
+
+
+def phrasal_synonyms(
+    phrase: list[Lexeme], verbs: Mapping[int, Description], others: Mapping[int, Description]
+) -> Iterator[tuple[int, int]]:
+    """Links (i, j) where a verb of ``phrase`` and its particle mean word j: call off, cancel."""
+    for i, verb in verbs.items():
+        for j, other in others.items() if verb.phrasal else ():
+            if not other.entry.senses.isdisjoint(verb.phrasal):
+                after = range(i, len(phrase))
+                yield i, j
+                yield next((at for at in after if phrase[at].form == phrase[i].particle), i), j

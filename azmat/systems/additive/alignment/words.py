@@ -2,37 +2,40 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from azmat.english.forms import is_word
+from azmat.english.clauses import PASSIVE_MARKS
 from azmat.english.frequency import HALF_WEIGHT
-from azmat.english.roles import roles
 from azmat.systems.additive.alignment.lexicon import TRAITS, Lexicon, Token
+from azmat.systems.additive.alignment.reading import Reading
 from azmat.systems.additive.sides import Sides
 from azmat.trees.dependencies import Dependencies
-from azmat.trees.sentence import Sentence
+
+DEEPEST = 4
 
 
 class Words:
     """Each array has one entry per word. Punctuation is left out, unless there is nothing else."""
 
-    def __init__(self, sentences: Sequence[Sentence], lexicon: Lexicon) -> None:
-        self.sentences = sentences
+    def __init__(self, readings: Sequence[Reading], lexicon: Lexicon) -> None:
+        self.readings, self.sentences = readings, [it.sentence for it in readings]
         tokens: list[Token] = []
         heads: list[int] = []
-        keep, governors, role = [], [], []
-        for sentence in sentences:
-            parse = sentence.dependencies
-            tokens += zip(parse.words, parse.lemmas, parse.upos, strict=True)
-            kept = list(map(is_word, parse.words))
-            keep += kept if any(kept) else [True] * len(kept)
-            its_roles, its_governors = roles(parse)
-            role += its_roles
-            governors += its_governors
-            heads += parse.heads
+        keep: list[bool] = []
+        labels: list[str] = []
+        role, governors, peers = [], [], []
+        for reading in readings:
+            tokens += reading.tokens
+            keep += reading.is_word if any(reading.is_word) else [True] * len(reading.tokens)
+            heads += reading.sentence.dependencies.heads
+            labels += reading.sentence.dependencies.labels
+            role += reading.slots.roles
+            governors += reading.slots.governors
+            peers += reading.slots.peers
 
-        with_marks = Sides(np.array([len(sentence.words) for sentence in sentences]))
+        with_marks = Sides(np.array([len(reading.tokens) for reading in readings]))
         self.sides = Sides(with_marks.total(np.array(keep)).astype(int))
         token = np.flatnonzero(keep)
         start, everyone = with_marks.bounds[self.sides.of_word], np.arange(len(token))
@@ -46,12 +49,20 @@ class Words:
 
         self.position = token - start  # in the sentence, counting punctuation
         self.head, self.governor = among_words(heads), among_words(governors)  # a root's is itself
-        self.role = np.array(role, dtype=object)[token]
-        tokens = [tokens[at] for at in token.tolist()]
-        self.upos = np.array([upos for _, _, upos in tokens])
-        self.lexemes = lexicon.lexemes(tokens)
-        self.form = _numbered([lexeme.form for lexeme in self.lexemes])
-        self.lemma = _numbered([lexeme.lemma for lexeme in self.lexemes])
+        self.peer, self.role = among_words(peers), np.array(role, dtype=object)[token]
+        marks_passive = np.array(list(map(PASSIVE_MARKS.__contains__, labels)))[token]
+        self.passive = np.bincount(self.head[marks_passive], minlength=len(token)) > 0
+        self.negations = {
+            int(word_of[first + negator]): int(word_of[first + denied])
+            for reading, first in zip(readings, with_marks.bounds, strict=False)
+            for negator, denied in reading.negations.items()
+            if keep[first + denied]
+        }
+        self.tokens = [tokens[at] for at in token.tolist()]
+        self.upos = np.array([token[2] for token in self.tokens])
+        self.lexemes = lexicon.lexemes(self.tokens)
+        self.form = numbered([lexeme.form for lexeme in self.lexemes])
+        self.lemma = numbered([lexeme.lemma for lexeme in self.lexemes])
         rows = np.array([lexeme.row for lexeme in self.lexemes])
         self.traits = dict(zip(TRAITS, rows[:, : len(TRAITS)].T.astype(float), strict=True))
         self.vectors = rows[:, len(TRAITS) :]
@@ -68,6 +79,30 @@ class Words:
         """A phrase's or a sentence's vector is the sum of these."""
         return self.vectors * (self.information * self.traits["norm"]).astype(np.float32)[:, None]
 
+    @cached_property
+    def depth(self) -> np.ndarray:
+        """How many governors lie above each word, counted up to DEEPEST."""
+        depth, above = np.zeros(len(self)), np.arange(len(self))
+        for _ in range(DEEPEST):
+            depth += self.governor[above] != above
+            above = self.governor[above]
+        return depth
+
+    def repeated(self) -> np.ndarray:
+        """The words whose lemma comes again in their sentence."""
+        keys = self.sides.of_word * len(self) + self.lemma
+        _, lemma, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        return counts[lemma] > 1
+
+    def by_token(self, values: np.ndarray) -> list[np.ndarray]:
+        """For each sentence, its words' values with a 0 for each punctuation mark."""
+        return [
+            np.bincount(self.position[start:end], values[start:end], len(reading.tokens))
+            for reading, (start, end) in zip(
+                self.readings, pairwise(self.sides.bounds), strict=True
+            )
+        ]
+
     def parse_of(self, word: int) -> Dependencies:
         return self.sentences[self.sides.of_word[word]].dependencies
 
@@ -75,6 +110,6 @@ class Words:
         return (self.form[words] == self.form[others]) | (self.lemma[words] == self.lemma[others])
 
 
-def _numbered(strings: list[str]) -> np.ndarray:
+def numbered(strings: list[str]) -> np.ndarray:
     numbers: dict[str, int] = {}
     return np.array([numbers.setdefault(string, len(numbers)) for string in strings])

@@ -33,7 +33,7 @@ def _role_changes(alignment: Alignment) -> tuple[np.ndarray, np.ndarray]:
     modifies = np.isin(words.upos, _MODIFIERS) & (words.role == "")
     role = np.where(modifies, words.role[words.head], words.role)
     its_role = role[partner]
-    changed = linked & (role != its_role) & (role != "") & (its_role != "") & ~_repeated(words)
+    changed = linked & (role != its_role) & (role != "") & (its_role != "") & ~words.repeated()
     two_changed = total(changed)[::2] >= 2
     same_words = both(total(~(words.same(partner) & linked) * words.traits["content"])) == 0
     swapped = [
@@ -59,12 +59,6 @@ def _misparsed(words: Words, role: np.ndarray, a: slice, b: slice) -> bool:
     """Whether word order is all there is to go by, as it often is in "Dog bites man"."""
     same_voice = may_be_passive(words.parse_of(a.start)) == may_be_passive(words.parse_of(b.start))
     return same_voice and not all({AGENT, PATIENT} <= set(role[side]) for side in (a, b))
-
-
-def _repeated(words: Words) -> np.ndarray:
-    keys = words.sides.of_word * len(words) + words.lemma
-    _, lemma, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    return counts[lemma] > 1
 
 
 def _turned(alignment: Alignment, side: slice) -> bool:

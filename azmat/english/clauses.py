@@ -1,0 +1,108 @@
+"""The slot that each word fills, the same however a clause is worded.
+
+A slot is a role under a governor. Conjuncts share one, as do the two sides of a symmetric
+predicate, so exchanging them moves nothing.
+"""
+
+from typing import NamedTuple
+
+from azmat.english.roles import AGENT, PATIENT, RECIPIENT, roles
+from azmat.trees.dependencies import Dependencies, dependents_of, top_down
+
+MODIFIER = "modifier"
+# A verb with such a dependent is passive.
+PASSIVE_MARKS = frozenset(("auxpass", "agent", "aux:pass", "obl:agent"))
+_MODIFIERS = frozenset(("amod", "compound", "nummod", "nmod", "advmod", "flat", "quantmod"))
+_PREDICATIVE = frozenset(("attr", "acomp", "oprd"))
+_RELATIVE = frozenset(("acl", "relcl", "acl:relcl"))
+_RELATIVE_PRONOUNS = frozenset(("WDT", "WP"))
+# Predicates that hold both ways, after Levin's (1993) classes of meeting, marrying and mixing.
+_BESIDE = "next near beside alongside opposite adjacent close across together versus vs"
+_SYMMETRIC_PREPOSITIONS = frozenset(_BESIDE.split())
+_SYMMETRIC = {
+    PATIENT: "meet marry divorce date resemble equal match border adjoin intersect overlap",
+    "with": "meet merge combine mix blend unite collide clash argue quarrel chat"
+    " talk speak converse negotiate collaborate cooperate compete fight dance share"
+    " swap exchange trade compare contrast correlate coincide overlap connect link associate"
+    " friend compatible consistent synonymous",
+    "to": "marry married engage engaged relate related similar identical equal equivalent"
+    " parallel comparable connect link talk speak chat",
+    "from": "differ different distinct separate far divorce",
+}
+_SYMMETRIC_PAIRS = frozenset(
+    (lemma, role) for role, lemmas in _SYMMETRIC.items() for lemma in lemmas.split()
+)
+
+
+class Slots(NamedTuple):
+    """One entry per word of the parse."""
+
+    roles: list[str]  # AGENT, PATIENT, a preposition, MODIFIER, or "" for none of these
+    governors: list[int]  # -1 for none
+    peers: list[int]  # one word that stands for all those with which this one may trade places
+
+
+def slots(parse: Dependencies) -> Slots:
+    found = Slots(*roles(parse), list(range(len(parse.words))))
+    dependents = dependents_of(parse.heads)
+    for word in top_down(dependents)[1:]:
+        _place(parse, dependents, found, word)
+    for word, role in enumerate(found.roles):
+        if role and role != MODIFIER and _is_symmetric(parse, role, found.governors[word]):
+            _join_counterpart(parse, dependents, found, word)
+    return found
+
+
+def _place(parse: Dependencies, dependents: list[list[int]], found: Slots, word: int) -> None:
+    """Settle a word's slot, given those of the words above it."""
+    role, governor, peer = found
+    label, head = parse.labels[word], parse.heads[word]
+    if label == "conj":
+        peer[word] = peer[head]
+        # Coordinated verbs keep their own objects, and a verb is often tagged as a noun.
+        role[word], governor[word] = role[head], governor[head]
+    elif label == "pobj":
+        above = governor[word]
+        if above >= 0 and parse.upos[above] in ("ADV", "ADP") and parse.heads[above] >= 0:
+            role[word], governor[word] = parse.words[above].lower(), governor[above]  # next to
+    elif label == "dative" and parse.upos[word] == "ADP":
+        role[word] = ""
+    elif (label in _MODIFIERS and not role[word]) or (
+        label in _PREDICATIVE and parse.upos[word] == "ADJ"
+    ):
+        role[word] = MODIFIER
+    elif label == "npadvmod" and parse.upos[word] == "PROPN" and word == head + 1:
+        role[word] = PATIENT  # A name after its verb is often taken for a day of the week.
+    elif label in ("nsubjpass", "nsubj:pass"):
+        if any(parse.labels[other] in ("dobj", "obj") for other in dependents[head]):
+            role[word] = RECIPIENT  # She was sent a letter.
+    elif label in _RELATIVE and not role[head] and parse.upos[word] == "VERB":
+        # In "a man playing" or "the dog that barked", the noun's only role is in the clause.
+        pronouns = [it for it in dependents[word] if parse.tags[it] in _RELATIVE_PRONOUNS]
+        has_agent = any(role[it] == AGENT for it in dependents[word])
+        unmarked = PATIENT if has_agent or parse.tags[word] == "VBN" else AGENT
+        role[head] = role[pronouns[0]] if pronouns else unmarked
+        governor[head], governor[word] = word, governor[head]
+
+
+def _is_symmetric(parse: Dependencies, role: str, governor: int) -> bool:
+    return governor >= 0 and (
+        role in _SYMMETRIC_PREPOSITIONS
+        or (parse.lemmas[governor].lower(), role) in _SYMMETRIC_PAIRS
+        or (parse.upos[governor] == "ADJ" and parse.lemmas[governor] in _SYMMETRIC_PREPOSITIONS)
+    )
+
+
+def _join_counterpart(
+    parse: Dependencies, dependents: list[list[int]], found: Slots, word: int
+) -> None:
+    """In "A lives next to B", give B the slot of A; in "A put B next to C", give C that of B."""
+    role, governor, peer = found
+    predicate = governor[word]
+    if parse.labels[predicate] in _PREDICATIVE:
+        predicate = parse.heads[predicate]
+    others = [it for it in dependents[predicate] if peer[it] != peer[word]]
+    counterparts = [it for wanted in (PATIENT, AGENT) for it in others if role[it] == wanted]
+    if counterparts:
+        other = counterparts[0]
+        role[word], governor[word], peer[word] = role[other], governor[other], peer[other]

@@ -1,0 +1,137 @@
+"""Words that say the contrary: negators, opposites, and quantifiers of another strength.
+
+Two contraries undo each other only where they bear on one word: "not happy" is "unhappy", and
+"A sells to B" is "B buys from A".
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from azmat.english.opposites import OPPOSITE_WORDS, QUANTIFIERS, has_converse, quantifier_gap
+from azmat.english.roles import AGENT, PATIENT
+from azmat.systems.additive.alignment.aligner import Alignment
+from azmat.systems.additive.alignment.places import Places
+from azmat.systems.additive.features import Columns
+
+_CLOSED_CLASS = frozenset(word for word, _ in OPPOSITE_WORDS) | frozenset(QUANTIFIERS)
+_NOMINAL = ("NOUN", "PROPN")
+
+
+class Contraries:
+    """Each array has one entry per word."""
+
+    def __init__(self, alignment: Alignment, places: Places) -> None:
+        self._alignment, self._words, self._places = alignment, alignment.words, places
+        size = len(self._words)
+        self.undone = np.zeros(size, bool)  # opposites and negators that cancel
+        self.turned = np.zeros(size, bool)  # converses, and the arguments that they exchange
+        self._opposed = np.zeros(size)
+        self._remote = np.zeros(size, bool)
+        self._unanswered = self._unanswered_negators()
+        function_words = list(self._function_words())
+        for a, b in (*alignment.antonyms, *function_words):
+            self._oppose(a, b)
+        # Vectors and encoders put "up" beside "down", and frequency makes light of both.
+        self.reversals = (
+            np.isin(np.arange(size), function_words) & (self._opposed > 0) & ~self.undone
+        )
+
+        verbs = self._words.head[self.reversals]  # To log out is the opposite of to log in.
+        self._opposed[verbs[self._words.upos[verbs] == "VERB"]] = 1
+
+    def columns(self) -> Columns:
+        """For the conflict model."""
+        words, sides, shared = self._words, self._words.sides, self._places.shared
+        negates, is_sure = np.zeros((2, len(words)), bool)
+        negators, denied = list(self._unanswered.values()), list(self._unanswered)
+        negates[negators], is_sure[negators] = ~self.undone[negators], shared[denied]
+        # Two negators are taken to answer each other, unless each denies what the other asserts.
+        negates &= (sides.total(negates) == 0)[sides.of_word ^ 1] | (
+            is_sure & (sides.total(negates & is_sure) > 0)[sides.of_word ^ 1]
+        )
+        opposed, is_noun = self._opposed * ~self.undone, np.isin(words.upos, _NOMINAL)
+        signs = {
+            "negation": negates,
+            "opposites: others": opposed * ~is_noun,
+            "opposites: nouns": opposed * is_noun,
+            "opposites: apart": self._remote * ~self.undone,
+        }
+        size = np.log1p(sides.total(shared))[sides.of_word] - 2
+        is_contrary = sum(signs.values()) > 0
+        scales = {"shared": size, "depth": words.depth / 2 - 0.5}
+        return {f"sign.{name}": it for name, it in signs.items()} | {
+            f"scale.contrary.{name}": it * is_contrary for name, it in scales.items()
+        }
+
+    def _unanswered_negators(self) -> dict[int, int]:
+        """Each denied word whose counterpart is not denied, and its negator."""
+        words, partner = self._words, self._alignment.partner
+        denied: dict[int, int] = {}
+        for negator, word in words.negations.items():
+            word = words.negations.get(word, word) if word != negator else word
+            if word in denied:  # She did not fail to come.
+                self.undone[[negator, denied.pop(word)]] = True
+            else:
+                denied[word] = negator
+        answered = {word for word in denied if partner[word] in denied}
+        return {word: negator for word, negator in denied.items() if word not in answered}
+
+    def _function_words(self) -> Iterator[tuple[int, int]]:
+        """Opposite particles and prepositions of one word. Also notes the quantifiers."""
+        words, alignment = self._words, self._alignment
+        by_side: dict[int, list[int]] = {}
+        for word in np.flatnonzero(~words.same(alignment.partner)).tolist():
+            if words.lexemes[word].form in _CLOSED_CLASS:
+                by_side.setdefault(words.sides.of_word[word], []).append(word)
+        for side in [side for side in by_side if side % 2 == 0]:
+            for a, b in ((a, b) for a in by_side[side] for b in by_side.get(side + 1, ())):
+                forms = words.lexemes[a].form, words.lexemes[b].form
+                if not self._in_one_place(a, b):
+                    continue
+                if forms in OPPOSITE_WORDS:
+                    yield a, b
+                else:
+                    self._opposed[[a, b]] = self._opposed[[a, b]].clip(quantifier_gap(*forms))
+
+    def _in_one_place(self, a: int, b: int) -> bool:
+        partner, head = self._alignment.partner, self._words.head
+        return partner[a] == b or partner[head[a]] == head[b]
+
+    def _oppose(self, a: int, b: int) -> None:
+        negators = [it for word in (a, b) if (it := self._negator_of(word)) is not None]
+        if len(negators) == 1 and negators[0] not in (a, b):
+            self.undone[[a, b, *negators]] = True
+        elif not self._in_one_place(a, b):
+            self._remote[[a, b]] = True
+        elif exchanged := self._exchanged_arguments(a, b):
+            self.turned[[a, b, *exchanged]] = self.undone[[a, b]] = True
+        elif self._places.slot[a] == self._places.slot[b] or self._words.upos[a] == "ADP":
+            self._opposed[[a, b]] = 1
+        else:
+            self._remote[[a, b]] = True
+
+    def _negator_of(self, word: int) -> int | None:
+        """In "not a good idea" and "did not play well", what is denied is the modifier."""
+        words, head = self._words, self._words.head[word]
+        is_denied = words.upos[word] in ("ADJ", "ADV") and words.role[head] not in (AGENT, PATIENT)
+        return self._unanswered.get(word, self._unanswered.get(head) if is_denied else None)
+
+    def _exchanged_arguments(self, a: int, b: int) -> list[int]:
+        """If two words are converses, the agent of each and its place beside the other."""
+        words, alignment = self._words, self._alignment
+        tags = (words.parse_of(word).tags[words.position[word]] for word in (a, b))
+        if not all(map(has_converse, (words.lexemes[word].lemma for word in (a, b)), tags)):
+            return []
+        found = []
+        for word in (a, b):
+            verb = word
+            while words.upos[verb] not in ("VERB", "AUX") and words.head[verb] != verb:
+                verb = words.head[verb]
+            side = words.sides.of_word[word]
+            for agent in range(*words.sides.bounds[side : side + 2]):
+                other = alignment.partner[agent]
+                is_agent = words.governor[agent] == verb and words.role[agent] == AGENT
+                if is_agent and alignment.linked[agent] and words.role[other] not in (AGENT, ""):
+                    found += [agent, other]
+        return found

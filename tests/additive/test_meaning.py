@@ -1,0 +1,155 @@
+"""How the shipped models score who did what to whom, on single cases and on generated sentences."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+import azmat
+
+# A sentence, one that means the same or nearly, and one that must score clearly lower.
+ORDERED = [
+    (
+        "The nurse sent the pilot to the baker.",
+        "The pilot was sent to the baker by the nurse.",
+        "The baker sent the nurse to the pilot.",
+    ),
+    (
+        "Plants take in carbon dioxide and release oxygen.",
+        "Plants absorb carbon dioxide and give off oxygen.",
+        "Plants take in oxygen and release carbon dioxide.",
+    ),
+    (
+        "She washed the plates and dried the cups.",
+        "She dried the cups and washed the plates.",
+        "She washed the cups and dried the plates.",
+    ),
+    (
+        "The red car hit the blue car.",
+        "The blue car was hit by the red car.",
+        "The blue car hit the red car.",
+    ),
+    ("We flew from Oslo to Rome.", "We flew to Rome from Oslo.", "We flew from Rome to Oslo."),
+    ("Acme Buys Initech", "Initech Bought By Acme", "Initech Buys Acme"),
+    ("Ann sold a car to Bob.", "Bob bought a car from Ann.", "Ann bought a car from Bob."),
+    ("Ann is taller than Bob.", "Bob is shorter than Ann.", "Bob is taller than Ann."),
+    ("He is not happy.", "He is unhappy.", "He is happy."),
+    (
+        "All students passed the exam.",
+        "Every student passed the exam.",
+        "Some students passed the exam.",
+    ),
+    ("She always walks to work.", "She usually walks to work.", "She never walks to work."),
+    ("He failed to lock the door.", "He did not lock the door.", "He locked the door."),
+    (
+        "The fisherman lost his boat in the storm.",
+        "The angler lost his vessel during the storm.",
+        "storm boat fisherman lost",
+    ),
+    (
+        "The teacher gave the children a difficult test.",
+        "The teacher gave the kids a hard exam.",
+        "test children difficult teacher gave",
+    ),
+    ("Prices went up in March.", "Prices rose in March.", "Prices went down in March."),
+    ("Please turn on the light.", "Please turn the light on.", "Please turn off the light."),
+    ("She voted for the bill.", "She voted in favor of the bill.", "She voted against the bill."),
+    ("How do I log in?", "How do I sign in?", "How do I log out?"),
+    ("He gave up smoking.", "He quit smoking.", "He took up smoking."),
+]
+LIBRARY = (
+    "The city library opened in 1921. It holds more than two million books. Readers can borrow ten"
+    " titles at a time. The reading room is quiet. A new wing for children was added last year."
+)
+FOOTBALL = (
+    "The home team won on Saturday. Their striker scored twice in the second half. The goalkeeper"
+    " saved a late penalty. Fans sang after the final whistle. The coach praised his defenders."
+)
+BOUNDED = [
+    ("The nurse sent the pilot to the baker.", "The baker sent the nurse to the pilot.", 0, 3),
+    ("The coach books the trip.", "The book coaches the trip.", 0, 3),
+    ("Dog bites man", "Man bites dog", 0, 3),
+    ("The tailor lives next to a vet.", "The vet lives next to a tailor.", 4, 5),
+    ("Cats are similar to tigers.", "Tigers are similar to cats.", 4, 5),
+    ("Ann married Bob.", "Bob married Ann.", 4, 5),
+    ("He failed to lock the door.", "He did not lock the door.", 4, 5),
+    ("She was unable to attend the meeting.", "She did not attend the meeting.", 4, 5),
+    ("Yes.", "No.", 0, 2),
+    ("🍕", "🚗", 0, 2),
+    (LIBRARY, FOOTBALL, 0, 1),
+]
+PEOPLE = ["farmer", "dentist", "singer", "soldier", "waiter", "lawyer", "tourist", "student"]
+VERBS = ["follow", "thank", "call", "help", "warn", "visit", "push", "blame"]
+OPPOSITES = [("old", "young"), ("tall", "short"), ("rich", "poor"), ("happy", "unhappy")]
+PLACES = ["garden", "station", "kitchen", "village", "library"]
+CHANGES = ("swap", "negation", "opposite", "place", "addition")
+
+
+@pytest.fixture(scope="module", params=["static", "contextual"])
+def model(request):
+    return azmat.load(request.param)
+
+
+class Frame:
+    """Who did what to whom, and where."""
+
+    def __init__(self, seed):
+        random = np.random.default_rng(seed)
+        self.agent, self.patient, self.third = random.permutation(PEOPLE)[:3]
+        self.verb, self.adjectives = random.choice(VERBS), random.choice(OPPOSITES)
+        self.past, self.places = self.verb.removesuffix("e") + "ed", random.permutation(PLACES)
+
+    def sentence(self, changes=()):
+        people = [f"{self.adjectives[int('opposite' in changes)]} {self.agent}", self.patient]
+        agent, patient = people[::-1] if "swap" in changes else people
+        verb = f"did not {self.verb}" if "negation" in changes else self.past
+        place, when = self.places[int("place" in changes)], " after lunch" * ("addition" in changes)
+        return f"The {agent} {verb} the {patient} in the {place}{when}."
+
+    def rewordings(self):
+        agent, patient = f"{self.adjectives[0]} {self.agent}", self.patient
+        past, place, third = self.past, self.places[0], self.third
+        yield self.sentence(), f"The {patient} was {past} by the {agent} in the {place}."
+        yield self.sentence(), f"In the {place}, the {agent} {past} the {patient}."
+        both = f"the {patient} and the {third}", f"the {third} and the {patient}"
+        yield tuple(f"The {agent} {past} {it}." for it in both)
+        yield tuple(f"{it.capitalize()} {past} the {agent}." for it in both)
+
+
+@pytest.mark.parametrize(("sentence", "same", "other"), ORDERED)
+def test_the_same_meaning_scores_above_another(model, sentence, same, other):
+    high, low = model.score([(sentence, same), (sentence, other)])
+    assert high > low + 0.2
+
+
+@pytest.mark.parametrize(("a", "b", "least", "most"), BOUNDED)
+def test_a_score_lies_where_people_would_put_it(model, a, b, least, most):
+    assert least <= model.score([(a, b)])[0] < most
+
+
+def test_an_opposite_elsewhere_cancels_no_negation(model):
+    others = ["A woman is not playing", "A woman is playing", "A man is not playing"]
+    both, *single = model.score([("A man is playing a guitar", f"{it} a guitar") for it in others])
+    assert both < min(single) - 0.2
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_further_difference_does_not_raise_a_score(model, seed):
+    frame = Frame(seed)
+    sets = [frozenset(it) for size in range(4) for it in combinations(CHANGES, size)]
+    pairs = [(frame.sentence(), frame.sentence(changes)) for changes in sets]
+    scores = dict(zip(sets, model.score(pairs), strict=True))
+    rises = [
+        (frame.sentence(changes), change)
+        for changes in sets
+        for change in changes
+        if scores[changes] > scores[changes - {change}]
+    ]
+    assert not rises
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_passive_a_moved_adjunct_or_reordered_conjuncts_cost_little(model, seed):
+    frame = Frame(seed)
+    assert min(model.score(list(frame.rewordings()))) > 4.3
+    assert model.score([(frame.sentence(), frame.sentence(["swap"]))])[0] < 3.2

@@ -1,0 +1,57 @@
+import pytest
+
+from azmat.english.clauses import slots
+from azmat.english.negation import negations
+from azmat.english.opposites import quantifier_gap
+from azmat.english.phrasal import particles
+
+
+@pytest.fixture
+def parse(parser):
+    return lambda text: next(parser.parse([text])).dependencies
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "role", "governor"),
+    [
+        ("The baker was sent a letter by the nurse.", "baker", "to", "sent"),
+        ("The baker was sent a letter by the nurse.", "nurse", "agent", "sent"),
+        ("She fed the cat and the dog.", "dog", "patient", "fed"),
+        ("There is a man playing a guitar.", "man", "agent", "playing"),
+        ("The tailor lives next to a vet.", "vet", "agent", "lives"),
+        ("She compared the copy with the original.", "original", "patient", "compared"),
+        ("The old dog barked.", "old", "modifier", "dog"),
+    ],
+)
+def test_slots(parse, text, word, role, governor):
+    parsed = parse(text)
+    found, at = slots(parsed), parsed.words.index(word)
+    assert (found.roles[at], parsed.words[found.governors[at]]) == (role, governor)
+
+
+@pytest.mark.parametrize(
+    ("text", "denied"),
+    [
+        ("She does not swim.", ["swim"]),
+        ("No student passed.", ["passed"]),
+        ("He is not happy.", ["happy"]),
+        ("There is no man playing a guitar.", ["playing"]),
+        ("He refused to sign.", ["sign"]),
+        ("She left without her coat.", ["coat"]),
+        ("He failed the test.", []),
+        ("It is not only cheap.", []),
+    ],
+)
+def test_negations(parse, text, denied):
+    parsed = parse(text)
+    assert [parsed.words[word] for word in negations(parsed).values()] == denied
+
+
+def test_particles_may_stand_apart_and_are_not_prepositions(parse):
+    assert particles(parse("Turn the light off.")) == {0: 3}
+    assert particles(parse("She lives in Rome.")) == {}
+
+
+def test_quantifiers_differ_by_their_distance_on_one_scale():
+    others = ("every", "most", "some", "never", "dog")
+    assert [quantifier_gap("all", other) for other in others] == [0, 0.5, 1, 0, 0]
