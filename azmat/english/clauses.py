@@ -63,7 +63,9 @@ def _place(parse: Dependencies, dependents: list[list[int]], found: Slots, word:
         role[word], governor[word] = role[head], governor[head]
     elif label == "pobj":
         above = governor[word]
-        if above >= 0 and parse.upos[above] in ("ADV", "ADP") and parse.heads[above] >= 0:
+        if parse.labels[head] == "agent":
+            role[word] = AGENT
+        elif above >= 0 and parse.upos[above] in ("ADV", "ADP") and parse.heads[above] >= 0:
             role[word], governor[word] = parse.words[above].lower(), governor[above]  # next to
     elif label == "dative" and parse.upos[word] == "ADP":
         role[word] = ""

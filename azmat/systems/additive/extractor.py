@@ -104,7 +104,7 @@ class Extractor:
         if self.encoder is not None:
             states = encode(self.encoder, words, self.spell)
             features |= state_features(alignment, states) | contrast_features(alignment, states)
-        mark_reversals(features.words, contraries.reversals)
+        mark_reversals(features.words, contraries.reversal)
         return features
 
     def word_vectors(self, words: Words) -> np.ndarray:

@@ -5,6 +5,7 @@ Two contraries undo each other only where they bear on one word: "not happy" is 
 """
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
@@ -26,19 +27,16 @@ class Contraries:
         size = len(self._words)
         self.undone = np.zeros(size, bool)  # opposites and negators that cancel
         self.turned = np.zeros(size, bool)  # converses, and the arguments that they exchange
-        self._opposed = np.zeros(size)
-        self._remote = np.zeros(size, bool)
-        self._unanswered = self._unanswered_negators()
-        function_words = list(self._function_words())
-        for a, b in (*alignment.antonyms, *function_words):
-            self._oppose(a, b)
         # Vectors and encoders put "up" beside "down", and frequency makes light of both.
-        self.reversals = (
-            np.isin(np.arange(size), function_words) & (self._opposed > 0) & ~self.undone
-        )
-
-        verbs = self._words.head[self.reversals]  # To log out is the opposite of to log in.
-        self._opposed[verbs[self._words.upos[verbs] == "VERB"]] = 1
+        self.reversal = np.zeros(size)  # how far a function word meets its opposite, up to 1
+        self._opposed, self._remote = np.zeros((2, size), bool)
+        self._unanswered = self._unanswered_negators()
+        for a, b in alignment.antonyms:
+            if not self._cancel(a, b):
+                is_direct = self._in_one_place(a, b) and places.slot[a] == places.slot[b]
+                (self._opposed if is_direct else self._remote)[[a, b]] = True
+        for a, b in self._function_words():
+            self._reverse(a, b)
 
     def columns(self) -> Columns:
         """For the conflict model."""
@@ -78,38 +76,38 @@ class Contraries:
         return {word: negator for word, negator in denied.items() if word not in answered}
 
     def _function_words(self) -> Iterator[tuple[int, int]]:
-        """Opposite particles and prepositions of one word. Also notes the quantifiers."""
-        words, alignment = self._words, self._alignment
+        """Particles, prepositions and quantifiers that stand in each other's place."""
+        words = self._words
         by_side: dict[int, list[int]] = {}
-        for word in np.flatnonzero(~words.same(alignment.partner)).tolist():
+        for word in np.flatnonzero(~words.same(self._alignment.partner)).tolist():
             if words.lexemes[word].form in _CLOSED_CLASS:
                 by_side.setdefault(words.sides.of_word[word], []).append(word)
-        for side in [side for side in by_side if side % 2 == 0]:
-            for a, b in ((a, b) for a in by_side[side] for b in by_side.get(side + 1, ())):
-                forms = words.lexemes[a].form, words.lexemes[b].form
-                if not self._in_one_place(a, b):
-                    continue
-                if forms in OPPOSITE_WORDS:
-                    yield a, b
-                else:
-                    self._opposed[[a, b]] = self._opposed[[a, b]].clip(quantifier_gap(*forms))
+        for side in (side for side in by_side if side % 2 == 0):
+            couples = product(by_side[side], by_side.get(side + 1, ()))
+            yield from (couple for couple in couples if self._in_one_place(*couple))
+
+    def _reverse(self, a: int, b: int) -> None:
+        lexemes, head = self._words.lexemes, self._words.head
+        forms = lexemes[a].form, lexemes[b].form
+        if forms not in OPPOSITE_WORDS:
+            self.reversal[[a, b]] = self.reversal[[a, b]].clip(quantifier_gap(*forms))
+        elif not self._cancel(a, b):
+            # A particle reverses its verb with it: to log out is not to log in.
+            verbs = [head[it] for it in (a, b) if lexemes[head[it]].particle == lexemes[it].form]
+            self.reversal[verbs], self.reversal[[a, b]] = 0.5, 1
 
     def _in_one_place(self, a: int, b: int) -> bool:
         partner, head = self._alignment.partner, self._words.head
         return partner[a] == b or partner[head[a]] == head[b]
 
-    def _oppose(self, a: int, b: int) -> None:
+    def _cancel(self, a: int, b: int) -> bool:
+        """Note whether two opposites are undone, by a negator or by an exchange of arguments."""
         negators = [it for word in (a, b) if (it := self._negator_of(word)) is not None]
         if len(negators) == 1 and negators[0] not in (a, b):
             self.undone[[a, b, *negators]] = True
-        elif not self._in_one_place(a, b):
-            self._remote[[a, b]] = True
-        elif exchanged := self._exchanged_arguments(a, b):
+        elif self._in_one_place(a, b) and (exchanged := self._exchanged_arguments(a, b)):
             self.turned[[a, b, *exchanged]] = self.undone[[a, b]] = True
-        elif self._places.slot[a] == self._places.slot[b] or self._words.upos[a] == "ADP":
-            self._opposed[[a, b]] = 1
-        else:
-            self._remote[[a, b]] = True
+        return bool(self.undone[a])
 
     def _negator_of(self, word: int) -> int | None:
         """In "not a good idea" and "did not play well", what is denied is the modifier."""

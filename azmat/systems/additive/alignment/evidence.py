@@ -15,7 +15,7 @@ from azmat.systems.additive.sides import dots, unit
 
 # Two words that agree only along the first principal axes share a topic, not a meaning.
 BROAD_AXES = 32
-CONTENT_ZIPF = 4.5
+_REVERSED = {"match.relation.antonym": 1.0, "weight.zipf": 4.5}
 PARTS_OF_SPEECH = ("NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM", "PRON", "ADP", "DET", "AUX")
 _KINDS_OF_WORD = (
     "part.NOUN",
@@ -63,12 +63,12 @@ def change_evidence(alignment: Alignment, places: Places, lexicon: Lexicon) -> C
     }
 
 
-def mark_reversals(columns: Columns, reversals: np.ndarray) -> None:
+def mark_reversals(columns: Columns, reversal: np.ndarray) -> None:
     """A function word that meets its opposite has no match, and weighs as a content word does."""
-    for name, values in columns.items():
-        if name.startswith("match."):
-            values[reversals] = name == "match.relation.antonym"
-    columns["weight.zipf"][reversals] = CONTENT_ZIPF
+    words = np.flatnonzero(reversal)
+    targets = {name: 0.0 for name in columns if name.startswith("match.")}
+    for name, target in (targets | _REVERSED).items():
+        columns[name][words] += reversal[words] * (target - columns[name][words])
 
 
 def _matches(alignment: Alignment, traits: Columns) -> Columns:
