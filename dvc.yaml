@@ -58,6 +58,14 @@ stages:
       outs:
         - data/raw/${key}
 
+  download_structure:
+    desc: 1. Download the pairs that teach structure.
+    cmd: sh workflow/stage download structure
+    deps:
+      - data/plans/download-structure.json
+    outs:
+      - data/raw/structure
+
   download_parser:
     desc: 1. Download the parser.
     cmd: sh workflow/stage download_parser
@@ -139,6 +147,16 @@ stages:
         - data/raw/parser
       outs:
         - data/sets/${key}: *derived
+
+  parse_structure:
+    desc: 2. Read and parse the pairs that teach structure.
+    cmd: sh workflow/stage parse_set structure
+    deps:
+      - data/plans/parse_set-structure.json
+      - data/raw/structure
+      - data/raw/parser
+    outs:
+      - data/sets/structure: *derived
 
   parse_own:
     foreach: ${data.own_test}

@@ -2,7 +2,7 @@
 
 # module      defines SYSTEM
 # resources   its roles: parser, vectors, vectors.U and so on, wordnet, encoder
-# needs       one more artifact that its features are made from
+# needs       one more artifact that its features are made from; a data set's pairs also train it
 # model       where the pipeline saves it: a file, or a folder for several models
 # Optional:
 # extract     the parameters that its features read
@@ -22,13 +22,13 @@ systems:
     module: azmat.systems.additive.static
     resources: [parser, vectors, wordnet]
     fit: [static]
-    needs: data/parsed/pairs.parquet
+    needs: data/sets/structure
     model: data/models/static.azmat
   contextual:
     module: azmat.systems.additive.contextual
     resources: [parser, vectors, wordnet, encoder]
     fit: [contextual]
-    needs: data/parsed/pairs.parquet
+    needs: data/sets/structure
     model: data/models/contextual.azmat
   encoder-cosine:
     module: azmat.systems.encoder_cosine

@@ -3,7 +3,10 @@
 import re
 from math import sqrt
 
-from azmat.english.frequency import word_weights
+from azmat.english.frequency import uncontracted, word_weights
+
+# Words as a parser cuts them: "don't" is "do" and "n't".
+_WORD = re.compile(r"\w+?(?=n['’]t\b)|n['’]t\b|(?<=\w)['’](?:s|d|m|re|ve|ll)\b|\w+")
 
 
 def token_cosine(a: str, b: str) -> float:
@@ -14,7 +17,7 @@ def token_cosine(a: str, b: str) -> float:
 
 def weighted_overlap(a: str, b: str) -> float:
     """Dice's coefficient of the lower-cased words, with frequent words weighing less."""
-    first, second = (set(re.findall(r"\w+", text.casefold())) for text in (a, b))
+    first, second = (set(uncontracted(_WORD.findall(text.casefold()))) for text in (a, b))
     shared, *each = (word_weights(sorted(words)).sum() for words in (first & second, first, second))
     return float(2 * shared / sum(each)) if shared else 0.0
 

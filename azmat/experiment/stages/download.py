@@ -16,7 +16,8 @@ def run(job: Job) -> None:
     except Unavailable as error:
         if target == layout.SEMEVAL:
             raise
-        again = f"To try again, run `dvc repro --force --single-item download@{name}`."
+        stage = "download_structure" if name == layout.STRUCTURE else f"download@{name}"
+        again = f"To try again, run `dvc repro --force --single-item {stage}`."
         say(f"{error}\nThe report is built without it. {again}")
         why = f"It was in no mirror and could not be downloaded. {again}"
     with atomic(target) as folder:

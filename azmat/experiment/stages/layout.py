@@ -33,6 +33,7 @@ REPORT = DATA / "report"
 
 # As the name of a set: the training pairs, and what goes before the name of a user's file.
 TRAINING, OWN = "training", "own-"
+STRUCTURE = "structure"  # a set that only trains
 
 
 def set_folder(name: str) -> Path:

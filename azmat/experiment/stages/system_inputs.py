@@ -1,8 +1,11 @@
 """What the stages give a system."""
 
+from collections import ChainMap
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+
+import pandas as pd
 
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import read_pairs
@@ -13,9 +16,10 @@ from azmat.trees.sentence import Sentence
 from azmat.trees.table import read_sentences
 
 
-def resources_of(job: Job, name: str = layout.TRAINING) -> Resources:
-    """Parses come from the data set ``name``. Only a text that it lacks goes to the parser."""
-    stored = cache(lambda: read_sentences(layout.set_folder(name) / "trees"))
+def resources_of(job: Job, *names: str) -> Resources:
+    """Parses come from the named data sets. Only a text that they lack goes to the parser."""
+    folders = [layout.set_folder(name) / "trees" for name in names]
+    stored = cache(lambda: ChainMap(*map(read_sentences, folders)))  # type: ignore[arg-type]
     parser = CachingParser(layout.PARSER)
 
     def parse(texts: Sequence[str]) -> list[Sentence]:
@@ -26,5 +30,9 @@ def resources_of(job: Job, name: str = layout.TRAINING) -> Resources:
 
 
 def training_of(job: Job, features: Path) -> Training:
+    """If the system needs a data set, that set's pairs follow the training pairs."""
     needs = Path(job.declared["needs"])
-    return Training(job.items[0], read_pairs(), job.params, resources_of(job), features, needs)
+    names = [layout.TRAINING, *[needs.name] * (needs.parent == layout.SETS)]
+    ratings, *more = map(read_pairs, names)
+    pairs = pd.concat([ratings.assign(purpose="ratings"), *filter(len, more)], ignore_index=True)
+    return Training(job.items[0], pairs, job.params, resources_of(job, *names), features, needs)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from azmat.catalog import DATASETS, SYSTEMS
-from azmat.experiment.stages.layout import OWN, TRAINING
+from azmat.experiment.stages.layout import OWN, STRUCTURE, TRAINING
 from azmat.workspace.references import FILE_KEYS, names_at
 
 # Raised when dvc.yaml and the package must change together; `azmat init` then updates the former.
@@ -78,16 +78,19 @@ def _fixed(params: dict[str, Any]) -> Iterator[Recipe]:
 def _for_data_sets(params: dict[str, Any]) -> Iterator[Recipe]:
     data = params["data"]
     modules = DATASETS | {"semeval": f"azmat.datasets.{data['source']}"}
+    modules[STRUCTURE] = "azmat.datasets.structure"
+    # Without SemEval, a fit keeps the structure that the shipped models learned from these pairs.
+    used = {"semeval": True, STRUCTURE: data["source"] == "semeval" and bool(data["train_domains"])}
     for name, module in modules.items():
-        used = {"used": name == "semeval" or bool({"all", name} & set(data["benchmarks"]))}
-        yield Recipe(("download", name), module=module, declared=used, **_DOWNLOAD)
+        declared = {"used": used.get(name, bool({"all", name} & set(data["benchmarks"])))}
+        yield Recipe(("download", name), module=module, declared=declared, **_DOWNLOAD)
     for name in (*modules, *_own_sets(params)):
         files = _files_named(params, "parser.own_parses")
         if (file := name.removeprefix(OWN)) != name:
             files[file] = params["files"][file]
         keys, module = ("parser.own_parses",), modules.get(name, "")
         yield Recipe(("parse_set", name), keys, files, module, parses=True, minutes=480)
-    for name in (TRAINING, *modules, *_own_sets(params)):
+    for name in (TRAINING, *DATASETS, *_own_sets(params)):
         yield Recipe(("pool", name), ("seed", "vectors", "matrices"))
         for composer, path in params["composers"].items():
             yield Recipe(

@@ -14,6 +14,8 @@ PACKAGE = Path(__file__).resolve().parents[2]
 # such as requests and pyarrow, are left out, so that upgrading them costs no recomputation.
 SHAPING = {
     "charset_normalizer": ("charset-normalizer",),
+    "dateutil": ("python-dateutil",),
+    "ftfy": ("ftfy",),
     "jinja2": ("jinja2",),
     "matplotlib": ("matplotlib",),
     "nltk": ("nltk",),
@@ -21,10 +23,14 @@ SHAPING = {
     "onnxruntime": ("onnxruntime",),
     "openpyxl": ("openpyxl",),
     "pandas": ("pandas",),
+    "pint": ("pint",),
+    "rapidfuzz": ("rapidfuzz",),
     "scipy": ("scipy",),
     "sklearn": ("scikit-learn",),
     "spacy": ("spacy", "thinc"),
+    "text_to_num": ("text2num",),
     "tokenizers": ("tokenizers",),
+    "whisper_normalizer": ("whisper-normalizer",),
     "wordfreq": ("wordfreq",),
 }
 
