@@ -7,7 +7,7 @@ import pandas as pd
 from azmat.datasets import paws, sts3k
 from azmat.datasets.dataset import Dataset, number_pairs
 from azmat.identity import identify
-from azmat.resources.cache import cached, copy_intact
+from azmat.resources.cache import cached, copy_files
 
 PARTS = {"sts3k": sts3k.DATASET, "paws": paws.DATASET}
 
@@ -17,7 +17,7 @@ def fetch_structure() -> Path:
 
     def build(folder: Path) -> None:
         for name, source in sources.items():
-            copy_intact(source, folder / name)
+            copy_files(source, folder / name)
 
     return cached("structure", "".join(identify(it).sha256[:8] for it in sources.values()), build)
 
