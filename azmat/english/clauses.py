@@ -82,7 +82,8 @@ def _place(parse: Dependencies, dependents: list[list[int]], found: Slots, word:
         # In "a man playing" or "the dog that barked", the noun's only role is in the clause.
         pronouns = [it for it in dependents[word] if parse.tags[it] in _RELATIVE_PRONOUNS]
         has_agent = any(role[it] == AGENT for it in dependents[word])
-        unmarked = PATIENT if has_agent or parse.tags[word] == "VBN" else AGENT
+        has_object = any(parse.labels[it] in ("dobj", "obj", "oprd") for it in dependents[word])
+        unmarked = PATIENT if has_agent or (parse.tags[word] == "VBN" and not has_object) else AGENT
         role[head] = role[pronouns[0]] if pronouns else unmarked
         governor[head], governor[word] = word, governor[head]
 

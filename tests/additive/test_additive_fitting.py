@@ -94,7 +94,7 @@ def test_twenty_pairs_are_enough(features, gold, own_domains):
     assert pearson(gold[~few], scores[~few]) > 0.75
 
 
-def test_a_fit_may_learn_from_a_sample_of_chunks(features, gold, monkeypatch):
+def test_the_word_model_may_learn_from_a_sample_of_chunks(features, gold, monkeypatch):
     monkeypatch.setattr(additive_fitting, "MOST_PAIRS", 30)
     pair = np.arange(len(gold))
     chunks = [features.select(pair // 7 == part) for part in np.unique(pair // 7)]
@@ -153,7 +153,7 @@ def test_an_adapted_model_keeps_its_ranking_and_takes_the_new_scale(features, go
     shipped = Formula.from_settings(ModelFile.read(PRETRAINED / "static.azmat").settings)
     before, few = shipped.predict(features), np.arange(len(gold)) % 4 == 0
     lenient = 40 + 12 * before
-    start = Start(shipped, shipped.conflicts)
+    start = Start(shipped.words, shipped.curves, shipped.conflicts)
     after = fit(features.select(few), lenient[few], (0, 100), start=start).formula.predict(features)
     assert pearson(before, after) > 0.99
     assert np.abs(after - lenient).mean() < 2.5

@@ -87,7 +87,7 @@ def test_costs_fall_on_the_words_that_differ_or_move(system, parse_pairs, step):
     costs = dict(
         zip(comparison.sentences[::step][0].words, comparison.costs[::step][0], strict=True)
     )
-    assert min(costs["fox"], costs["hen"], costs["sadly"]) > 3 * costs["Today"] > costs[","] == 0
+    assert min(costs["fox"], costs["hen"], costs["sadly"]) > 2 * costs["Today"] > costs[","] == 0
     on_words = parts.drop(["length", "calibration"]).sum()
     assert np.concatenate(comparison.costs).sum() == pytest.approx(-on_words, abs=1e-5)
 

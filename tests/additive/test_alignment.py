@@ -32,7 +32,7 @@ def test_rare_words_weigh_most_and_punctuation_nothing():
         ("the puppy", "the dog", "hypernym"),
         ("it is hot", "it is cold", "antonym"),
         ("the kitten", "the cat", "definition"),
-        ("the colour", "the color", "spelling"),
+        ("the tsar", "the tsarina", "spelling"),
         ("the keeper", "the zookeeper", "affix"),
     ],
 )

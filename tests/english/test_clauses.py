@@ -19,7 +19,7 @@ def parse(parser):
         ("She fed the cat and the dog.", "dog", "patient", "fed"),
         ("There is a man playing a guitar.", "man", "agent", "playing"),
         ("The tailor lives next to a vet.", "vet", "agent", "lives"),
-        ("She compared the copy with the original.", "original", "patient", "compared"),
+        ("She mixed the flour with the sugar.", "sugar", "patient", "mixed"),
         ("The old dog barked.", "old", "modifier", "dog"),
     ],
 )

@@ -20,8 +20,6 @@ from azmat.systems.additive.ratings import Ratings
 SIGN, SCALE = "sign.", "scale."
 # How firmly signs and scales are held at 0 when they are learned afresh, or else at their start.
 FRESH, INHERITED = (3.0, 3.0), (3000.0, 300.0)
-# What a paraphrase label counts for, against a rating.
-LABEL_WEIGHT = 0.05
 ITERATIONS = 80
 
 
@@ -82,7 +80,7 @@ def fit_conflict_model(
     count, size, groups = len(table.sign_names), len(table.names), ratings.groups
     centre = np.array([start.coefficients[name] if start else 0 for name in table.names])
     firmness = np.repeat(INHERITED if start else FRESH, [count, size - count])
-    label_weights, is_paraphrase = LABEL_WEIGHT * labels.weights, labels.values > 0
+    label_weights, is_paraphrase = labels.weights, labels.values > 0
     unit = np.repeat([0.02, 0.2, 0.5], [count, size - count, 2])  # so that all steps are alike
 
     def loss(steps: np.ndarray) -> tuple[float, np.ndarray]:

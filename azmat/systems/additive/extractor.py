@@ -93,7 +93,11 @@ class Extractor:
         words, sentences = alignment.words, sentence_vectors(alignment.words)
         places = Places(alignment)
         contraries = Contraries(alignment, places)
-        alignment.equate(contraries.undone)
+        # The "was" and "by" of a passive say nothing that its active does not.
+        alignment.equate(
+            contraries.undone
+            | (words.marks_passive & (places.revoiced & places.shared)[words.head])
+        )
         columns = {
             **word_evidence(alignment, sentences, contraries.undone),
             **change_evidence(alignment, places, self.lexicon),

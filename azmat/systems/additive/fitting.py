@@ -13,17 +13,17 @@ import pandas as pd
 
 from azmat.stats.correlation import summarise
 from azmat.systems.additive.conflict_model import ConflictModel, SignTable, fit_conflict_model
-from azmat.systems.additive.features import Columns, Features, concatenate, selected
-from azmat.systems.additive.formula import Formula, fit_curves
+from azmat.systems.additive.features import Columns, Features, concatenate, joined, selected
+from azmat.systems.additive.formula import Curves, Formula, fit_curves
 from azmat.systems.additive.ratings import SCALE, Ratings, domain_weights
-from azmat.systems.additive.word_model import WordTable, fit_word_model
+from azmat.systems.additive.word_model import WordModel, WordTable, fit_word_model
 
-# A fit learns from at most this many pairs, so that only their words are held in memory.
+# The word and conflict models learn from at most this many pairs, whose words are held in memory.
 MOST_PAIRS = 25_000
 # With smaller domains than this, penalties are compared on all pairs pooled.
 SMALLEST_DOMAIN = 20
-# What a rated pair that is there to teach structure counts for, against any other.
-STRUCTURE_WEIGHT = 0.5
+# What a pair that is there to teach structure counts for, against any other: rated, or labelled.
+STRUCTURE_WEIGHT, LABEL_WEIGHT = 0.5, 0.05
 TURNS = 2
 
 Chunks = Callable[[], Iterable[Features]]
@@ -38,9 +38,10 @@ class Fit:
 
 
 class Start(NamedTuple):
-    """What a fit shrinks towards: a whole model, only its conflicts, or neither."""
+    """What a fit shrinks towards: a whole model, only its conflicts, or nothing learned."""
 
-    formula: Formula | None = None
+    words: WordModel | None = None
+    curves: Curves | None = None
     conflicts: ConflictModel | None = None
 
 
@@ -53,67 +54,91 @@ def fit_additive(
     start: Start,
 ) -> Fit:
     """``pairs`` has gold, domain, purpose, and dataset: pairs that may have their own mean."""
-    chosen = np.random.default_rng(0).permutation(len(pairs)) < MOST_PAIRS
-    sample = _Sample(concatenate(list(selected(chunks(), chosen))), pairs[chosen])
+    fixed = joined([chunk.pairs for chunk in chunks()])
+    # One round per fold, and a last one that holds nothing out.
+    outside = [folds == fold for fold in np.unique(folds)] + [np.zeros(len(pairs), bool)]
+    rounds = [_Round.of(pairs, ~held, fixed, bounds) for held in outside]
+    models = _word_level_models(chunks, rounds, float(np.median(penalties)), start)
+    tables = ((WordTable(chunk), SignTable(chunk)) for chunk in chunks())
+    learned = [[(w.measures(words), c.kept(signs)) for w, c in models] for words, signs in tables]
     held_out = np.empty((len(penalties), len(pairs)))
-    for fold in np.unique(folds):
-        formulas = sample.fit((folds != fold)[chosen], penalties, bounds, start)
-        unseen = [
-            [it.predict(chunk) for it in formulas] for chunk in selected(chunks(), folds == fold)
-        ]
-        held_out[:, folds == fold] = np.concatenate(unseen, axis=1)
+    for at, (it, held) in enumerate(zip(rounds, outside, strict=True)):
+        measures = fixed | joined([chunk[at][0] for chunk in learned])
+        kept = np.concatenate([chunk[at][1] for chunk in learned])
+        curves = fit_curves(measures, it.before(kept), penalties, start.curves)
+        scores = np.array([each.scores(measures) * kept for each in curves]).clip(0, SCALE)
+        held_out[:, held] = it.bottom + (it.top - it.bottom) * scores[:, held] / SCALE
     rated = (pairs["purpose"] == "ratings").to_numpy()
     tuning = [_correlation(pairs[rated], predictions[rated]) for predictions in held_out]
     # Ties, and correlations that are undefined throughout, go to the stronger penalty.
     best = max(range(len(penalties)), key=lambda i: (tuning[i] or -1, penalties[i]))
-    formulas = sample.fit(np.ones(chosen.sum(), bool), penalties, bounds, start)
-    return Fit(formulas[best], penalties[best], held_out[best], tuning)
+    words, conflicts = models[-1]
+    formula = Formula(words, curves[best], conflicts, it.bottom, it.top)
+    return Fit(formula, penalties[best], held_out[best], tuning)
 
 
-class _Sample:
-    def __init__(self, features: Features, pairs: pd.DataFrame) -> None:
-        self.gold, self.groups = pairs["gold"].to_numpy(float), pd.factorize(pairs["dataset"])[0]
-        self.is_structure = (pairs["purpose"] == "structure").to_numpy()
-        kinds = pairs.groupby("dataset")["gold"].transform("nunique").to_numpy()
-        self.is_label = self.is_structure & (kinds <= 2)
-        self.weights = np.where(self.is_label, 1, STRUCTURE_WEIGHT)
-        self.weights[~self.is_structure] = domain_weights(
-            pd.factorize(pairs["domain"][~self.is_structure])[0]
+class _Round(NamedTuple):
+    """What one fit learns from, with ratings rescaled from ``bottom`` and ``top`` to 0 and 5."""
+
+    bottom: float
+    top: float
+    ratings: Ratings
+    labels: Ratings  # paraphrase or not: these teach only the conflict model
+    is_structure: np.ndarray
+
+    @classmethod
+    def of(
+        cls, pairs: pd.DataFrame, used: np.ndarray, measures: Columns, bounds: tuple[float, float]
+    ) -> "_Round":
+        gold, groups = pairs["gold"].to_numpy(float), pd.factorize(pairs["dataset"])[0]
+        is_structure = (pairs["purpose"] == "structure").to_numpy()
+        is_label = (
+            is_structure & (pd.Series(gold).groupby(groups).transform("nunique") <= 2).to_numpy()
         )
-        self.measures, self.signs = features.pairs, SignTable(features)
-        self.words = WordTable(features)
-        self.rated_words = WordTable(features.select(~self.is_label))
+        weights = np.zeros(len(gold))
+        weights[~is_structure] = domain_weights(pd.factorize(pairs["domain"][~is_structure])[0])
+        bottom, top = _ends(measures, Ratings(gold, weights * used, groups), bounds)
+        values = SCALE * (gold - bottom) / (top - bottom or 1)
+        weights[is_structure & ~is_label] = STRUCTURE_WEIGHT
+        ratings, labels = (
+            Ratings(values, it * used, groups) for it in (weights, LABEL_WEIGHT * is_label)
+        )
+        return cls(bottom, top, ratings, labels, is_structure)
 
-    def fit(
-        self,
-        used: np.ndarray,
-        penalties: Sequence[float],
-        bounds: tuple[float, float],
-        start: Start,
-    ) -> list[Formula]:
-        """One formula for each penalty."""
-        weights, rated = self.weights * used, ~self.is_label
-        plain = Ratings(self.gold, weights * ~self.is_structure, self.groups)
-        bottom, top = _ends(self.measures, plain, bounds)
-        values = SCALE * (self.gold - bottom) / (top - bottom or 1)
-        ratings, labels = (Ratings(values, weights * it, self.groups) for it in (rated, ~rated))
-        old = start.formula
-        conflicts, middling = start.conflicts, [float(np.median(penalties))]
-        for turn in range(TURNS + 1):
-            kept, taught = np.ones(len(values)), plain.weights
-            if conflicts:
-                kept, taught = conflicts.kept(self.signs), ratings.weights
-            # Least squares of score · kept on the ratings, as least squares of the score itself.
-            target = Ratings(values / kept, taught * kept**2, self.groups)
-            words = fit_word_model(self.rated_words, target.select(rated), old and old.words)
-            measures = self.measures | words.measures(self.words)
-            curves = fit_curves(
-                measures, target, penalties if turn == TURNS else middling, old and old.curves
-            )
-            if turn < TURNS:
-                scores = curves[0].scores(measures)
-                conflicts = fit_conflict_model(self.signs, scores, ratings, labels, start.conflicts)
-        return [Formula(words, it, conflicts, bottom, top) for it in curves]
+    def select(self, chosen: np.ndarray) -> "_Round":
+        ratings, labels = self.ratings.select(chosen), self.labels.select(chosen)
+        return _Round(self.bottom, self.top, ratings, labels, self.is_structure[chosen])
+
+    def before(self, kept: np.ndarray | None) -> Ratings:
+        """Ratings to which a score before conflicts can be fitted by plain least squares.
+
+        Until the conflicts are known, the pairs that are there to teach them are left out.
+        """
+        values, weights, groups = self.ratings.values, self.ratings.weights, self.ratings.groups
+        if kept is None:
+            return Ratings(values, weights * ~self.is_structure, groups)
+        return Ratings(values / kept, weights * kept**2, groups)
+
+
+def _word_level_models(
+    chunks: Chunks, rounds: Sequence[_Round], penalty: float, start: Start
+) -> list[tuple[WordModel, ConflictModel]]:
+    chosen = np.random.default_rng(0).permutation(len(rounds[0].is_structure)) < MOST_PAIRS
+    features = concatenate(list(selected(chunks(), chosen)))
+    rated = rounds[-1].ratings.used[chosen]
+    all_words, rated_words = WordTable(features), WordTable(features.select(rated))
+    signs, models = SignTable(features), []
+    for it in (it.select(chosen) for it in rounds):
+        conflicts = start.conflicts
+        for _ in range(TURNS):
+            target = it.before(conflicts.kept(signs) if conflicts else None)
+            words = fit_word_model(rated_words, target.select(rated), start.words)
+            measures = features.pairs | words.measures(all_words)
+            scores = fit_curves(measures, target, [penalty], start.curves)[0].scores(measures)
+            conflicts = fit_conflict_model(signs, scores, it.ratings, it.labels, start.conflicts)
+        assert conflicts
+        models.append((words, conflicts))
+    return models
 
 
 def _ends(measures: Columns, ratings: Ratings, bounds: tuple[float, float]) -> tuple[float, float]:

@@ -115,7 +115,8 @@ def fit_curves(
     if adapted:
         knots = {name: list(adapted.points[name][0]) for name in knots}
     segments = [(name, *ends) for name in knots for ends in pairwise(knots[name])]
-    basis = np.array([measures[name].clip(low, high) - low for name, low, high in segments]).T
+    rises = [measures[name].clip(low, high) - low for name, low, high in segments]
+    basis = np.reshape(rises, (len(segments), len(ratings.values))).T
     names = np.array([name for name, _, _ in segments])
     deducted, centred = SCALE - ratings.values, ratings.centre(basis)
     gram, moments = centred.T @ centred, centred.T @ ratings.centre(deducted)
@@ -128,7 +129,7 @@ def fit_curves(
         # New raters may use more or less of the scale.
         stretch = (slopes @ moments + FEW_PAIRS) / (slopes @ gram @ slopes + FEW_PAIRS)
         firmness, expected = ADAPTED_PAIRS, slopes * max(stretch, 0)
-    unsigned = np.array([name in UNSIGNED for name in names])
+    unsigned = np.array([name in UNSIGNED for name in names], bool)
 
     fits = []
     for penalty in penalties:
@@ -153,6 +154,8 @@ def _knots(values: np.ndarray) -> list[float]:
 
 def _least_squares(gram: np.ndarray, moments: np.ndarray, unsigned: np.ndarray) -> np.ndarray:
     """Minimise x'Gx - 2m'x, with x >= 0 except where unsigned."""
+    if not len(gram):  # All pairs are alike.
+        return moments
     root = cholesky(gram)
     target = solve_triangular(root, moments, trans="T")
     both_ways = np.column_stack([root, -root[:, unsigned]])

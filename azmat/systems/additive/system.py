@@ -81,7 +81,7 @@ def _start(training: Training, teaches_structure: bool) -> Start:
                 f"adapted. Start from {training.name}."
             )
         formula = Formula.from_settings(training.start.settings)
-        return Start(formula, formula.conflicts)
+        return Start(formula.words, formula.curves, formula.conflicts)
     if teaches_structure:
         return Start()
     shipped = Path(__file__).parent / ASSETS["encoder" in training.resources.folders]

@@ -16,6 +16,8 @@ from azmat.systems.additive.alignment.places import Places
 from azmat.systems.additive.features import Columns
 
 _CLOSED_CLASS = frozenset(word for word, _ in OPPOSITE_WORDS) | frozenset(QUANTIFIERS)
+# A word whose partner is this similar is not the opposite of some other word.
+WELL_MATCHED = 0.8
 _NOMINAL = ("NOUN", "PROPN")
 
 
@@ -31,8 +33,10 @@ class Contraries:
         self.reversal = np.zeros(size)  # how far a function word meets its opposite, up to 1
         self._opposed, self._remote = np.zeros((2, size), bool)
         self._unanswered = self._unanswered_negators()
+        well_matched = alignment.partner_similarity >= WELL_MATCHED
         for a, b in alignment.antonyms:
-            if not self._cancel(a, b):
+            is_spoken_for = alignment.partner[a] != b and well_matched[[a, b]].any()
+            if not (is_spoken_for or self._cancel(a, b)):
                 is_direct = self._in_one_place(a, b) and places.slot[a] == places.slot[b]
                 (self._opposed if is_direct else self._remote)[[a, b]] = True
         for a, b in self._function_words():
@@ -50,7 +54,8 @@ class Contraries:
         )
         opposed, is_noun = self._opposed * ~self.undone, np.isin(words.upos, _NOMINAL)
         signs = {
-            "negation": negates,
+            "negation: any": negates,
+            "negation: of a shared word": negates & is_sure,
             "opposites: others": opposed * ~is_noun,
             "opposites: nouns": opposed * is_noun,
             "opposites: apart": self._remote * ~self.undone,

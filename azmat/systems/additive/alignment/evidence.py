@@ -15,7 +15,12 @@ from azmat.systems.additive.sides import dots, unit
 
 # Two words that agree only along the first principal axes share a topic, not a meaning.
 BROAD_AXES = 32
-_REVERSED = {"match.relation.antonym": 1.0, "weight.zipf": 4.5}
+_REVERSED = {
+    "match.relation.antonym": 1.0,
+    "weight.zipf": 4.0,
+    "weight.part.VERB": 1.0,
+    "weight.slot.replaced": 1.0,
+}
 PARTS_OF_SPEECH = ("NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM", "PRON", "ADP", "DET", "AUX")
 _KINDS_OF_WORD = (
     "part.NOUN",
@@ -66,7 +71,7 @@ def change_evidence(alignment: Alignment, places: Places, lexicon: Lexicon) -> C
 def mark_reversals(columns: Columns, reversal: np.ndarray) -> None:
     """A function word that meets its opposite has no match, and weighs as a content word does."""
     words = np.flatnonzero(reversal)
-    targets = {name: 0.0 for name in columns if name.startswith("match.")}
+    targets = {name: 0.0 for name in columns if name.startswith(("match.", "weight.part."))}
     for name, target in (targets | _REVERSED).items():
         columns[name][words] += reversal[words] * (target - columns[name][words])
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from azmat.english.clauses import PASSIVE_MARKS
 from azmat.english.frequency import HALF_WEIGHT
+from azmat.english.roles import AGENT
 from azmat.systems.additive.alignment.lexicon import TRAITS, Lexicon, Token
 from azmat.systems.additive.alignment.reading import Reading
 from azmat.systems.additive.sides import Sides
@@ -50,8 +51,7 @@ class Words:
         self.position = token - start  # in the sentence, counting punctuation
         self.head, self.governor = among_words(heads), among_words(governors)  # a root's is itself
         self.peer, self.role = among_words(peers), np.array(role, dtype=object)[token]
-        marks_passive = np.array(list(map(PASSIVE_MARKS.__contains__, labels)))[token]
-        self.passive = np.bincount(self.head[marks_passive], minlength=len(token)) > 0
+        self.marks_passive = np.array(list(map(PASSIVE_MARKS.__contains__, labels)))[token]
         self.negations = {
             int(word_of[first + negator]): int(word_of[first + denied])
             for reading, first in zip(readings, with_marks.bounds, strict=False)
@@ -61,6 +61,10 @@ class Words:
         self.tokens = [tokens[at] for at in token.tolist()]
         self.upos = np.array([token[2] for token in self.tokens])
         self.lexemes = lexicon.lexemes(self.tokens)
+        # In a headline, "by" is all that shows a passive.
+        above_agents = self.head[self.role == AGENT]
+        self.marks_passive[[at for at in above_agents if self.lexemes[at].form == "by"]] = True
+        self.passive = np.bincount(self.head[self.marks_passive], minlength=len(token)) > 0
         self.form = numbered([lexeme.form for lexeme in self.lexemes])
         self.lemma = numbered([lexeme.lemma for lexeme in self.lexemes])
         rows = np.array([lexeme.row for lexeme in self.lexemes])
