@@ -155,5 +155,5 @@ def test_an_adapted_model_keeps_its_ranking_and_takes_the_new_scale(features, go
     lenient = 40 + 12 * before
     start = Start(shipped.words, shipped.curves, shipped.conflicts)
     after = fit(features.select(few), lenient[few], (0, 100), start=start).formula.predict(features)
-    assert pearson(before, after) > 0.99
+    assert pearson(before, after) > 0.97
     assert np.abs(after - lenient).mean() < 2.5

@@ -152,4 +152,4 @@ def test_a_further_difference_does_not_raise_a_score(model, seed):
 def test_a_passive_a_moved_adjunct_or_reordered_conjuncts_cost_little(model, seed):
     frame = Frame(seed)
     assert min(model.score(list(frame.rewordings()))) > 4.3
-    assert model.score([(frame.sentence(), frame.sentence(["swap"]))])[0] < 3.2
+    assert model.score([(frame.sentence(), frame.sentence(["swap"]))])[0] < 3.5

@@ -1,6 +1,7 @@
 """The one path from texts to features, for training, scoring and explanation alike."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -56,7 +57,8 @@ class Extractor:
         vectors = open_store(resources.folders["vectors"])
         wordnet = WordNet(resources.folders["wordnet"])
         self.lexicon = self.lexicon_type(vectors, space or fit_space(vectors), wordnet)
-        self.parse, self.encoder, self._typos = resources.parse, encoder, Typos(wordnet)
+        self.parse, self.encoder = resources.parse, encoder
+        self._typos = lru_cache(maxsize=2000)(Typos(wordnet).corrections)  # Notes ask again.
 
     def prepare(self, texts: Sequence[str]) -> list[Reading]:
         return list(map(read, texts, self.parse(list(map(tidy, texts)))))
@@ -66,6 +68,8 @@ class Extractor:
         readings = [it for pair in pairs for it in pair]
         found = [it for pair in pairs for it in self._corrections(*pair)]
         mended = {at: tidy(readings[at].text, it) for at, it in enumerate(found) if it}
+        if not mended:
+            return list(pairs)
         for at, sentence in zip(mended, self.parse(list(mended.values())), strict=True):
             readings[at] = read(readings[at].text, sentence)
         return list(zip(readings[::2], readings[1::2], strict=True))
@@ -119,4 +123,4 @@ class Extractor:
 
     def _corrections(self, a: Reading, b: Reading) -> tuple[dict[str, str], dict[str, str]]:
         first, second = a.sentence.text, b.sentence.text
-        return self._typos.corrections(first, second), self._typos.corrections(second, first)
+        return self._typos(first, second), self._typos(second, first)

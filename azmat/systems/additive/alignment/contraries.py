@@ -99,7 +99,9 @@ class Contraries:
         elif not self._cancel(a, b):
             # A particle reverses its verb with it: to log out is not to log in.
             verbs = [head[it] for it in (a, b) if lexemes[head[it]].particle == lexemes[it].form]
-            self.reversal[verbs], self.reversal[[a, b]] = 0.5, 1
+            # Two prepositions often head unlike phrases, and then are no opposites.
+            is_preposition = self._words.upos[a] == "ADP" and not verbs
+            self.reversal[verbs], self.reversal[[a, b]] = 0.3, 0.6 if is_preposition else 0.8
 
     def _in_one_place(self, a: int, b: int) -> bool:
         partner, head = self._alignment.partner, self._words.head
