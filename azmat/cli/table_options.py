@@ -16,7 +16,12 @@ def add_table_options(parser: argparse.ArgumentParser, ratings: bool = True) -> 
     group.add_argument("--first", metavar="COLUMN", help="the first sentence")
     group.add_argument("--second", metavar="COLUMN", help="the second sentence")
     if ratings:
-        group.add_argument("--rating", metavar="COLUMN", help="your rating of the pair")
+        group.add_argument(
+            "--rating",
+            metavar="COLUMN",
+            action="append",
+            help="your rating of the pair, or a yes/no label; repeat it for several raters",
+        )
         group.add_argument("--domain", metavar="COLUMN", help="the pair's domain or data set")
     group.add_argument(
         "--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns"
@@ -29,10 +34,14 @@ def add_table_options(parser: argparse.ArgumentParser, ratings: bool = True) -> 
 def columns_from(args: argparse.Namespace) -> Columns:
     """A command's own --predictions, if it has one, names columns that are not the ratings."""
     predictions = getattr(args, "predictions", None) or ()
+    ratings = getattr(args, "rating", None) or ()
     return Columns(
         first=args.first,
         second=args.second,
-        rating=getattr(args, "rating", None),
+        rating=ratings[0] if len(ratings) == 1 else None,
+        raters=tuple(ratings) if len(ratings) > 1 else (),
+        text=getattr(args, "column", None),
+        references=tuple(getattr(args, "reference_column", ())),
         domain=getattr(args, "domain", None),
         header=args.header,
         sheet=args.sheet,

@@ -23,6 +23,10 @@ class Columns:
     delimiter: str | None = None
     # Columns of a system's scores, which are therefore not the ratings.
     predictions: tuple[str, ...] = ()
+    raters: tuple[str, ...] = ()  # several columns of ratings, in place of ``rating``
+    # In a list: the sentences, and any columns of references for them.
+    text: str | None = None
+    references: tuple[str, ...] = ()
 
 
 _STEMS = ("sentence", "sent", "s", "text", "t", "question", "q", "phrase", "word", "string", "")
@@ -41,6 +45,8 @@ SENTENCE_NAMES = (
     ("text", "textpair"),
     ("1string", "2string"),
 )
+_LISTED = ("sentence", "text", "response", "answer", "recall", "question", "reference", "idea")
+LIST_NAMES = frozenset(stem + ending for stem in _LISTED for ending in ("", "s"))
 
 
 def name_key(name: str) -> str:

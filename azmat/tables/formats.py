@@ -8,10 +8,11 @@ from itertools import chain, islice
 from pathlib import Path
 
 from azmat.errors import AzmatError
-from azmat.tables.columns import Columns, named_sentences
+from azmat.tables.columns import LIST_NAMES, Columns, name_key, named_sentences
 from azmat.tables.decoding import decode_lines, display_name, open_bytes
 from azmat.tables.delimited import Dialect, guess_delimiter
 from azmat.tables.json_rows import is_json, json_table
+from azmat.tables.layout import OTHER_NAMES
 from azmat.tables.partner import domain_in_name, gold_partner, with_gold
 from azmat.tables.records import HEAD_ROWS, Record, Table
 
@@ -24,7 +25,9 @@ _UNREADABLE = {
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\s*')
 
 
-def open_tables(path: Path | str, columns: Columns, stack: ExitStack) -> dict[str, Table]:
+def open_tables(
+    path: Path | str, columns: Columns, stack: ExitStack, is_list: bool = False
+) -> dict[str, Table]:
     """One table for each sheet that may hold the pairs; a text file has one, called ""."""
     name = display_name(path)
     start, stream = stack.enter_context(open_bytes(path))
@@ -43,6 +46,9 @@ def open_tables(path: Path | str, columns: Columns, stack: ExitStack) -> dict[st
         return {"": json_table(name, head, chain(head, lines), stack)}
     if head and (hint := _SEPARATOR_HINT.fullmatch(head[0])):
         head[0], columns = "\n", replace(columns, delimiter=columns.delimiter or hint[1])
+    if is_list and _is_plain_text(Path(path), head, columns):
+        cells = (Record(n, [line.rstrip("\r\n")]) for n, line in enumerate(chain(head, lines), 1))
+        return {"": Table(name, (it for it in cells if it.filled), has_cells=False)}
     delimiter = columns.delimiter or guess_delimiter(head, columns)
     # SemEval's files have no quoting: their sentences must be the ones that the pipeline reads.
     semeval = delimiter == "\t" and bool(domain_in_name(Path(path)))
@@ -59,6 +65,19 @@ def open_tables(path: Path | str, columns: Columns, stack: ExitStack) -> dict[st
     known = semeval and sourced and not named_sentences(dialect.cells(head[0]))
     records = dialect.records(chain(head, lines))
     return {"": Table(name, records, delimiter, header if known else None)}
+
+
+def _is_plain_text(path: Path, head: list[str], columns: Columns) -> bool:
+    """Whether a list has one sentence a line, so that its commas and quotes are the sentences'."""
+    if columns.delimiter or columns.text or columns.references:
+        return False
+    lines = [line.strip() for line in head if line.strip()]
+    if path.suffix.lower() in (".csv", ".tsv") or 2 * sum("\t" in it for it in lines) > len(lines):
+        return False
+    # A table that is piped in has no name to go by, but it has a header.
+    names = re.split("[,;]", lines[0]) if lines else []
+    is_header = len(names) > 1 and all(len(it.split()) < 3 for it in names)
+    return not (is_header and any(name_key(it) in LIST_NAMES | OTHER_NAMES for it in names))
 
 
 def _rated(line: int, cells: list[str], rating: str, width: int) -> Record:

@@ -20,7 +20,7 @@ from azmat.tables.columns import (
     name_key,
     named_sentences,
 )
-from azmat.tables.numbers import is_missing, is_number
+from azmat.tables.numbers import is_missing, is_number, is_yes_or_no
 from azmat.tables.partner import domain_in_name
 from azmat.tables.records import Record, Table
 
@@ -33,6 +33,7 @@ RATING_NAMES = (
     {"score", "scores", "label", "labels", "sim", "similarity", "similarityscore"}
     | {"relatedness", "relatednessscore"},
 )
+RATER_NAME = re.compile(r"(rater|rating|judge|annotator|coder|marker|grader)(\d+|[a-f])")
 DOMAIN_NAMES = ("domain", "dataset", "subset", "genre")
 OTHER_NAMES = {"id", "idx", "index", "pairid", "note", "notes", "comment", "comments", "remarks"}
 _KNOWN = {*DOMAIN_NAMES, *OTHER_NAMES, *RATING_NAMES[0], *RATING_NAMES[1]}
@@ -52,6 +53,13 @@ class Layout:
     second: int
     rating: int | None
     domain: int | None
+    raters: tuple[int, ...] = ()  # If ``rating`` is one of them, their mean is the rating.
+    guess: str = ""  # what the user should be told was guessed
+
+    @property
+    def texts(self) -> tuple[int, ...]:
+        """The columns of sentences."""
+        return self.first, self.second
 
 
 def find_layout(table: Table, columns: Columns, need_gold: bool) -> Layout:
@@ -67,14 +75,15 @@ def find_layout(table: Table, columns: Columns, need_gold: bool) -> Layout:
     first, second = finder.sentences()
     if own is None:
         header[first], header[second] = "sentence1", "sentence2"
-    rating = finder.rating((first, second), need_gold)
+    raters = finder.raters()
+    rating = finder.rating((first, second), raters, need_gold)
     if own is None and rating is not None:
         header[rating] = "rating"
     domain = finder.domain()
     used = [index for index in (first, second, rating) if index is not None]
     if len(set(used)) < len(used):
         raise AzmatError(f"{table.name}: --first, --second and --rating must be different columns")
-    return Layout(header, own is not None, skip, first, second, rating, domain)
+    return Layout(header, own is not None, skip, first, second, rating, domain, raters)
 
 
 def _find_header(table: Table, columns: Columns) -> tuple[list[str] | None, int]:
@@ -82,7 +91,8 @@ def _find_header(table: Table, columns: Columns) -> tuple[list[str] | None, int]
     if table.header is not None:
         return table.header, 0
     head = table.head
-    given = columns.first, columns.second, columns.rating, columns.domain, *columns.predictions
+    given: tuple[str | None, ...] = columns.first, columns.second, columns.rating, columns.domain
+    given += (*columns.predictions, *columns.raters)
     names = [name for name in given if name and not name.isdecimal()]
     if columns.header is not False:
         for index, record in enumerate(head[:_MAX_TITLE_ROWS]):
@@ -91,7 +101,7 @@ def _find_header(table: Table, columns: Columns) -> tuple[list[str] | None, int]
                 return record.cells, index + 1
             if _is_pair(record, head):
                 break
-    start = 0 if columns.header is False else _title_rows(head)
+    start = 0 if columns.header is False else title_rows(head)
     if not columns.header and _is_benchmark(head[start:]):
         return _BENCHMARK_HEADER.split(), start
     if columns.header is False:
@@ -115,8 +125,8 @@ def _is_benchmark(records: Sequence[Record]) -> bool:
     if len(first) < 7 or is_number(first[0]) or not first[2].strip()[:1].isdecimal():
         return False
     _, dataset, _, number, score, a, b = (column_of(records, i) for i in range(7))
-    texts = not any(map(_is_numeric, (dataset, a, b)))
-    return texts and _is_numeric(number) and _is_numeric(score) and usual_width(records) <= 10
+    texts = not any(map(is_numeric, (dataset, a, b)))
+    return texts and is_numeric(number) and is_numeric(score) and usual_width(records) <= 10
 
 
 def _is_pair(record: Record, head: Sequence[Record]) -> bool:
@@ -125,7 +135,7 @@ def _is_pair(record: Record, head: Sequence[Record]) -> bool:
     return sentences > 1 and record.filled >= usual_width(head) and record.cells[0][:1] != "#"
 
 
-def _title_rows(head: Sequence[Record]) -> int:
+def title_rows(head: Sequence[Record]) -> int:
     """Lone cells at the top count as a title only if they are comments or a gap follows them."""
     start = 0
     for index, record in enumerate(head[:-1][:_MAX_TITLE_ROWS]):
@@ -139,11 +149,11 @@ def _title_rows(head: Sequence[Record]) -> int:
 def _is_unusual_header(name: str, first: Record, rest: Sequence[Record]) -> bool:
     """Whether a first row without the usual names is a header all the same."""
     below = [(cell.strip(), column_of(rest, i)) for i, cell in enumerate(first.cells)]
-    over_numbers = [cell for cell, column in below if _is_numeric(column) and not is_missing(cell)]
+    over_numbers = [cell for cell, column in below if is_numeric(column) and not is_missing(cell)]
     if any(name_key(cell) in _KNOWN for cell in over_numbers):
         return True
-    over_prose = [cell for cell, column in below if _is_prose(column)]
-    labels = [not is_missing(cell) and _LABEL.fullmatch(cell) for cell in over_prose]
+    over_prose = [cell for cell, column in below if is_prose(column)]
+    labels = list(map(is_label, over_prose))
     if over_numbers:
         if any(is_number(cell) for cell in over_numbers) and first.cells[:2] != ["0", "1"]:
             return False
@@ -219,7 +229,7 @@ class _ColumnFinder:
         ]
         if len(pairs) > 1:
             # Beside sentence1 and sentence2, `source` and `target` may be languages.
-            pairs = [pair for pair in pairs if _is_prose(self.contents[pair[0]])] or pairs[:1]
+            pairs = [pair for pair in pairs if is_prose(self.contents[pair[0]])] or pairs[:1]
         return sorted({i for pair in pairs for i in pair}) if len(pairs) != 1 else pairs[0]
 
     def _sentences_by_content(self) -> list[int]:
@@ -228,20 +238,36 @@ class _ColumnFinder:
         free = [
             i
             for i, column in enumerate(self.contents)
-            if self.keys[i] not in _NOT_SENTENCES and not _is_numeric(column)
+            if self.keys[i] not in _NOT_SENTENCES and not is_numeric(column)
         ]
         if len(free) > 2:
             free = [i for i in free if self.contents[i]]
         if len(free) > 2:
-            free = [i for i in free if _is_prose(self.contents[i])]
-        return [i for i in free if not _is_codes(self.contents[i])]
+            free = [i for i in free if is_prose(self.contents[i])]
+        return [i for i in free if not is_codes(self.contents[i])]
 
-    def rating(self, sentences: tuple[int, int], needed: bool) -> int | None:
+    def raters(self) -> tuple[int, ...]:
+        """Two or more columns, or none."""
+        if self.given.raters:
+            found = list(map(self._find, self.given.raters))
+            if len(set(found)) < len(found):
+                raise AzmatError(f"{self.name}: --rating names one column twice")
+            return tuple(found)
+        taken = set(map(self._find, self.given.predictions))
+        found = [i for i, key in enumerate(self.keys) if RATER_NAME.fullmatch(key)]
+        found = [i for i in found if i not in taken and _is_ratings(self.contents[i])]
+        return tuple(found) if len(found) > 1 and self.given.rating is None else ()
+
+    def rating(
+        self, sentences: tuple[int, int], raters: tuple[int, ...], needed: bool
+    ) -> int | None:
         if self.given.rating is not None:
             return self._find(self.given.rating)
+        if self.given.raters:
+            return raters[0]
         taken = {*sentences, *map(self._find, self.given.predictions)}
         free = [i for i in range(len(self.header)) if i not in taken]
-        numeric = [i for i in free if _is_numeric(self.contents[i])]
+        numeric = [i for i in free if _is_ratings(self.contents[i])]
         if self.named:
             groups = [[i for i in free if self.keys[i] in names] for names in RATING_NAMES]
             found = next(
@@ -251,6 +277,8 @@ class _ColumnFinder:
             found = [i for i in numeric if i > min(sentences) or not _may_be_ids(self.contents[i])]
         if len(found) == 1:
             return found[0]
+        if raters and not found:
+            return raters[0]
         if not needed:
             return None
         if not numeric and domain_in_name(Path(self.name)):
@@ -274,16 +302,24 @@ def column_of(records: Sequence[Record], index: int) -> list[str]:
     return [cell for cell in cells if cell]
 
 
-def _is_numeric(column: Sequence[str]) -> bool:
+def is_numeric(column: Sequence[str]) -> bool:
     present = [cell for cell in column if not is_missing(cell)]
     return bool(present) and 2 * sum(map(is_number, present)) >= len(present)
 
 
-def _is_prose(column: Sequence[str]) -> bool:
+def _is_ratings(column: Sequence[str]) -> bool:
+    return is_numeric(column) or is_yes_or_no(column)
+
+
+def is_label(cell: str) -> bool:
+    return not is_missing(cell) and _LABEL.fullmatch(cell) is not None
+
+
+def is_prose(column: Sequence[str]) -> bool:
     return 2 * sum(len(cell.split()) > 1 for cell in column) > len(column)
 
 
-def _is_codes(column: Sequence[str]) -> bool:
+def is_codes(column: Sequence[str]) -> bool:
     """Ids such as p17."""
     return bool(column) and all(" " not in cell and any(map(str.isdigit, cell)) for cell in column)
 

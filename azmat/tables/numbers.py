@@ -10,6 +10,9 @@ _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 # How R, pandas, databases and spreadsheets write "no value". Never applied to sentences or ids.
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"})
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "t"), 1.0) | dict.fromkeys(
+    ("no", "n", "false", "f"), 0.0
+)
 
 
 def _plain(text: str) -> str:
@@ -23,6 +26,21 @@ def is_number(text: str) -> bool:
 
 def is_missing(text: str) -> bool:
     return text.strip().lower() in _MISSING
+
+
+def is_yes_or_no(cells: Iterable[str]) -> bool:
+    """Whether most of a column's values are such words."""
+    present = [cell.strip().lower() for cell in cells if not is_missing(cell)]
+    return 2 * sum(cell in _ANSWERS for cell in present) > len(present)
+
+
+def parse_yes_or_no(text: str) -> float:
+    """1 or 0, NaN if the cell is blank. A ValueError ends the sentence "the cell ..."."""
+    if is_missing(text):
+        return math.nan
+    if (value := (_ANSWERS | {"1": 1.0, "0": 0.0}).get(text.strip().lower())) is None:
+        raise ValueError("is neither yes nor no")
+    return value
 
 
 def shows_decimal_comma(cells: Iterable[str]) -> bool:

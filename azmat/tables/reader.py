@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +16,14 @@ from azmat.tables.decoding import display_name
 from azmat.tables.formats import open_tables
 from azmat.tables.formulas import unprotect
 from azmat.tables.layout import Layout, column_of, find_layout, usual_width
-from azmat.tables.numbers import is_number, parse_number, parse_numbers, shows_decimal_comma
+from azmat.tables.numbers import (
+    is_number,
+    is_yes_or_no,
+    parse_number,
+    parse_numbers,
+    parse_yes_or_no,
+    shows_decimal_comma,
+)
 from azmat.tables.partner import domain_in_name
 from azmat.tables.problems import Problems, quoted
 from azmat.tables.records import Record, Table, Typed
@@ -38,6 +46,7 @@ class Row:
     gold: float  # NaN if unrated
     domain: str  # "" if the file names none
     problem: str  # why the row cannot be used; "" if it can
+    ratings: tuple[float, ...] = ()  # each rater's, if the file has several
 
 
 class PairFile:
@@ -51,32 +60,53 @@ class PairFile:
         self._protected = bool(table.delimiter) and "azmat_score" in self.header
         body = table.head[layout.skip :]
         self._usual_width = usual_width(body)
-        ratings = [] if layout.rating is None else column_of(body, layout.rating)
-        self._decimal_comma = shows_decimal_comma(ratings) or (
-            table.delimiter == ";" and not any("." in rating for rating in ratings)
-        )
+        # The columns whose mean is the rating, and how to read each column of ratings.
+        self._averaged = layout.raters if layout.rating in layout.raters else (layout.rating,)
+        self._readers = {
+            column: _rating_reader(column_of(body, column), table.delimiter)
+            for column in (layout.rating, *layout.raters)
+            if column is not None
+        }
 
     def __iter__(self) -> Iterator[Row]:
         return map(self._row, islice(self._table.records, self.layout.skip, None))
+
+    def given(self, row: Row) -> list[str]:
+        """The row's sentences as they were typed."""
+        return [self._unprotected(str(row.cells[column])) for column in self.layout.texts]
+
+    def _unprotected(self, cell: str) -> str:
+        return unprotect(cell) if self._protected else cell
 
     def _row(self, record: Record) -> Row:
         layout = self.layout
         cells, problem = self._fit(record)
         texts = cells[layout.first], cells[layout.second]
-        a, b = (normalise(unprotect(text) if self._protected else text) for text in texts)
-        gold, domain = math.nan, self._domain
+        a, b = (normalise(self._unprotected(text)) for text in texts)
+        ratings, domain = dict.fromkeys(self._readers, math.nan), self._domain
         if not problem:
-            problems = [pair_problem(a, b), *map(_not_a_sentence, texts)]
-            if layout.rating is not None:
+            problems = [pair_problem(a, b), *map(not_a_sentence, texts)]
+            for column, read in self._readers.items():
                 try:
-                    gold = parse_number(cells[layout.rating], self._decimal_comma)
+                    ratings[column] = read(cells[column])
                 except ValueError as error:
                     if self._need_gold:
-                        problems.append(f"the rating {quoted(cells[layout.rating])} {error}")
+                        problems.append(f"the rating {quoted(cells[column])} {error}")
             problem = "; ".join(filter(None, problems))
         if layout.domain is not None:
             domain = normalise(cells[layout.domain])
-        return Row(record.line, cells, a, b, gold, domain, problem)
+        present = [it for at, it in ratings.items() if at in self._averaged and not math.isnan(it)]
+        gold = sum(present) / len(present) if present else math.nan
+        return Row(
+            record.line,
+            cells,
+            a,
+            b,
+            gold,
+            domain,
+            problem,
+            tuple(ratings[it] for it in layout.raters),
+        )
 
     def _fit(self, record: Record) -> tuple[list[str], str]:
         """Exactly one cell for each column, and a problem if the cells may have shifted."""
@@ -100,7 +130,15 @@ class PairFile:
         return cells, problem
 
 
-def _not_a_sentence(cell: str) -> str:
+def _rating_reader(cells: list[str], delimiter: str) -> Callable[[str], float]:
+    """For a column that begins with these cells."""
+    if is_yes_or_no(cells):
+        return parse_yes_or_no
+    comma = shows_decimal_comma(cells) or (delimiter == ";" and not any("." in it for it in cells))
+    return partial(parse_number, decimal_comma=comma)
+
+
+def not_a_sentence(cell: str) -> str:
     if isinstance(cell, Typed) and isinstance(cell.value, list | dict):
         return "a sentence must be text, not a JSON list or object"
     return f"{cell} is a spreadsheet's error" if _SPREADSHEET_ERROR.fullmatch(cell) else ""
@@ -146,10 +184,11 @@ def read_rated(
     Rows with a blank rating are left out unless ``keep_unrated``; ``attrs["unrated"]`` counts
     them. An own column whose name is taken gains its position: use :func:`number_column`.
     ``keep_unrated`` also keeps, with a and b empty, the rows that ``azmat score`` left unscored.
+    If the file has several raters, ``attrs["raters"]`` has each one's ratings, by name.
     """
     import pandas as pd
 
-    problems, rows, unrated = Problems(), [], 0
+    problems, rows, ratings, unrated = Problems(), [], [], 0
     with open_pairs(path, columns, need_gold=True) as source:
         for row in source:
             if keep_unrated and _already_noted(row, source.header):
@@ -160,11 +199,15 @@ def read_rated(
             unrated += math.isnan(row.gold)
             if keep_unrated or not math.isnan(row.gold):
                 rows.append((row.line, row.a, row.b, row.gold, row.domain, *map(str, row.cells)))
+                ratings.append(row.ratings)
     problems.check()
     if len(rows) == (unrated if keep_unrated else 0):
         raise AzmatError(f"{source.name}: has no rated pairs")
     frame = pd.DataFrame(rows, columns=[*_FIELDS, *distinct_names(source.header, _FIELDS)])
     frame.attrs = {"file": source.name, "header": source.header, "unrated": unrated}
+    if raters := source.layout.raters:
+        names = distinct_names(source.header)
+        frame.attrs["raters"] = {names[at]: its for at, *its in zip(raters, *ratings, strict=True)}
     return frame
 
 
@@ -177,7 +220,11 @@ def number_column(rated: "pd.DataFrame", column: str) -> "np.ndarray":
     """One of :func:`read_rated`'s own columns, by name or position, as numbers; NaN if blank."""
     import numpy as np
 
-    file, header = rated.attrs["file"], rated.attrs["header"]
-    index = find_column(header, column, file)
-    cells = rated.iloc[:, len(_FIELDS) + index]
-    return np.array(parse_numbers(cells, rated["line"], file, header[index]))
+    name, cells = own_column(rated, column)
+    return np.array(parse_numbers(cells, rated["line"], rated.attrs["file"], name))
+
+
+def own_column(rated: "pd.DataFrame", column: str) -> tuple[str, list[str]]:
+    """The name and the cells of one of :func:`read_rated`'s own columns, by name or position."""
+    index = find_column(rated.attrs["header"], column, rated.attrs["file"])
+    return rated.attrs["header"][index], rated.iloc[:, len(_FIELDS) + index].tolist()

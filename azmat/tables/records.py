@@ -38,6 +38,7 @@ class Table:
     delimiter: str = ""
     # Known to the format, and so not among the records: JSON keys, or a fixed layout's names.
     header: list[str] | None = None
+    has_cells: bool = True  # False for a text file of one sentence a line
 
     def __post_init__(self) -> None:
         rest = iter(self.records)

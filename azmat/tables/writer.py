@@ -47,8 +47,7 @@ def open_writer(
 
     ``format`` defaults to the one that the path's suffix names. ``source`` is never overwritten.
     """
-    target = None if path is None or str(path) == "-" else Path(path)
-    format = _choose_format(target, format)
+    target, format = _target(path), choose_format(path, format)
     if source is not None:
         refuse_overwrite(target, source.path if isinstance(source, PairFile) else source)
     header = _rename_earlier_results(header)
@@ -63,6 +62,18 @@ def open_writer(
         if format != "jsonl":
             write(header)
         yield Writer(write)
+
+
+@contextmanager
+def open_text(path: Path | str | None, source: PairFile) -> Iterator[IO[str]]:
+    """For an output that is not a table, on the same terms."""
+    refuse_overwrite(_target(path), source.path)
+    with ExitStack() as stack:
+        yield _open_output(_target(path), False, stack)
+
+
+def _target(path: Path | str | None) -> Path | None:
+    return None if path is None or str(path) == "-" else Path(path)
 
 
 def refuse_overwrite(output: Path | None, source: Path | str) -> None:
@@ -84,7 +95,8 @@ def _file_identity(file: Any) -> tuple[int, int] | None:
     return (found.st_dev, found.st_ino) if stat.S_ISREG(found.st_mode) else None
 
 
-def _choose_format(path: Path | None, format: str | None) -> str:
+def choose_format(output: Path | str | None, format: str | None) -> str:
+    path = _target(output)
     suffix = path.suffix.lower() if path else ""
     format = format or _SUFFIXES.get(suffix, suffix[1:])
     if format not in FORMATS:
