@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--output",
         metavar="PAGE.html",
         type=Path,
-        help="write a self-contained page with both trees and the heat map",
+        help="write a self-contained page that also has both trees and a heat map",
     )
     add_model_options(parser)
 

@@ -1,13 +1,23 @@
-"""azmat score: a file's own rows, each with a score and a note."""
+"""azmat score: a file's own rows, each with a score and a note, and on request what differs."""
 
 import argparse
 import sys
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from itertools import tee
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from azmat.cli.model_options import add_model_options, add_workers_option, model_from
+from azmat.cli.reference_options import add_reference_options, references_from
 from azmat.cli.table_options import add_table_options, columns_from
+from azmat.errors import AzmatError
+
+if TYPE_CHECKING:
+    from azmat.scoring.references import Marked, Response
+    from azmat.tables.reader import PairFile, Row
+
+    Write = Callable[[Row, Marked], None]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,48 +25,106 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
     parser.add_argument(
         "--format",
-        choices=("csv", "tsv", "jsonl", "xlsx"),
-        help="of the output (default: by OUT's suffix, or csv)",
+        choices=("csv", "tsv", "jsonl", "xlsx", "html"),
+        help="of the output (default: by OUT's suffix, or csv); html is a page, with --explain",
+    )
+    parser.add_argument(
+        "--explain",
+        action="store_true",
+        help="add what is missing, added, changed and in conflict, and how much is covered",
     )
     add_model_options(parser)
     add_workers_option(parser)
+    add_reference_options(parser)
     add_table_options(parser, ratings=False)
 
 
 def run(args: argparse.Namespace) -> None:
-    from azmat.errors import AzmatError
     from azmat.progress import progress_bar
     from azmat.scoring.locate import find_model
-    from azmat.tables.reader import open_pairs
-    from azmat.tables.writer import open_writer, refuse_overwrite
+    from azmat.scoring.references import mark
+    from azmat.tables.writer import refuse_overwrite
 
     if args.file == "-" and sys.stdin.isatty():
         raise AzmatError("name a file of sentence pairs, or pipe one in")
-    if args.output and (model_file := find_model(args.model or "static")):
-        refuse_overwrite(Path(args.output), model_file)
+    references, ideas = references_from(args)
+    if args.output:
+        for source in (find_model(args.model or "static"), *args.references, *args.ideas):
+            if source:
+                refuse_overwrite(Path(args.output), source)
+    is_list = bool(references or ideas or args.reference_column)
+    suffix = Path(args.output or "").suffix.lower()
+    is_page = args.format == "html" or (not args.format and suffix in (".html", ".htm"))
     total = None
     if args.file != "-" and Path(args.file).is_file():
         # A first pass sizes the progress bar, and finds a damaged file before any work is done.
-        with open_pairs(args.file, columns_from(args)) as source:
-            total = sum(1 for _ in source)
+        with _open(args, is_list) as table:
+            total = sum(1 for _ in table)
 
     with ExitStack() as stack:
-        source = stack.enter_context(open_pairs(args.file, columns_from(args)))
-        header = [*source.header, "azmat_score", "azmat_note"]
+        table = stack.enter_context(_open(args, is_list))
+        if table.layout.guess:
+            print(f"azmat: {table.layout.guess}", file=sys.stderr)
         model = model_from(args)
-        writer = stack.enter_context(open_writer(args.output, args.format, header, source))
-        rows, ahead = tee(source)
-        # A row that the reader could not use still takes its place in the stream.
-        texts = (("", "") if row.problem else (row.a, row.b) for row in ahead)
-        results = model.stream(texts, workers=args.workers)
-        stack.callback(results.close)
+        several = len(references) + len(args.reference_column) > 1
+        write = stack.enter_context(
+            _page(args, table, model.name, ideas)
+            if is_page
+            else _table(args, table, several, ideas)
+        )
+        rows, ahead = tee(table)
+        responses = (_response(table, row, references or ideas) for row in ahead)
+        explain = args.explain or is_page or bool(ideas)
+        results = stack.enter_context(closing(mark(model, responses, explain, args.workers)))
         on_screen = args.output in (None, "-") and sys.stdout.isatty()
         counted = progress_bar(results, "Scoring", total, shown=not on_screen)
         unscored = 0
-        for row, (score, notes) in zip(rows, counted, strict=True):
-            unscored += score is None
-            rounded = None if score is None else float(f"{score:.7g}")
-            writer.write([*row.cells, rounded, row.problem or "; ".join(notes)])
+        for row, marked in zip(rows, counted, strict=True):
+            unscored += marked.best.score is None
+            write(row, marked)
     if unscored:
         rows_have = "1 row has" if unscored == 1 else f"{unscored:,} rows have"
-        print(f"azmat: {rows_have} no score; the column azmat_note says why", file=sys.stderr)
+        why = "the page" if is_page else "the column azmat_note"
+        print(f"azmat: {rows_have} no score; {why} says why", file=sys.stderr)
+
+
+def _open(args: argparse.Namespace, is_list: bool) -> AbstractContextManager["PairFile"]:
+    from azmat.tables.lists import open_list
+    from azmat.tables.reader import open_pairs
+
+    return (open_list if is_list else open_pairs)(args.file, columns_from(args))
+
+
+def _response(table: "PairFile", row: "Row", shared: list[str]) -> "Response":
+    from azmat.scoring.references import Response
+
+    *own, text = table.given(row)
+    return Response([*own, *shared], text, row.problem)
+
+
+@contextmanager
+def _table(
+    args: argparse.Namespace, table: "PairFile", several: bool, ideas: list[str]
+) -> Iterator["Write"]:
+    from azmat.scoring.views.columns import AddedColumns
+    from azmat.tables.writer import choose_format, open_writer
+
+    format = choose_format(args.output, args.format)
+    added = AddedColumns(args.explain, format == "jsonl", several, len(ideas))
+    with open_writer(args.output, format, [*table.header, *added.header], table) as writer:
+        yield lambda row, marked: writer.write([*row.cells, *added.cells(marked)])
+
+
+@contextmanager
+def _page(
+    args: argparse.Namespace, table: "PairFile", model: str, ideas: list[str]
+) -> Iterator["Write"]:
+    from azmat.scoring.views.rows_page import rows_page
+    from azmat.tables.writer import open_text
+
+    own = [at for at in range(len(table.header)) if at not in table.layout.texts]
+    rows: list[tuple[list[str], Marked]] = []
+    with open_text(args.output, table) as stream:
+        yield lambda row, marked: rows.append(([row.cells[at] for at in own], marked))
+        header = [table.header[at] for at in own]
+        stream.write(rows_page(Path(table.name).name, model, header, rows, ideas))

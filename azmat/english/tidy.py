@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
 
 from rapidfuzz.distance import Levenshtein
 
@@ -52,18 +53,29 @@ def source_spans(
     origins = list(_normalised_origins(text, current))
     for rule, new in _steps(current, corrections):
         origins, current = rule.trace(current, origins), new
+    return _spans(current, origins, words)
+
+
+def untidied_spans(text: str, words: Iterable[str]) -> list[Span]:
+    """The same for the words that a parser found in ``normalise(text)``."""
+    current = normalise(text)
+    return _spans(current, list(_normalised_origins(text, current)), words)
+
+
+def _spans(current: str, origins: list[Span], words: Iterable[str]) -> list[Span]:
     spans: list[Span] = []
-    done = 0
+    done = lost = 0
     for word in words:
         start = current.find(word, done)
         # Further on, it would be another occurrence of the word.
-        is_next = start >= 0 and len(current[done:start].split()) <= sum(a == b for a, b in spans)
+        is_next = start >= 0 and len(current[done:start].split()) <= lost
         if word and is_next:
             done = start + len(word)
             spans.append((origins[start][0], origins[done - 1][1]))
         else:
             end = spans[-1][1] if spans else 0
             spans.append((end, end))
+            lost += 1
     return spans
 
 
@@ -78,6 +90,9 @@ def _steps(text: str, corrections: Mapping[str, str] | None) -> list[tuple[Rule,
 
 
 def _normalised_origins(text: str, normalised: str) -> Iterator[Span]:
+    if text == normalised and text.isascii():
+        yield from pairwise(range(len(text) + 1))
+        return
     blanked = "".join(" " if character.isspace() else character for character in text)
     for edit in Levenshtein.opcodes(blanked, normalised):
         for offset in range(edit.dest_end - edit.dest_start):

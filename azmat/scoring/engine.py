@@ -1,4 +1,4 @@
-"""Score one chunk of pairs in this process, by the same features as in training."""
+"""Score one batch of pairs in this process, by the same features as in training."""
 
 from collections.abc import Mapping, Sequence
 from importlib import import_module
@@ -13,6 +13,8 @@ from azmat.systems.model_file import ModelFile
 from azmat.systems.system import Resources, Scorer, prepare_pairs
 from azmat.text import TextPair, pair_problem
 from azmat.trees.parsers.caching import CachingParser, shared_parser
+
+NO_FINITE_SCORE = "the model gives this pair no finite score"
 
 
 class Scored(NamedTuple):
@@ -40,7 +42,7 @@ def parser_in(folders: Mapping[str, Path]) -> CachingParser:
     return shared_parser(folder, identify(folder).sha256) if folder else CachingParser(Path())
 
 
-def score_chunk(scorer: Scorer, pairs: Sequence[TextPair]) -> list[Scored]:
+def score_batch(scorer: Scorer, pairs: Sequence[TextPair]) -> list[Scored]:
     problems = [pair_problem(a, b) for a, b in pairs]
     results = [Scored(None, (problem,)) for problem in problems]
     if usable := [position for position, problem in enumerate(problems) if not problem]:
@@ -50,6 +52,6 @@ def score_chunk(scorer: Scorer, pairs: Sequence[TextPair]) -> list[Scored]:
             results[position] = (
                 Scored(score, tuple(scorer.notes(*pair)))
                 if isfinite(score)
-                else Scored(None, ("the model gives this pair no finite score",))
+                else Scored(None, (NO_FINITE_SCORE,))
             )
     return results

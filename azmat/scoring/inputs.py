@@ -1,4 +1,4 @@
-"""A caller's pairs, in whatever container, as normalised texts."""
+"""A caller's pairs, in whatever container, as texts: normalised, or as they were given."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any, TypeAlias
@@ -12,7 +12,11 @@ Pairs: TypeAlias = Iterable[Sequence[str | None]] | pd.DataFrame
 
 
 def text_pairs(pairs: Pairs) -> Iterator[TextPair]:
-    """Normalised pairs, from any iterable of two texts, or an array or frame of two columns."""
+    return ((normalise(a), normalise(b)) for a, b in given_pairs(pairs))
+
+
+def given_pairs(pairs: Pairs) -> Iterator[TextPair]:
+    """From any iterable of two texts, or an array or frame of two columns."""
     rows = pairs.itertuples(index=False) if isinstance(pairs, pd.DataFrame) else pairs
     for number, pair in enumerate(rows):
         unordered = isinstance(pair, str | bytes | Mapping | Set)
@@ -28,7 +32,7 @@ def text_pairs(pairs: Pairs) -> Iterator[TextPair]:
 def _text(value: Any, number: int) -> str:
     if isinstance(value, str):
         # A lone surrogate, as from a mis-decoded command line, would crash the parser.
-        return normalise(value.encode(errors="replace").decode())
+        return value.encode(errors="replace").decode()
     if pd.isna(value) is True:
         return ""
     if isinstance(value, int | float):

@@ -1,7 +1,7 @@
 """A trained model, ready to score and explain pairs of sentences."""
 
 import warnings
-from collections.abc import Generator, Mapping, Sequence, Sized
+from collections.abc import Generator, Iterable, Mapping, Sequence, Sized
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
@@ -11,17 +11,19 @@ import numpy as np
 
 from azmat.errors import AzmatError
 from azmat.progress import progress_bar
-from azmat.scoring.engine import Scored, open_scorer, score_chunk
+from azmat.scoring.chunks.aligner import Aligner
+from azmat.scoring.engine import Scored, open_scorer, score_batch
+from azmat.scoring.explaining import Explained, explain_batch
 from azmat.scoring.explanation import Contribution, Explanation, Link, node_text
-from azmat.scoring.inputs import Pairs, text_pairs
+from azmat.scoring.inputs import Pairs, given_pairs, text_pairs
 from azmat.scoring.locate import PathLike, open_model
 from azmat.scoring.workers import score_in_workers
 from azmat.systems.model_file import ModelFile
 from azmat.systems.system import Explainer, Scorer
-from azmat.text import chunked, pair_problem
+from azmat.text import TextPair, chunked
 
-# A worker takes some seconds to start, which this many chunks of its own repay.
-CHUNKS_PER_WORKER = 10
+# A worker takes some seconds to start, which this many batches of its own repay.
+BATCHES_PER_WORKER = 10
 MOST_WORKERS = 4
 
 
@@ -68,6 +70,10 @@ class Model:
     def _scorer(self) -> Scorer:
         return open_scorer(self._file, self._folders)
 
+    @cached_property
+    def _aligner(self) -> Aligner:
+        return Aligner.open(self._folders)
+
     def save(self, path: PathLike) -> None:
         self._file.save(Path(path))
 
@@ -94,30 +100,47 @@ class Model:
         ``workers`` is the number of processes. By default a large input gets one per core, up to
         four, and a small one is scored in this process.
         """
+        return self._stream(text_pairs(pairs), workers, explain=False)
+
+    def _explain_all(self, pairs: Pairs, workers: int | None) -> Generator[Explained, None, None]:
+        """Like ``stream``, with each pair's chunks."""
+        self._explainer()
+        return self._stream(given_pairs(pairs), workers, explain=True)
+
+    def _stream(
+        self, pairs: Iterable[TextPair], workers: int | None, explain: bool
+    ) -> Generator[Any, None, None]:
         if workers is not None and workers < 1:
             raise AzmatError(f"workers must be at least 1, not {workers}")
-        chunks = chunked(text_pairs(pairs))
+        batches = chunked(pairs)
         if workers is None:
-            ahead = list(islice(chunks, CHUNKS_PER_WORKER * MOST_WORKERS))
-            chunks, workers = chain(ahead, chunks), len(ahead) // CHUNKS_PER_WORKER
+            ahead = list(islice(batches, BATCHES_PER_WORKER * MOST_WORKERS))
+            batches, workers = chain(ahead, batches), len(ahead) // BATCHES_PER_WORKER
             if workers > 1:
                 from joblib import cpu_count  # which, unlike os's, knows a container's quota
 
                 workers = min(workers, cpu_count())
         if workers > 1:
-            for results in score_in_workers(self._file, self._folders, chunks, workers):
+            for results in score_in_workers(self._file, self._folders, batches, workers, explain):
                 yield from results
+        elif explain:
+            for batch in batches:
+                yield from explain_batch(self._scorer, self._aligner, batch)
         else:
-            for chunk in chunks:
-                yield from score_chunk(self._scorer, chunk)
+            for batch in batches:
+                yield from score_batch(self._scorer, batch)
+
+    def _explainer(self) -> Explainer:
+        if not isinstance(self._scorer, Explainer):
+            raise AzmatError(f"the model {self.name} gives scores only; `static` explains its own")
+        return self._scorer
 
     def explain(self, a: str, b: str) -> Explanation:
-        """The pair's score, split into contributions, with the trees and their alignment."""
-        [(a, b)] = text_pairs([(a, b)])
-        if problem := pair_problem(a, b):
-            raise AzmatError(problem)
-        if not isinstance(system := self._scorer, Explainer):
-            raise AzmatError(f"the model {self.name} gives scores only; `static` explains its own")
+        """The pair's score, split by chunk and by term, with the trees and their alignment."""
+        [(_, notes, chunks)] = self._explain_all([(a, b)], workers=1)
+        if chunks is None:
+            raise AzmatError("; ".join(notes))
+        [(a, b)], system = text_pairs([(a, b)]), self._explainer()
         prepared = system.prepare([a, b])
         parts = system.contributions([(prepared[0], prepared[1])]).iloc[0].astype(float)
         raw_score = float(parts.sum(skipna=False) + system.intercept)
@@ -145,7 +168,8 @@ class Model:
             intercept=float(system.intercept),
             contributions=tuple(sorted(contributions, key=lambda part: -abs(part.value))),
             alignment=tuple(alignment),
-            notes=tuple(system.notes(*prepared)),
+            notes=notes,
+            chunked=chunks,
             words_a=first.words,
             words_b=second.words,
             tree_kind=comparison.tree_kind,

@@ -1,4 +1,4 @@
-"""Score chunks in several processes, in order, with only a few chunks in flight.
+"""Score batches in several processes, in order, with only a few batches in flight.
 
 Workers are fresh interpreters that run this module. Unlike those of multiprocessing they never
 import the caller's script, so it needs no main guard, and they inherit no thread or lock. A worker
@@ -16,9 +16,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
+from typing import Any
 
 from azmat.errors import AzmatError
-from azmat.scoring.engine import Scored, open_scorer, score_chunk
+from azmat.scoring.chunks.aligner import Aligner
+from azmat.scoring.engine import open_scorer, score_batch
+from azmat.scoring.explaining import explain_batch
 from azmat.systems.model_file import ModelFile
 from azmat.text import TextPair
 
@@ -28,26 +31,31 @@ _ONE_THREAD = {
 
 
 def score_in_workers(
-    file: ModelFile, folders: Mapping[str, Path], chunks: Iterable[list[TextPair]], count: int
-) -> Iterator[list[Scored]]:
+    file: ModelFile,
+    folders: Mapping[str, Path],
+    batches: Iterable[list[TextPair]],
+    count: int,
+    explain: bool = False,
+) -> Iterator[list[Any]]:
+    """Each batch's Scored or, with ``explain``, its Explained."""
     idle: SimpleQueue[_Worker] = SimpleQueue()
 
-    def score(chunk: list[TextPair]) -> list[Scored]:
+    def score(batch: list[TextPair]) -> list[Any]:
         worker = idle.get()
         try:
-            return worker.score(chunk)
+            return worker.score(batch)
         finally:
             idle.put(worker)
 
     workers: list[_Worker] = []
-    pending: deque[Future[list[Scored]]] = deque()
+    pending: deque[Future[list[Any]]] = deque()
     threads = ThreadPoolExecutor(count)
     try:
         for _ in range(count):
-            workers.append(_Worker(file, folders))
+            workers.append(_Worker(file, folders, explain))
             idle.put(workers[-1])
-        for chunk in chunks:
-            pending.append(threads.submit(score, chunk))
+        for batch in batches:
+            pending.append(threads.submit(score, batch))
             if len(pending) > 2 * count:
                 yield pending.popleft().result()
         while pending:
@@ -61,7 +69,7 @@ def score_in_workers(
 
 
 class _Worker:
-    def __init__(self, file: ModelFile, folders: Mapping[str, Path]) -> None:
+    def __init__(self, file: ModelFile, folders: Mapping[str, Path], explain: bool) -> None:
         # -P keeps the working directory off the path; the worker gets this process's own path.
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
@@ -69,12 +77,12 @@ class _Worker:
             stdout=subprocess.PIPE,
             env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
-        self._unsent: list[object] = [(file, dict(folders))]
+        self._unsent: list[object] = [(file, dict(folders), explain)]
 
-    def score(self, chunk: list[TextPair]) -> list[Scored]:
+    def score(self, batch: list[TextPair]) -> list[Any]:
         assert self.process.stdin and self.process.stdout
         try:
-            for message in (*self._unsent, chunk):
+            for message in (*self._unsent, batch):
                 pickle.dump(message, self.process.stdin)
             self.process.stdin.flush()
             self._unsent = []
@@ -100,13 +108,17 @@ def _serve() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), replies:
-        file, folders = pickle.load(sys.stdin.buffer)
-        scorer = None
+        file, folders, explain = pickle.load(sys.stdin.buffer)
+        scorer = aligner = None
         while True:
-            chunk = pickle.load(sys.stdin.buffer)
+            batch = pickle.load(sys.stdin.buffer)
             try:
                 scorer = scorer or open_scorer(file, folders)
-                pickle.dump(score_chunk(scorer, chunk), replies)
+                if explain:
+                    aligner = aligner or Aligner.open(folders)
+                    pickle.dump(explain_batch(scorer, aligner, batch), replies)
+                else:
+                    pickle.dump(score_batch(scorer, batch), replies)
             except AzmatError as error:
                 pickle.dump(error, replies)
             replies.flush()

@@ -10,9 +10,11 @@ from azmat.markup import render
 from azmat.scoring.explanation import Explanation, node_text
 from azmat.scoring.views.summary import TREE_NAMES, leading_contributions, shorten, signed
 from azmat.scoring.views.tree_drawing import Side, sideways, upright
+from azmat.scoring.views.wording import HEADINGS, START, lines, pieces
 
 ASSETS = ("templates",)
 
+_TEMPLATES = Path(__file__).parent / "templates"
 _PAGE_PIXELS, _PHONE_PIXELS = 760, 360
 # Upright trees may be shrunk to the page by this much before their labels get too small.
 _MOST_SHRINKING = 1.3
@@ -31,8 +33,8 @@ def to_page(explanation: Explanation) -> str:
     links = [(link.node_a, link.node_b, link.similarity) for link in words]
     leading = leading_contributions(it)
     return render(
-        Path(__file__).parent / "templates" / "explanation.html",
-        it=it,
+        _TEMPLATES / "explanation.html",
+        **_account(it),
         tree_name=TREE_NAMES[it.tree_kind],
         wide_trees=upright(a, b, links, int(_PAGE_PIXELS * _MOST_SHRINKING))
         or sideways(a, b, links, _PAGE_PIXELS),
@@ -45,6 +47,16 @@ def to_page(explanation: Explanation) -> str:
         shorten=shorten,
         signed=signed,
     )
+
+
+def to_fragment(explanation: Explanation) -> str:
+    """The marked sentences and their points, with styles that leave a notebook's own alone."""
+    return render(_TEMPLATES / "notebook.html", **_account(explanation))
+
+
+def _account(it: Explanation) -> dict[str, object]:
+    marked = {"pieces": pieces(it.chunked), "lines": lines(it.chunked)}
+    return {"it": it, "headings": HEADINGS, "start": START, **marked}
 
 
 def _heat_map(it: Explanation) -> dict[str, object]:

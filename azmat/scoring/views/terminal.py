@@ -6,10 +6,14 @@ from collections.abc import Sequence
 
 from azmat.markup import printable
 from azmat.scoring.explanation import Explanation, Link
+from azmat.scoring.views import wording
 from azmat.scoring.views.summary import TREE_NAMES, leading_contributions, shorten, signed
+from azmat.scoring.views.wording import HEADINGS, START
 from azmat.trees.tree import Tree
 
 _BAR = 16
+_MARKS = {"conflicts": "[!{}!]", "only_a": "[-{}-]", "only_b": "[+{}+]", "changed": "[~{}~]"}
+_MOST_CHUNKS = 30
 _MOST_LINKS = 20
 _MOST_DRAWN_WORDS = 25
 
@@ -18,8 +22,10 @@ def to_text(explanation: Explanation, width: int = 80) -> str:
     it, width = explanation, max(width, 60)
     parts = [
         [f"Score {it.score:.2f}, by the model {printable(it.model)}"],
-        [*_wrap("A  ", it.a, width), *_wrap("B  ", it.b, width)],
+        _marked(it, width),
+        [f"B says {it.a_covered:.0%} of A, and A says {it.b_covered:.0%} of B."],
         [line for note in it.notes for line in _wrap("Note: ", note, width)],
+        _points(it, width),
         _contributions(it, width),
         _links("words", [link for link in it.alignment if link.kind == "word"], width),
         _links("phrases", [link for link in it.alignment if link.kind == "phrase"], width),
@@ -37,6 +43,44 @@ def to_json(explanation: Explanation) -> str:
 def _wrap(lead: str, text: str, width: int) -> list[str]:
     indent = " " * len(lead)
     return textwrap.wrap(printable(text), width, initial_indent=lead, subsequent_indent=indent)
+
+
+def _marked(it: Explanation, width: int) -> list[str]:
+    """Brackets, not colours, so that it reads the same in a file or through a pipe."""
+    a, b = (
+        "".join(_MARKS.get(piece.heading, "{}").format(piece.text) for piece in side).strip()
+        for side in wording.pieces(it.chunked)
+    )
+    used = {link.heading for link in it.chunks}
+    key = [mark.format(HEADINGS[name]) for name, mark in _MARKS.items() if name in used]
+    return [
+        *_wrap("A  ", a, width),
+        *_wrap("B  ", b, width),
+        *_wrap("   Key: ", "  ".join(key), width),
+    ]
+
+
+def _points(it: Explanation, width: int) -> list[str]:
+    found = wording.lines(it.chunked)
+    rows = [(f"{it.intercept:z.2f}", START)]
+    room = (width - 20) // 2
+    for line in found[:_MOST_CHUNKS]:
+        texts = dict.fromkeys(shorten(printable(text), room) for text in (line.a, line.b) if text)
+        remark = f" ({line.remark})" if line.remark else ""
+        rows.append(
+            (_points_text(line.points), f"{HEADINGS[line.heading]}: {' → '.join(texts)}{remark}")
+        )
+    if rest := found[_MOST_CHUNKS:]:
+        total = sum(line.points for line in rest)
+        rows.append((_points_text(total), f"{len(rest)} more, which --json and -o PAGE.html list"))
+    rows.append((_points_text(it.other_points), "The sentences as a whole"))
+    clipped = f", before it is clipped to {it.score:g}" if it.score != it.raw_score else ""
+    rows.append((f"= {it.raw_score:z.2f}", f"Score{clipped}"))
+    return ["Points", *(it for value, text in rows for it in _wrap(f"{value:>8}  ", text, width))]
+
+
+def _points_text(value: float) -> str:
+    return f"{value:+.2f}" if abs(value) >= 0.005 else "0"
 
 
 def _contributions(it: Explanation, width: int) -> list[str]:

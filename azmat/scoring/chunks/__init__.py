@@ -1,0 +1,1 @@
+"""Cut two sentences into chunks, align them, and say what each covers of the other."""

@@ -1,0 +1,206 @@
+"""Where two aligned sentences disagree: negation, opposites, numbers, and who does what."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from azmat.english.clauses import MODIFIER
+from azmat.english.opposites import OPPOSITE_WORDS, has_converse, quantifier_gap
+from azmat.english.roles import AGENT, PATIENT
+from azmat.scoring.chunks.lexicon import RELATIONS
+from azmat.scoring.chunks.measures import Cells
+from azmat.scoring.chunks.tokens import among, roots
+
+NEGATION, OPPOSITES, NUMBERS, ROLE = "negation", "opposites", "numbers", "role"
+# To deny one of these is to deny the clause after it: "it is not true that ...".
+_PASS_ON_DENIAL = ("true", "case", "think", "believe", "mean")
+# Below this similarity, two chunks are different things rather than one that has moved.
+_SAME_THING = 0.6
+_NOUNS = ("NOUN", "PROPN", "PRON")
+
+
+class Conflicts:
+    """``kinds`` has an entry per chunk: one of the four kinds above, or ""."""
+
+    def __init__(self, cells: Cells, partner: np.ndarray) -> None:
+        self._cells, self._tokens, self._partner = cells, cells.tokens, partner.tolist()
+        tokens = cells.tokens
+        self.kinds = [""] * len(partner)
+        self.role_changed = np.zeros(len(partner), bool)
+        self.differ = np.zeros(len(partner), bool)  # chunks that cannot be called the same
+        self.undone = np.zeros(len(partner), bool)  # as in "not happy" and "unhappy"
+        is_predicate = among(tokens.upos, ("VERB", "AUX"))
+        is_predicate &= ~among(tokens.labels, ("xcomp", "aux", "auxpass", "aux:pass", "amod"))
+        self._clause = roots(np.where(is_predicate, tokens.all, tokens.head))
+        self.strayed = np.zeros(len(partner), bool)  # Its partner belongs to another statement.
+        self.answered: list[int] = []  # negators that the other sentence has in some form
+        self._turned: set[int] = set()  # converses whose arguments have traded places
+        self._spoiled: list[int] = []  # a token of each clause that says something else
+
+        x = np.flatnonzero(partner >= 0)
+        self._linked, self._cell = x, cells.grid.at(x, partner[x])
+        self._compare_words()
+        self._compare_negators()
+        self._compare_roles()
+        for chunk in x.tolist():
+            if self.kinds[chunk] == OPPOSITES and tokens.upos[cells.head[chunk]] not in _NOUNS:
+                self._spoiled.append(cells.head[chunk])
+
+    @property
+    def contradicted(self) -> np.ndarray:
+        """For each token, whether the other sentence denies, reverses or recasts its clause."""
+        return np.isin(self._clause, self._clause[self._spoiled])
+
+    def _mark(self, chunk: int, kind: str) -> None:
+        for it in (chunk, self._partner[chunk]):
+            if it >= 0:
+                self.kinds[it], self.differ[it] = kind, bool(kind)
+
+    def _compare_words(self) -> None:
+        cells, tokens, cell = self._cells, self._tokens, self._cell
+        mirror = cells.grid.mirror[cell]
+
+        def both_lack(wanted: np.ndarray) -> list[int]:
+            counts = cells.lacking(wanted)
+            return self._linked[(counts[cell] > 0) & (counts[mirror] > 0)].tolist()
+
+        self.differ[both_lack(tokens.is_letter)] = True
+        for chunk in both_lack(tokens.is_quantity):
+            self._mark(chunk, NUMBERS)
+        unshared = cells.lacking(tokens.is_content)
+        # One chunk has all the other's words, and one that the other sentence has nowhere.
+        novel = cells.total(tokens.is_content & ~cells.pairs.grid.row_maxima(cells.pairs.same)) > 0
+        adds = self._linked[novel[self._linked] & (unshared[mirror] == 0)]
+        for chunk in adds[cells.total(tokens.is_content)[adds] > 1].tolist():
+            self.differ[[chunk, self._partner[chunk]]] = True
+        antonyms = cells.relations[cell, RELATIONS.index("antonym")] > 0
+        only_difference = unshared[cell] + unshared[mirror] <= 3
+        for chunk in self._linked[antonyms & only_difference].tolist():
+            if self._has_opposed_predicate(chunk):
+                self._mark(chunk, OPPOSITES)
+        for chunk in both_lack(tokens.is_word):
+            ours, theirs = (self._forms(it) for it in (chunk, self._partner[chunk]))
+            ours, theirs = ours - theirs, theirs - ours
+            words = [(a, b) for a in ours for b in theirs]
+            gap = max((quantifier_gap(*it) for it in words), default=0)
+            self.differ[chunk] |= gap > 0
+            if gap == 1:
+                self._mark(chunk, NUMBERS)
+            if len(ours | theirs) <= 3 and not OPPOSITE_WORDS.isdisjoint(words):
+                self._mark(chunk, OPPOSITES)
+
+    def _forms(self, chunk: int) -> set[str]:
+        tokens = self._tokens
+        return {
+            tokens.lexemes[at].lemma if tokens.is_content[at] else tokens.forms[at]
+            for at in self._cells.members(chunk)
+            if tokens.weight[at] > 0.1
+        }
+
+    def _has_opposed_predicate(self, chunk: int) -> bool:
+        """WordNet also opposes man to woman, which people call similar."""
+        tokens, pairs = self._tokens, self._cells.pairs
+        return any(
+            pairs.antonyms[pairs.grid.at(a, b)]
+            for a in self._cells.members(chunk)
+            for b in self._cells.members(self._partner[chunk])
+            if tokens.upos[a] not in _NOUNS or tokens.upos[b] not in _NOUNS
+        )
+
+    def _compare_negators(self) -> None:
+        """A negator is in conflict unless the other sentence denies or reverses the same thing."""
+        chunk, partner = self._cells.chunk, self._partner
+        negators: dict[int, int] = {}  # by the token that is denied
+        for negator, denied in self._denials():
+            if negators.pop(denied, None) is None:  # Two cancel: "did not fail to come".
+                negators[denied] = negator
+        negative = {chunk[it] for pair in negators.items() for it in pair}
+        for denied, negator in negators.items():
+            places = chunk[denied], chunk[negator]
+            if any(partner[it] in negative for it in places):
+                self.answered.append(negator)
+            elif opposed := [it for it in places if self.kinds[it] == OPPOSITES]:
+                for it in (*opposed, chunk[negator]):
+                    self._mark(it, "")
+                    self.undone[[it, partner[it]] if partner[it] >= 0 else it] = True
+            elif theirs := [partner[it] for it in places if partner[it] >= 0]:
+                self._mark(chunk[negator], NEGATION)
+                self._spoiled += [denied, self._cells.head[theirs[0]]]
+
+    def _denials(self) -> Iterator[tuple[int, int]]:
+        tokens = self._tokens
+        for negator, denied in tokens.negations.items():
+            denied = tokens.negations.get(denied, denied)
+            if tokens.lexemes[denied].lemma in _PASS_ON_DENIAL:
+                above = denied, tokens.head[denied]
+                later = range(denied + 1, tokens.bounds[tokens.side[denied] + 1])
+                clauses = (it for it in later if tokens.labels[it] in ("ccomp", "acl"))
+                if stated := next((it for it in clauses if tokens.head[it] in above), None):
+                    yield negator, stated
+                    continue
+            # "Plants make sugar, but not salt" does not deny that plants make sugar.
+            is_outside = tokens.twin[denied] >= 0 and tokens.twin[negator] < 0
+            if not is_outside or (negator < denied and tokens.twin[negator + 1] >= 0):
+                yield negator, denied
+
+    def _compare_roles(self) -> None:
+        """Labels are noisy, so a chunk has moved only if others hold the places that it left."""
+        cells, tokens, partner = self._cells, self._tokens, self._partner
+        roles, governor = cells.roles, cells.governor.tolist()
+        peers = tokens.peer[cells.head].tolist()
+        holders: dict[tuple[int, str], set[int]] = defaultdict(set)
+        for chunk, role in enumerate(roles):
+            if role and role != MODIFIER:
+                holders[governor[chunk], role].add(peers[chunk])
+
+        def is_taken(chunk: int) -> bool:
+            """Whether another chunk has, in the other sentence, the place that this one has."""
+            there = holders.get((partner[governor[chunk]], roles[chunk]), ())
+            return bool(there) and peers[partner[chunk]] not in there
+
+        sentence = tokens.sentence[cells.head].tolist()
+        for x in self._linked.tolist():
+            y, above = partner[x], partner[governor[x]]
+            if above >= 0 and above != governor[y] and sentence[x] == sentence[governor[x]]:
+                self.strayed[x] = sentence[y] != sentence[above] or is_taken(x)
+            elif above >= 0 and roles[x] == AGENT != roles[y] and is_taken(x):
+                self._undo_converse(governor[x])
+
+        alike = (cells.matched[self._cell] + cells.matched[cells.grid.mirror[self._cell]]) / 2
+        chosen = (alike >= _SAME_THING) & (tokens.twin[cells.head[self._linked]] < 0)
+        recast: dict[tuple[int, bool], int] = {}
+        for x in self._linked[chosen].tolist():
+            y = partner[x]
+            if x > y:
+                continue
+            classes = [tokens.upos[cells.head[it]] for it in (x, y)]
+            if sorted(classes) == ["NOUN", "VERB"]:
+                recast[cells.side[x], classes[0] == "NOUN"] = x
+            elif {roles[x], roles[y]} == {AGENT, PATIENT} and partner[governor[x]] == governor[y]:
+                # "The door opened" has no patient, and is "he opened the door".
+                if (governor[x if roles[x] == AGENT else y], PATIENT) in holders:
+                    self._move(x)
+            elif is_taken(x) and is_taken(y):
+                self._move(x)
+        for (side, was_noun), x in recast.items():
+            if (side, not was_noun) in recast:  # "The coach books", "the book coaches"
+                self._move(x)
+
+    def _undo_converse(self, verb: int) -> None:
+        """Opposites may agree: "A sold it to B" is "B bought it from A"."""
+        tokens, head = self._tokens, self._cells.head[verb]
+        is_converse = has_converse(tokens.lexemes[head].lemma, tokens.tags[head])
+        if is_converse and self.kinds[verb] == OPPOSITES:
+            self._mark(verb, "")
+            self._turned |= {verb, self._partner[verb]}
+            self.undone[[verb, self._partner[verb]]] = True
+
+    def _move(self, chunk: int) -> None:
+        both = [chunk, self._partner[chunk]]
+        if self._cells.governor[chunk] not in self._turned:
+            self.role_changed[both] = True
+            self._spoiled += self._cells.head[both].tolist()
+            for it in both:
+                if self.kinds[it] in ("", OPPOSITES):  # "to Rome" and "from Rome"
+                    self.kinds[it], self.differ[it] = ROLE, False

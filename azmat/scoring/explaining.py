@@ -1,0 +1,36 @@
+"""Score one batch of pairs and align their chunks, from one parse and one pass of the model."""
+
+from collections.abc import Sequence
+from math import isfinite
+from typing import NamedTuple
+
+from azmat.scoring.chunks.aligner import Aligner, ReadPair
+from azmat.scoring.chunks.links import Chunked
+from azmat.scoring.engine import NO_FINITE_SCORE
+from azmat.systems.system import Explainer, Scorer, prepare_pairs
+from azmat.text import TextPair, normalise, pair_problem
+
+
+class Explained(NamedTuple):
+    score: float | None  # None if the pair cannot be scored; a note then says why
+    notes: tuple[str, ...]
+    chunked: Chunked | None = None
+
+
+def explain_batch(scorer: Scorer, aligner: Aligner, given: Sequence[TextPair]) -> list[Explained]:
+    assert isinstance(scorer, Explainer)
+    pairs = [(normalise(a), normalise(b)) for a, b in given]
+    problems = [pair_problem(a, b) for a, b in pairs]
+    results = [Explained(None, (problem,)) for problem in problems]
+    if usable := [position for position, problem in enumerate(problems) if not problem]:
+        prepared = prepare_pairs(scorer.prepare, [pairs[position] for position in usable])
+        accounts = scorer.accounts(prepared)
+        read = zip(usable, accounts, strict=True)
+        aligned = aligner.align([ReadPair(given[at], it.sentences, it.points) for at, it in read])
+        for at, pair, (score, *_), chunked in zip(usable, prepared, accounts, aligned, strict=True):
+            results[at] = (
+                Explained(score, tuple(scorer.notes(*pair)), chunked)
+                if isfinite(score)
+                else Explained(None, (NO_FINITE_SCORE,))
+            )
+    return results
