@@ -1,4 +1,4 @@
-"""Sentence similarity from trees: score, explain and train.
+"""Sentence similarity from trees: score, explain, evaluate and train.
 
 The names in ``__all__`` are the public interface; submodules may change between releases.
 """
@@ -10,16 +10,26 @@ from azmat.errors import AzmatError
 from azmat.version import __version__
 
 if TYPE_CHECKING:
+    from azmat.scoring.evaluating import evaluate
     from azmat.scoring.explanation import Explanation
     from azmat.scoring.model import Model, load
     from azmat.scoring.regressor import SimilarityRegressor
 
-__all__ = ["AzmatError", "Explanation", "Model", "SimilarityRegressor", "__version__", "load"]
+__all__ = [
+    "AzmatError",
+    "Explanation",
+    "Model",
+    "SimilarityRegressor",
+    "__version__",
+    "evaluate",
+    "load",
+]
 
 _HOMES = {
     "Explanation": "explanation",
     "Model": "model",
     "SimilarityRegressor": "regressor",
+    "evaluate": "evaluating",
     "load": "model",
 }
 

@@ -22,6 +22,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--predictions", metavar="COLUMN", action="append", help="evaluate this column's scores"
     )
     parser.add_argument("--model", metavar="M", action="append", help=MODEL_HELP)
+    parser.add_argument(
+        "--scale",
+        metavar=("LOW", "HIGH"),
+        nargs=2,
+        type=float,
+        help="the ends of your rating scale, onto which a model's scores are mapped",
+    )
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
     add_workers_option(parser)
     add_resource_options(parser)
@@ -32,31 +39,26 @@ def run(args: argparse.Namespace) -> None:
     import numpy as np
 
     from azmat.errors import AzmatError
-    from azmat.scoring.evaluation import evaluate
+    from azmat.scoring.evaluating import evaluate
     from azmat.scoring.evaluation_text import evaluation_text
     from azmat.tables.reader import number_column, read_rated
 
     rated = read_rated(args.file, columns_from(args), keep_unrated=True)
-    texts, gold = list(zip(rated["a"], rated["b"], strict=True)), rated["gold"].to_numpy()
-    usable = (rated["a"] != "").to_numpy()
-    systems = {
-        column: np.where(usable, number_column(rated, column), np.nan)
-        for column in args.predictions or ()
-    }
-    rows = np.flatnonzero(usable & ~np.isnan(gold))
-    for column, scores in systems.items():
-        if np.isnan(scores[rows]).all():
+    counts = (rated["a"] != "") & rated["gold"].notna()
+    predictions = {column: number_column(rated, column) for column in args.predictions or ()}
+    for column, scores in predictions.items():
+        if np.isnan(scores[counts]).all():
             raise AzmatError(f"{rated.attrs['file']}: no rated pair has a score in {column!r}")
-
-    names = args.model or ([] if systems else ["static"])
-    models = {name: model_from(args, name) for name in names}
-    seen = None
-    for name, model in models.items():
-        scores = np.full(len(gold), np.nan)
-        scores[rows] = model.score([texts[i] for i in rows], workers=args.workers, progress=True)
-        systems[f"{name} (model)" if name in systems else name] = scores
-        if (known := model._file.has_seen(texts)) is not None:
-            seen = known if seen is None else seen | known
-
-    result = evaluate(texts, gold, systems, rated["domain"].tolist(), seen)
+    names = args.model or ([] if predictions else ["static"])
+    result = evaluate(
+        rated[["a", "b"]],
+        rated["gold"],
+        {name: model_from(args, name) for name in names},
+        predictions=predictions or None,
+        raters=rated.attrs.get("raters"),
+        domains=rated["domain"].tolist(),
+        scale=args.scale,
+        workers=args.workers,
+        progress=True,
+    )
     print(json.dumps(result, indent=2, allow_nan=False) if args.json else evaluation_text(result))

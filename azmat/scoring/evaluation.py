@@ -1,10 +1,12 @@
 """Compare systems' scores with people's ratings: what ``azmat evaluate --json`` prints."""
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
+from azmat.stats.agreement import agreement, classification
 from azmat.stats.bootstrap import FEWEST_PAIRS, Bootstrap, Interval, Statistic
 from azmat.stats.correlation import Method, domain_rows, why_undefined
 from azmat.systems.baselines import BASELINES
@@ -13,23 +15,25 @@ from azmat.text import TextPair
 CONFIDENCE = 0.95
 RESAMPLES = 2000
 SEED = 2015
+_RESAMPLING = RESAMPLES, SEED, CONFIDENCE
 METHODS: tuple[Method, ...] = ("pearson", "spearman")
 MEANS: tuple[Statistic, ...] = ("mean", "weighted_mean")
 
 Figures = dict[str, Any]
 
 
-def evaluate(
+def rated_figures(
     texts: Sequence[TextPair],
     gold: np.ndarray,
     systems: Mapping[str, np.ndarray],
     domains: Sequence[str],
     seen: np.ndarray | None = None,
+    raters: Mapping[str, np.ndarray] | None = None,
 ) -> Figures:
     """The first system's figures, then the others', the baselines' and the paired tests.
 
     A pair counts if it has a rating and a score from every system; a missing one is NaN.
-    ``seen`` marks the pairs that a model was trained on.
+    ``seen`` marks the pairs that a model was trained on. ``raters`` are several people's ratings.
     """
     rated = ~np.isnan(gold)
     used = rated & ~np.isnan(np.array(list(systems.values()))).any(axis=0)
@@ -51,7 +55,9 @@ def evaluate(
             "pairs": int(rows.sum()),
             "system": first,
             **found.figures(first),
-            "others": {name: found.figures(name) for name in others},
+            **found.as_rater(first),
+            "others": {name: found.figures(name) | found.as_rater(name) for name in others},
+            "raters": raters and _among_raters(raters, systems, rows),
             "baselines": {name: found.figures(name) for name in baselines},
             # Other systems are one family of comparisons, and the baselines another.
             "comparisons": [
@@ -71,6 +77,25 @@ def evaluate(
         "seen_in_training": overlap,
         "confidence": CONFIDENCE,
         "resamples": RESAMPLES,
+    }
+
+
+def _among_raters(
+    raters: Mapping[str, np.ndarray], systems: Mapping[str, np.ndarray], rows: np.ndarray
+) -> Figures:
+    """One rater against another, and a system against one rater, on the pairs that two rated."""
+    rows = rows & (np.isfinite(list(raters.values())).sum(axis=0) > 1)
+    columns = [ratings[rows] for ratings in raters.values()]
+    between = agreement(list(combinations(columns, 2)), *_RESAMPLING)
+    return {
+        "names": list(raters),
+        "pairs": int(rows.sum()),
+        # Neither of two raters is the standard, so there is no bias.
+        "between": between | {"bias": None, "bias_interval": None},
+        "systems": {
+            name: agreement([(scores[rows], it) for it in columns], *_RESAMPLING)
+            for name, scores in systems.items()
+        },
     }
 
 
@@ -105,6 +130,18 @@ class _Sample:
             figures[mean] = _figures(found, self.smallest, reason)
         return {**figures, "domains": domains}
 
+    def as_rater(self, system: str) -> Figures:
+        """Its agreement with ratings or, if they are all 0 or 1, with yes/no labels."""
+        scores, gold = self.scores[system], self.gold
+        if np.array_equal(np.unique(gold), [0, 1]):
+            return {"agreement": None, "labels": classification(scores, gold == 1, *_RESAMPLING)}
+        found = agreement([(scores, gold)], *_RESAMPLING)
+        found = {name: it for name, it in found.items() if not name.startswith("pearson")}
+        return {
+            "agreement": found | {"scales_differ": _scales_differ(scores, gold)},
+            "labels": None,
+        }
+
     def compare(self, first: str, second: str, comparisons: int) -> Figures:
         """The paired test of the difference in pooled Pearson r."""
         test = self.pooled["pearson"].difference(first, second, "pooled", comparisons=comparisons)
@@ -117,6 +154,14 @@ class _Sample:
             "p": test.p if limits else None,
             "corrected_for": comparisons,
         }
+
+
+def _scales_differ(scores: np.ndarray, gold: np.ndarray) -> bool:
+    """Whether one reaches well beyond the other, as 0-5 does beyond 0-1, or 1-7 beyond 0-5."""
+    if len(gold) < FEWEST_PAIRS:
+        return False
+    low, high = sorted((np.abs(scores).max(), np.abs(gold).max()))
+    return bool(high > 1.35 * low)
 
 
 def _figures(found: Mapping[Method, Interval], pairs: int, reason: str | None) -> Figures:

@@ -1,10 +1,23 @@
 """An evaluation as text for the terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from azmat.markup import printable
 from azmat.scoring.evaluation import METHODS, Figures
 from azmat.stats.bootstrap import FEWEST_PAIRS
+
+_MEASURES = {
+    "mean_error": "mean error",
+    "bias": "bias (score minus rating)",
+    "within_one": "share within one point",
+    "weighted_kappa": "weighted kappa",
+}
+_LABEL_MEASURES = {
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced accuracy",
+    "f1": "F1",
+    "kappa": "kappa",
+}
 
 
 def evaluation_text(result: Figures) -> str:
@@ -50,6 +63,50 @@ def _tables(result: Figures) -> Iterator[str]:
             rows.append([name, _figure(test["difference"], test["interval"], "+"), _p(test)])
     if len(rows) > 1:
         yield from _aligned(rows)
+    yield from _labels(systems) if result["labels"] else _agreement(systems)
+    if raters := result["raters"]:
+        columns = {"each other": raters["between"], **raters["systems"]}
+        title = f"One of {len(raters['names'])} raters ({_pairs(raters['pairs'])}) against"
+        yield from _measures(title, columns, ("pearson", *_MEASURES))
+
+
+def _agreement(systems: dict[str, Figures]) -> Iterator[str]:
+    columns = {name: it["agreement"] for name, it in systems.items()}
+    yield from _measures("As a second rater", columns, _MEASURES)
+    if apart := [printable(name) for name, it in columns.items() if it["scales_differ"]]:
+        yield f"Warning: {', '.join(apart)} and the ratings seem to be on different scales, which"
+        yield "spoils these four figures. --scale LOW HIGH maps a model's scores onto yours."
+        yield ""
+
+
+def _measures(title: str, columns: dict[str, Figures], measures: Iterable[str]) -> Iterator[str]:
+    rows = [[title, *map(printable, columns)]]
+    for key in measures:
+        sign = "+" if key == "bias" else ""
+        values = ((it[key], it[f"{key}_interval"]) for it in columns.values())
+        cells = ("-" if value is None else _figure(value, limits, sign) for value, limits in values)
+        rows.append([f"  {_MEASURES.get(key, 'Pearson r')}", *cells])
+    return _table(rows)
+
+
+def _labels(systems: dict[str, Figures]) -> Iterator[str]:
+    found = [it["labels"] for it in systems.values()]
+    rows = [
+        ["Against yes/no labels", *map(printable, systems)],
+        ["  AUC", *(_figure(it["auc"], it["auc_interval"]) for it in found)],
+        ["  yes from a score of", *(f"{it['threshold']:.3f}" for it in found)],
+    ]
+    if found[0]["cross_validated"]:
+        for key, name in _LABEL_MEASURES.items():
+            values = (f"{it['cross_validated'][key]:z.3f}" for it in found)
+            rows.append([f"  {name}, cross-validated", *values])
+    return _table(rows)
+
+
+def _table(rows: list[list[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    yield ""
 
 
 def _row(name: str, figures: Figures) -> list[str]:

@@ -135,6 +135,11 @@ class Model:
             raise AzmatError(f"the model {self.name} gives scores only; `static` explains its own")
         return self._scorer
 
+    def _bounds(self) -> tuple[float, float]:
+        if not isinstance(self._scorer, Explainer) or self._scorer.bounds is None:
+            raise AzmatError(f"the model {self.name} has no fixed scale to map onto the ratings'")
+        return self._scorer.bounds
+
     def explain(self, a: str, b: str) -> Explanation:
         """The pair's score, split by chunk and by term, with the trees and their alignment."""
         [(_, notes, chunks)] = self._explain_all([(a, b)], workers=1)

@@ -1,7 +1,7 @@
 """Train a model on a user's rated pairs, on whatever scale they were rated."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +18,13 @@ from azmat.scoring.locate import PathLike, choose_resources
 from azmat.scoring.model import Model
 from azmat.settings import default_params
 from azmat.stats.correlation import is_constant
-from azmat.stats.folds import SENTENCE_FOLDS, known_folds, sentence_folds, sentence_groups
+from azmat.stats.folds import (
+    SENTENCE_FOLDS,
+    group_folds,
+    known_folds,
+    sentence_folds,
+    sentence_groups,
+)
 from azmat.systems.system import Fitted, Resources, System, Training, score_texts
 from azmat.systems.training import fit_system
 from azmat.text import TextPair, pair_problem
@@ -63,10 +69,12 @@ class Options:
 @dataclass(frozen=True)
 class Trained:
     model: Model
-    # Each pair's score from a model that saw neither of its sentences. None if that was not
-    # asked for, or if shared sentences link all the pairs.
+    # Each pair's score from a model that saw neither of its sentences, or none of its group.
+    # None if that was not asked for, or if shared sentences link all the pairs.
     held_out: np.ndarray | None
     folds: int
+    # The starting model's scores, if there is one, with its scale stretched to the ratings'.
+    unadapted: np.ndarray = field(default_factory=lambda: np.empty(0))
 
 
 def train(
@@ -76,7 +84,10 @@ def train(
     domains: Sequence[str] | None = None,
     cross_validate: bool = True,
     progress: bool = False,
+    groups: Sequence[str] | None = None,
+    start: Model | None = None,
 ) -> Trained:
+    """``groups`` are kept whole in the folds. ``start`` is a model to adapt, with its resources."""
     params = options.params()
     declared = TRAINABLE[options.system]
     system = import_module(declared["module"]).SYSTEM
@@ -84,13 +95,15 @@ def train(
     _check_pairs(texts, gold)
     table = pd.DataFrame(texts, columns=["a", "b"]).assign(gold=gold)
     table["domain"] = table["dataset"] = list(domains or [""] * len(gold))
-    separable = sentence_groups(table["a"], table["b"]).max() > 0
-    if separable:
+    separable = groups is not None or sentence_groups(table["a"], table["b"]).max() > 0
+    if groups is not None:
+        folds = group_folds(groups, SENTENCE_FOLDS, params["seed"])
+    elif separable:
         folds = sentence_folds(table["a"], table["b"], SENTENCE_FOLDS, params["seed"])
     else:
         # Good enough to choose a penalty, but not to report.
         folds = known_folds(table, SENTENCE_FOLDS, params["seed"])
-    folders = choose_resources(declared["resources"], vars(options))
+    folders = start._folders if start else choose_resources(declared["resources"], vars(options))
     parser = parser_in(folders)
     parser.capacity = TRAINING_WORDS
     with progress_bar(None, "Reading", shown=progress, unit="sentences") as bar:
@@ -101,13 +114,18 @@ def train(
 
         resources, bounds = Resources(folders, parse), (float(gold.min()), float(gold.max()))
         training = Training(options.system, table, params, resources, Path(), None, folds, bounds)
+        training = replace(training, start=start._file if start else None)
         fitted = _extract_and_fit(system, training)
     held_out = None
     if cross_validate and separable:
         held_out = (
             _refit(system, training, progress) if fitted.held_out is None else fitted.held_out
         )
-    return Trained(Model(fitted.models[0], folders), held_out, int(folds.max()) + 1)
+    trained = Trained(Model(fitted.models[0], folders), held_out, int(folds.max()) + 1)
+    if start and held_out is not None:
+        scores = start.score(texts, workers=1)  # in this process, where the parses are
+        return replace(trained, unadapted=np.interp(scores, start._bounds(), bounds))
+    return trained
 
 
 def _check_pairs(texts: Sequence[TextPair], gold: np.ndarray) -> None:

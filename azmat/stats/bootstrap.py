@@ -76,7 +76,7 @@ class Bootstrap:
         if rows:
             strata = [table[at] for at in rows.values()]
             correlate = {"pearson": _pearson, "spearman": _spearman}[method]
-            self._r = np.concatenate(list(correlate(strata, _draw_counts(units, resamples, seed))))
+            self._r = np.concatenate(list(correlate(strata, draw_counts(units, resamples, seed))))
 
     def replicates(
         self, system: str, statistic: Statistic = "weighted_mean", domain: str | None = None
@@ -139,7 +139,7 @@ def _split(replicates: np.ndarray) -> tuple[float | None, np.ndarray | None]:
     return float(replicates[0]), defined if len(defined) > len(replicates) / 2 else None
 
 
-def _draw_counts(units: list[np.ndarray], resamples: int, seed: int) -> Iterator[list[np.ndarray]]:
+def draw_counts(units: list[np.ndarray], resamples: int, seed: int) -> Iterator[list[np.ndarray]]:
     """Per domain, how often each pair is drawn: once each, then batches of resamples."""
     yield [np.ones((1, len(unit))) for unit in units]
     random = np.random.default_rng(seed)

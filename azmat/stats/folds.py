@@ -34,6 +34,14 @@ def sentence_folds(a: Iterable[str], b: Iterable[str], k: int, seed: int) -> np.
     return _deal(groups, np.zeros_like(groups), k, seed)
 
 
+def group_folds(groups: Iterable[Hashable], k: int, seed: int) -> np.ndarray:
+    """Up to k folds. The pairs of one group, such as one participant's, stay together."""
+    numbers = _number(groups)
+    if numbers.max(initial=0) == 0:
+        raise AzmatError("cross-validation needs at least two groups, but all pairs are in one")
+    return _deal(numbers, np.zeros_like(numbers), k, seed)
+
+
 def unknown_folds(pairs: pd.DataFrame, seed: int) -> np.ndarray:
     """One fold per domain; with a single domain, folds that share no family or sentence."""
     if pairs["domain"].nunique() > 1:

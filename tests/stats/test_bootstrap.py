@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from azmat.stats.bootstrap import Bootstrap, Difference, Interval, _draw_counts
+from azmat.stats.bootstrap import Bootstrap, Difference, Interval, draw_counts
 from azmat.stats.correlation import summarise
 from benchmarks.simulation import check_bootstrap, draw
 
@@ -14,7 +14,7 @@ def test_every_resample_matches_the_plain_computation(method, sizes):
     gold, predictions, domains = draw(np.random.default_rng(0), sizes)
     bootstrap = Bootstrap(gold, predictions, domains, resamples=8, seed=3, method=method)
     counts = np.vstack(
-        [np.hstack(batch) for batch in _draw_counts(list(map(np.arange, sizes)), 8, seed=3)]
+        [np.hstack(batch) for batch in draw_counts(list(map(np.arange, sizes)), 8, seed=3)]
     )
     assert len(counts) == 9
     for number, count in enumerate(counts):

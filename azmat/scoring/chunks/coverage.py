@@ -8,8 +8,8 @@ from azmat.scoring.chunks.tokens import among
 
 # Word similarities from the first to the second earn from nothing to the third.
 UNRELATED, NEAR_SYNONYM, MOST_FOR_ANOTHER_WORD = 0.3, 0.9, 0.8
-# What a word earns if its chunk is said in other words; if it occurs only in another
-# statement, or with another number; and what is left of a clause that is denied, reversed or recast.
+# What a word earns if its chunk is said in other words; if it occurs only in another statement,
+# or with another number; and what is left of a clause that is denied, reversed or recast.
 REWORDED, ELSEWHERE, CONTRADICTED = 0.9, 0.5, 0.25
 
 
