@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from html import escape
 from html.parser import HTMLParser
 
 import pytest
@@ -30,12 +31,17 @@ class Page(HTMLParser):
 
 def width_on_a_phone(page, folder):
     """How wide Chromium lays the page out in a frame of 390 pixels."""
+    script = "document.title = this.contentDocument.documentElement.scrollWidth"
+    return int(title_in_a_frame(page, folder, script))
+
+
+def title_in_a_frame(page, folder, script):
+    """The title that a script sets, once Chromium has the page in a frame of 390 pixels."""
     if not (browser := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("needs Chromium")
     frame = folder / "frame.html"
     frame.write_text(
-        f'<iframe width="390" src="{page.as_uri()}" '
-        'onload="document.title = this.contentDocument.documentElement.scrollWidth"></iframe>'
+        f'<iframe width="390" src="{page.as_uri()}" onload="{escape(script)}"></iframe>'
     )
     flags = (
         "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
@@ -45,4 +51,4 @@ def width_on_a_phone(page, folder):
     as_root = ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
     command = [browser, *flags.split(), *as_root, f"--user-data-dir={folder / 'profile'}"]
     done = subprocess.run([*command, frame.as_uri()], capture_output=True, text=True, timeout=120)
-    return int(re.search(r"<title>(\d+)</title>", done.stdout)[1])
+    return re.search(r"<title>(.+)</title>", done.stdout)[1]

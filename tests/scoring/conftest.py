@@ -2,6 +2,7 @@ import csv
 
 import pytest
 
+from azmat import load
 from azmat.cli.main import main
 from azmat.datasets.sample import SAMPLE
 from azmat.datasets.semeval import read_semeval
@@ -12,6 +13,11 @@ from azmat.scoring.training import Options, train
 def rated():
     """The sample's training pairs."""
     return read_semeval(SAMPLE).query("split == 'train'")[["a", "b", "gold", "domain"]]
+
+
+@pytest.fixture(scope="session")
+def static():
+    return load()
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from matplotlib.image import imread
 
+from azmat.scoring.chunks.links import Chunked, ChunkLink
 from azmat.scoring.explanation import Contribution, Explanation, Link
 from azmat.scoring.views.page import to_page
 from azmat.scoring.views.summary import leading_contributions, shorten
@@ -31,6 +32,12 @@ def explanation(a, b, values=(-1.25, 0.5)):
     tree_a, tree_b = chain(len(words_a)), chain(len(words_b))
     similarities = np.zeros((len(tree_a), len(tree_b)))
     similarities[0, len(words_b) - 1] = 1
+    first, last = len(words_a[0]), len(b) - len(words_b[-1])
+    changed = ChunkLink((0, first), (last, len(b)), "similar", 3.0, False, -0.5, "", False)
+    missing = ChunkLink(
+        (min(first + 1, len(a)), len(a)), None, "only-a", None, False, -1, "", False
+    )
+    added = ChunkLink(None, (0, max(last - 1, 0)), "only-b", None, False, 0.0, "", False)
     return Explanation(
         model="static",
         a=a,
@@ -50,6 +57,7 @@ def explanation(a, b, values=(-1.25, 0.5)):
         tree_a=tree_a,
         tree_b=tree_b,
         similarities=similarities,
+        chunked=Chunked(a, b, (changed, missing, added), 0.5, 0.25),
     )
 
 
@@ -59,6 +67,35 @@ def test_the_terminal_shows_the_sum_the_alignment_and_the_trees():
     assert list(rows.values()) == ["+4.000", "-1.250", "+0.500", "3.250"]
     assert "1.00  dogs  ~  dogs" in text
     assert "  S\n  ├ S\n  │ ├ N  dogs\n  │ └ N  chase\n  └ N  cats\n" in text
+
+
+def test_the_terminal_leads_with_the_marked_sentences_and_their_points():
+    text = to_text(explanation("dogs chase cats", "cats flee wolves"))
+    assert text.split("\n\n")[1].splitlines()[:2] == [
+        "A  [~dogs~] [-chase cats-]",
+        "B  [+cats flee+] [~wolves~]",
+    ]
+    assert "B says 50% of A, and A says 25% of B." in text
+    points = text[text.index("Points") : text.index("Contributions")].splitlines()[1:-1]
+    assert [" ".join(line.split()) for line in points] == [
+        "4.00 The model starts from",
+        "-1.00 Only in A: chase cats",
+        "0 Only in B: cats flee",
+        "-0.50 Changed: dogs → wolves (similar)",
+        "+0.75 The sentences as a whole",
+        "= 3.25 Score",
+    ]
+
+
+def test_the_page_and_a_notebook_lead_with_the_same_account():
+    it = explanation("dogs <b>chase cats", "cats flee wolves")
+    page, fragment = Page(to_page(it)), Page(it._repr_html_())
+    for shown in (page, fragment):
+        marks = [attributes["class"] for tag, attributes in shown.elements if tag == "mark"]
+        assert marks[:4] == ["changed", "only_a", "only_b", "changed"]
+        assert "Only in A <b>chase cats −1.00" in shown.text
+    assert page.text.index("Only in A") < page.text.index("intercept") < page.text.index("trees")
+    assert not {"html", "body", "script"} & fragment.tags
 
 
 @pytest.mark.parametrize(

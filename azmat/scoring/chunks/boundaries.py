@@ -7,32 +7,12 @@ import numpy as np
 
 from azmat.scoring.chunks.tokens import Tokens, among, roots
 
-_BEFORE_A_NOUN = [
-    "det",
-    "predet",
-    "det:predet",
-    "amod",
-    "compound",
-    "nummod",
-    "poss",
-    "nmod:poss",
-    "quantmod",
-    "preconj",
-]
+_DETERMINERS = ("det", "predet", "det:predet", "poss", "nmod:poss", "preconj")
+_BEFORE_A_NOUN = (*_DETERMINERS, "amod", "compound", "nummod", "quantmod")
 _AUXILIARIES = ("aux", "auxpass", "aux:pass")
 _JOIN_THEIR_HEAD = (*_AUXILIARIES, "case", "flat", "fixed", "neg", "prt", "compound:prt", "pobj")
-_PREPOSITIONAL = ["as", "after", "before", "while", "until", "since", "for", "than"]
-_BEFORE_A_PREPOSITION = [
-    "next",
-    "close",
-    "out",
-    "away",
-    "ahead",
-    "due",
-    "instead",
-    "because",
-    "together",
-]
+_PREPOSITIONAL = ("as", "after", "before", "while", "until", "since", "for", "than")
+_BEFORE_A_PREPOSITION = ("next", "close", "out", "away", "ahead", "due", "instead", "because")
 _PARTICLES = ("up", "down", "out", "off", "away")
 
 
@@ -98,9 +78,12 @@ def _glued(tokens: Tokens, word: np.ndarray, last: np.ndarray) -> np.ndarray:
     )
     glued |= among(forms, ("who",))[last] & among(upos, ("VERB",))[word]
     glued |= np.isin(last, list(tokens.negations)) & among(tokens.tags, ("TO",))[word]  # fails to
-    # Letters that name things: "plan B", "options A, B and C".
-    letter = tokens.is_letter
-    may_be_named = tokens.is_content & ~among(tokens.tags, ("VBZ", "VBD", "VBN", "VBG", "RB"))
-    glued |= letter[word] & may_be_named[last]
-    listed = among(forms, ("and", "or"))[word] & letter[last] & letter[np.roll(word, -1)]
-    return (glued & adjacent) | (letter[last] & letter[word]) | listed | np.roll(listed, 1)
+    glued |= among(upos, ("AUX",))[last] & among(forms, ("not",))[word]
+    # Letters and numbers that name things: "plan B", "rooms 1, 2 and 3".
+    counts = (tokens.head > tokens.all) & among(tokens.labels, ("nummod", "compound", "quantmod"))
+    is_small = np.array([len(form) < 3 for form in forms])
+    name = tokens.is_letter | (tokens.is_quantity & is_small & ~counts)
+    is_noun = tokens.is_content & ~among(tokens.tags, ("VBZ", "VBD", "VBN", "VBG", "RB"))
+    glued |= name[word] & is_noun[last] & (tokens.is_letter[word] | ~among(upos, ("VERB",))[last])
+    listed = among(forms, ("and", "or"))[word] & name[last] & name[np.roll(word, -1)]
+    return (glued & adjacent) | (name[last] & name[word]) | listed | np.roll(listed, 1)

@@ -115,7 +115,12 @@ class Conflicts:
         for negator, denied in self._denials():
             if negators.pop(denied, None) is None:  # Two cancel: "did not fail to come".
                 negators[denied] = negator
+        # The chunks that hold a negator, or lie in a clause that one denies.
+        in_denied = np.isin(
+            self._clause, self._clause[[it for it in negators if self._is_said(it)]]
+        )
         negative = {chunk[it] for pair in negators.items() for it in pair}
+        negative |= set(chunk[in_denied].tolist())
         for denied, negator in negators.items():
             places = chunk[denied], chunk[negator]
             if any(partner[it] in negative for it in places):
@@ -127,6 +132,10 @@ class Conflicts:
             elif theirs := [partner[it] for it in places if partner[it] >= 0]:
                 self._mark(chunk[negator], NEGATION)
                 self._spoiled += [denied, self._cells.head[theirs[0]]]
+
+    def _is_said(self, token: int) -> bool:
+        """Whether a token is what its clause says, unlike "hat" in "a man with no hat"."""
+        return self._tokens.labels[token] not in ("pobj", "obl", "nmod", "pcomp")
 
     def _denials(self) -> Iterator[tuple[int, int]]:
         tokens = self._tokens

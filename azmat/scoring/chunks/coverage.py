@@ -11,6 +11,7 @@ UNRELATED, NEAR_SYNONYM, MOST_FOR_ANOTHER_WORD = 0.3, 0.9, 0.8
 # What a word earns if its chunk is said in other words; if it occurs only in another statement,
 # or with another number; and what is left of a clause that is denied, reversed or recast.
 REWORDED, ELSEWHERE, CONTRADICTED = 0.9, 0.5, 0.25
+FUNCTION_WORD = 0.5
 
 
 def coverage(
@@ -33,6 +34,6 @@ def coverage(
     credit[tokens.twin >= 0] = credit[conflicts.answered] = 1
     credit[among(conflicts.kinds, (NEGATION, OPPOSITES, ROLE))[chunk]] = 0
     credit[conflicts.contradicted] *= CONTRADICTED
-    return np.bincount(tokens.side, credit * tokens.weight) / np.bincount(
-        tokens.side, tokens.weight
-    )
+    # "There was a storm" says little but "storm".
+    weight = tokens.weight * np.where(tokens.is_content, 1, FUNCTION_WORD)
+    return np.bincount(tokens.side, credit * weight) / np.bincount(tokens.side, weight)

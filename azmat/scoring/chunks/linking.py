@@ -8,6 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from azmat.artifacts import read_arrays, write_arrays
 from azmat.scoring.chunks.measures import Cells
 from azmat.scoring.chunks.network import Network
+from azmat.scoring.chunks.tokens import among
 
 ASSETS = ("aligner.npz",)
 SHIPPED = Path(__file__).with_name(ASSETS[0])
@@ -36,6 +37,10 @@ def link_chunks(cells: Cells, network: Network) -> tuple[Cells, np.ndarray, np.n
     """The final chunks, each one's partner or -1, and its link's chance of each of KINDS."""
     chances = _chances(cells, network)
     gains = (1 - chances[:, 0] + _bonuses(cells)) * np.where(_in_nearest_sentence(cells), 1, 0.35)
+    # A lone "and" or "because" has no counterpart but another such word.
+    tokens = cells.tokens
+    is_lone = cells.total(tokens.is_word & ~among(tokens.upos, ("CCONJ", "SCONJ"))) == 0
+    gains *= is_lone[cells.grid.row] == is_lone[cells.grid.column]
     chunk, partner = _merged(cells, _partners(cells, gains))
     if len(partner) < len(cells.side):
         cells = Cells(cells.tokens, cells.pairs, chunk)

@@ -1,0 +1,82 @@
+"""The chunk aligner's F1 on interpretable STS, from raw text, and what `score --explain` costs.
+
+python benchmarks/chunks.py f1
+python benchmarks/chunks.py cost [--pairs 3000] [--model static]
+
+`f1` cross-validates on the task's training pairs, and also trains on each domain alone to test on
+the other. `cost` gives the CPU time of each command in a new process, loading included.
+"""
+
+import argparse
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from azmat.datasets.ists import f1_scores
+from azmat.datasets.semeval import fetch_semeval, read_semeval
+from azmat.scoring.chunks.aligner import Aligner, ReadPair
+from azmat.scoring.chunks.training import aligned_tokens, fit_aligner, training_data
+from azmat.stats.folds import domain_folds, sentence_folds
+
+
+def f1() -> None:
+    gold, parsed, lexicon = training_data()
+    domains = [pair.domain for pair in gold]
+    schemes = {
+        "5 folds": sentence_folds([it.a for it in gold], [it.b for it in gold], 5, seed=0),
+        "other domain": domain_folds(domains),
+    }
+    for scheme, folds in schemes.items():
+        found = {}
+        for fold in np.unique(folds):
+            inside, outside = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+            network = fit_aligner([gold[i] for i in inside], [parsed[i] for i in inside], lexicon)
+            pairs = [ReadPair((gold[i].a, gold[i].b), parsed[i]) for i in outside]
+            for i, chunked in zip(outside, Aligner(lexicon, network).align(pairs), strict=True):
+                found[i] = aligned_tokens(gold[i], chunked)
+        for domain in sorted(set(domains)):
+            rows = [i for i, it in enumerate(domains) if it == domain]
+            alignment, full = f1_scores([gold[i] for i in rows], [found[i] for i in rows])
+            print(
+                f"{scheme:13}{domain:10}{len(rows)} pairs  alignment {alignment:.3f}  full {full:.3f}"
+            )
+
+
+def cost(pairs: int, model: str) -> None:
+    table = read_semeval(fetch_semeval()).query("split == 'train'").sample(pairs, random_state=0)
+    with tempfile.TemporaryDirectory() as folder:
+        source, page = Path(folder, "pairs.csv"), Path(folder, "page.html")
+        table[["a", "b"]].to_csv(source, index=False)
+        command = [sys.executable, "-m", "azmat", "score", str(source), "--model", model]
+        plain = None
+        for name, flags in (
+            ("plain", []),
+            ("--explain", ["--explain"]),
+            ("page", ["-o", str(page)]),
+        ):
+            before = cpu_seconds()
+            subprocess.run([*command, "--workers", "1", *flags], capture_output=True, check=True)
+            seconds = cpu_seconds() - before
+            plain = plain or seconds
+            print(f"{name:10}{seconds:6.1f} s  {seconds / plain:.2f} times")
+
+
+def cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=("f1", "cost"))
+    parser.add_argument("--pairs", type=int, default=3000)
+    parser.add_argument("--model", default="static")
+    args = parser.parse_args()
+    if args.what == "f1":
+        f1()
+    else:
+        cost(args.pairs, args.model)
