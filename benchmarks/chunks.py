@@ -15,12 +15,14 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from azmat.datasets.ists import f1_scores
-from azmat.datasets.semeval import fetch_semeval, read_semeval
+from azmat.datasets.semeval import fetch_semeval
 from azmat.scoring.chunks.aligner import Aligner, ReadPair
 from azmat.scoring.chunks.training import aligned_tokens, fit_aligner, training_data
 from azmat.stats.folds import domain_folds, sentence_folds
+from azmat.tables.reader import read_rated
 
 
 def f1() -> None:
@@ -41,16 +43,15 @@ def f1() -> None:
         for domain in sorted(set(domains)):
             rows = [i for i, it in enumerate(domains) if it == domain]
             alignment, full = f1_scores([gold[i] for i in rows], [found[i] for i in rows])
-            print(
-                f"{scheme:13}{domain:10}{len(rows)} pairs  alignment {alignment:.3f}  full {full:.3f}"
-            )
+            print(f"{scheme:13}{domain:10}alignment {alignment:.3f}  full {full:.3f}")
 
 
 def cost(pairs: int, model: str) -> None:
-    table = read_semeval(fetch_semeval()).query("split == 'train'").sample(pairs, random_state=0)
+    files = sorted(fetch_semeval().glob("STS201[234]-*/STS.input.*.txt"))
+    table = pd.concat(read_rated(it)[["a", "b"]] for it in files).sample(pairs, random_state=0)
     with tempfile.TemporaryDirectory() as folder:
         source, page = Path(folder, "pairs.csv"), Path(folder, "page.html")
-        table[["a", "b"]].to_csv(source, index=False)
+        table.to_csv(source, index=False)
         command = [sys.executable, "-m", "azmat", "score", str(source), "--model", model]
         plain = None
         for name, flags in (

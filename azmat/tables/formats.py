@@ -50,6 +50,8 @@ def open_tables(
         cells = (Record(n, [line.rstrip("\r\n")]) for n, line in enumerate(chain(head, lines), 1))
         return {"": Table(name, (it for it in cells if it.filled), has_cells=False)}
     delimiter = columns.delimiter or guess_delimiter(head, columns)
+    if is_list and not columns.delimiter and not _separates(delimiter, head):
+        delimiter = ","  # One column, which spreadsheets quote as they do any CSV.
     # SemEval's files have no quoting: their sentences must be the ones that the pipeline reads.
     semeval = delimiter == "\t" and bool(domain_in_name(Path(path)))
     all_quoted = all('"\t"' in line for line in head if line.strip())
@@ -65,6 +67,11 @@ def open_tables(
     known = semeval and sourced and not named_sentences(dialect.cells(head[0]))
     records = dialect.records(chain(head, lines))
     return {"": Table(name, records, delimiter, header if known else None)}
+
+
+def _separates(delimiter: str, head: list[str]) -> bool:
+    found = [delimiter in line for line in head if line.strip()]
+    return any(found[:1]) or 2 * sum(found) > len(found)
 
 
 def _is_plain_text(path: Path, head: list[str], columns: Columns) -> bool:

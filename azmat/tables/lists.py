@@ -50,11 +50,10 @@ class ListFile(PairFile):
     """A row's sentence is its ``a``."""
 
     def _row(self, record: Record) -> Row:
-        if len(self.header) == 1 and len(record.cells) > 1:  # Its commas separate nothing.
-            cells = list(record.cells)
-            while not cells[-1].strip():
-                cells.pop()
-            record = record._replace(cells=[(self._table.delimiter or ",").join(cells)])
+        # In a file of one column, commas separate nothing, unless every line ends in one.
+        is_padded = not (record.cells[-1] + self._table.head[0].cells[-1]).strip()
+        if len(self.header) == 1 and len(record.cells) > 1 and not is_padded:
+            record = record._replace(cells=[(self._table.delimiter or ",").join(record.cells)])
         cells, problem = self._fit(record)
         cell = cells[self.layout.first]
         text = normalise(self._unprotected(cell))
@@ -127,10 +126,12 @@ def _find_layout(table: Table, columns: Columns) -> Layout:
 
 
 def _width(records: Sequence[Record]) -> int:
-    """Running text splits at its commas too, but seldom on every line."""
-    return (
-        usual_width(records) if 2 * sum(len(it.cells) > 1 for it in records) > len(records) else 1
-    )
+    """Running text splits at its commas too, but seldom on every line, and with a blank after."""
+    split = [cells for _, cells, _ in records if len(cells) > 1]
+    firsts = [cells[0] for cells in split]
+    if not (is_numeric(firsts) or is_codes(firsts)):
+        split = [cells for cells in split if not all(cell.startswith(" ") for cell in cells[1:])]
+    return usual_width(records) if 2 * len(split) > len(records) else 1
 
 
 def _names(columns: Columns) -> list[str]:
@@ -164,6 +165,8 @@ def _find_header(table: Table, columns: Columns) -> tuple[list[str] | None, int]
     start = title_rows(head) if _width(head) > 1 else 0
     first, rest = head[start].cells, head[start + 1 :]
     below = [(cell.strip(), column_of(rest, at)) for at, cell in enumerate(first)]
+    if _width(head) == 1:
+        below = [(",".join(first).strip(" ,"), [",".join(record.cells) for record in rest])]
     over_numbers = [not is_number(cell) for cell, column in below if cell and is_numeric(column)]
     over_prose = [is_label(cell) for cell, column in below if is_prose(column)]
     signs = over_numbers or over_prose

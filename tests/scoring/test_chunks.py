@@ -144,7 +144,12 @@ def test_conflicts(static, a, b, conflicts):
         (BOAT, f"It was dark. {BOAT} He never found it, and did not go back to sea.", 1, 1),
         (BOAT, f"I think that {BOAT.lower()[:-1]} last night", 1, 1),
         (BOAT, BOAT.replace("boat", "hat"), 0.6, 0.85),
-        (BOAT, "The fisherman lost his hat. His wife painted the boat. No storm came.", 0.3, 0.8),
+        (
+            BOAT,
+            "The fisherman lost his hat. His wife painted the boat. The storm passed.",
+            0.3,
+            0.8,
+        ),
         (BOAT, "The library opens at nine. Children read there. It has many books.", 0, 0.1),
         ("Plants make sugar.", "Plants make sugar but not salt.", 1, 1),
         ("Plants make sugar.", "Animals do not make sugar. Plants produce sugar.", 0.9, 1),

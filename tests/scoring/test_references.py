@@ -53,7 +53,8 @@ def test_explain_adds_what_differs_and_keeps_the_scores(azmat, table):
 def test_json_lines_get_the_chunks_of_explain_from_workers_too(azmat, table, static):
     text = azmat("score", table("id a b", *PAIRS), "--explain", "--format", "jsonl", "--workers", 2)
     found = [json.loads(line)["azmat_chunks"] for line in text.splitlines()]
-    assert found[1] == [approx(it) for it in static.explain(*PAIRS[1][1:]).to_dict()["chunks"]]
+    alone = static.explain(*PAIRS[1][1:]).to_dict()["chunks"]
+    assert found[1] == [it | {"points": approx(it["points"])} for it in alone]
     assert found[1][0]["b"] == [2, 15]
     assert found[2] is None
 

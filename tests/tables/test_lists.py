@@ -46,6 +46,11 @@ def test_a_workbook(tmp_path):
     assert read_list(tmp_path / "a.xlsx") == TEXTS
 
 
+def test_one_column_keeps_its_line_breaks_and_semicolons(tmp_path):
+    path = write(tmp_path, "a.csv", 'recall\n"It rained.\nWe left."\nOne; two;\nHe ran,\nYes\n')
+    assert read_list(path) == ["It rained.\nWe left.", "One; two;", "He ran,", "Yes"]
+
+
 def test_a_text_file_keeps_every_line_as_typed(tmp_path):
     lines = ["Yes", '"Go," he said, "now', "Red, green", 'and blue"']
     assert read_list(write(tmp_path, "a.txt", "\n".join(lines))) == lines

@@ -81,6 +81,7 @@ def _glued(tokens: Tokens, word: np.ndarray, last: np.ndarray) -> np.ndarray:
     glued |= among(upos, ("AUX",))[last] & among(forms, ("not",))[word]
     # Letters and numbers that name things: "plan B", "rooms 1, 2 and 3".
     counts = (tokens.head > tokens.all) & among(tokens.labels, ("nummod", "compound", "quantmod"))
+    counts &= np.roll(tokens.is_content, -1)
     is_small = np.array([len(form) < 3 for form in forms])
     name = tokens.is_letter | (tokens.is_quantity & is_small & ~counts)
     is_noun = tokens.is_content & ~among(tokens.tags, ("VBZ", "VBD", "VBN", "VBG", "RB"))
