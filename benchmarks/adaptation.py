@@ -3,8 +3,9 @@
 python benchmarks/adaptation.py [RATED_FILE ...] [--draws 5]
 
 The shipped model has seen all of SemEval 2012-2014, so some of those domains are tried with a
-starting model that is fitted to a sample of the others. Files, such as SICK's training set, are tried
-with the shipped model. Each figure is Pearson's r on the domain's other pairs, as a mean over draws.
+starting model that is fitted to a sample of the others. Files, such as SICK's training set, are
+tried with the shipped model. Each figure is Pearson's r on the domain's other pairs, as a mean over
+draws.
 """
 
 import argparse

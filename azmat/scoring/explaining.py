@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import isfinite
 from typing import NamedTuple
 
+from azmat.scoring.accounts import accounts
 from azmat.scoring.chunks.aligner import Aligner, ReadPair
 from azmat.scoring.chunks.links import Chunked
 from azmat.scoring.engine import NO_FINITE_SCORE
@@ -24,10 +25,10 @@ def explain_batch(scorer: Scorer, aligner: Aligner, given: Sequence[TextPair]) -
     results = [Explained(None, (problem,)) for problem in problems]
     if usable := [position for position, problem in enumerate(problems) if not problem]:
         prepared = prepare_pairs(scorer.prepare, [pairs[position] for position in usable])
-        accounts = scorer.accounts(prepared)
-        read = zip(usable, accounts, strict=True)
+        found = list(accounts(scorer, prepared))
+        read = zip(usable, found, strict=True)
         aligned = aligner.align([ReadPair(given[at], it.sentences, it.points) for at, it in read])
-        for at, pair, (score, *_), chunked in zip(usable, prepared, accounts, aligned, strict=True):
+        for at, pair, (score, *_), chunked in zip(usable, prepared, found, aligned, strict=True):
             results[at] = (
                 Explained(score, tuple(scorer.notes(*pair)), chunked)
                 if isfinite(score)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar, cast
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -49,14 +49,6 @@ class Comparison:
     costs: tuple[np.ndarray, np.ndarray] | None = None
 
 
-class Account(NamedTuple):
-    """A pair's score, and what its words add to it."""
-
-    score: float
-    sentences: ParsedPair  # as the system read them
-    points: np.ndarray | None  # for each token of the first sentence and then of the second
-
-
 class Explainer(Scorer[Prepared]):
     """A scorer whose raw score is its intercept plus named contributions."""
 
@@ -69,11 +61,6 @@ class Explainer(Scorer[Prepared]):
 
     @abstractmethod
     def compare(self, a: Prepared, b: Prepared) -> Comparison: ...
-
-    def accounts(self, pairs: Sequence[tuple[Prepared, Prepared]]) -> list[Account]:
-        """As it stands, for a system that prepares parses and puts no points on words."""
-        scored = zip(self.scores(pairs).tolist(), pairs, strict=True)
-        return [Account(score, cast(ParsedPair, pair), None) for score, pair in scored]
 
     def scores(self, pairs: Sequence[tuple[Prepared, Prepared]]) -> np.ndarray:
         raw = self.contributions(pairs).to_numpy(dtype=float).sum(axis=1) + self.intercept

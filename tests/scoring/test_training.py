@@ -8,6 +8,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 
 from azmat import AzmatError, SimilarityRegressor, load
+from azmat.scoring import training
 from azmat.scoring.training import Options, train
 from azmat.systems.replica.fitting import MAX_PAIRS
 from azmat.trees.parsers.caching import CachingParser
@@ -107,3 +108,53 @@ def test_a_file_that_is_no_model_is_not_replaced(azmat, table, tmp_path):
     path = table("a b gold", *((f"Dogs run {n}", f"Cats sit {n}", n) for n in range(12)))
     assert "exists and is not a model" in azmat("train", path, "-o", other, status=1)
     assert other.read_text() == "a,b,gold\n"
+
+
+def test_adapting_keeps_what_the_model_knew_and_says_whether_it_helped(
+    azmat, table, rated, static, tmp_path
+):
+    pairs = list(zip(rated["a"], rated["b"], strict=True))
+    few, others, output = pairs[::8], pairs[1::8], tmp_path / "adapted.azmat"
+    # Raters who agree with the model, on another scale, have nothing to teach it.
+    path = table(
+        "a b rating", *([*it, 1 + 20 * y] for it, y in zip(few, static.score(few), strict=True))
+    )
+    found = json.loads(azmat("train", path, "--from", "static", "-o", output, "--json"))
+    assert found["cross_validation"]["others"]["unadapted"]["pearson"] == approx(1)
+    assert not found["adaptation"]["helped"]
+    assert found["adaptation"]["verdict"].startswith("Adapting has not helped")
+    assert load(output).score(others) == approx(1 + 20 * static.score(others), abs=8)
+
+
+def test_adapting_to_distances_helps(azmat, table, rated, tmp_path):
+    rows = ([a, b, 5 - gold] for a, b, gold, _ in rated[::6].itertuples(index=False))
+    text = azmat(
+        "train", table("a b rating", *rows), "--from", "static", "-o", tmp_path / "m.azmat"
+    )
+    assert text.splitlines()[-1].startswith("Adapting helped: r rose by 1.")
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--from", "encoder-cosine"], "is neither"),
+        (["--from", "static", "--system", "SUGA"], "cannot become SUGA"),
+        (["--folds-by", "who"], "line 3: the column 'who' is empty"),
+        (["--folds-by", "a"], "every row has the same 'a'"),
+    ],
+)
+def test_refusals_of_a_start_and_of_folds(azmat, table, tmp_path, flags, message):
+    path = table("who a b rating", ["p1", "It rains.", "It pours.", 4], ["", "It rains.", "Go.", 0])
+    assert message in azmat("train", path, *flags, "-o", tmp_path / "m.azmat", status=1)
+
+
+def test_folds_by_participant_give_a_figure_for_one_shared_reference(
+    azmat, table, rated, tmp_path, monkeypatch
+):
+    folds, fit = [], training.fit_system
+    monkeypatch.setattr(training, "fit_system", lambda *it: folds.append(it[1].folds) or fit(*it))
+    rows = ([f"P{n % 3}", rated["a"].iloc[0], b, n % 5] for n, b in enumerate(rated["b"][:18]))
+    command = "train", table("who a b rating", *rows), "-o", tmp_path / "m.azmat", "--json"
+    figures = json.loads(azmat(*command, "--folds-by", "who"))["cross_validation"]
+    assert (figures["pairs"], figures["folds"]) == (18, 3)
+    assert len({(n % 3, fold) for n, fold in enumerate(folds[0])}) == 3
