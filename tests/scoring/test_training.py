@@ -123,7 +123,8 @@ def test_adapting_keeps_what_the_model_knew_and_says_whether_it_helped(
     assert found["cross_validation"]["others"]["unadapted"]["pearson"] == approx(1)
     assert not found["adaptation"]["helped"]
     assert found["adaptation"]["verdict"].startswith("Adapting has not helped")
-    assert load(output).score(others) == approx(1 + 20 * static.score(others), abs=8)
+    expected = (1 + 20 * static.score(others)).clip(*found["scale"])
+    assert load(output).score(others) == approx(expected, abs=8)
 
 
 def test_adapting_to_distances_helps(azmat, table, rated, tmp_path):
