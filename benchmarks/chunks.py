@@ -39,7 +39,7 @@ def f1() -> None:
             network = fit_aligner([gold[i] for i in inside], [parsed[i] for i in inside], lexicon)
             pairs = [ReadPair((gold[i].a, gold[i].b), parsed[i]) for i in outside]
             for i, chunked in zip(outside, Aligner(lexicon, network).align(pairs), strict=True):
-                found[i] = aligned_tokens(gold[i], chunked)
+                found[int(i)] = aligned_tokens(gold[i], chunked)
         for domain in sorted(set(domains)):
             rows = [i for i, it in enumerate(domains) if it == domain]
             alignment, full = f1_scores([gold[i] for i in rows], [found[i] for i in rows])

@@ -1,5 +1,6 @@
 """One spelling for whatever can be written in several ways, chosen before a text is parsed."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
@@ -90,11 +91,19 @@ def _steps(text: str, corrections: Mapping[str, str] | None) -> list[tuple[Rule,
 
 
 def _normalised_origins(text: str, normalised: str) -> Iterator[Span]:
+    """Word by word, or an edit could take a blank for the accented letter after it."""
     if text == normalised and text.isascii():
         yield from pairwise(range(len(text) + 1))
         return
-    blanked = "".join(" " if character.isspace() else character for character in text)
-    for edit in Levenshtein.opcodes(blanked, normalised):
+    words = ((it.start(), it[0]) for it in re.finditer(r"\S+", text) if normalise(it[0]))
+    for number, (start, word) in enumerate(words):
+        if number:
+            yield start - 1, start
+        yield from ((start + first, start + end) for first, end in _word_origins(word))
+
+
+def _word_origins(text: str) -> Iterator[Span]:
+    for edit in Levenshtein.opcodes(text, normalise(text)):
         for offset in range(edit.dest_end - edit.dest_start):
             first = last = min(edit.src_start + offset, max(edit.src_end - 1, 0))
             # An accent that was composed with its letter belongs to it.

@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from itertools import islice, tee
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from azmat.scoring.explaining import Explained
 from azmat.scoring.model import Model
@@ -55,7 +55,9 @@ def mark(
     responses, ahead = tee(responses)
     # A row that the reader could not use still takes its place in the stream.
     pairs = ((a, "" if it.problem else it.text) for it in ahead for a in it.references)
-    stream = model._explain_all(pairs, workers) if explain else model.stream(pairs, workers=workers)
+    stream: Generator[Any, None, None] = (
+        model._explain_all(pairs, workers) if explain else model.stream(pairs, workers=workers)
+    )
     with closing(stream):
         for response in responses:
             found = islice(stream, len(response.references))

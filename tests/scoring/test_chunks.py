@@ -93,6 +93,11 @@ def test_offsets_point_into_the_text_as_given(name):
     ]
 
 
+def test_offsets_tell_an_accent_from_the_blanks_before_it(static):
+    found = static.explain("Zoe sleeps", b := "Zoe sleeps.  e\u0301 ").chunks
+    assert b[slice(*found[-1].b)] == "e\u0301"
+
+
 def test_offsets_survive_a_mended_typo_and_markup(static):
     found = links(static.explain("I forgot my password.", "<p>I forgot my passwrod.</p>"))
     assert list(found) == [("I", "I"), ("forgot", "forgot"), ("my password", "my passwrod")]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
+ROWS_AT_ONCE = 20_000
 UNITS, PENALTY, STEP, EPOCHS = 32, 0.05, 0.0015, 25
 
 
@@ -17,8 +18,9 @@ class Network(NamedTuple):
 
     def probabilities(self, rows: np.ndarray) -> np.ndarray:
         """One column per class."""
-        states = np.maximum(rows @ self.hidden + self.hidden_bias, 0)
-        return softmax(states @ self.output + self.output_bias, axis=1)
+        parts = np.array_split(rows, len(rows) // ROWS_AT_ONCE + 1)
+        states = (np.maximum(part @ self.hidden + self.hidden_bias, 0) for part in parts)
+        return softmax(np.vstack([it @ self.output for it in states]) + self.output_bias, axis=1)
 
 
 def fit_network(rows: np.ndarray, labels: np.ndarray, classes: int, members: int) -> Network:
