@@ -57,7 +57,9 @@ def agreement(
         return figures
     sizes = np.array([both.sum() for _, _, both in shared])
     terms = np.stack([_terms(*it) for it in shared], axis=2).reshape(len(shared[0][0]), -1)
-    sums = np.vstack([counts @ terms for [counts] in draw_counts([np.arange(len(terms))], resamples, seed)])
+    sums = np.vstack(
+        [counts @ terms for [counts] in draw_counts([np.arange(len(terms))], resamples, seed)]
+    )
     resampled = _from_sums(sums[1:].reshape(resamples, -1, len(shared)).swapaxes(0, 1))
     tail = (1 - confidence) / 2
     for name, measure in MEASURES.items():

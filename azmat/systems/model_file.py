@@ -37,9 +37,16 @@ class ModelFile:
             return self.kind
         return "contextual" if "encoder" in self.resources else "static"
 
-    def having_seen(self, texts: Iterable[TextPair]) -> "ModelFile":
-        """The model, with eight bytes for each training pair, so that a test on it is flagged."""
-        return replace(self, arrays={**self.arrays, _SEEN: np.unique(_digests(texts))})
+    def having_seen(
+        self, texts: Iterable[TextPair], start: "ModelFile | None" = None
+    ) -> "ModelFile":
+        """The model, with eight bytes for each training pair, so that a test on it is flagged.
+
+        An adapted model has also seen the pairs of the one that it started from.
+        """
+        digests = _digests(texts)
+        earlier = start.arrays.get(_SEEN, digests) if start else digests
+        return replace(self, arrays={**self.arrays, _SEEN: np.union1d(digests, earlier)})
 
     def has_seen(self, texts: Iterable[TextPair]) -> np.ndarray | None:
         """Which normalised pairs, in either order; None if the model does not remember."""

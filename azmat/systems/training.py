@@ -17,8 +17,11 @@ def fit_system(system: System, training: Training) -> Fitted:
         file = untrained(training.name, training.resources.folders)
         return Fitted([file], score_texts(system.open(file, training.resources), texts))
     fitted, made = system.fit(training), {"azmat": __version__, "pairs": len(texts)}
+    if start := training.start:
+        made["adapted_from"] = {"name": start.name, **start.provenance}
     models = [
-        replace(it, provenance=made | it.provenance).having_seen(texts) for it in fitted.models
+        replace(it, provenance=made | it.provenance).having_seen(texts, start)
+        for it in fitted.models
     ]
     return replace(fitted, models=models)
 

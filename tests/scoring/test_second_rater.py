@@ -29,7 +29,7 @@ def test_the_four_figures_by_hand():
 
 def test_the_intervals_are_the_libraries_figures_on_the_resamples():
     found = agreement([(SCORES, FIRST)], 30, 1, 0.9)
-    counts = np.vstack([it for [it] in draw_counts([60], 30, 1)])[1:].astype(int)
+    counts = np.vstack([it for [it] in draw_counts([np.arange(60)], 30, 1)])[1:].astype(int)
     for name, measure in MEASURES.items():
         values = [measure(SCORES.repeat(it), FIRST.repeat(it)) for it in counts]
         assert found[f"{name}_interval"] == approx(np.quantile(values, [0.05, 0.95]))

@@ -123,6 +123,9 @@ def test_adapting_keeps_what_the_model_knew_and_says_whether_it_helped(
     assert found["cross_validation"]["others"]["unadapted"]["pearson"] == approx(1)
     assert not found["adaptation"]["helped"]
     assert found["adaptation"]["verdict"].startswith("Adapting has not helped")
+    assert load(output).provenance["adapted_from"]["pairs"] == static.provenance["pairs"]
+    seen = [len(it._file.arrays["seen_pairs"]) for it in (load(output), static)]
+    assert seen[0] == seen[1] + len(few)
     expected = (1 + 20 * static.score(others)).clip(*found["scale"])
     assert load(output).score(others) == approx(expected, abs=8)
 
