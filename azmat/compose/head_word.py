@@ -19,11 +19,11 @@ class HeadWord:
 
     def compose(self, sentences: Sequence[Sentence], trees: Sequence[Tree]) -> list[np.ndarray]:
         return [
-            self._leaves(sentence.words)[list(tree.content_heads)]
+            self.leaves(sentence.words)[list(tree.content_heads)]
             for sentence, tree in zip(sentences, trees, strict=True)
         ]
 
-    def _leaves(self, words: Sequence[str]) -> np.ndarray:
+    def leaves(self, words: Sequence[str]) -> np.ndarray:
         leaves, known = self.vectors.lookup(words)
         for position in np.flatnonzero(~known).tolist():
             leaves[position] = self._unknown(words[position])

@@ -1,0 +1,104 @@
+"""Run a PyTorch composer over many trees at once: one call for all the phrases of a depth."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from azmat.compose.forest import Forest, groups
+from azmat.compose.head_word import HeadWord
+from azmat.trees.relations import phrase_labels
+from azmat.trees.sentence import Sentence
+from azmat.trees.tree import Tree
+
+
+class Phrases(NamedTuple):
+    """What a PyTorch composer may know about the phrases that it builds, one entry for each."""
+
+    label: Tensor  # its number among the labels met in training, from 1; 0 for any other
+    head_first: Tensor
+
+
+@dataclass(frozen=True)
+class Batch:
+    forest: Forest  # whose children are a head, then a dependent
+    vectors: Tensor  # one for each distinct word
+    entries: np.ndarray  # by node: a leaf's row of vectors, or a phrase's label
+    head_first: np.ndarray
+
+    @classmethod
+    def of(
+        cls,
+        sentences: Sequence[Sentence],
+        trees: Sequence[Tree],
+        words: HeadWord,
+        label_set: str,
+        labels: Sequence[str],
+    ) -> "Batch":
+        numbers = {label: number for number, label in enumerate(labels, 1)}
+        rows: dict[str, int] = {}
+        entries, head_first = [], []
+        for sentence, tree in zip(sentences, trees, strict=True):
+            entries += [rows.setdefault(word, len(rows)) for word in sentence.words]
+            entries += [numbers.get(it, 0) for it in phrase_labels(sentence, tree, label_set)]
+            head_first += [True] * tree.n_leaves
+            for node, (left, _) in enumerate(tree.children, tree.n_leaves):
+                head_first.append(tree.head_and_dependent(node)[0] == left)
+        forest, first = Forest.of(trees), np.array(head_first)
+        children = np.where(first[:, None], forest.children, forest.children[:, ::-1])
+        vectors = torch.from_numpy(words.leaves(list(rows)))
+        return cls(replace(forest, children=children), vectors, np.array(entries), first)
+
+    def take(self, trees: np.ndarray) -> "Batch":
+        forest, nodes = self.forest.take(trees)
+        entries = self.entries[nodes]
+        used, entries[forest.leaves] = np.unique(entries[forest.leaves], return_inverse=True)
+        return Batch(forest, rows_of(self.vectors, used), entries, self.head_first[nodes])
+
+    def phrases(self, nodes: np.ndarray) -> Phrases:
+        return Phrases(*(torch.from_numpy(it[nodes]) for it in (self.entries, self.head_first)))
+
+
+def rows_of(table: Tensor, rows: np.ndarray) -> Tensor:
+    """Like ``table[rows]``, whose gradient is several times slower."""
+    return table.index_select(0, torch.from_numpy(rows))
+
+
+def compose_levels(composer: Any, batch: Batch, wanted: np.ndarray) -> Tensor:
+    """The states of the nodes ``wanted``.
+
+    Each level is cut up among the levels that use it. With one table of all the nodes, every
+    level would get a gradient of the whole table's size.
+    """
+    forest = batch.forest
+    used_at = np.zeros(len(forest), dtype=int)  # 0 for a root
+    used_at[forest.children[forest.phrases]] = forest.depths[forest.phrases, None]
+    is_wanted = np.isin(np.arange(len(forest)), wanted)
+    waiting: dict[int, list[tuple[np.ndarray, Tensor]]] = defaultdict(list)
+    kept, place = [], np.empty(len(forest), dtype=int)
+
+    def gather(parts: list[tuple[np.ndarray, Tensor]], nodes: np.ndarray) -> Tensor:
+        held = np.concatenate([numbers for numbers, _ in parts])
+        place[held] = np.arange(len(held))
+        return rows_of(torch.cat([states for _, states in parts]), place[nodes])
+
+    for depth, level in enumerate([forest.leaves, *forest.levels]):
+        parts = [level[group] for group in groups(used_at[level])]
+        level = np.concatenate(parts)
+        if depth == 0:
+            states = rows_of(composer.leaf(batch.vectors), batch.entries[level])
+        else:
+            head, dependent = gather(waiting.pop(depth), forest.children[level].T.ravel()).chunk(2)
+            states = composer.compose(head, dependent, batch.phrases(level))
+            if states.shape != head.shape:
+                shapes = f"{tuple(states.shape)}, not {tuple(head.shape)}"
+                raise ValueError(f"compose returned shape {shapes} like its arguments")
+        for nodes, part in zip(parts, states.split(list(map(len, parts))), strict=True):
+            waiting[used_at[nodes[0]]].append((nodes, part))
+            if is_wanted[nodes].any():
+                kept.append((nodes, part))
+    return gather(kept, wanted)
