@@ -1,7 +1,6 @@
-"""A plug-in's PyTorch class, joined to a readout that predicts ratings, and its training."""
+"""A plug-in's PyTorch class, joined to a readout that predicts ratings."""
 
 from collections.abc import Mapping, Sequence
-from math import ceil
 from typing import Any
 
 import numpy as np
@@ -12,23 +11,24 @@ from torch.nn import functional
 from azmat.compose.forest import Forest
 from azmat.compose.head_word import HeadWord
 from azmat.compose.levels import Batch, compose_levels, rows_of
-from azmat.progress import progress_bar
-from azmat.trees.relations import phrase_labels
 from azmat.trees.sentence import Sentence
 from azmat.trees.tree import Tree
 
 LIBRARIES = ["torch"]
 
 # What the plug-in's class may set for itself.
-DEFAULTS = {
-    "label_set": "dependency",
+DEFAULTS: dict[str, Any] = {
+    "label_set": "dependency",  # None if it reads no labels
     "epochs": 10,
     "most_updates": 600,
     "batch_size": 50,
     "learning_rate": 0.01,
     "weight_decay": 0.0,
 }
-_READOUT_RATE = 0.03
+
+
+def settings_of(kind: Any) -> dict[str, Any]:
+    return {name: getattr(kind, name, value) for name, value in DEFAULTS.items()}
 
 
 class NodeMatches(nn.Module):
@@ -58,23 +58,26 @@ class Network(nn.Module):
     def __init__(self, kind: Any, words: HeadWord, labels: Sequence[str], composes: bool) -> None:
         super().__init__()
         self.words, self.labels, self.composes = words, labels, composes
-        self.settings = {name: getattr(kind, name, value) for name, value in DEFAULTS.items()}
+        self.settings = settings_of(kind)
         self.composer = kind(words.vectors.dimensions, len(labels) + 1)
         self.matches = NodeMatches()
 
     @classmethod
-    def restore(cls, kind: Any, words: HeadWord, weights: Mapping[str, np.ndarray]) -> "Network":
+    def restore(
+        cls, kind: Any, words: HeadWord, weights: Mapping[str, np.ndarray], composes: bool
+    ) -> "Network":
         arrays = dict(weights)
-        network = cls(kind, words, arrays.pop("labels").tolist(), bool(arrays.pop("composes")))
+        network = cls(kind, words, arrays.pop("labels").tolist(), composes)
         network.load_state_dict({name: torch.tensor(it) for name, it in arrays.items()})
         return network.eval()
 
     def weights(self) -> dict[str, np.ndarray]:
         arrays = {name: tensor.numpy() for name, tensor in self.state_dict().items()}
-        return arrays | {"labels": np.array(self.labels, str), "composes": np.array(self.composes)}
+        return arrays | {"labels": np.array(self.labels, str)}
 
     def batch(self, sentences: Sequence[Sentence], trees: Sequence[Tree]) -> Batch:
-        return Batch.of(sentences, trees, self.words, self.settings["label_set"], self.labels)
+        label_set = self.settings["label_set"] or DEFAULTS["label_set"]
+        return Batch.of(sentences, trees, self.words, label_set, self.labels)
 
     def nodes(self, batch: Batch, wanted: np.ndarray) -> Tensor:
         vector = getattr(self.composer, "vector", lambda states: states)
@@ -107,80 +110,3 @@ class Network(nn.Module):
             return self.composer.compare(*self.nodes(batch, forest.offsets[1:] - 1).chunk(2))
         pairs = np.arange(len(forest.offsets) - 1).reshape(2, -1)
         return self.read_out(self.nodes(batch, np.arange(len(forest))), forest, pairs)
-
-    @torch.no_grad()
-    def node_vectors(
-        self, sentences: Sequence[Sentence], trees: Sequence[Tree]
-    ) -> list[np.ndarray]:
-        batch = self.batch(sentences, trees)
-        return batch.forest.split(self.nodes(batch, np.arange(len(batch.forest))).numpy())
-
-    @torch.no_grad()
-    def scores(
-        self, nodes: Sequence[np.ndarray], trees: Sequence[Tree], pairs: np.ndarray
-    ) -> np.ndarray:
-        """Expected ratings, from 0 for the lowest in training to 1 for the highest."""
-        table, forest = torch.from_numpy(np.concatenate(nodes)), Forest.of(trees)
-        scores = np.empty(pairs.shape[1])
-        for rows in _by_size(np.arange(len(scores)), np.diff(forest.offsets)[pairs].max(0), 50):
-            chances = self.read_out(table, forest, pairs[:, rows]).softmax(-1)
-            scores[rows] = (chances @ torch.linspace(0, 1, chances.shape[1])).numpy()
-        return scores
-
-
-def train_network(
-    kind: Any,
-    words: HeadWord,
-    sentences: Sequence[Sentence],
-    trees: Sequence[Tree],
-    pairs: np.ndarray,
-    ratings: np.ndarray,
-    composes: bool,
-    seed: int,
-) -> Network:
-    """A fixed schedule, so that no held-out rating has a say in when it stops."""
-    torch.manual_seed(seed)
-    label_set = getattr(kind, "label_set", DEFAULTS["label_set"])
-    met = {it for both in zip(sentences, trees, strict=True) for it in phrase_labels(*both, label_set)}
-    network = Network(kind, words, sorted(met), composes)
-    settings, everything = network.settings, network.batch(sentences, trees)
-    targets = torch.tensor((ratings - ratings.min()) / (np.ptp(ratings) or 1), dtype=torch.float32)
-
-    generator, size = np.random.default_rng(seed), settings["batch_size"]
-    lengths = np.diff(everything.forest.offsets)[pairs].max(0)
-    updates = min(settings["epochs"] * ceil(len(ratings) / size), settings["most_updates"])
-    batches: list[np.ndarray] = []
-    while len(batches) < updates:
-        # Roughly by length: a batch costs as much as its deepest tree and its longest sentence.
-        rough = lengths * generator.lognormal(0, 0.3, len(lengths))
-        epoch = _by_size(np.arange(len(lengths)), rough, size)
-        batches += [epoch[at] for at in generator.permutation(len(epoch))]
-
-    own = {"lr": settings["learning_rate"], "weight_decay": settings["weight_decay"]}
-    optimiser = torch.optim.AdamW(
-        [
-            {"params": network.composer.parameters(), **own},
-            {"params": network.matches.parameters(), "lr": _READOUT_RATE, "weight_decay": 0},
-        ],
-        fused=True,
-    )
-    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, updates)
-    for rows in progress_bar(batches[:updates], "Training", unit="batches"):
-        loss = rating_loss(network(everything.take(pairs[:, rows].ravel())), targets[rows])
-        if not loss.isfinite():
-            raise ValueError("the loss is not finite; scale the vectors or lower learning_rate")
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        schedule.step()
-    return network.eval()
-
-
-def rating_loss(logits: Tensor, targets: Tensor) -> Tensor:
-    """Tai et al.'s: a rating is shared between the two classes beside it, by its distance."""
-    classes = torch.arange(logits.shape[1])
-    return functional.cross_entropy(logits, (1 - (targets[:, None] * classes[-1] - classes).abs()).relu())
-
-
-def _by_size(rows: np.ndarray, sizes: np.ndarray, most: int) -> list[np.ndarray]:
-    return np.array_split(rows[np.argsort(sizes, kind="stable")], ceil(len(rows) / most))

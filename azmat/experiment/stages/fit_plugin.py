@@ -1,0 +1,147 @@
+"""Fit a plug-in to one data set's training pairs, arm by arm, and save it as a model.
+
+Each seed's fit leaves out one fold, and gives that fold its features. So the ridge regression
+above them, and every development figure, meet only pairs that are new to the composer.
+"""
+
+import hashlib
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from azmat.artifacts import read_arrays, write_arrays, write_table
+from azmat.compose.plugin import Weights, open_plugin
+from azmat.compose.plugin_file import PluginFile
+from azmat.compose.pooled import PairChunk, arm_tree, arms_of
+from azmat.experiment.stages import layout
+from azmat.experiment.stages.inputs import read_pairs
+from azmat.experiment.stages.job import Job
+from azmat.experiment.studies.phrases import fit_ridges
+from azmat.files import atomic, remove, sha256, write_json
+from azmat.identity import identify
+from azmat.stats.folds import merge_folds, unknown_folds
+from azmat.systems import composer as system
+from azmat.systems.model_file import ModelFile
+from azmat.trees.sentence import Sentence
+from azmat.trees.table import read_sentences
+from azmat.vectors.store import open_store
+from azmat.version import __version__
+
+SEEDS = 3
+_POOLED_AT_ONCE = 500
+
+
+def run(job: Job) -> None:
+    (name, data), seed = job.items, job.params["seed"]
+    pairs = read_pairs(data).query("split == 'train'").dropna(subset="gold")
+    target, unfinished = layout.PLUGINS / f"{name}-{data}", layout.CHECKPOINTS / f"{name}-{data}"
+    if pairs.empty:
+        with atomic(target) as folder:
+            return write_json(folder / "fits.json", {"fits": 0})
+    file = PluginFile(job.files[name])
+    plugin = open_plugin(file, open_store(job.vectors()), seed)
+    sentences, arms = (
+        read_sentences(layout.set_folder(data) / "trees"),
+        arms_of(plugin.reads_labels),
+    )
+    folds = np.zeros(len(pairs), dtype=int)
+    if plugin.learns:
+        folds = merge_folds(unknown_folds(pairs, seed), SEEDS, seed)
+    fits, checkpoints = int(folds.max()) + 1, unfinished / _inputs_digest(job)
+
+    weights: dict[str, Weights] = {}
+    held_out = []
+    for fit in range(fits):
+        for arm in arms if plugin.learns else ():
+            path = checkpoints / f"{arm}-{fit}.npz"
+            step = f"{name} on {data}: fit {len(weights) + 1} of {fits * len(arms)} ({arm})"
+            print(step + (", kept from an earlier run" * path.exists()), file=sys.stderr)
+            if not path.exists():
+                write_arrays(path, _fit(plugin, pairs[folds != fit], sentences, arm, seed, fit))
+            weights[f"{arm}/{fit}"] = read_arrays(path)
+        composers = {
+            it: plugin.fitted(weights.get(f"{it}/{fit}", {}), it != "leaves") for it in arms
+        }
+        held_out.append(_pool(composers, pairs[folds == fit], sentences, seed).assign(fit=fit))
+    features = pd.concat(held_out).set_index("pair").loc[pairs["pair"]].reset_index()
+
+    model = _model(job, file, pairs, features, weights, fits)
+    with atomic(target) as folder:
+        write_json(folder / "fits.json", {"fits": fits})
+        write_table(folder / "held_out.parquet", features)
+        model.save(folder / f"{model.name}.azmat")
+        for key, arrays in weights.items():
+            write_arrays(folder / f"{key}.npz", arrays)
+    remove(unfinished)
+
+
+def _inputs_digest(job: Job) -> str:
+    """A finished fit outlives an interruption, but not a change of anything that shaped it."""
+    plan = layout.PLANS / f"fit_plugin-{'-'.join(job.items)}.json"
+    data = layout.set_folder(job.items[1])
+    parts = [*map(sha256, (plan, data / "pairs.parquet", data / "trees")), identify(job.vectors())]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def _fit(
+    plugin: Any, pairs: pd.DataFrame, parsed: Mapping[str, Sentence], arm: str, seed: int, fit: int
+) -> Weights:
+    positions, texts = pd.factorize(pd.concat([pairs["a"], pairs["b"]]))
+    sentences = [parsed[text] for text in texts]
+    trees = [arm_tree(sentence, "gcg", arm, seed) for sentence in sentences]
+    rated = positions.reshape(2, -1), pairs["gold"].to_numpy(dtype=float)
+    return plugin.fit(sentences, trees, *rated, arm != "leaves", (seed + fit) % 2**32)
+
+
+def _pool(
+    composers: Mapping[str, Any], pairs: pd.DataFrame, parsed: Mapping[str, Sentence], seed: int
+) -> pd.DataFrame:
+    both = [(parsed[a], parsed[b]) for a, b in zip(pairs["a"], pairs["b"], strict=True)]
+    chunks = (both[at : at + _POOLED_AT_ONCE] for at in range(0, len(both), _POOLED_AT_ONCE))
+    table = pd.concat(PairChunk(chunk, seed).pool_arms(composers) for chunk in chunks)
+    return table.assign(pair=pairs["pair"].to_numpy())
+
+
+def _model(
+    job: Job,
+    file: PluginFile,
+    pairs: pd.DataFrame,
+    features: pd.DataFrame,
+    weights: Mapping[str, Weights],
+    fits: int,
+) -> ModelFile:
+    (name, data), seed = job.items, job.params["seed"]
+    ridges = fit_ridges(
+        pairs, features, system.SCORING_ARMS, job.params["phrases"]["penalties"], seed
+    )
+    source = file.path.read_bytes()
+    reads: list[Path] = [it for it in job.files.values() if it.name.encode() in source]
+    settings = {
+        "features": system.FEATURES,
+        system.KIND: {"file": file.path.name, "sha256": file.sha256},
+        "reads": {path.as_posix(): sha256(path) for path in reads if path != file.path},
+        "seed": seed,
+        "fits": fits,
+        "ridges": ridges,
+    }
+    arrays = {
+        f"{key}/{array}": values
+        for key, its in weights.items()
+        if key.startswith(system.SCORING_ARMS)
+        for array, values in its.items()
+    }
+    resources = {role: identify(it) for role, it in job.folders(["parser", "vectors"]).items()}
+    provenance = {
+        "azmat": __version__,
+        "pairs": len(pairs),
+        "data": {part: int(size) for part, size in pairs.groupby("dataset").size().items()},
+        "parameters": job.params,
+        "libraries": job.libraries,
+    }
+    title = name if data == layout.TRAINING else f"{name}-{data}"
+    model = ModelFile(title, system.KIND, settings, arrays, resources, provenance)
+    return model.having_seen(zip(pairs["a"], pairs["b"], strict=True))
