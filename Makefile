@@ -2,13 +2,17 @@ PYTHON ?= python3
 CORES ?= 8
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: report paper setup test test-slow lint lock pretrained
+.PHONY: report paper learned setup test test-slow lint lock pretrained
 
 report: setup
 	sh scripts/report.sh $(CORES)
 
 paper: .venv/has-extras
 	.venv/bin/snakemake --cores $(CORES) report --config preset=paper
+
+learned: .venv/has-torch
+	.venv/bin/python scripts/add_learned.py
+	.venv/bin/snakemake --cores $(CORES) report
 
 setup: .venv/has-azmat
 
@@ -36,6 +40,10 @@ lint: .venv/has-extras
 # Stanza, the Slurm plug-in and the test tools. pip adds whatever this platform's PyTorch needs.
 .venv/has-extras: .venv/has-azmat requirements-extras.lock
 	.venv/bin/pip install --quiet --no-compile --constraint requirements.lock --requirement requirements-extras.lock
+	touch $@
+
+.venv/has-torch: .venv/has-azmat requirements-extras.lock
+	.venv/bin/pip install --quiet --no-compile --constraint requirements.lock --constraint requirements-extras.lock torch
 	touch $@
 
 # Export the models that the package ships. Run it with the default parameters.

@@ -246,16 +246,43 @@ stages:
       outs:
         - data/features/pooled/own-${item}: *derived
 
+  fit_plugin_training:
+    foreach: ${composers}
+    do:
+      desc: 5. Fit one of your composers to the training pairs, and save it as a model.
+      cmd: sh workflow/stage fit_plugin ${key} training
+      deps:
+        - data/plans/fit_plugin-${key}-training.json
+        - data/parsed/pairs.parquet
+        - data/parsed/trees
+        - data/raw/parser
+        - data/raw/vectors-in-use/default.json
+      outs:
+        - data/models/plugins/${key}-training: *derived
+
+  fit_plugin:
+    matrix:
+      composer: ${composers}
+      set: ${datasets}
+    desc: 5. Fit it to one public data set's own training split, if that has one.
+    cmd: sh workflow/stage fit_plugin ${item.composer} ${item.set}
+    deps:
+      - data/plans/fit_plugin-${item.composer}-${item.set}.json
+      - data/sets/${item.set}
+      - data/raw/parser
+      - data/raw/vectors-in-use/default.json
+    outs:
+      - data/models/plugins/${item.composer}-${item.set}: *derived
+
   pool_plugin_training:
     foreach: ${composers}
     do:
-      desc: 5. Cache the pooled features of one of your composition functions.
+      desc: 5. Cache the pooled features of one of your composers.
       cmd: sh workflow/stage pool_plugin ${key} training
       deps:
         - data/plans/pool_plugin-${key}-training.json
         - data/parsed/pairs.parquet
-        - data/parsed/trees
-        - data/raw/vectors-in-use/default.json
+        - data/models/plugins/${key}-training
       outs:
         - data/features/plugins/${key}-training.parquet: *derived
 
@@ -268,6 +295,8 @@ stages:
     deps:
       - data/plans/pool_plugin-${item.composer}-${item.set}.json
       - data/sets/${item.set}
+      - data/models/plugins/${item.composer}-training
+      - data/models/plugins/${item.composer}-${item.set}
       - data/raw/vectors-in-use/default.json
     outs:
       - data/features/plugins/${item.composer}-${item.set}.parquet: *derived
@@ -281,6 +310,7 @@ stages:
     deps:
       - data/plans/pool_plugin-${item.composer}-own-${item.set}.json
       - data/sets/own-${item.set}
+      - data/models/plugins/${item.composer}-training
       - data/raw/vectors-in-use/default.json
     outs:
       - data/features/plugins/${item.composer}-own-${item.set}.parquet: *derived

@@ -12,7 +12,8 @@ seed: 2015
 # notice when one changes. For example: {ratings: inputs/ratings.xlsx, fasttext: inputs/cc.en.vec.gz}
 files: {}
 
-# Your own composition functions, as `name: path`. Each joins the phrase study and the report.
+# Your own composers, as `name: path`. Each joins the phrase study and the report, and becomes a
+# model. `make learned` adds two that are trained on the ratings. See docs/composers.md.
 # For example: {dilation: workflow/composers/dilation.py}
 composers: {}
 

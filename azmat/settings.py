@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 # Names become parts of paths, rule names and commands.
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
+ComposerName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$")]
 Positive = Annotated[float, Field(gt=0)]
 Count = Annotated[int, Field(ge=1)]
 Grid = Annotated[list[Positive], Field(min_length=1)]
@@ -108,7 +109,7 @@ class Params(Section):
     preset: str = "none"
     seed: int = Field(default=2015, ge=0, lt=2**32)
     files: dict[Name, str] = {}
-    composers: dict[Name, str] = {}
+    composers: dict[ComposerName, str] = {}
     data: Data = Data()
     parser: Parser = Parser()
     vectors: Vectors = Vectors()

@@ -15,6 +15,12 @@ MODEL_HELP = (
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", metavar="M", help=MODEL_HELP)
     add_resource_options(parser)
+    add_composer_option(parser)
+
+
+def add_composer_option(parser: argparse.ArgumentParser) -> None:
+    text = "for a model made from your own composer: its Python file, which will be run"
+    parser.add_argument("--composer", metavar="FILE", help=text)
 
 
 def add_resource_options(
@@ -39,7 +45,8 @@ def model_from(args: argparse.Namespace, name: str | None = None) -> "Model":
     from azmat.scoring.model import load
 
     name = name or args.model or "static"
-    return load(name, vectors=args.vectors, parser=args.parser, encoder=args.encoder)
+    own = {it: getattr(args, it) for it in ("vectors", "parser", "encoder", "composer")}
+    return load(name, **own)
 
 
 def _at_least_one(text: str) -> int:

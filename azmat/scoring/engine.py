@@ -6,7 +6,7 @@ from math import isfinite
 from pathlib import Path
 from typing import NamedTuple
 
-from azmat.catalog import SYSTEMS
+from azmat.catalog import OPENERS
 from azmat.errors import AzmatError
 from azmat.identity import identify
 from azmat.systems.model_file import ModelFile
@@ -23,11 +23,11 @@ class Scored(NamedTuple):
 
 
 def open_scorer(file: ModelFile, folders: Mapping[str, Path]) -> Scorer:
-    if file.system not in SYSTEMS:
+    if file.system not in OPENERS:
         raise AzmatError(
             f"the model {file.name} is of an unknown kind, {file.kind!r}. Upgrade AZMAT."
         )
-    system = import_module(SYSTEMS[file.system]["module"]).SYSTEM
+    system = import_module(OPENERS[file.system]).SYSTEM
     try:
         if "parser" in SYSTEMS[file.system]["resources"] and "parser" not in folders:
             raise KeyError("parser")

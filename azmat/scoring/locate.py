@@ -7,6 +7,7 @@ from pathlib import Path
 from azmat.catalog import SYSTEMS
 from azmat.errors import AzmatError, nearest
 from azmat.identity import STAMP, Identity, identify
+from azmat.scoring.plugins import find_composer
 from azmat.systems import resources
 from azmat.systems.model_file import ModelFile
 from azmat.systems.training import untrained
@@ -23,6 +24,7 @@ def open_model(
     vectors: PathLike | Sequence[PathLike] | None,
     parser: PathLike | None,
     encoder: PathLike | None,
+    composer: PathLike | None = None,
 ) -> tuple[ModelFile, dict[str, Path]]:
     """The model, and a folder for each of its roles."""
     path = find_model(name_or_path)
@@ -32,7 +34,8 @@ def open_model(
         name = str(name_or_path).lower()
         folders = choose_resources(SYSTEMS[name]["resources"], dict(supplied))
         file, supplied = untrained(name, folders), [*supplied, *folders.items()]
-    return file, find_resources(file, path, supplied)
+    plugin = find_composer(file, composer)
+    return file, find_resources(file, path, supplied) | plugin
 
 
 def choose_resources(roles: Sequence[str], given: Mapping[str, PathLike | None]) -> dict[str, Path]:
@@ -53,7 +56,7 @@ def find_model(name_or_path: PathLike) -> Path | None:
     path = Path(name_or_path).expanduser()
     named: dict[str, Path] = {}
     # Later folders win: `static` means the same model wherever a command is run.
-    for folder in (MODELS / "replica", MODELS, PRETRAINED):
+    for folder in (*sorted(MODELS.glob("plugins/*")), MODELS / "replica", MODELS, PRETRAINED):
         named |= {file.stem.lower(): file for file in sorted(folder.glob(f"*{SUFFIX}"))}
     found = named.get(name_or_path.lower()) if isinstance(name_or_path, str) else None
     if found and found.parent == PRETRAINED:
@@ -114,7 +117,7 @@ def _kind(role: str) -> str:
 
 
 def _in_workspaces(kind: str, model: Path | None) -> Iterator[Path]:
-    above = model.resolve().parents[:4] if model else ()
+    above = model.resolve().parents[:5] if model else ()
     for root in (*above, Path()):
         folder = root / RAW / kind
         yield from (it for it in (folder, *sorted(folder.glob("*"))) if (it / STAMP).is_file())

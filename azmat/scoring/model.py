@@ -33,13 +33,15 @@ def load(
     vectors: PathLike | Sequence[PathLike] | None = None,
     parser: PathLike | None = None,
     encoder: PathLike | None = None,
+    composer: PathLike | None = None,
 ) -> "Model":
     """Load a shipped model such as ``static``, a model of the current workspace, or a model file.
 
     The first use downloads the model's resources. ``vectors``, ``parser`` and ``encoder`` say
     where your own copies are; any but those that the model was trained with are refused.
+    ``composer`` is the Python file of a model made from your own composer, which will be run.
     """
-    return Model(*open_model(name_or_path, vectors, parser, encoder))
+    return Model(*open_model(name_or_path, vectors, parser, encoder, composer))
 
 
 class Model:

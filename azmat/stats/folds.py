@@ -58,6 +58,11 @@ def families_of(pairs: pd.DataFrame) -> np.ndarray | None:
     return _number(object() if pd.isna(family) else family for family in pairs["family"])
 
 
+def merge_folds(folds: np.ndarray, k: int, seed: int) -> np.ndarray:
+    """Up to k folds of about one size, each made of whole ones."""
+    return _deal(folds, np.zeros_like(folds), k, seed)
+
+
 def sentence_groups(a: Iterable[str], b: Iterable[str]) -> np.ndarray:
     """Each pair's connected component in the graph whose edges are the pairs."""
     from scipy.sparse import coo_array

@@ -116,7 +116,8 @@ def _describe(error: ErrorDetails) -> Problem:
     if error["type"] == "extra_forbidden":
         return key, f"no such parameter. Did you mean {_nearest_key(key)}?"
     if error["type"] == "string_pattern_mismatch":
-        return key, "a name is a letter followed by letters, digits or underscores"
+        more = ", hyphens" * key.startswith("composers.")
+        return key, f"a name is a letter followed by letters, digits{more} or underscores"
     wanted = "Input should be a section of keys" if error["type"] == "model_type" else error["msg"]
     cause = f"{wanted.removeprefix('Input ')}, not {error['input']!r}."
     if error["type"] == "literal_error":

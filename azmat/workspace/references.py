@@ -1,7 +1,7 @@
 """Parameters that name something: a file of the user's, a resource or a domain."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,7 @@ FILE_KEYS = {
     "vectors.default": _VECTORS,
     **{f"vectors.{subsystem}": ("default", *_VECTORS) for subsystem in "UGA"},
 }
-_TAKEN = {"files": ("default", *_VECTORS), "composers": ("U", "G", "A", "encoder")}
+_TAKEN = {"files": ("default", *_VECTORS), "composers": ("U", "G", "A", "weighted-sum", "encoder")}
 _SENTENCE_KEYS = ("data.own_train", "data.own_test", "data.corpus", "parser.own_parses")
 _SEMEVAL_DOMAINS = (
     *("MSRpar", "MSRvid", "SMTeuroparl", "SMTnews", "OnWN", "FNWN"),
@@ -93,5 +93,14 @@ def _path_problems(params: dict[str, Any], root: Path) -> Iterator[Problem]:
                 yield key, f"{written!r} holds the workspace itself; name a file or folder in it"
             elif name in _TAKEN[section]:
                 yield key, f"{name!r} is a built-in name; choose another"
+            elif section == "composers" and not path.is_file():
+                yield key, f"{written} is a folder, but a composer is one Python file"
+            elif "-" in name and (twin := _twin(name, params[section])):
+                yield key, f"too like {twin!r}: Snakemake's rules spell a hyphen as an underscore"
             elif (partner := gold_partner(path)) and partner.resolve() not in watched:
                 yield key, f"list {partner.name} under `files` too, so that its edits are noticed"
+
+
+def _twin(name: str, names: Iterable[str]) -> str:
+    alike = (it for it in names if it.replace("-", "_") == name.replace("-", "_"))
+    return next((it for it in alike if it != name), "")

@@ -4,6 +4,8 @@ from pathlib import Path
 
 DATA = Path("data")
 
+PLANS = DATA / "plans"
+
 RAW = DATA / "raw"  # a folder per data set, too
 SEMEVAL = RAW / "semeval"
 PARSER = RAW / "parser"
@@ -22,6 +24,8 @@ MODELS = DATA / "models"
 COMPOSERS = MODELS / "composers"
 MATRICES = COMPOSERS / "matrices"
 AUTOENCODER = COMPOSERS / "autoencoder"
+PLUGINS = MODELS / "plugins"  # COMPOSER-SET/
+CHECKPOINTS = DATA / "checkpoints"  # the finished fits of a stage that was interrupted
 
 FEATURES = DATA / "features"  # a folder per system
 POOLED = FEATURES / "pooled"  # SET/COMPOSER.parquet

@@ -18,7 +18,7 @@ from azmat.workspace.params import lookup
 from azmat.workspace.planning.recipes import recipes
 from azmat.workspace.planning.sources import PACKAGE, closure
 
-PLANS = layout.DATA / "plans"
+PLANS = layout.PLANS
 Plan = dict[str, Any]
 
 
@@ -92,6 +92,8 @@ def drop_unplanned_parts() -> None:
         layout.CORPUS: "parse",
         layout.SETS: "parse_set",
         layout.POOLED: "pool",
+        layout.PLUGINS: "fit_plugin",
+        layout.CHECKPOINTS: "fit_plugin",
         layout.PLUGIN_FEATURES: "pool_plugin",
         layout.PREDICTIONS: "predict",
     }

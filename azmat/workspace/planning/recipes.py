@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from azmat.catalog import DATASETS, SYSTEMS
@@ -38,7 +39,7 @@ _REPORTED = (
 
 def recipes(params: dict[str, Any]) -> dict[str, Recipe]:
     """By the job's name: its command, joined by hyphens."""
-    found = (*_fixed(params), *_for_data_sets(params), *_for_systems(params))
+    found = (*_fixed(params), *_for_data_sets(params), *_for_plugins(params), *_for_systems(params))
     return {"-".join(recipe.command): recipe for recipe in found}
 
 
@@ -92,10 +93,26 @@ def _for_data_sets(params: dict[str, Any]) -> Iterator[Recipe]:
         yield Recipe(("parse_set", name), keys, files, module, parses=True, minutes=480)
     for name in (TRAINING, *DATASETS, *_own_sets(params)):
         yield Recipe(("pool", name), ("seed", "vectors", "matrices"))
-        for composer, path in params["composers"].items():
-            yield Recipe(
-                ("pool_plugin", composer, name), ("seed", "vectors.default"), {composer: path}
-            )
+
+
+def _for_plugins(params: dict[str, Any]) -> Iterator[Recipe]:
+    keys = "seed", "vectors.default"
+    for name, path in params["composers"].items():
+        files = {**_files_read(params, Path(path)), name: path}
+        for data in (TRAINING, *DATASETS):
+            yield Recipe(("fit_plugin", name, data), (*keys, "phrases"), files, minutes=480)
+        for data in (TRAINING, *DATASETS, *_own_sets(params)):
+            yield Recipe(("pool_plugin", name, data), keys, files)
+
+
+def _files_read(params: dict[str, Any], plugin: Path) -> dict[str, str]:
+    """A plug-in may read any file that has no other use, or whose name is in its source."""
+    used, source = _files_named(params, *FILE_KEYS), plugin.read_bytes()
+    return {
+        f"files.{name}": path
+        for name, path in params["files"].items()
+        if name not in used or Path(path).name.encode() in source
+    }
 
 
 def _for_systems(params: dict[str, Any]) -> Iterator[Recipe]:

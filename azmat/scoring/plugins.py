@@ -1,0 +1,38 @@
+"""The code that a composer's model needs. A model file holds none, and cannot have any run."""
+
+import os
+from pathlib import Path
+
+from azmat.errors import AzmatError
+from azmat.files import sha256
+from azmat.systems.model_file import ModelFile
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the checkout's workflow files inside the package.
+_ROOT = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parent
+# By name, since in a checkout this folder holds the user's files too.
+SHIPPED = [
+    _ROOT / "workflow" / "composers" / f"{name}.py"
+    for name in ("dilation", "learned_matrices", "tree_lstm")
+]
+
+
+def find_composer(file: ModelFile, given: str | os.PathLike[str] | None) -> dict[str, Path]:
+    """The file that the user named, or else one of AZMAT's own with the right checksum."""
+    if file.kind != "composer":
+        return {}
+    match file.settings.get("composer"):
+        case {"file": str(name), "sha256": str(checksum)}:
+            needs = f"the model {file.name} needs the composer {name} with SHA-256 {checksum}"
+        case _:
+            raise AzmatError(f"the model {file.name} is incomplete: it names no composer")
+    for path in SHIPPED if given is None else [Path(given).expanduser()]:
+        if path.is_file() and sha256(path) == checksum:
+            return {"composer": path.resolve()}
+    if given is not None:
+        cause = "has other content" if Path(given).expanduser().is_file() else "no such file"
+        raise AzmatError(f"{given}: {cause}; {needs}")
+    raise AzmatError(
+        f"{needs}. That is Python code, which runs only if you name it: "
+        "--composer FILE, or composer= in azmat.load."
+    )
