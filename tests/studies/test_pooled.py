@@ -3,9 +3,9 @@ import pandas as pd
 from pytest import approx
 
 from azmat.compose.head_word import HeadWord
+from azmat.compose.pooled import PairChunk
 from azmat.compose.weighted_sum import WeightedSum
 from azmat.english.frequency import word_weights
-from azmat.experiment.studies.pooled import PairChunk
 from tests.studies.toys import ToyVectors, compose, toy_pairs
 
 HEAD_WORD, SUM = HeadWord(ToyVectors(), 0), WeightedSum(ToyVectors(), 0)

@@ -7,8 +7,8 @@ import pandas as pd
 
 from azmat.artifacts import write_table
 from azmat.compose.composer import Composer
+from azmat.compose.pooled import PairChunk
 from azmat.experiment.stages.inputs import parsed_chunks, read_pairs
-from azmat.experiment.studies.pooled import PairChunk
 
 
 def write_pooled(

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from azmat.compose.composer import Composer
+from azmat.compose.pooled import unit_rows
 from azmat.experiment.studies.held_out import HeldOutDomains
-from azmat.experiment.studies.pooled import unit_rows
 from azmat.stats.bootstrap import Bootstrap
 from azmat.stats.correlation import domain_rows, is_constant
 from azmat.trees.sentence import ParsedPair

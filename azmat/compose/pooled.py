@@ -8,8 +8,9 @@ The leaves are given everything that is not composition: sentence length, freque
 the same powers of the cosines. Phrases cannot win just by bringing those in.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,8 @@ from azmat.trees.tree import Tree
 # Powers let a linear model treat near matches apart from loose ones, whatever a composer's range.
 POWERS = (1, 4, 16)
 IDENTICAL = 0.9999
+# The feature that holds a trained network's own prediction.
+OWN_RATING = "own_rating"
 
 Columns = Iterator[tuple[str, np.ndarray]]
 _TREES: dict[str, Callable[[Sentence, TreeKind, int], Tree]] = {
@@ -46,20 +49,36 @@ class PairChunk:
         self._forests: dict[tuple[TreeKind, str], _Forest] = {}
 
     def pool(self, composer: Composer, reads_labels: bool = False) -> pd.DataFrame:
-        """Only a composer that reads labels needs the controls that part them from brackets."""
-        real = _Matches(self, composer, self._forest(composer.tree_kind, "phrases"))
-        parts = {"leaves": real.leaves(), "phrases": real.phrases()}
-        for arm in list(_TREES)[1:] if reads_labels else ["random"]:
-            parts[arm] = _Matches(self, composer, self._forest(composer.tree_kind, arm)).phrases()
-        columns = {f"{part}.{name}": v for part, named in parts.items() for name, v in named}
-        columns["has_phrases"] = real.forest.words.reshape(-1, 2).min(axis=1) > 1
+        return self.pool_arms(dict.fromkeys(arms_of(reads_labels), composer))
+
+    def pool_arms(self, composers: Mapping[str, Composer]) -> pd.DataFrame:
+        """By arm, since a composer that learns is fitted to each arm's own trees."""
+        matches: dict[tuple[int, str], _Matches] = {}
+        columns = {}
+        for arm, composer in composers.items():
+            trees = "phrases" if arm == "leaves" else arm
+            if (key := (id(composer), trees)) not in matches:
+                matches[key] = _Matches(self, composer, self._forest(composer.tree_kind, trees))
+            found = matches[key]
+            named = chain(found.leaves() if arm == "leaves" else found.phrases(), found.own)
+            columns |= {f"{arm}.{name}": values for name, values in named}
+        columns["has_phrases"] = found.forest.words.reshape(-1, 2).min(axis=1) > 1
         return pd.DataFrame(columns, dtype=np.float32)
 
     def _forest(self, kind: TreeKind, arm: str) -> "_Forest":
         if (kind, arm) not in self._forests:
-            trees = [_TREES[arm](sentence, kind, self.seed) for sentence in self.sentences]
+            trees = [arm_tree(sentence, kind, arm, self.seed) for sentence in self.sentences]
             self._forests[kind, arm] = _Forest(self, trees)
         return self._forests[kind, arm]
+
+
+def arms_of(reads_labels: bool) -> list[str]:
+    """Only a composer that reads labels needs the controls that part them from brackets."""
+    return ["leaves", *(_TREES if reads_labels else ("phrases", "random"))]
+
+
+def arm_tree(sentence: Sentence, kind: TreeKind, arm: str, seed: int) -> Tree:
+    return _TREES["phrases" if arm == "leaves" else arm](sentence, kind, seed)
 
 
 class _Forest:
@@ -87,7 +106,12 @@ class _Matches:
 
     def __init__(self, chunk: PairChunk, composer: Composer, forest: _Forest) -> None:
         self.forest = forest
-        units = [unit_rows(nodes) for nodes in composer.compose(chunk.sentences, forest.trees)]
+        composed = composer.compose(chunk.sentences, forest.trees)
+        self.own: list[tuple[str, np.ndarray]] = []
+        if hasattr(composer, "rate"):
+            pairs = np.reshape(chunk.sides, (-1, 2)).T
+            self.own = [(OWN_RATING, composer.rate(composed, forest.trees, pairs))]
+        units = list(map(unit_rows, composed))
         units = [nodes if len(nodes) > 1 else nodes[[0, 0]] for nodes in units]
         best, overall = [], []
         for a, b in zip(chunk.sides[::2], chunk.sides[1::2], strict=True):
