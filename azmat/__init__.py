@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from azmat.scoring.evaluating import evaluate
     from azmat.scoring.explanation import Explanation
     from azmat.scoring.model import Model, load
+    from azmat.scoring.notebook import parse
     from azmat.scoring.regressor import SimilarityRegressor
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "__version__",
     "evaluate",
     "load",
+    "parse",
 ]
 
 _HOMES = {
@@ -31,6 +33,7 @@ _HOMES = {
     "SimilarityRegressor": "regressor",
     "evaluate": "evaluating",
     "load": "model",
+    "parse": "notebook",
 }
 
 

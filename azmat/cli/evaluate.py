@@ -5,6 +5,7 @@ import json
 
 from azmat.cli.model_options import (
     MODEL_HELP,
+    add_composer_option,
     add_resource_options,
     add_workers_option,
     model_from,
@@ -32,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
     add_workers_option(parser)
     add_resource_options(parser)
+    add_composer_option(parser)
     add_table_options(parser)
 
 

@@ -20,7 +20,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 def add_composer_option(parser: argparse.ArgumentParser) -> None:
     text = "for a model made from your own composer: its Python file, which will be run"
-    parser.add_argument("--composer", metavar="FILE", help=text)
+    parser.add_argument("--composer", metavar="FILE", action="append", help=text)
 
 
 def add_resource_options(

@@ -32,24 +32,30 @@ def settings_of(kind: Any) -> dict[str, Any]:
 
 
 class NodeMatches(nn.Module):
-    """The default readout. Like the paper, it sees only cosines between the two trees' nodes."""
+    """The default readout. Like the paper, it compares the two trees' nodes, not their entries."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.layers = nn.Sequential(nn.Linear(12, 16), nn.Tanh(), nn.Linear(16, 6))
+        self.layers = nn.Sequential(
+            nn.BatchNorm1d(24, affine=False), nn.Linear(24, 16), nn.Tanh(), nn.Linear(16, 6)
+        )
 
     def forward(self, nodes: Tensor, is_leaf: Tensor, is_phrase: Tensor) -> Tensor:
         """``nodes`` is (side, pair, node, dimension), with the root first."""
-        lengths = (nodes.square().sum(-1) + 1e-12).sqrt()
-        cosines = nodes[0] @ nodes[1].mT / (lengths[0, :, :, None] * lengths[1, :, None])
-        found = [cosines[:, 0, 0].expand(2, -1) ** power for power in (1, 3)]
+        lengths = torch.linalg.vector_norm(nodes, dim=-1) + 1e-6
+        a, b = nodes
+        cosines = a @ b.mT / (lengths[0, :, :, None] * lengths[1, :, None])
+        root, size = cosines[:, 0, 0].expand(2, -1), lengths[..., 0]
+        # The last says how much of each root lies along the other.
+        found = [root, root**4, (root * size.flip(0) / size).tanh()]
         # A word counts by its length, which the composer can learn.
         for kind, weights in ((is_leaf, is_leaf * lengths), (is_phrase, is_phrase)):
             among = cosines.masked_fill(~(kind[0, :, :, None] & kind[1, :, None]), -1)
             best = torch.stack([among.max(2).values, among.max(1).values])
-            found += [(weights * best**power).sum(-1) / weights.sum(-1) for power in (1, 3)]
-        unordered = torch.stack(found, -1).sort(0).values
-        return self.layers(4 * torch.cat([*unordered], -1) - 2)
+            found += [(weights * best**power).sum(-1) / weights.sum(-1) for power in (1, 4, 16)]
+            found += [(weights * (1 - best)).sum(-1).add(1.1).log()]
+        found += [(is_leaf * lengths).sum(-1).log1p()]
+        return self.layers(torch.cat([*torch.stack(found, -1).sort(0).values], -1))
 
 
 class Network(nn.Module):

@@ -24,7 +24,7 @@ def open_model(
     vectors: PathLike | Sequence[PathLike] | None,
     parser: PathLike | None,
     encoder: PathLike | None,
-    composer: PathLike | None = None,
+    composer: PathLike | Sequence[PathLike] | None = None,
 ) -> tuple[ModelFile, dict[str, Path]]:
     """The model, and a folder for each of its roles."""
     path = find_model(name_or_path)
@@ -34,7 +34,7 @@ def open_model(
         name = str(name_or_path).lower()
         folders = choose_resources(SYSTEMS[name]["resources"], dict(supplied))
         file, supplied = untrained(name, folders), [*supplied, *folders.items()]
-    plugin = find_composer(file, composer)
+    plugin = find_composer(file, [Path(it).expanduser() for it in _several(composer) if it])
     return file, find_resources(file, path, supplied) | plugin
 
 
@@ -79,9 +79,16 @@ def supplied_resources(
     vectors: PathLike | Sequence[PathLike] | None, parser: PathLike | None, encoder: PathLike | None
 ) -> list[tuple[str, Path]]:
     """The user's own resources, each as its kind and a stamped folder."""
-    several = [vectors] if vectors is None or isinstance(vectors, str | os.PathLike) else vectors
-    given = [*(("vectors", each) for each in several), ("parser", parser), ("encoder", encoder)]
+    given = [
+        *(("vectors", each) for each in _several(vectors)),
+        ("parser", parser),
+        ("encoder", encoder),
+    ]
     return [(kind, prepare(kind, source)) for kind, source in given if source is not None]
+
+
+def _several(given: PathLike | Sequence[PathLike] | None) -> Sequence[PathLike | None]:
+    return [given] if given is None or isinstance(given, str | os.PathLike) else given
 
 
 def prepare(kind: str, source: PathLike) -> Path:

@@ -33,7 +33,7 @@ def load(
     vectors: PathLike | Sequence[PathLike] | None = None,
     parser: PathLike | None = None,
     encoder: PathLike | None = None,
-    composer: PathLike | None = None,
+    composer: PathLike | Sequence[PathLike] | None = None,
 ) -> "Model":
     """Load a shipped model such as ``static``, a model of the current workspace, or a model file.
 

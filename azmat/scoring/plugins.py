@@ -1,6 +1,6 @@
 """The code that a composer's model needs. A model file holds none, and cannot have any run."""
 
-import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from azmat.errors import AzmatError
@@ -17,7 +17,7 @@ SHIPPED = [
 ]
 
 
-def find_composer(file: ModelFile, given: str | os.PathLike[str] | None) -> dict[str, Path]:
+def find_composer(file: ModelFile, given: Sequence[Path]) -> dict[str, Path]:
     """The file that the user named, or else one of AZMAT's own with the right checksum."""
     if file.kind != "composer":
         return {}
@@ -26,12 +26,13 @@ def find_composer(file: ModelFile, given: str | os.PathLike[str] | None) -> dict
             needs = f"the model {file.name} needs the composer {name} with SHA-256 {checksum}"
         case _:
             raise AzmatError(f"the model {file.name} is incomplete: it names no composer")
-    for path in SHIPPED if given is None else [Path(given).expanduser()]:
-        if path.is_file() and sha256(path) == checksum:
+    if missing := [path for path in given if not path.is_file()]:
+        raise AzmatError(f"{missing[0]}: no such file; {needs}")
+    for path in (*given, *filter(Path.is_file, SHIPPED)):
+        if sha256(path) == checksum:
             return {"composer": path.resolve()}
-    if given is not None:
-        cause = "has other content" if Path(given).expanduser().is_file() else "no such file"
-        raise AzmatError(f"{given}: {cause}; {needs}")
+    if given:
+        raise AzmatError(f"{', '.join(map(str, given))}: not run, since {needs}")
     raise AzmatError(
         f"{needs}. That is Python code, which runs only if you name it: "
         "--composer FILE, or composer= in azmat.load."

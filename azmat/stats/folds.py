@@ -42,13 +42,13 @@ def group_folds(groups: Iterable[Hashable], k: int, seed: int) -> np.ndarray:
     return _deal(numbers, np.zeros_like(numbers), k, seed)
 
 
-def unknown_folds(pairs: pd.DataFrame, seed: int) -> np.ndarray:
+def unknown_folds(pairs: pd.DataFrame, seed: int, k: int = SENTENCE_FOLDS) -> np.ndarray:
     """One fold per domain; with a single domain, folds that share no family or sentence."""
     if pairs["domain"].nunique() > 1:
         return domain_folds(pairs["domain"])
     if (groups := families_of(pairs)) is not None and groups.any():
-        return _deal(groups, np.zeros_like(groups), SENTENCE_FOLDS, seed)
-    return sentence_folds(pairs["a"], pairs["b"], SENTENCE_FOLDS, seed)
+        return _deal(groups, np.zeros_like(groups), k, seed)
+    return sentence_folds(pairs["a"], pairs["b"], k, seed)
 
 
 def families_of(pairs: pd.DataFrame) -> np.ndarray | None:

@@ -16,7 +16,10 @@ HIDDEN = 50
 
 
 class Composer(nn.Module):
-    epochs = 10
+    label_set = None
+    epochs = 7
+    batch_size = 25
+    most_updates = 1000
     learning_rate = 0.01
     weight_decay = 0.1
 

@@ -50,7 +50,7 @@ def run(job: Job) -> None:
     )
     folds = np.zeros(len(pairs), dtype=int)
     if plugin.learns:
-        folds = merge_folds(unknown_folds(pairs, seed), SEEDS, seed)
+        folds = merge_folds(unknown_folds(pairs, seed, SEEDS), SEEDS, seed)
     fits, checkpoints = int(folds.max()) + 1, unfinished / _inputs_digest(job)
 
     weights: dict[str, Weights] = {}

@@ -15,6 +15,10 @@ Point = tuple[float, float]
 _LETTER, _SMALL_LETTER = 7.6, 6.2
 _LEVEL, _BETWEEN, _ROW = 30, 90, 15
 _LONGEST_LABEL = 24
+_OWN_STYLE = (
+    ".azmat{background:white;font:11px sans-serif} .azmat .branch{fill:none;stroke:#8a919b} "
+    ".azmat .word{font-size:13px;font-weight:bold}"
+)
 
 
 @dataclass(frozen=True)
@@ -44,18 +48,33 @@ def upright(a: Side, b: Side, links: Links, widest: int) -> Markup | None:
         for i, j, similarity in links
     ]
     for side, xs, base, away in ((a, xs_a, top, -1), (b, xs_b, bottom, 1)):
-        tree = side.tree
-        ys = [base + away * (17 + _LEVEL * int(depth)) for depth in tree.depths]
-        for node, (left, right) in enumerate(tree.children, tree.n_leaves):
-            y = ys[node] - away * 8
-            for child in (left, right):
-                parts.append(_branch(f"M{xs[node]:.0f} {y}H{xs[child]:.0f}V{ys[child] + away * 7}"))
-            parts.append(_phrase(side, node, (xs[node], ys[node]), "middle", _LONGEST_LABEL))
-        for leaf in range(tree.n_leaves):
-            category = shorten(printable(tree.categories[leaf]), _LONGEST_LABEL)
-            parts.append(_text((xs[leaf], ys[leaf]), "category", "middle", category))
-            parts.append(_text((xs[leaf], base), "word", "middle", side.label(leaf)))
+        parts += _standing(side, xs, base, away)
     return _svg(width, bottom + int(b.tree.depths[-1]) * _LEVEL + 34, parts)
+
+
+def single_tree(words: tuple[str, ...], tree: Tree) -> Markup:
+    """A picture with styles of its own, as a notebook needs."""
+    side, base = Side(words, tree, {}), int(tree.depths[-1]) * _LEVEL + 34
+    xs, width = _columns(side)
+    return Markup(
+        '<svg xmlns="http://www.w3.org/2000/svg" class="azmat" width="{0:.0f}" height="{1}" '
+        'viewBox="0 0 {0:.0f} {1}"><style>{2}</style>{3}</svg>'
+    ).format(width, base + 16, _OWN_STYLE, Markup("\n").join(_standing(side, xs, base, -1)))
+
+
+def _standing(side: Side, xs: list[float], base: int, away: int) -> list[Markup]:
+    tree, parts = side.tree, []
+    ys = [base + away * (17 + _LEVEL * int(depth)) for depth in tree.depths]
+    for node, (left, right) in enumerate(tree.children, tree.n_leaves):
+        y = ys[node] - away * 8
+        for child in (left, right):
+            parts.append(_branch(f"M{xs[node]:.0f} {y}H{xs[child]:.0f}V{ys[child] + away * 7}"))
+        parts.append(_phrase(side, node, (xs[node], ys[node]), "middle", _LONGEST_LABEL))
+    for leaf in range(tree.n_leaves):
+        category = shorten(printable(tree.categories[leaf]), _LONGEST_LABEL)
+        parts.append(_text((xs[leaf], ys[leaf]), "category", "middle", category))
+        parts.append(_text((xs[leaf], base), "word", "middle", side.label(leaf)))
+    return parts
 
 
 def _columns(side: Side) -> tuple[list[float], float]:

@@ -22,7 +22,7 @@ class Replica(Explainer[Sentence]):
     def __init__(self, file: ModelFile, resources: Resources) -> None:
         settings, self._parse = file.settings, resources.parse
         learned = {it: _section(file, it) for it in tree_subsystems(settings["model"])}
-        self._composers = open_subsystems(learned, resources.folders, settings)
+        self.composers = open_subsystems(learned, resources.folders, settings)
         self._linear, self._blocks = _linear(file), Blocks.every(settings["blocks"])
         self.intercept = self._linear.intercept
         self.bounds = tuple(settings["bounds"]) if settings["bounds"] else None
@@ -35,13 +35,13 @@ class Replica(Explainer[Sentence]):
 
     def contributions(self, pairs: Sequence[ParsedPair]) -> pd.DataFrame:
         """One column per subsystem and kind of block, such as "G leaf"."""
-        features = PairFeatures.of(pairs, self._composers)
+        features = PairFeatures.of(pairs, self.composers)
         (added,) = _contributions([self._linear], features, self._blocks)
         return pd.DataFrame({part.name: values for part, values in added.items()})
 
     def compare(self, a: Sentence, b: Sentence) -> Comparison:
         """G's cosines, or else A's. The replica aligns nothing: these are mutual best matches."""
-        composer: Composer = self._composers.get("G") or self._composers["A"]
+        composer: Composer = self.composers.get("G") or self.composers["A"]
         ((depths_a, depths_b, values),) = node_cosines(composer, [(a, b)])
         similarities = values.astype(float)
         alignment = []
@@ -60,7 +60,7 @@ class Replica(Explainer[Sentence]):
     def unknown_words(self, sentence: Sentence) -> list[str]:
         """The words that one or more of the subsystems has no vector for."""
         words = [word for word in sentence.words if any(map(str.isalnum, word))]
-        known = np.all([it.vectors.lookup(words)[1] for it in self._composers.values()], axis=0)
+        known = np.all([it.vectors.lookup(words)[1] for it in self.composers.values()], axis=0)
         return [word for word, found in zip(words, known, strict=True) if not found]
 
 
@@ -71,7 +71,7 @@ def open_all(files: Sequence[ModelFile], resources: Resources) -> Predictor:
     bounds = suga.bounds or (-np.inf, np.inf)
 
     def predict(texts: Sequence[TextPair]) -> dict[str, np.ndarray]:
-        features = PairFeatures.of(prepare_pairs(resources.parse, texts), suga._composers)
+        features = PairFeatures.of(prepare_pairs(resources.parse, texts), suga.composers)
         added = _contributions(models, features, suga._blocks)
         return {
             file.name: (np.sum([*parts.values()], 0) + model.intercept).clip(*bounds)
