@@ -25,7 +25,10 @@ FILE_KEYS = {
     "vectors.default": _VECTORS,
     **{f"vectors.{subsystem}": ("default", *_VECTORS) for subsystem in "UGA"},
 }
-_TAKEN = {"files": ("default", *_VECTORS), "composers": ("U", "G", "A", "weighted-sum", "encoder")}
+_TAKEN = {
+    "files": ("default", *_VECTORS),
+    "composers": ("U", "G", "A", "weighted-sum", "role-binding", "encoder"),
+}
 _SENTENCE_KEYS = ("data.own_train", "data.own_test", "data.corpus", "parser.own_parses")
 _SEMEVAL_DOMAINS = (
     *("MSRpar", "MSRvid", "SMTeuroparl", "SMTnews", "OnWN", "FNWN"),

@@ -13,7 +13,7 @@ def bibliography(evidence: Evidence) -> str:
     params, results = evidence.params, evidence.results
     vectors = (name.split(".")[0] for name in params["vectors"].values())
     used = {"always", params["data"]["source"], params["parser"]["backend"], *vectors}
-    used.add(params["contextual"]["encoder"])
+    used |= {params["contextual"]["encoder"], *params["composers"]}
     groups = (Path(__file__).parent / ASSETS[0]).read_text(encoding="utf-8").split("% if ")[1:]
     entries = [
         text for names, text in (it.split("\n", 1) for it in groups) if used & set(names.split())

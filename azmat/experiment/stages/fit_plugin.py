@@ -20,7 +20,7 @@ from azmat.compose.pooled import PairChunk, arm_tree, arms_of
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import read_pairs
 from azmat.experiment.stages.job import Job
-from azmat.experiment.studies.phrases import fit_ridges
+from azmat.experiment.studies.phrases import fit_composer
 from azmat.files import atomic, remove, sha256, write_json
 from azmat.identity import identify
 from azmat.stats.folds import merge_folds, unknown_folds
@@ -66,7 +66,7 @@ def run(job: Job) -> None:
         composers = {
             it: plugin.fitted(weights.get(f"{it}/{fit}", {}), it != "leaves") for it in arms
         }
-        held_out.append(_pool(composers, pairs[folds == fit], sentences, seed).assign(fit=fit))
+        held_out.append(_pool(composers, pairs[folds == fit], sentences, seed))
     features = pd.concat(held_out).set_index("pair").loc[pairs["pair"]].reset_index()
 
     model = _model(job, file, pairs, features, weights, fits)
@@ -115,9 +115,8 @@ def _model(
     fits: int,
 ) -> ModelFile:
     (name, data), seed = job.items, job.params["seed"]
-    ridges = fit_ridges(
-        pairs, features, system.SCORING_ARMS, job.params["phrases"]["penalties"], seed
-    )
+    scoring = features.filter(regex=f"^({'|'.join(system.SCORING_ARMS)}|has_phrases)")
+    arms = fit_composer(pairs, scoring, job.params["phrases"]["penalties"], seed)
     source = file.path.read_bytes()
     reads: list[Path] = [it for it in job.files.values() if it.name.encode() in source]
     settings = {
@@ -126,7 +125,9 @@ def _model(
         "reads": {path.as_posix(): sha256(path) for path in reads if path != file.path},
         "seed": seed,
         "fits": fits,
-        "ridges": ridges,
+        "ridges": {
+            arm: {"weights": it.weights, "intercept": it.intercept} for arm, it in arms.items()
+        },
     }
     arrays = {
         f"{key}/{array}": values

@@ -45,7 +45,7 @@ def run(job: Job) -> None:
                 # No arm reads these columns. They show the spread over seeds.
                 by_seed = {
                     f"seed.{fit}.{column}": table[column]
-                    for fit, table in enumerate(each)
+                    for fit, table in enumerate(each, 1)
                     for column in table
                     if column.endswith(OWN_RATING)
                 }

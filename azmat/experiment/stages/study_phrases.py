@@ -9,6 +9,7 @@ from azmat.experiment.stages.job import Job
 from azmat.experiment.stages.predictions import prediction_table
 from azmat.experiment.stages.study_inputs import study_sets
 from azmat.experiment.studies.phrases import fit_arms
+from azmat.experiment.studies.seeds import own_ratings
 from azmat.files import atomic, write_json
 
 BUILT_IN = ("U", "G", "A", "weighted-sum", "role-binding", "encoder")
@@ -49,7 +50,9 @@ def _study(job: Job, sets: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
         for system, values in arms.items()
         for scheme, rows in (("unknown", train), ("test", ~train))
     ]
+    networks = {it: pooled(it) for it in sorted(job.params["composers"])}
     return {
         "predictions": pd.concat(predictions),
+        "own_ratings": own_ratings(networks),
         "penalties": pd.DataFrame(penalties.items(), columns=["system", "penalty"]),
     }

@@ -17,6 +17,7 @@ from azmat.experiment.stages.job import Job
 from azmat.experiment.stages.predictions import prediction_table
 from azmat.experiment.stages.study_inputs import study_sets
 from azmat.experiment.studies.effects import measure_effects
+from azmat.experiment.studies.seeds import seed_figures
 from azmat.files import read_json
 from azmat.identity import Identity, identify
 from azmat.stats.correlation import Method
@@ -74,10 +75,12 @@ def _phrases(job: Job, name: str, names: list[str], metric: Method = "pearson") 
     """The tests are made here, so that the predictions of any COMPOSER/ARM can join them."""
     sets = list(study_sets(names).values())
     pairs = joined_rows(sets, list(map(len, sets)))
-    table = _study(f"phrases/{name}")["predictions"]
+    study = _study(f"phrases/{name}")
+    table, seeds = study["predictions"], seed_figures(pairs, study["own_ratings"], metric)
     arms = table.pivot(index="pair", columns="system", values="prediction")
     arms = arms[table["system"].unique()].reindex(pairs["pair"])
-    return {"pairs": pairs, "predictions": arms} | measure_effects(pairs, arms, job.params, metric)
+    effects = measure_effects(pairs, arms, job.params, metric)
+    return {"pairs": pairs, "predictions": arms, "seeds": seeds} | effects
 
 
 def _benchmark(job: Job, name: str) -> Benchmark:

@@ -8,6 +8,7 @@ from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.report.figures.intervals import draw_forest
 from azmat.experiment.report.phrase_study import PhraseStudy, highest
 from azmat.experiment.report.scores import Estimate
+from azmat.experiment.report.sections.seeds import seed_tables
 from azmat.experiment.report.tables import Cell, Column, Table
 from azmat.experiment.report.wording import COST_OF_FEATURES, change, composer, listed, r4
 from azmat.experiment.studies.effects import ALL, SPLITS
@@ -161,6 +162,7 @@ def study_tables(study: PhraseStudy, confidence: str) -> list[Table]:
         ),
         _table(study, "phrase_arms", "The phrase study’s arms", f"In {study.measure}.", arms),
         _table(study, "phrase_composers", "Composer against composer", paired, between),
+        *seed_tables(study, _ARMS),
     ]
     return [table for table in tables if table.rows]
 
