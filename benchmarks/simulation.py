@@ -13,11 +13,11 @@ import pandas as pd
 
 from azmat.compose.composer import Composer
 from azmat.compose.head_word import HeadWord
+from azmat.compose.pooled import PairChunk
 from azmat.compose.role_binding import RoleBinding
 from azmat.compose.weighted_sum import WeightedSum
 from azmat.experiment.studies.effects import measure_effects
 from azmat.experiment.studies.phrases import fit_arms
-from azmat.experiment.studies.pooled import PairChunk
 from azmat.stats.bootstrap import Bootstrap
 from azmat.stats.correlation import spearman, summarise
 from azmat.stats.ridge import RidgeFolds

@@ -94,6 +94,8 @@ def compose_levels(composer: Any, batch: Batch, wanted: np.ndarray) -> Tensor:
         else:
             head, dependent = gather(waiting.pop(depth), forest.children[level].T.ravel()).chunk(2)
             states = composer.compose(head, dependent, batch.phrases(level))
+            if not isinstance(states, Tensor):
+                raise TypeError(f"compose returned {type(states).__name__}, not a tensor")
             if states.shape != head.shape:
                 shapes = f"{tuple(states.shape)}, not {tuple(head.shape)}"
                 raise ValueError(f"compose returned shape {shapes} like its arguments")

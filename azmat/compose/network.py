@@ -11,6 +11,7 @@ from torch.nn import functional
 from azmat.compose.forest import Forest
 from azmat.compose.head_word import HeadWord
 from azmat.compose.levels import Batch, compose_levels, rows_of
+from azmat.trees.relations import LABEL_SETS
 from azmat.trees.sentence import Sentence
 from azmat.trees.tree import Tree
 
@@ -28,7 +29,13 @@ DEFAULTS: dict[str, Any] = {
 
 
 def settings_of(kind: Any) -> dict[str, Any]:
-    return {name: getattr(kind, name, value) for name, value in DEFAULTS.items()}
+    settings = {name: getattr(kind, name, value) for name, value in DEFAULTS.items()}
+    for name, least in (("epochs", 1), ("most_updates", 1), ("batch_size", 4)):
+        if not isinstance(settings[name], int) or settings[name] < least:
+            raise ValueError(f"{name} must be a whole number from {least} up")
+    if settings["label_set"] not in (*LABEL_SETS, None):
+        raise ValueError(f"label_set must be {', '.join(LABEL_SETS)} or None")
+    return settings
 
 
 class NodeMatches(nn.Module):

@@ -29,7 +29,8 @@ class NetworkPlugin:
 
     def __init__(self, file: PluginFile, words: HeadWord) -> None:
         self.path, self.kind, self.words = file.path, file.names["Composer"], words
-        self.reads_labels = settings_of(self.kind)["label_set"] is not None
+        with blamed(self.path):
+            self.reads_labels = settings_of(self.kind)["label_set"] is not None
 
     def fit(self, *arguments: Any) -> dict[str, np.ndarray]:
         """Takes the arguments of ``Plugin.fit``."""

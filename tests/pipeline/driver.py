@@ -25,9 +25,12 @@ def predicting(system):
 
 def plugin_stages(plugin, datasets=DATASETS):
     per_set = (
-        it for name in datasets for it in (f"pool_plugin@{plugin}-{name}", f"study_phrases@{name}")
+        f"{stage}{name}"
+        for name in datasets
+        for stage in (f"fit_plugin@{plugin}-", f"pool_plugin@{plugin}-", "study_phrases@")
     )
-    return {f"pool_plugin_training@{plugin}", *per_set, "study_phrases_own", "write_report"}
+    training = (f"{stage}_plugin_training@{plugin}" for stage in ("fit", "pool"))
+    return {*training, *per_set, "study_phrases_own", "write_report"}
 
 
 def rules(stages):

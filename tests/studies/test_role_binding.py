@@ -2,9 +2,9 @@ import numpy as np
 from pytest import approx
 
 from azmat.compose.head_word import HeadWord
+from azmat.compose.pooled import unit_rows
 from azmat.compose.role_binding import RoleBinding
 from azmat.compose.weighted_sum import WeightedSum
-from azmat.experiment.studies.pooled import unit_rows
 from azmat.trees.random_tree import random_labels, random_tree
 from benchmarks.simulation import RandomVectors, clause
 

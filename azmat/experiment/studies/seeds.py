@@ -20,7 +20,7 @@ def own_ratings(pooled: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         .dropna()
         for name, table in pooled.items()
         for column in table
-        if (found := re.fullmatch(rf"(?:seed\.(\d+)\.)?(\w+)\.{OWN_RATING}", str(column)))
+        if (found := re.fullmatch(rf"(?:seed\.(\d+)\.)?([\w-]+)\.{OWN_RATING}", str(column)))
     ]
     return pd.concat(tables) if tables else pd.DataFrame(columns=["pair", "rating", *_KEYS])
 

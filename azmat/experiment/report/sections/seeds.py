@@ -14,7 +14,8 @@ def seed_tables(study: PhraseStudy, arms: Mapping[str, str]) -> Iterator[Table]:
         return
     seeds = sorted(set(figures["seed"]) - {MEAN})
     rows: list[list[Cell]] = []
-    for (name, arm), its in figures.groupby(["composer", "arm"], sort=False):
+    shown = figures[figures["arm"].isin(list(arms))]
+    for (name, arm), its in shown.groupby(["composer", "arm"], sort=False):
         r = its.dropna().set_index(["split", "seed"])["r"]
         keys = [("train", MEAN), *(("test", seed) for seed in (*seeds, MEAN))]
         rows.append([composer(name), arms[arm], *map(r.get, keys)])
