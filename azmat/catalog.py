@@ -12,7 +12,5 @@ SYSTEMS: dict[str, dict[str, Any]] = _DECLARED["systems"]
 DATASETS: dict[str, str] = _DECLARED["datasets"]
 # By the names that `azmat train --system` takes.
 TRAINABLE = {it.get("trained_as", name): it for name, it in SYSTEMS.items() if "fit" in it}
-# The module that opens each kind of model. A plug-in composer's has no stages of its own.
-OPENERS = {name: it["module"] for name, it in SYSTEMS.items()} | {
-    "composer": "azmat.systems.composer"
-}
+# Every kind of model. That of a plug-in composer has no stages as a system.
+KINDS = SYSTEMS | {"composer": {"module": "azmat.systems.composer", "resources": ["parser"]}}

@@ -41,5 +41,6 @@ def run_stage(params, *command):
 
     recipe = recipes(params)["-".join(command)]
     module = import_module(recipe.module) if recipe.module else None
-    job = Job(params, command[1:], recipe.files, module=module, declared=recipe.declared)
+    files = {name: Path(path) for name, path in recipe.files.items()}
+    job = Job(params, command[1:], files, module=module, declared=recipe.declared)
     import_module(f"azmat.experiment.stages.{command[0]}").run(job)

@@ -6,7 +6,7 @@ from math import isfinite
 from pathlib import Path
 from typing import NamedTuple
 
-from azmat.catalog import OPENERS
+from azmat.catalog import KINDS
 from azmat.errors import AzmatError
 from azmat.identity import identify
 from azmat.systems.model_file import ModelFile
@@ -23,13 +23,13 @@ class Scored(NamedTuple):
 
 
 def open_scorer(file: ModelFile, folders: Mapping[str, Path]) -> Scorer:
-    if file.system not in OPENERS:
+    if file.system not in KINDS:
         raise AzmatError(
             f"the model {file.name} is of an unknown kind, {file.kind!r}. Upgrade AZMAT."
         )
-    system = import_module(OPENERS[file.system]).SYSTEM
+    system = import_module(KINDS[file.system]["module"]).SYSTEM
     try:
-        if "parser" in SYSTEMS[file.system]["resources"] and "parser" not in folders:
+        if "parser" in KINDS[file.system]["resources"] and "parser" not in folders:
             raise KeyError("parser")
         return system.open(file, Resources(folders, parser_in(folders)))
     except KeyError as error:

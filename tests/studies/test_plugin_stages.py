@@ -20,7 +20,7 @@ from azmat.experiment.stages import fit_plugin, layout
 from azmat.experiment.stages.inputs import joined_rows, read_pairs
 from azmat.experiment.studies.phrases import fit_arms
 from azmat.experiment.studies.seeds import own_ratings, seed_figures
-from azmat.files import sha256
+from azmat.files import sha256, write_json
 from azmat.resources.spacy_model import fetch_spacy_model
 from azmat.settings import default_params
 from azmat.trees.table import write_sentences
@@ -130,7 +130,10 @@ def test_a_set_with_its_own_training_split_is_fitted_to_that_alone(params):
     path, folder = layout.SETS / "semeval/pairs.parquet", layout.PLUGINS / "my-own-semeval"
     pairs = read_table(path).assign(split=lambda it: np.where(it.index % 3, "train", "test"))
     write_table(path, pairs)
+    write_json(path.with_name("about.json"), {"scale": [0, 10]})
     build(params, MEMORY)
+    seen = {it for fit in folder.glob("phrases/*") for it in read_arrays(fit)["ratings"].round(6)}
+    assert seen == set((pairs.query("split == 'train'")["gold"] / 2).round(6))
     before = sha256(folder)
     assert (
         azmat.load("my-own-semeval", composer="mine.py").provenance["pairs"] == len(pairs) * 2 // 3

@@ -21,7 +21,7 @@ from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import read_pairs
 from azmat.experiment.stages.job import Job
 from azmat.experiment.studies.phrases import fit_composer
-from azmat.files import atomic, remove, sha256, write_json
+from azmat.files import atomic, read_json, remove, sha256, write_json
 from azmat.identity import identify
 from azmat.stats.folds import merge_folds, unknown_folds
 from azmat.systems import composer as system
@@ -42,6 +42,9 @@ def run(job: Job) -> None:
     if pairs.empty:
         with atomic(target) as folder:
             return write_json(folder / "fits.json", {"fits": 0})
+    if data != layout.TRAINING:  # Every model scores from 0 to 5.
+        low, high = read_json(layout.set_folder(data) / "about.json")["scale"]
+        pairs = pairs.assign(gold=5 * (pairs["gold"] - low) / (high - low))
     file = PluginFile(job.files[name])
     plugin = open_plugin(file, open_store(job.vectors()), seed)
     sentences, arms = (
