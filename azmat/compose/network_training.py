@@ -66,7 +66,8 @@ class FittedNetwork:
         """Expected ratings, from 0 for the lowest in training to 1 for the highest."""
         table, forest = torch.from_numpy(np.concatenate(nodes)), Forest.of(trees)
         ratings = np.empty(pairs.shape[1])
-        for rows in _by_size(np.diff(forest.offsets)[pairs].max(0), _SCORED_AT_ONCE):
+        # By length, since a batch costs as much as its longest sentence.
+        for rows in _cut(np.diff(forest.offsets)[pairs].max(0).argsort(), _SCORED_AT_ONCE):
             with blamed(self.path):
                 chances = self.network.read_out(table, forest, pairs[:, rows]).softmax(-1)
             ratings[rows] = (chances @ torch.linspace(0, 1, chances.shape[1])).numpy()
@@ -91,7 +92,10 @@ def train_network(
     settings, everything = network.settings, network.batch(sentences, trees)
     targets = torch.tensor((ratings - ratings.min()) / (np.ptp(ratings) or 1), dtype=torch.float32)
 
-    batches = _batches(np.diff(everything.forest.offsets)[pairs].max(0), settings, seed)
+    generator = np.random.default_rng(seed)
+    epochs = (generator.permutation(len(ratings)) for _ in range(settings["epochs"]))
+    batches = [rows for epoch in epochs for rows in _cut(epoch, settings["batch_size"])]
+    del batches[settings["most_updates"] :]
     own = {"lr": settings["learning_rate"], "weight_decay": settings["weight_decay"]}
     optimiser = torch.optim.AdamW(
         [
@@ -120,16 +124,5 @@ def rating_loss(logits: Tensor, targets: Tensor) -> Tensor:
     )
 
 
-def _batches(lengths: np.ndarray, settings: Mapping[str, Any], seed: int) -> list[np.ndarray]:
-    """Roughly by length, since a batch costs as much as its longest sentence."""
-    generator, batches = np.random.default_rng(seed), []
-    for _ in range(settings["epochs"]):
-        epoch = _by_size(
-            lengths * generator.lognormal(0, 0.3, len(lengths)), settings["batch_size"]
-        )
-        batches += [epoch[at] for at in generator.permutation(len(epoch))]
-    return batches[: settings["most_updates"]]
-
-
-def _by_size(sizes: np.ndarray, most: int) -> list[np.ndarray]:
-    return np.array_split(np.argsort(sizes, kind="stable"), ceil(len(sizes) / most))
+def _cut(rows: np.ndarray, most: int) -> list[np.ndarray]:
+    return np.array_split(rows, ceil(len(rows) / most))

@@ -118,6 +118,8 @@ class Plugin:
         with blamed(self.path):
             arrays = {name: np.asarray(value) for name, value in weights.items()}
         for name, array in arrays.items():
+            if name in ("file", "allow_pickle", "azmat_format"):
+                raise AzmatError(f"{self.path}: fit's {name!r} needs another name, to be saved")
             if array.dtype.kind not in "biufcU":
                 raise AzmatError(f"{self.path}: fit's {name!r} is not an array of numbers or text")
         return arrays

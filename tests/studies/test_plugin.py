@@ -7,7 +7,7 @@ from pytest import approx
 
 from azmat.compose.plugin import Plugin
 from azmat.errors import AzmatError
-from tests.studies.toys import ToyVectors, compose
+from tests.studies.toys import ToySentence, ToyVectors, compose
 
 EXAMPLE = Path(__file__).parents[2] / "workflow" / "composers" / "dilation.py"
 HEADER = "import numpy as np\ndef compose(head, dependent, phrase):\n    "
@@ -67,3 +67,35 @@ def test_an_edit_of_the_same_size_and_time_is_seen_and_no_bytecode_is_left(run, 
 def test_faults_name_the_file(run, source, message):
     with pytest.raises(AzmatError, match=rf"mine\.py.*{message}"):
         run(source)
+
+
+def test_a_node_need_not_have_the_size_of_a_word_vector(run):
+    nodes = run(HEADER + "return head + dependent\ndef leaf_vector(vector): return vector[:2]")
+    assert nodes.tolist() == [[1, 0], [0, 1], [0, 0], [1, 1], [1, 1]]
+    with pytest.raises(AzmatError, match=r"'red', leaf_vector returned shape \(3, 3\)"):
+        run(HEADER + "return head\ndef leaf_vector(vector): return np.outer(vector, vector)")
+
+
+def test_a_fit_that_compose_cannot_use_is_pointed_out(run, capsys):
+    assert run(HEADER + "return head\ndef fit(x): raise ValueError")[-1].tolist() == [0, 0, 1]
+    assert "fit is not called" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("result", "message"),
+    [
+        ("None", "must return a dict"),
+        ("{'a': {}}", "'a' is not an array"),
+        ("{'file': 1}", "another name"),
+        ("pairs[0][0].nodes({})", "line 1: KeyError.*'red ball'"),
+        ("pairs[1]", "line 2: IndexError"),
+    ],
+)
+def test_faults_of_fit_name_the_file(tmp_path, result, message):
+    path, sentence = tmp_path / "mine.py", ToySentence("red ball")
+    path.write_text(
+        f"def compose(h, d, p, weights): return weights['a']\ndef fit(pairs, seed): return {result}"
+    )
+    training = [sentence], [sentence.tree()], np.zeros((2, 1), int), np.ones(1)
+    with pytest.raises(AzmatError, match=rf"mine\.py.*{message}"):
+        Plugin(path, ToyVectors(), 0).fit(*training, True, 0)
