@@ -47,10 +47,12 @@ class NodeMatches(nn.Module):
             nn.BatchNorm1d(24, affine=False), nn.Linear(24, 16), nn.Tanh(), nn.Linear(16, 6)
         )
 
-    def forward(self, nodes: Tensor, is_leaf: Tensor, is_phrase: Tensor) -> Tensor:
-        """``nodes`` is (side, pair, node, dimension), with the root first."""
-        lengths = torch.linalg.vector_norm(nodes, dim=-1) + 1e-6
-        a, b = nodes
+    def forward(
+        self, nodes: Tensor, rows: np.ndarray, is_leaf: Tensor, is_phrase: Tensor
+    ) -> Tensor:
+        """``rows`` of ``nodes`` and both masks are by side, pair and node, with the root first."""
+        lengths = (torch.linalg.vector_norm(nodes, dim=-1) + 1e-6)[torch.from_numpy(rows)]
+        a, b = (rows_of(nodes, side.ravel()).unflatten(0, side.shape) for side in rows)
         cosines = a @ b.mT / (lengths[0, :, :, None] * lengths[1, :, None])
         root, size = cosines[:, 0, 0].expand(2, -1), lengths[..., 0]
         # The last says how much of each root lies along the other.
@@ -114,7 +116,7 @@ class Network(nn.Module):
         rows = roots[..., None] - back * real
         leaf = forest.depths[rows] == 0
         masks = torch.from_numpy(real & leaf), torch.from_numpy(real & (~leaf | (back == 0)))
-        return self.matches(rows_of(nodes, rows.ravel()).unflatten(0, rows.shape), *masks)
+        return self.matches(nodes, rows, *masks)
 
     def forward(self, batch: Batch) -> Tensor:
         """For a batch of all the pairs' first sentences, and then their second."""
