@@ -13,4 +13,6 @@ DATASETS: dict[str, str] = _DECLARED["datasets"]
 # By the names that `azmat train --system` takes.
 TRAINABLE = {it.get("trained_as", name): it for name, it in SYSTEMS.items() if "fit" in it}
 # Every kind of model. That of a plug-in composer has no stages as a system.
-KINDS = SYSTEMS | {"composer": {"module": "azmat.systems.composer", "resources": ["parser"]}}
+KINDS: dict[str, dict[str, Any]] = SYSTEMS | {
+    "composer": {"module": "azmat.systems.composer", "resources": ["parser"]}
+}

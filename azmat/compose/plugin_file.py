@@ -4,10 +4,11 @@ import hashlib
 import inspect
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from azmat.errors import AzmatError
 
@@ -35,7 +36,7 @@ class PluginFile:
         self.names = vars(module)
 
 
-def takes(function: Callable[..., object], *places: str, **keywords: str) -> bool:
+def takes(function: Any, *places: str, **keywords: str) -> bool:
     try:
         inspect.signature(function).bind(*places, **keywords)
     except (TypeError, ValueError):

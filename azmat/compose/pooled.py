@@ -54,7 +54,7 @@ class PairChunk:
     def pool_arms(self, composers: Mapping[str, Composer]) -> pd.DataFrame:
         """By arm, since a composer that learns is fitted to each arm's own trees."""
         matches: dict[tuple[int, str], _Matches] = {}
-        columns = {}
+        columns: dict[str, np.ndarray] = {}
         for arm, composer in composers.items():
             trees = "phrases" if arm == "leaves" else arm
             if (key := (id(composer), trees)) not in matches:

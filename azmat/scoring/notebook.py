@@ -26,7 +26,11 @@ from azmat.trees.sentence import Sentence
 from azmat.vectors.encoder import Encoder
 from azmat.vectors.store import open_store
 
-_UNTRAINED = {"G": HeadWord, "weighted-sum": WeightedSum, "role-binding": RoleBinding}
+_UNTRAINED: dict[str, Callable[..., Composer]] = {
+    "G": HeadWord,
+    "weighted-sum": WeightedSum,
+    "role-binding": RoleBinding,
+}
 Choice = PathLike | Model | Callable[..., object]
 
 
