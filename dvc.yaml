@@ -46,7 +46,6 @@ stages:
       # Persisting keeps this stage out of the run cache, which cannot see the libraries.
       - data/plans: {persist: true}
       - data/hold.json
-      - data/features/plugins/index.json
 
   download:
     foreach: ${datasets}
@@ -216,7 +215,7 @@ stages:
       - data/raw/encoder
       - data/models/composers
     outs:
-      - data/features/pooled/training: *derived
+      - data/features/pooled/training/built-in: *derived
 
   pool:
     foreach: ${datasets}
@@ -230,7 +229,7 @@ stages:
         - data/raw/encoder
         - data/models/composers
       outs:
-        - data/features/pooled/${key}: *derived
+        - data/features/pooled/${key}/built-in: *derived
 
   pool_own:
     foreach: ${data.own_test}
@@ -244,7 +243,7 @@ stages:
         - data/raw/encoder
         - data/models/composers
       outs:
-        - data/features/pooled/own-${item}: *derived
+        - data/features/pooled/own-${item}/built-in: *derived
 
   fit_plugin_training:
     foreach: ${composers}
@@ -284,7 +283,7 @@ stages:
         - data/parsed/pairs.parquet
         - data/models/plugins/${key}-training
       outs:
-        - data/features/plugins/${key}-training.parquet: *derived
+        - data/features/pooled/training/${key}.parquet: *derived
 
   pool_plugin:
     matrix:
@@ -299,7 +298,7 @@ stages:
       - data/models/plugins/${item.composer}-${item.set}
       - data/raw/vectors-in-use/default.json
     outs:
-      - data/features/plugins/${item.composer}-${item.set}.parquet: *derived
+      - data/features/pooled/${item.set}/${item.composer}.parquet: *derived
 
   pool_plugin_own:
     matrix:
@@ -313,7 +312,7 @@ stages:
       - data/models/plugins/${item.composer}-training
       - data/raw/vectors-in-use/default.json
     outs:
-      - data/features/plugins/${item.composer}-own-${item.set}.parquet: *derived
+      - data/features/pooled/own-${item.set}/${item.composer}.parquet: *derived
 
   cross_validate:
     desc: 6. Cross-validate the replica on known and unknown domains.
@@ -378,7 +377,6 @@ stages:
         - data/sets/${key}
         - data/features/pooled/training
         - data/features/pooled/${key}
-        - data/features/plugins
       outs:
         - data/results/phrases/${key}: *derived
 
@@ -390,7 +388,6 @@ stages:
       - data/parsed/pairs.parquet
       - data/sets
       - data/features/pooled
-      - data/features/plugins
     outs:
       - data/results/phrases/own: *derived
 

@@ -73,7 +73,7 @@ def build(params, source, stages=("fit_plugin", "pool_plugin")):
         for name in SETS:
             run_stage(params, stage, "my-own", name)
     sets = list(map(read_pairs, SETS))
-    tables = [read_table(layout.PLUGIN_FEATURES / f"my-own-{name}.parquet") for name in SETS]
+    tables = [read_table(layout.POOLED / name / "my-own.parquet") for name in SETS]
     return (joined_rows(it, list(map(len, sets))) for it in (sets, tables))
 
 

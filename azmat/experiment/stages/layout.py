@@ -28,8 +28,7 @@ PLUGINS = MODELS / "plugins"  # COMPOSER-SET/
 CHECKPOINTS = DATA / "checkpoints"  # the finished fits of a stage that was interrupted
 
 FEATURES = DATA / "features"  # a folder per system
-POOLED = FEATURES / "pooled"  # SET/COMPOSER.parquet
-PLUGIN_FEATURES = FEATURES / "plugins"  # COMPOSER-SET.parquet
+POOLED = FEATURES / "pooled"  # SET/built-in/COMPOSER.parquet, and SET/PLUG-IN.parquet
 
 PREDICTIONS = DATA / "predictions"  # SYSTEM-SET.parquet
 RESULTS = DATA / "results"

@@ -22,7 +22,7 @@ def run(job: Job) -> None:
         "role-binding": RoleBinding(open_store(job.vectors()), seed),
         "encoder": EncoderComposer(Encoder(layout.ENCODER, job.threads)),
     }
-    with atomic(layout.POOLED / name) as folder:
+    with atomic(layout.POOLED / name / "built-in") as folder:
         paths = {key: folder / f"{key}.parquet" for key in composers}
         reading_labels = [paths["A"], paths["role-binding"]]
         write_pooled({paths[key]: it for key, it in composers.items()}, reading_labels, name, seed)

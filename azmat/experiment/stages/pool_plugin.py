@@ -52,4 +52,4 @@ def run(job: Job) -> None:
                 tables.append(mean_features(each).assign(**by_seed, pair=rows["pair"].to_numpy()))
                 bar.update(len(rows))
     table = pd.concat(tables) if tables else pairs[["pair"]]
-    write_table(layout.PLUGIN_FEATURES / f"{name}-{data}.parquet", table)
+    write_table(layout.POOLED / data / f"{name}.parquet", table)

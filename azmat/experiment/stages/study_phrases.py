@@ -29,13 +29,8 @@ def _study(job: Job, sets: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     sizes = list(map(len, sets.values()))
 
     def pooled(composer: str) -> pd.DataFrame:
-        paths = (
-            layout.POOLED / name / f"{composer}.parquet"
-            if composer in BUILT_IN
-            else layout.PLUGIN_FEATURES / f"{composer}-{name}.parquet"
-            for name in sets
-        )
-        return joined_rows(list(map(read_table, paths)), sizes)
+        file = f"{'built-in/' * (composer in BUILT_IN)}{composer}.parquet"
+        return joined_rows([read_table(layout.POOLED / name / file) for name in sets], sizes)
 
     pairs = joined_rows(list(sets.values()), sizes)
     arms, penalties = fit_arms(

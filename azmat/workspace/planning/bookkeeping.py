@@ -15,8 +15,6 @@ from azmat.workspace.privacy import hold_notice, must_hold, set_hold
 from azmat.workspace.sharing import remember_locked_results
 
 HOLD = layout.DATA / "hold.json"
-# Gives the plug-ins' folder something to hold when there are none.
-PLUGIN_INDEX = layout.PLUGIN_FEATURES / "index.json"
 
 
 def watch_file(name: str) -> None:
@@ -40,7 +38,6 @@ def configure() -> None:
     remember_locked_results()
     plan.write_plans(plans)
     write_json(HOLD, {"hold": must_hold(params)})
-    write_json(PLUGIN_INDEX, {"composers": list(params["composers"])})
 
     plan.drop_unplanned_parts()
     plan.keep_only(watch.WATCHED_FILES, [f"{name}.json" for name in _watched(params)])

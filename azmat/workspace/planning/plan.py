@@ -94,13 +94,15 @@ def drop_unplanned_parts() -> None:
         layout.POOLED: "pool",
         layout.PLUGINS: "fit_plugin",
         layout.CHECKPOINTS: "fit_plugin",
-        layout.PLUGIN_FEATURES: "pool_plugin",
         layout.PREDICTIONS: "predict",
     }
     for folder, stage in fan_outs.items():
         for part in folder.glob("[!.]*"):
-            if part.suffix != ".json" and not plan_path(stage, part.stem).exists():
+            if not plan_path(stage, part.stem).exists():
                 remove(part)
+    for part in layout.POOLED.glob("*/*.parquet"):
+        if not plan_path("pool_plugin", part.stem, part.parent.name).exists():
+            remove(part)
 
 
 def keep_only(folder: Path, names: Iterable[str]) -> None:
