@@ -15,16 +15,18 @@ import pandas as pd
 import psutil
 
 from azmat.files import files_under
-from azmat.workspace.planning.recipes import RECIPES
+from azmat.workspace.params import load_params
+from azmat.workspace.planning.recipes import recipes
 
 SNAKEMAKE = (sys.executable, "-m", "snakemake", "--cores", "8")
 SPACY_ALONE = """
-import time, pandas, spacy
-texts = pandas.read_parquet("data/parsed/sentences.parquet")["text"].tolist()
+import glob, time, pandas, spacy
+tables = ["data/parsed/pairs.parquet", *glob.glob("data/sets/*/pairs.parquet")]
+texts = sorted({text for it in tables for text in pandas.read_parquet(it)[["a", "b"]].stack()})
 nlp = spacy.load("data/raw/parser")
 start = time.perf_counter()
 for _ in nlp.pipe(texts): pass
-print(time.perf_counter() - start)
+print(len(texts), time.perf_counter() - start)
 """
 
 
@@ -43,7 +45,7 @@ def main() -> None:
     os.chdir(parser.parse_args().workspace)
     if Path("data/parsed/pairs.parquet").exists():
         sys.exit("This workspace has been run before, so the run would not be cold.")
-    downloads = [stage for stage, recipe in RECIPES.items() if recipe.network]
+    downloads = [job.replace("-", "_") for job, it in recipes(load_params()).items() if it.network]
     subprocess.run([*SNAKEMAKE, *downloads], check=True)
 
     start, peak = time.perf_counter(), 0
@@ -56,10 +58,12 @@ def main() -> None:
         sys.exit("The run failed.")
 
     one_core = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    spacy = float(subprocess.check_output([sys.executable, "-c", SPACY_ALONE], env=one_core))
+    parse = subprocess.check_output([sys.executable, "-c", SPACY_ALONE], env=one_core)
+    sentences, spacy = map(float, parse.split())
     jobs = pd.read_csv("logs/summary.tsv", sep="\t")
     size = sum(f.stat().st_size for f in files_under(Path("data")) if f.parts[1] != "raw")
-    print(f"cold run {cold:.0f} s, spaCy alone {spacy:.0f} s, ratio {cold / spacy:.1f}")
+    print(f"cold run {cold:.0f} s, with {jobs['cpu_seconds'].sum():.0f} s of CPU in the jobs")
+    print(f"spaCy alone {spacy:.0f} s for {sentences:.0f} sentences, ratio {cold / spacy:.1f}")
     print(
         f"largest job {jobs['peak_mib'].max() / 1024:.1f} GiB, all at once {peak / 2**30:.1f} GiB"
     )

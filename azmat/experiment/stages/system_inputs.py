@@ -1,7 +1,7 @@
 """What the stages give a system."""
 
 from collections import ChainMap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -19,8 +19,11 @@ from azmat.trees.table import read_sentences
 def resources_of(job: Job, *names: str) -> Resources:
     """Parses come from the named data sets. Only a text that they lack goes to the parser."""
     folders = [layout.set_folder(name) / "trees" for name in names]
-    stored = cache(lambda: ChainMap(*map(read_sentences, folders)))  # type: ignore[arg-type]
     parser = CachingParser(layout.PARSER)
+
+    @cache
+    def stored() -> Mapping[str, Sentence]:
+        return ChainMap(*map(read_sentences, folders))  # type: ignore[arg-type]
 
     def parse(texts: Sequence[str]) -> list[Sentence]:
         new = iter(parser([text for text in texts if text not in stored()]))
