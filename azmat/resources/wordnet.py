@@ -2,6 +2,7 @@
 
 import re
 import tarfile
+import zipfile
 import zlib
 from pathlib import Path
 
@@ -16,6 +17,7 @@ ASSETS = ("pins/wordnet-3.0.tsv",)
 NAME = "wordnet-3.0"
 ARCHIVE = "WordNet-3.0.tar.gz"
 PRINCETON = "https://wordnetcode.princeton.edu/3.0"
+NLTK = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora"
 INSTALLED = Path("/usr/share/wordnet")
 _PARTS = {"noun": b"n", "verb": b"v", "adj": b"a", "adv": b"r"}
 
@@ -26,6 +28,8 @@ CORRECTIONS = (
     ("verb", 612841, b" 03 +", b" ~ 02423762 v 0000 03 +"),
     ("verb", 2422663, b" 007 @", b" 006 @"),
     ("verb", 2422663, b" ~ 02423762 v 0000", b""),
+    # NLTK's copy has made this one already, and none of the others.
+    ("verb", 2423762, b" @ 02422663 v", b" @ 00612841 v"),
     # A gloss lacks a space.
     ("adj", 1681307, b':"', b': "'),
 )
@@ -47,27 +51,28 @@ def _build(folder: Path) -> None:
         if (mirror / ARCHIVE).is_file():
             _unpack(mirror / ARCHIVE, folder)
         else:
-            _copy_either_build(mirror, folder)
+            _copy_any_build(mirror, folder)
 
     def from_debian(folder: Path) -> None:
         with debian_package("wordnet-base", folder) as root:
-            _copy_either_build(root / "usr/share/wordnet", folder)
+            _copy_any_build(root / "usr/share/wordnet", folder)
 
     def from_conda(folder: Path) -> None:
         with conda_package("nltk_data=2022.05.27", folder) as prefix:
-            _copy_either_build(next(prefix.rglob("corpora/wordnet"), prefix), folder)
+            _copy_any_build(next(prefix.rglob("corpora/wordnet"), prefix), folder)
 
     sources: list[Source] = [
         (str(mirror), from_mirror),
         archive_at(url, _unpack),
-        (str(INSTALLED), lambda folder: _copy_either_build(INSTALLED, folder)),
+        (str(INSTALLED), lambda folder: _copy_any_build(INSTALLED, folder)),
         ("Debian's wordnet-base", from_debian),
+        archive_at(f"{NLTK}/wordnet.zip", _unzip),
         ("conda-forge's nltk_data (500 MB)", from_conda),
     ]
     fill_from_first(sources, folder, "WordNet 3.0", f"save {url} in {mirror}")
 
 
-def _copy_either_build(source: Path, folder: Path) -> None:
+def _copy_any_build(source: Path | zipfile.Path, folder: Path) -> None:
     pins = read_pins(ASSETS[0])
     try:
         copy_pinned(source, folder, pins)
@@ -76,6 +81,14 @@ def _copy_either_build(source: Path, folder: Path) -> None:
             raise
         _correct(folder)
         check_pins(folder, pins)
+
+
+def _unzip(archive: Path, folder: Path) -> None:
+    try:
+        with zipfile.ZipFile(archive) as files:
+            _copy_any_build(zipfile.Path(files, "wordnet/"), folder)
+    except (EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise SourceFailed(f"wordnet.zip is damaged ({error})") from None
 
 
 def _unpack(archive: Path, folder: Path) -> None:

@@ -23,6 +23,7 @@ def server(tmp_path, monkeypatch):
         monkeypatch.setattr(spacy_model, "RELEASES", f"{server.url}/releases")
         monkeypatch.setattr(word_vectors, "STANFORD", f"{server.url}/stanford")
         monkeypatch.setattr(wordnet, "PRINCETON", f"{server.url}/princeton")
+        monkeypatch.setattr(wordnet, "NLTK", f"{server.url}/nltk")
         monkeypatch.setattr(wordnet, "INSTALLED", tmp_path / "installed")
         monkeypatch.setattr(download, "PAUSES", (0, 0, 0))
         yield server

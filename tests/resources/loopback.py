@@ -1,8 +1,12 @@
 """A web server on this machine that misbehaves on request."""
 
 import hashlib
+import io
+import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+from azmat.files import files_under
+from azmat.identity import STAMP
 from azmat.resources.pinning import Pin
 
 
@@ -19,6 +23,23 @@ def write_files(folder, files):
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(content)
     return folder
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, content in files.items():
+            archive.writestr(path, content)
+    return buffer.getvalue()
+
+
+def under(prefix, files):
+    return {prefix + path: content for path, content in files.items()}
+
+
+def content(folder):
+    files = (f for f in files_under(folder) if f.name != STAMP)
+    return {f.relative_to(folder).as_posix(): f.read_bytes() for f in files}
 
 
 class Server(HTTPServer):

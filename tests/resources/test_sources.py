@@ -1,7 +1,5 @@
 """Each route to each resource, with small stand-ins for the pinned files."""
 
-import io
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -9,31 +7,13 @@ import pytest
 from azmat.datasets import semeval
 from azmat.datasets.dataset import Unavailable
 from azmat.errors import AzmatError
-from azmat.files import files_under
-from azmat.identity import STAMP, identify
+from azmat.identity import identify
 from azmat.resources import encoder, spacy_model, word_vectors
 from azmat.resources.cache import intact
 from azmat.resources.pinning import read_pins
 from azmat.systems import resources as catalog
 from azmat.vectors.store import open_store
-from tests.resources.loopback import checksum, pins_of, write_files
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for path, content in files.items():
-            archive.writestr(path, content)
-    return buffer.getvalue()
-
-
-def under(prefix, files):
-    return {prefix + path: content for path, content in files.items()}
-
-
-def content(folder):
-    files = (f for f in files_under(folder) if f.name != STAMP)
-    return {f.relative_to(folder).as_posix(): f.read_bytes() for f in files}
+from tests.resources.loopback import checksum, content, pins_of, under, write_files, zipped
 
 
 class TestSemEval:

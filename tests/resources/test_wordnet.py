@@ -6,7 +6,7 @@ import pytest
 
 from azmat.errors import AzmatError
 from azmat.resources import wordnet
-from tests.resources.loopback import pins_of, write_files
+from tests.resources.loopback import pins_of, under, write_files, zipped
 
 
 def database(corrected):
@@ -30,7 +30,9 @@ def small(monkeypatch):
     monkeypatch.setattr(wordnet, "CORRECTIONS", [("verb", 0, b"veer", b"veer left")])
 
 
-@pytest.mark.parametrize("route", ["mirror", "archive", "makers", "installed", "apt", "conda"])
+@pytest.mark.parametrize(
+    "route", ["mirror", "archive", "makers", "installed", "apt", "nltk", "conda"]
+)
 def test_every_route_ends_in_the_same_files(route, tmp_path, mirror, server, client):
     if route == "mirror":
         write_files(mirror / "wordnet", PRINCETON)
@@ -47,6 +49,8 @@ def test_every_route_ends_in_the_same_files(route, tmp_path, mirror, server, cli
         write_files(tmp_path / "deb/usr/share/wordnet", DEBIAN)
         client("apt-get", "open(args[1] + '_3.0.deb', 'w').close()")
         client("dpkg-deb", f"shutil.copytree({str(tmp_path / 'deb')!r}, args[2])")
+    elif route == "nltk":
+        server.files["/nltk/wordnet.zip"] = zipped(under("wordnet/", PRINCETON))
     else:
         write_files(tmp_path / "env/lib/nltk_data/corpora/wordnet", PRINCETON)
         client("conda", f"shutil.copytree({str(tmp_path / 'env')!r}, args[args.index('-p') + 1])")
