@@ -1,5 +1,7 @@
 """Tables as Parquet and arrays as npz: versioned, free of pickles, the same bytes on a rerun."""
 
+import lzma
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,8 +16,21 @@ import pyarrow.parquet as pq
 
 from azmat.errors import AzmatError
 from azmat.files import ARTIFACT_FORMAT, atomic, check_format
+from azmat.limits import check_unpacked
 
 _FORMAT_KEY = "azmat_format"
+_DAMAGE = (
+    EOFError,
+    lzma.LZMAError,
+    MemoryError,  # an array that declares more than its file holds
+    OverflowError,
+    RuntimeError,  # an unknown compression method, or a password
+    SyntaxError,
+    tokenize.TokenError,
+    ValueError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
@@ -38,7 +53,7 @@ def open_table(path: Path) -> Iterator[pq.ParquetFile]:
     try:
         with pq.ParquetFile(path) as table:
             found = (table.schema_arrow.metadata or {}).get(_FORMAT_KEY.encode())
-            check_format(path, found and int(found), ARTIFACT_FORMAT)
+            check_format(path, int(found) if found and found.isdigit() else None, ARTIFACT_FORMAT)
             yield table
     except pa.ArrowInvalid as error:
         raise AzmatError(f"{path}: damaged Parquet file ({error})") from None
@@ -64,8 +79,14 @@ def write_arrays(
 def read_arrays(path: Path, version: int = ARTIFACT_FORMAT) -> dict[str, np.ndarray]:
     try:
         with path.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as archive:
+            unpacked = sum(member.file_size for member in archive.zip.infolist())
+            check_unpacked(path, unpacked, path.stat().st_size)
             arrays = {name: np.asarray(archive[name]) for name in archive.files}
-    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+            if any(array.itemsize == 0 for array in arrays.values()):
+                raise ValueError("an array's items have no size, so it may declare any number")
+    except AzmatError:
+        raise
+    except _DAMAGE as error:
         raise AzmatError(f"{path}: damaged, or not a file that AZMAT wrote ({error})") from None
     found = arrays.pop(_FORMAT_KEY, np.empty(0))
     check_format(path, found.item() if found.size == 1 else None, version)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from azmat.errors import AzmatError
+from azmat.limits import parse_json
 
 # The version of every plain artifact. Model files and vector stores have their own.
 ARTIFACT_FORMAT = 1
@@ -44,6 +45,15 @@ def atomic(path: Path) -> Iterator[Path]:
         remove(partial)
 
 
+def output_path(path: str | os.PathLike[str]) -> Path:
+    """A file that the user wants written. A rename would replace even a write-protected one."""
+    path = Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's fails on ~draft.csv)
+    # The system lets root write anything, so the permissions are read as well.
+    if path.is_file() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise AzmatError(f"{path}: is write-protected. Allow writing to it, or name another file.")
+    return path
+
+
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="\n")
@@ -58,7 +68,7 @@ def write_json(path: Path, content: Mapping[str, Any], version: int = ARTIFACT_F
 def read_json(path: Path, version: int = ARTIFACT_FORMAT) -> dict[str, Any]:
     """Read what :func:`write_json` wrote, without its ``format`` key."""
     try:
-        content = json.loads(path.read_bytes())
+        content = parse_json(path.read_bytes())
     except ValueError as error:
         raise AzmatError(f"{path}: damaged JSON ({error})") from None
     if not isinstance(content, dict):

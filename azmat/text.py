@@ -14,17 +14,22 @@ MAX_WORDS = 500
 # Text without spaces would pass the word limit and still give the parser any number of tokens.
 MAX_TOKENS = 3 * MAX_WORDS
 MAX_CHARACTERS = 30 * MAX_WORDS
+# The tokenizer's time grows with the square of this. Web addresses stop at about 2,000.
+MAX_UNBROKEN = 2_500
 
 # Byte-order mark, zero-width space, word joiner and soft hyphen: unseen, but they hide a word.
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060\xad]")
-_TOKEN = re.compile(r"\w+|[^\w\s]")
+_WORD = re.compile(r"[^\W_]\S*")  # a mark that stands alone is no word
+_TOKEN = re.compile(r"[^\W_]+|\S")
 
 
 def normalise(text: str) -> str:
     """Composed accents (NFC), no invisible marks, and single spaces between words only."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-    return " ".join(text.split())
+    if text.isascii():
+        return " ".join(text.split())
+    text = " ".join(_INVISIBLE.sub("", text).split())
+    # Sorting a heap of accents takes quadratic time, and so long a text is refused anyway.
+    return text if len(text) > 2 * MAX_CHARACTERS else unicodedata.normalize("NFC", text)
 
 
 def sentence_problem(text: str, name: str = "the sentence") -> str:
@@ -33,12 +38,14 @@ def sentence_problem(text: str, name: str = "the sentence") -> str:
         return f"{name} is empty"
     if len(text) <= MAX_WORDS:
         return ""
-    if (words := len(text.split())) > MAX_WORDS:
+    if (words := sum(1 for _ in _WORD.finditer(text))) > MAX_WORDS:
         return f"{name} has {words} words; the limit is {MAX_WORDS}"
     if len(text) > MAX_CHARACTERS:
         return f"{name} has {len(text)} characters; the limit is {MAX_CHARACTERS}"
     if (tokens := len(_TOKEN.findall(text))) > MAX_TOKENS:
         return f"{name} has {tokens} words and punctuation marks; the limit is {MAX_TOKENS}"
+    if (longest := max(map(len, text.split()), default=0)) > MAX_UNBROKEN:
+        return f"{name} has {longest} characters without a space; the limit is {MAX_UNBROKEN}"
     return ""
 
 

@@ -24,11 +24,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from azmat.files import write_text
+    from azmat.files import output_path, write_text
     from azmat.scoring.views.page import to_page
     from azmat.scoring.views.terminal import to_json, to_text
 
-    page = args.output
+    page = args.output and output_path(args.output)
     # Also keeps a slip of the hand from replacing a model or a file of ratings.
     if page and (page.suffix.lower() not in (".html", ".htm") or page.is_dir()):
         raise AzmatError(f"{page}: -o writes a page, so name a file that ends in .html")

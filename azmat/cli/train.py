@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from azmat.files import atomic
+    from azmat.files import atomic, output_path
     from azmat.markup import printable
     from azmat.scoring.evaluation import rated_figures
     from azmat.scoring.evaluation_text import evaluation_text
@@ -52,11 +52,14 @@ def run(args: argparse.Namespace) -> None:
     vectors, *more = args.vectors or [None]
     if more:
         raise AzmatError("train takes --vectors once; the pipeline can give each subsystem its own")
+    args.output = output_path(args.output)
     _check_output(args, vectors)
     rated = read_rated(args.file, columns_from(args))
     texts, gold = list(zip(rated["a"], rated["b"], strict=True)), rated["gold"].to_numpy()
     domains, groups = rated["domain"].tolist(), _groups(rated, args.folds_by)
     start = model_from(args, args.start) if args.start else None
+    if start:
+        start.score([("A dog runs.", "It rains.")])  # A damaged one fails before the training.
     system = _system(args, start._file.system if start else None)
     options = Options(system, vectors=vectors, parser=args.parser, encoder=args.encoder)
     with atomic(args.output.resolve()) as partial:

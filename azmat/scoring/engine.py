@@ -1,6 +1,7 @@
 """Score one batch of pairs in this process, by the same features as in training."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from importlib import import_module
 from math import isfinite
 from pathlib import Path
@@ -9,12 +10,14 @@ from typing import NamedTuple
 from azmat.catalog import KINDS
 from azmat.errors import AzmatError
 from azmat.identity import identify
+from azmat.markup import printable
 from azmat.systems.model_file import ModelFile
 from azmat.systems.system import Resources, Scorer, prepare_pairs
 from azmat.text import TextPair, pair_problem
 from azmat.trees.parsers.caching import CachingParser, shared_parser
 
 NO_FINITE_SCORE = "the model gives this pair no finite score"
+_TRIAL = "The old dog chased two cats.", "A cat did not chase the dog."
 
 
 class Scored(NamedTuple):
@@ -31,9 +34,19 @@ def open_scorer(file: ModelFile, folders: Mapping[str, Path]) -> Scorer:
     try:
         if "parser" in KINDS[file.system]["resources"] and "parser" not in folders:
             raise KeyError("parser")
-        return system.open(file, Resources(folders, parser_in(folders)))
+        scorer = system.open(file, Resources(folders, parser_in(folders)))
+        # Whatever the system, parts that do not fit together show on a first pair. An error
+        # that the system words itself may be this pair's alone, and can wait for the user's.
+        with suppress(AzmatError):
+            scorer.scores(prepare_pairs(scorer.prepare, [_TRIAL]))
+        return scorer
+    except AzmatError:
+        raise
     except KeyError as error:
         raise AzmatError(f"the model {file.name} is incomplete: it lacks {error}") from None
+    except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError) as error:
+        cause = printable(f"{type(error).__name__}: {error}"[:200])
+        raise AzmatError(f"the model {file.name} is damaged, or will not run ({cause})") from error
 
 
 def parser_in(folders: Mapping[str, Path]) -> CachingParser:

@@ -35,6 +35,8 @@ class ComposerModel(Scorer[Sentence]):
                     f"{path}: missing or changed. The composer of the model {file.name} reads it, "
                     f"and in training its SHA-256 was {checksum}."
                 )
+        if not 1 <= self.settings["fits"] <= 100:
+            raise ValueError("its number of fits is not one that params.yaml allows")
         self._vectors = open_store(resources.folders["vectors"])
         source = PluginFile(resources.folders[KIND], self.settings[KIND]["sha256"])
         plugin = open_plugin(source, self._vectors, self.settings["seed"])

@@ -1,7 +1,9 @@
 """A trained model on disk: an npz of arrays and one JSON manifest, so loading runs no code."""
 
 import json
-from collections.abc import Iterable
+import math
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from hashlib import blake2b
 from pathlib import Path
@@ -11,13 +13,18 @@ import numpy as np
 
 from azmat.artifacts import read_arrays, write_arrays
 from azmat.errors import AzmatError
+from azmat.files import output_path
 from azmat.identity import Identity
+from azmat.limits import MAX_LINE, MB, parse_json
+from azmat.markup import printable
 from azmat.text import TextPair
 
 MODEL_FORMAT = 1
 _MANIFEST = "manifest"
 _TYPES = {"name": str, "kind": str, "settings": dict, "provenance": dict}
 _SEEN = "seen_pairs"
+# A control character other than white space, as `json.dumps` writes it.
+_CONTROL = re.compile(r"(?<!\\)(\\\\)*\\(b|u00(0|1|7f|8|9))")
 
 
 @dataclass(frozen=True)
@@ -61,19 +68,71 @@ class ModelFile:
             "provenance": self.provenance,
         }
         encoded = np.frombuffer(json.dumps(manifest, allow_nan=False).encode(), dtype=np.uint8)
-        write_arrays(path, {_MANIFEST: encoded, **self.arrays}, MODEL_FORMAT, compress=True)
+        arrays = {_MANIFEST: encoded, **self.arrays}
+        write_arrays(output_path(path), arrays, MODEL_FORMAT, compress=True)
 
     @classmethod
     def read(cls, path: Path) -> "ModelFile":
         arrays = read_arrays(path, MODEL_FORMAT)
         try:
-            manifest = json.loads(arrays.pop(_MANIFEST).tobytes())
-            resources = {role: Identity(**it) for role, it in manifest.pop("resources").items()}
-            if {key: type(it) for key, it in manifest.items()} != _TYPES:
-                raise TypeError
-            return cls(arrays=arrays, resources=resources, **manifest)
-        except (KeyError, TypeError, ValueError, AttributeError):
+            fields = _read_manifest(arrays.pop(_MANIFEST))
+        except (KeyError, TypeError, AttributeError):
             raise AzmatError(f"{path}: not an AZMAT model (no readable manifest)") from None
+        except ValueError as error:
+            raise AzmatError(f"{path}: not an AZMAT model (bad manifest: {error})") from None
+        for name, array in arrays.items():
+            if problem := _array_problem(name, array, fields["kind"]):
+                raise AzmatError(f"{path}: damaged model: the array {name!r} {problem}")
+        return cls(arrays=arrays, **fields)
+
+    def check_shapes(self, shapes: Mapping[str, str]) -> None:
+        """A letter for each axis of each named array, as in einsum: one letter, one length.
+
+        numpy would stretch an axis of length 1 without a word.
+        """
+        lengths: dict[str, int] = {}
+        for name, axes in shapes.items():
+            shape = self.arrays[name].shape
+            expected = tuple(lengths.setdefault(*it) for it in zip(axes, shape, strict=False))
+            if shape != expected or len(shape) != len(axes):
+                raise AzmatError(
+                    f"the model {self.name} is damaged: the array {name!r} has the shape {shape}, "
+                    "which does not fit the rest"
+                )
+
+
+def _read_manifest(encoded: np.ndarray) -> dict[str, Any]:
+    if encoded.nbytes > MAX_LINE:
+        raise ValueError(f"it is over {MAX_LINE // MB} MB, which is the limit")
+    fields = parse_json(encoded.tobytes(), parse_float=_finite, parse_constant=_finite)
+    # A resource is named after the user's file, which may be called anything.
+    resources = {
+        role: Identity(**{key: printable(text) for key, text in identity.items()})
+        for role, identity in fields.pop("resources").items()
+    }
+    if {key: type(it) for key, it in fields.items()} != _TYPES:
+        raise TypeError
+    names = "".join([fields["name"], fields["kind"], *resources])
+    if printable(names) != names or _CONTROL.search(json.dumps(fields["settings"])):
+        raise ValueError("a name in it holds control characters")
+    return {**fields, "resources": resources}
+
+
+def _finite(number: str) -> float:
+    if not math.isfinite(value := float(number)):
+        raise ValueError(f"{number:.20} is not a finite number")
+    return value
+
+
+def _array_problem(name: str, array: np.ndarray, kind: str) -> str:
+    if name == _SEEN and (array.dtype.kind, array.ndim) != ("u", 1):
+        return "is not a list of digests"
+    if array.dtype.kind in "fc" and np.isnan(array).any():
+        return "holds NaN"
+    # A plug-in's network may keep a mask of minus infinity.
+    if array.dtype.kind in "fc" and kind != "composer" and np.isinf(array).any():
+        return "holds infinity"
+    return ""
 
 
 def _digests(texts: Iterable[TextPair]) -> np.ndarray:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from azmat.errors import AzmatError
-from azmat.files import atomic
+from azmat.files import atomic, output_path
 from azmat.tables.columns import distinct_names
 from azmat.tables.formulas import protect
 from azmat.tables.partner import gold_partner
@@ -73,12 +73,12 @@ def open_text(path: Path | str | None, source: PairFile) -> Iterator[IO[str]]:
 
 
 def _target(path: Path | str | None) -> Path | None:
-    return None if path is None or str(path) == "-" else Path(path)
+    return None if path is None or str(path) == "-" else output_path(path)
 
 
 def refuse_overwrite(output: Path | None, source: Path | str) -> None:
     """Refuse an output (None: standard output) that is the input under any name, or its ratings."""
-    written = _file_identity(output or sys.stdout)
+    written = _file_identity(_target(output) or sys.stdout)
     inputs = [sys.stdin] if str(source) == "-" else [Path(source), gold_partner(Path(source))]
     if written and written in map(_file_identity, filter(None, inputs)):
         raise AzmatError(

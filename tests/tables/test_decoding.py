@@ -95,4 +95,9 @@ def test_limits():
     assert "501 words" in sentence_problem(" ".join(["a"] * (MAX_WORDS + 1)))
     assert "2000 words and punctuation" in sentence_problem("a," * 1000)
     assert "100000 characters" in sentence_problem("a" * 100_000)
+    assert sentence_problem(normalise("dog , " * 300)) == ""
+    assert "14001 words and punctuation" in sentence_problem("_" * 14_000 + "a")
+    assert "14000 characters without a space" in sentence_problem("(" * 1_000 + "a" * 13_000)
+    assert sentence_problem("See https://example.org/" + "a" * 2_000) == ""
+    assert "characters" in sentence_problem(normalise("a" + "\u0301\u0323" * 500_000))
     assert pair_problem("A dog.", "") == "the second sentence is empty"

@@ -42,6 +42,7 @@ def _open(open_encoder: OpenEncoder, file: ModelFile, resources: Resources) -> A
         raise AzmatError(f"the model {file.name} has a later release's features. Upgrade AZMAT.")
     is_first = file.settings["features"] == 1
     formula = (first_formula if is_first else Formula.from_settings)(file.settings)
+    file.check_shapes({"mean": "d", "axes": "dd"})
     space = Space(file.arrays["mean"], file.arrays["axes"])
     extractor = (FirstExtractor if is_first else Extractor)(
         resources, open_encoder(resources), space

@@ -17,11 +17,21 @@ from azmat.systems.system import Comparison, Explainer, Predictor, Resources, pr
 from azmat.text import TextPair
 from azmat.trees.sentence import ParsedPair, Sentence
 
+_SHAPES: dict[str, dict[str, str]] = {
+    "U": {"mean": "v", "components": "vd", "encoder": "ed", "encoder_bias": "d"},
+    "G": {},
+    "A": {"mean": "v", "labels": "n", "scales": "n", "entries": "nvv"},
+}
+
 
 class Replica(Explainer[Sentence]):
     def __init__(self, file: ModelFile, resources: Resources) -> None:
         settings, self._parse = file.settings, resources.parse
         learned = {it: _section(file, it) for it in tree_subsystems(settings["model"])}
+        for name in learned:
+            file.check_shapes({f"{name}/{it}": axes for it, axes in _SHAPES[name].items()})
+        if max(settings["blocks"]["words"], settings["blocks"]["max_depth"]) > 100:
+            raise ValueError("its blocks are larger than params.yaml allows")
         self.composers = open_subsystems(learned, resources.folders, settings)
         self._linear, self._blocks = _linear(file), Blocks.every(settings["blocks"])
         self.intercept = self._linear.intercept
