@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from math import isfinite
 from pathlib import Path
@@ -11,6 +13,7 @@ from azmat.catalog import KINDS
 from azmat.errors import AzmatError
 from azmat.identity import identify
 from azmat.markup import printable
+from azmat.scoring.chunks.aligner import Aligner
 from azmat.systems.model_file import ModelFile
 from azmat.systems.system import Resources, Scorer, prepare_pairs
 from azmat.text import TextPair, pair_problem
@@ -23,6 +26,22 @@ _TRIAL = "The old dog chased two cats.", "A cat did not chase the dog."
 class Scored(NamedTuple):
     score: float | None  # None if the pair cannot be scored; a note then says why
     notes: tuple[str, ...]
+
+
+@dataclass
+class Engine:
+    """A model in one process. Each part is opened when it is first used."""
+
+    file: ModelFile
+    folders: dict[str, Path]
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        return open_scorer(self.file, self.folders)
+
+    @cached_property
+    def aligner(self) -> Aligner:
+        return Aligner.open(self.folders)
 
 
 def open_scorer(file: ModelFile, folders: Mapping[str, Path]) -> Scorer:
@@ -55,7 +74,8 @@ def parser_in(folders: Mapping[str, Path]) -> CachingParser:
     return shared_parser(folder, identify(folder).sha256) if folder else CachingParser(Path())
 
 
-def score_batch(scorer: Scorer, pairs: Sequence[TextPair]) -> list[Scored]:
+def score_batch(engine: Engine, pairs: Sequence[TextPair]) -> list[Scored]:
+    scorer = engine.scorer
     problems = [pair_problem(a, b) for a, b in pairs]
     results = [Scored(None, (problem,)) for problem in problems]
     if usable := [position for position, problem in enumerate(problems) if not problem]:

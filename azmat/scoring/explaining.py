@@ -5,10 +5,10 @@ from math import isfinite
 from typing import NamedTuple
 
 from azmat.scoring.accounts import accounts
-from azmat.scoring.chunks.aligner import Aligner, ReadPair
+from azmat.scoring.chunks.aligner import ReadPair
 from azmat.scoring.chunks.links import Chunked
-from azmat.scoring.engine import NO_FINITE_SCORE
-from azmat.systems.system import Explainer, Scorer, prepare_pairs
+from azmat.scoring.engine import NO_FINITE_SCORE, Engine
+from azmat.systems.system import Explainer, prepare_pairs
 from azmat.text import TextPair, normalise, pair_problem
 
 
@@ -18,7 +18,8 @@ class Explained(NamedTuple):
     chunked: Chunked | None = None
 
 
-def explain_batch(scorer: Scorer, aligner: Aligner, given: Sequence[TextPair]) -> list[Explained]:
+def explain_batch(engine: Engine, given: Sequence[TextPair]) -> list[Explained]:
+    scorer, aligner = engine.scorer, engine.aligner
     assert isinstance(scorer, Explainer)
     pairs = [(normalise(a), normalise(b)) for a, b in given]
     problems = [pair_problem(a, b) for a, b in pairs]

@@ -1,14 +1,19 @@
-"""A caller's pairs, in whatever container, as texts: normalised, or as they were given."""
+"""A caller's arguments, checked. Sentences come in whatever container, and leave as texts."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, Sized
+from numbers import Integral, Real
+from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from azmat.errors import AzmatError
 from azmat.text import TextPair, normalise
 
 Pairs: TypeAlias = Iterable[Sequence[str | None]] | pd.DataFrame
+_GIVE_PAIRS = 'Give a list such as [("A dog runs", "It rains")], or a table of two columns.'
 
 
 def text_pairs(pairs: Pairs) -> Iterator[TextPair]:
@@ -18,15 +23,32 @@ def text_pairs(pairs: Pairs) -> Iterator[TextPair]:
 def given_pairs(pairs: Pairs) -> Iterator[TextPair]:
     """From any iterable of two texts, or an array or frame of two columns."""
     rows = pairs.itertuples(index=False) if isinstance(pairs, pd.DataFrame) else pairs
-    for number, pair in enumerate(rows):
-        unordered = isinstance(pair, str | bytes | Mapping | Set)
-        if unordered or not hasattr(pair, "__len__") or len(pair) != 2:
-            raise AzmatError(
-                f"item {number} is not a pair of sentences: {pair!r:.80}. "
-                'Give a list such as [("A dog runs", "It rains")], or a table of two columns.'
-            )
-        a, b = pair
-        yield _text(a, number), _text(b, number)
+    if not np.iterable(rows):
+        raise AzmatError(f"{pairs!r:.80} is not a list of pairs. {_GIVE_PAIRS}")
+    return (_pair(pair, number) for number, pair in enumerate(rows))
+
+
+def given_count(value: Any, name: str) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+        raise AzmatError(f"{name} must be a whole number, at least 1, not {value!r:.80}")
+    return int(value)
+
+
+def given_path(value: Any, name: str) -> Path:
+    if not isinstance(value, str | os.PathLike) or not str(value) or "\0" in str(value):
+        raise AzmatError(f"{name} must be a name or a path, not {value!r:.80}")
+    try:
+        return Path(value).expanduser()
+    except RuntimeError:
+        raise AzmatError(f"{value!r:.80}: there is no such home folder") from None
+
+
+def _pair(pair: Any, number: int) -> TextPair:
+    unordered = isinstance(pair, str | bytes | Mapping | Set)
+    if unordered or not (np.iterable(pair) and isinstance(pair, Sized)) or len(pair) != 2:
+        raise AzmatError(f"item {number} is not a pair of sentences: {pair!r:.80}. {_GIVE_PAIRS}")
+    a, b = pair
+    return _text(a, number), _text(b, number)
 
 
 def _text(value: Any, number: int) -> str:
@@ -35,6 +57,6 @@ def _text(value: Any, number: int) -> str:
         return value.encode(errors="replace").decode()
     if pd.isna(value) is True:
         return ""
-    if isinstance(value, int | float):
+    if isinstance(value, Real):
         return str(value)
     raise AzmatError(f"item {number}: a sentence must be a string, not {type(value).__name__}")

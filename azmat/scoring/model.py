@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Generator, Iterable, Mapping, Sequence, Sized
-from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -12,19 +11,15 @@ import numpy as np
 from azmat.errors import AzmatError
 from azmat.progress import progress_bar
 from azmat.scoring.chunks.aligner import Aligner
-from azmat.scoring.engine import Scored, open_scorer, score_batch
+from azmat.scoring.engine import Engine, Scored, score_batch
 from azmat.scoring.explaining import Explained, explain_batch
 from azmat.scoring.explanation import Contribution, Explanation, Link, node_text
-from azmat.scoring.inputs import Pairs, given_pairs, text_pairs
+from azmat.scoring.inputs import Pairs, given_pairs, given_path, text_pairs
 from azmat.scoring.locate import PathLike, open_model
-from azmat.scoring.workers import score_in_workers
+from azmat.scoring.workers import BATCHES_PER_WORKER, MOST_WORKERS, open_pool
 from azmat.systems.model_file import ModelFile
 from azmat.systems.system import Explainer, Scorer
 from azmat.text import TextPair, chunked
-
-# A worker takes some seconds to start, which this many batches of its own repay.
-BATCHES_PER_WORKER = 10
-MOST_WORKERS = 4
 
 
 def load(
@@ -41,6 +36,13 @@ def load(
     where your own copies are; any but those that the model was trained with are refused.
     ``composer`` is the Python file of a model made from your own composer, which will be run.
     """
+    given_path(name_or_path, "the model")
+    for name, given in (("parser", parser), ("encoder", encoder)):
+        if given is not None:
+            given_path(given, name)
+    for name, files in (("vectors", vectors), ("composer", composer)):
+        for file in files if isinstance(files, list | tuple) else [files] * (files is not None):
+            given_path(file, name)
     return Model(*open_model(name_or_path, vectors, parser, encoder, composer))
 
 
@@ -50,6 +52,7 @@ class Model:
     def __init__(self, file: ModelFile, folders: Mapping[str, Path]) -> None:
         self._file = file
         self._folders = dict(folders)
+        self._engine = Engine(file, self._folders)
 
     @property
     def name(self) -> str:
@@ -68,23 +71,23 @@ class Model:
         # Copies, such as scikit-learn sends between processes, reopen their resources.
         return Model, (self._file, self._folders)
 
-    @cached_property
+    @property
     def _scorer(self) -> Scorer:
-        return open_scorer(self._file, self._folders)
+        return self._engine.scorer
 
-    @cached_property
+    @property
     def _aligner(self) -> Aligner:
-        return Aligner.open(self._folders)
+        return self._engine.aligner
 
     def save(self, path: PathLike) -> None:
-        self._file.save(Path(path))
+        self._file.save(given_path(path, "the path"))
 
     def score(
         self, pairs: Pairs, *, workers: int | None = None, progress: bool = False
     ) -> np.ndarray:
         """One score per pair. A pair with an empty or over-long sentence gets NaN and a warning."""
-        total = len(pairs) if isinstance(pairs, Sized) else None
         results = self.stream(pairs, workers=workers)
+        total = len(pairs) if isinstance(pairs, Sized) else None
         scores: list[float] = []
         unscored: list[str] = []
         for score, notes in progress_bar(results, "Scoring", total, progress):
@@ -112,25 +115,12 @@ class Model:
     def _stream(
         self, pairs: Iterable[TextPair], workers: int | None, explain: bool
     ) -> Generator[Any, None, None]:
-        if workers is not None and workers < 1:
-            raise AzmatError(f"workers must be at least 1, not {workers}")
         batches = chunked(pairs)
-        if workers is None:
-            ahead = list(islice(batches, BATCHES_PER_WORKER * MOST_WORKERS))
-            batches, workers = chain(ahead, batches), len(ahead) // BATCHES_PER_WORKER
-            if workers > 1:
-                from joblib import cpu_count  # which, unlike os's, knows a container's quota
-
-                workers = min(workers, cpu_count())
-        if workers > 1:
-            for results in score_in_workers(self._file, self._folders, batches, workers, explain):
+        ahead = list(islice(batches, BATCHES_PER_WORKER * MOST_WORKERS if workers is None else 0))
+        with open_pool(self._engine, workers, len(ahead)) as run:
+            job: Any = explain_batch if explain else score_batch
+            for results in run(job, chain(ahead, batches)):
                 yield from results
-        elif explain:
-            for batch in batches:
-                yield from explain_batch(self._scorer, self._aligner, batch)
-        else:
-            for batch in batches:
-                yield from score_batch(self._scorer, batch)
 
     def _explainer(self) -> Explainer:
         if not isinstance(self._scorer, Explainer):

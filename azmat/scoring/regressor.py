@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from azmat.errors import AzmatError
 from azmat.scoring.inputs import Pairs, text_pairs
 from azmat.scoring.locate import PathLike
 from azmat.scoring.training import Options, train
@@ -44,7 +45,10 @@ class SimilarityRegressor(RegressorMixin, BaseEstimator):
         options = Options(
             self.system, self.penalty, self.C, self.vectors, self.parser, self.encoder
         )
-        gold = np.asarray(y, dtype=float)
+        try:
+            gold = np.asarray(y, dtype=float)
+        except (TypeError, ValueError):
+            raise AzmatError("y must be numbers, one for each pair") from None
         self.model_ = train(options, list(text_pairs(X)), gold, cross_validate=False).model
         return self
 

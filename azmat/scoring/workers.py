@@ -1,4 +1,4 @@
-"""Score batches in several processes, in order, with only a few batches in flight.
+"""Run a model's jobs in several processes, in order, with only a few in flight.
 
 Workers are fresh interpreters that run this module. Unlike those of multiprocessing they never
 import the caller's script, so it needs no main guard, and they inherit no thread or lock. A worker
@@ -11,55 +11,62 @@ import signal
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from pathlib import Path
+from contextlib import contextmanager, suppress
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, TypeAlias
 
 from azmat.errors import AzmatError
-from azmat.scoring.chunks.aligner import Aligner
-from azmat.scoring.engine import open_scorer, score_batch
-from azmat.scoring.explaining import explain_batch
-from azmat.systems.model_file import ModelFile
-from azmat.text import TextPair
+from azmat.scoring.engine import Engine
+from azmat.scoring.inputs import given_count
+
+# A worker takes some seconds to start, which this many batches of 200 new pairs repay.
+BATCHES_PER_WORKER = 10
+MOST_WORKERS = 4
+
+# A function at the top of a module, since a worker imports it by name. It does one task.
+Job: TypeAlias = Callable[[Engine, Any], Any]
+Run: TypeAlias = Callable[[Job, Iterable[Any]], Iterator[Any]]
 
 _ONE_THREAD = {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "RAYON")
 } | {"VECLIB_MAXIMUM_THREADS": "1"}
 
 
-def score_in_workers(
-    file: ModelFile,
-    folders: Mapping[str, Path],
-    batches: Iterable[list[TextPair]],
-    count: int,
-    explain: bool = False,
-) -> Iterator[list[Any]]:
-    """Each batch's Scored or, with ``explain``, its Explained."""
+@contextmanager
+def open_pool(engine: Engine, count: int | None, batches: int) -> Iterator[Run]:
+    """``count`` workers or, by default, as many as ``batches`` repay. One is this process."""
+    count = _worth_starting(batches) if count is None else given_count(count, "workers")
+    if count == 1:
+        yield lambda job, tasks: (job(engine, task) for task in tasks)
+        return
     idle: SimpleQueue[_Worker] = SimpleQueue()
+    workers: list[_Worker] = []
+    threads = ThreadPoolExecutor(count)
 
-    def score(batch: list[TextPair]) -> list[Any]:
+    def ask(job: Job, task: Any) -> Any:
         worker = idle.get()
         try:
-            return worker.score(batch)
+            return worker.ask(job, task)
         finally:
             idle.put(worker)
 
-    workers: list[_Worker] = []
-    pending: deque[Future[list[Any]]] = deque()
-    threads = ThreadPoolExecutor(count)
-    try:
-        for _ in range(count):
-            workers.append(_Worker(file, folders, explain))
-            idle.put(workers[-1])
-        for batch in batches:
-            pending.append(threads.submit(score, batch))
+    def run(job: Job, tasks: Iterable[Any]) -> Iterator[Any]:
+        pending: deque[Future[Any]] = deque()
+        for task in tasks:
+            pending.append(threads.submit(ask, job, task))
             if len(pending) > 2 * count:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+    try:
+        with _interrupts_blocked():
+            for _ in range(count):
+                workers.append(_Worker(engine))
+                idle.put(workers[-1])
+        yield run
     finally:
         for worker in workers:
             worker.process.kill()
@@ -68,8 +75,26 @@ def score_in_workers(
             worker.close()
 
 
+def _worth_starting(batches: int) -> int:
+    if (count := min(batches // BATCHES_PER_WORKER, MOST_WORKERS)) < 2:
+        return 1
+    from joblib import cpu_count  # which, unlike os's, knows a container's quota
+
+    return min(count, cpu_count())
+
+
+@contextmanager
+def _interrupts_blocked() -> Iterator[None]:
+    """A process started here is deaf to Ctrl-C from its first instruction; its parent ends it."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 class _Worker:
-    def __init__(self, file: ModelFile, folders: Mapping[str, Path], explain: bool) -> None:
+    def __init__(self, engine: Engine) -> None:
         # -P keeps the working directory off the path; the worker gets this process's own path.
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
@@ -77,12 +102,12 @@ class _Worker:
             stdout=subprocess.PIPE,
             env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
-        self._unsent: list[object] = [(file, dict(folders), explain)]
+        self._unsent: list[object] = [(engine.file, engine.folders)]
 
-    def score(self, batch: list[TextPair]) -> list[Any]:
+    def ask(self, job: Job, task: Any) -> Any:
         assert self.process.stdin and self.process.stdout
         try:
-            for message in (*self._unsent, batch):
+            for message in (*self._unsent, (job, task)):
                 pickle.dump(message, self.process.stdin)
             self.process.stdin.flush()
             self._unsent = []
@@ -103,24 +128,18 @@ class _Worker:
 
 
 def _serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     # Whatever a library prints must not get into the replies.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), replies:
-        file, folders, explain = pickle.load(sys.stdin.buffer)
-        scorer = aligner = None
+        engine = Engine(*pickle.load(sys.stdin.buffer))
         while True:
-            batch = pickle.load(sys.stdin.buffer)
+            job, task = pickle.load(sys.stdin.buffer)
             try:
-                scorer = scorer or open_scorer(file, folders)
-                if explain:
-                    aligner = aligner or Aligner.open(folders)
-                    pickle.dump(explain_batch(scorer, aligner, batch), replies)
-                else:
-                    pickle.dump(score_batch(scorer, batch), replies)
+                reply = job(engine, task)
             except AzmatError as error:
-                pickle.dump(error, replies)
+                reply = error
+            pickle.dump(reply, replies)
             replies.flush()
 
 

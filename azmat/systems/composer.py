@@ -49,6 +49,9 @@ class ComposerModel(Scorer[Sentence]):
         return self._parse(texts)
 
     def scores(self, pairs: Sequence[ParsedPair]) -> np.ndarray:
+        return self.raw_scores(pairs).clip(0, 5)
+
+    def raw_scores(self, pairs: Sequence[ParsedPair]) -> np.ndarray:
         chunk = PairChunk(pairs, self.settings["seed"])
         features = mean_features([chunk.pool_arms(fit) for fit in self.fits])
         leaves, phrases = (
@@ -56,7 +59,7 @@ class ComposerModel(Scorer[Sentence]):
             + ridge["intercept"]
             for ridge in (self.settings["ridges"][arm] for arm in SCORING_ARMS)
         )
-        return np.where(features["has_phrases"], phrases, leaves).clip(0, 5)
+        return np.where(features["has_phrases"], phrases, leaves)
 
     def notes(self, a: Sentence, b: Sentence) -> list[str]:
         return word_notes((a, b), self._unknown_words)

@@ -10,6 +10,8 @@ from azmat.vectors.encoder import Encoder
 
 
 class EncoderCosine(Scorer[np.ndarray]):
+    symmetric = takes_blocks = True
+
     def __init__(self, file: ModelFile, resources: Resources) -> None:
         self.encoder = Encoder(resources.folders["encoder"], resources.threads)
 

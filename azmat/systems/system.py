@@ -24,13 +24,23 @@ class Resources:
 
 
 class Scorer(ABC, Generic[Prepared]):
-    """An opened model: one step for each sentence, and one for a batch of pairs."""
+    """An opened model: one step for each sentence, and one for a batch of pairs.
+
+    A prepared sentence may be pickled, and scored by the same model in another process.
+    """
+
+    symmetric = False  # whether (a, b) always scores as (b, a) does
+    takes_blocks = False  # whether thousands of pairs at once still need little memory
 
     @abstractmethod
     def prepare(self, texts: Sequence[str]) -> Sequence[Prepared]: ...
 
     @abstractmethod
     def scores(self, pairs: Sequence[tuple[Prepared, Prepared]]) -> np.ndarray: ...
+
+    def raw_scores(self, pairs: Sequence[tuple[Prepared, Prepared]]) -> np.ndarray:
+        """Before they are clipped to the scale."""
+        return self.scores(pairs)
 
     def notes(self, a: Prepared, b: Prepared) -> list[str]:
         """Why this pair's score may deserve less trust."""
@@ -62,8 +72,11 @@ class Explainer(Scorer[Prepared]):
     @abstractmethod
     def compare(self, a: Prepared, b: Prepared) -> Comparison: ...
 
+    def raw_scores(self, pairs: Sequence[tuple[Prepared, Prepared]]) -> np.ndarray:
+        return self.contributions(pairs).to_numpy(dtype=float).sum(axis=1) + self.intercept
+
     def scores(self, pairs: Sequence[tuple[Prepared, Prepared]]) -> np.ndarray:
-        raw = self.contributions(pairs).to_numpy(dtype=float).sum(axis=1) + self.intercept
+        raw = self.raw_scores(pairs)
         return raw if self.bounds is None else raw.clip(*self.bounds)
 
 

@@ -1,12 +1,16 @@
 import json
+import os
 import pickle
+import signal
 import subprocess
 import sys
+import time
 from dataclasses import replace
 from itertools import count, islice
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from pytest import approx
 
@@ -105,6 +109,63 @@ def test_workers_keep_the_order_in_a_script_without_a_main_guard(model, model_pa
 def test_a_workers_error_reaches_the_caller(model):
     with pytest.raises(AzmatError, match="incomplete"):
         Model(model._file, {}).score(PAIRS, workers=2)
+
+
+def test_ctrl_c_while_the_workers_start_is_quiet(table):
+    command = [sys.executable, "-m", "azmat", "score", table("a b", *PAIRS), "--workers", "2"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, process_group=0) as process:
+        workers = []
+        # By now each has Python's own handler, and seconds of imports ahead.
+        while len(workers) < 2 or not all(it.cpu_times().user > 0.1 for it in workers):
+            assert process.poll() is None
+            workers = psutil.Process(process.pid).children()
+            time.sleep(0.01)
+        # The parent is held back, or it might end them before they can complain.
+        process.send_signal(signal.SIGSTOP)
+        os.killpg(process.pid, signal.SIGINT)
+        time.sleep(0.5)
+        process.send_signal(signal.SIGCONT)
+        assert process.communicate(timeout=60)[1] == b""
+    assert process.returncode in (130, -signal.SIGINT)
+    assert not any(it.is_running() for it in workers)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda it: it.score(None),
+        lambda it: it.score(np.array(3)),
+        lambda it: it.score([np.array(3)]),
+        lambda it: it.stream(3),
+        lambda it: it.score(PAIRS, workers="2"),
+        lambda it: it.score(PAIRS, workers=1.5),
+        lambda it: it.score(PAIRS, workers=0),
+        lambda it: it.explain(["a"], "b"),
+        lambda it: it.save(None),
+        lambda it: it.save(""),
+        lambda _: azmat.load(None),
+        lambda _: azmat.load(vectors=3),
+        lambda _: azmat.load(parser=["a"]),
+        lambda _: azmat.evaluate(None, [1]),
+    ],
+)
+def test_a_wrong_argument_is_the_librarys_own_error(model, call):
+    with pytest.raises(AzmatError):
+        call(model)
+
+
+def test_pandas_nullable_types_count_as_plain_ones(model):
+    frame = pd.DataFrame({"a": ["12", "seven cats", "a cat"], "b": [12, 7, None]}).convert_dtypes()
+    with pytest.warns(UserWarning, match="1 of 3 pairs"):
+        scores = model.score(frame)
+    assert scores[:2] == approx(model.score([("12", "12"), ("seven cats", "7")]))
+
+
+def test_a_tilde_means_the_home_folder(model, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    model.save("~/m.azmat")
+    assert list(tmp_path.rglob("*.azmat")) == [tmp_path / "home" / "m.azmat"]
 
 
 def test_the_parser_opens_once_and_its_cache_stays_bounded(monkeypatch, parser, tmp_path):

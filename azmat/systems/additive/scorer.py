@@ -26,6 +26,8 @@ WEAKEST_PHRASE_LINK = 0.5
 class AdditiveScorer(Explainer[Reading]):
     """The intercept is the score of identical sentences, and differences take away from it."""
 
+    symmetric = takes_blocks = True
+
     def __init__(self, formula: Formula, extractor: Extractor) -> None:
         self.formula, self.extractor = formula, extractor
         self.intercept, self.bounds = formula.top, formula.bounds
