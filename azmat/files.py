@@ -90,7 +90,9 @@ def files_under(path: Path) -> list[Path]:
     """``path`` itself, or every file below it, in a fixed order."""
     if not path.is_dir():
         return [path]
-    return sorted(f for f in path.rglob("*") if f.is_file() and "__pycache__" not in f.parts)
+    files = (f for f in path.rglob("*") if f.is_file() and "__pycache__" not in f.parts)
+    # Windows compares paths without case, which would change a folder's checksum.
+    return sorted(files, key=lambda file: file.parts)
 
 
 def file_digest(path: Path, algorithm: str = "sha256") -> str:
