@@ -5,6 +5,7 @@ import lzma
 import zipfile
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from gensim.models import KeyedVectors
 from hypothesis import given, settings
@@ -46,7 +47,7 @@ FORMS = {
     "binary": binary(EXPECTED),
     "binary without newlines": binary(EXPECTED, b""),
     "gzipped binary": gzip.compress(binary(EXPECTED)),
-    "bzip2": bz2.compress(GLOVE),
+    **{f"bzip2 -{level}": bz2.compress(GLOVE, level) for level in (1, 5, 9)},
     "xz": lzma.compress(GLOVE),
     "zip": zipped({"README.txt": "Hi", "v/model.txt": GLOVE, "__MACOSX/v/._model.txt": "?"}),
     "gzip in a zip": zipped({"model.vec.gz": gzip.compress(GLOVE)}),
@@ -71,7 +72,20 @@ def test_every_form_gives_the_same_store(tmp_path, form):
 
 @pytest.mark.parametrize(
     "word",
-    [". . .", ".\xa0.\xa0.", "at home", '"', "#", "nan", "NA", "\x85", "\u2028", "1 a", "2\xa01"],
+    [
+        ". . .",
+        ".\xa0.\xa0.",
+        "at home",
+        "BZh9",
+        '"',
+        "#",
+        "nan",
+        "NA",
+        "\x85",
+        "\u2028",
+        "1 a",
+        "2\xa01",
+    ],
 )
 def test_odd_words_load_intact_first_or_last(tmp_path, word):
     expected = {"cat": [1, 0], word: [0, 1]}
@@ -91,6 +105,14 @@ def test_odd_words_load_intact_first_or_last(tmp_path, word):
 )
 def test_a_header_is_told_from_a_vector(tmp_path, content, expected):
     assert read(tmp_path, content) == expected
+
+
+@pytest.mark.parametrize("letter", "é語😀")
+def test_a_word_that_word2vec_cut_loads_from_text_as_from_binary(tmp_path, letter):
+    cut = ("x" + letter * 60).encode()[:98]
+    expected = {"the": [1, 0], cut.decode(errors="ignore") + "\ufffd": [0, 1]}
+    assert read(tmp_path, b"2 2\nthe 1.000000 0.000000 \n%s 0.000000 1.000000 \n" % cut) == expected
+    assert read(tmp_path, binary({"the": [1, 0], "CUT": [0, 1]}).replace(b"CUT", cut)) == expected
 
 
 def test_a_repeated_word_keeps_its_first_vector(tmp_path, capsys):
@@ -128,6 +150,9 @@ def test_a_repeated_word_keeps_its_first_vector(tmp_path, capsys):
         (zipped({"a.txt": GLOVE})[:-30], "truncated or damaged"),
         (zipped({"50d.txt": GLOVE, "100d.txt": GLOVE}), "holds '50d.txt', '100d.txt'"),
         (b"BZh91AY&SY" + bytes(40), "damaged"),
+        (pa.compress(GLOVE, "zstd", asbytes=True), "Zstandard; unpack it"),
+        (pa.compress(GLOVE, "lz4", asbytes=True), "LZ4; unpack it"),
+        (lzma.compress(GLOVE, lzma.FORMAT_ALONE), "LZMA format; unpack it"),
         (b"", "is empty"),
         (b"the,1,0\n", "line 1: expected a word and then numbers"),
         (b"<!DOCTYPE html>\n<p>Error 503 1", "a web page"),

@@ -5,6 +5,7 @@ import codecs
 import errno
 import gzip
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterator
@@ -17,9 +18,9 @@ from azmat.progress import progress_bar
 
 BLOCK_BYTES = 1 << 22
 _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh9": bz2.open,
-    b"\xfd7zXZ": lzma.open,
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
 }
 _VECTOR_SUFFIXES = {".txt", ".vec", ".bin", ".gz"}
 
@@ -40,7 +41,7 @@ def read_blocks(path: Path) -> Generator[bytes, None, None]:
                 archive = stack.enter_context(zipfile.ZipFile(raw))
                 stream = stack.enter_context(archive.open(_only_member(archive, path)))
             for magic, opener in _COMPRESSIONS.items():
-                if stream.peek(8).startswith(magic):
+                if re.match(magic, stream.peek(10)):
                     stream = stack.enter_context(opener(stream))
             blocks = _blocks(stream)
             if stream.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

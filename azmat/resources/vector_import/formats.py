@@ -21,6 +21,9 @@ _MEANT_AS_NUMBER = re.compile(
 )
 _LONGEST_LINE = 1 << 24
 _LONGEST_WORD = 1 << 16
+# The original tools cut words of about 60 bytes or more, even in the middle of a character.
+# In a shorter word, such bytes are the sign of another encoding.
+_MAY_BE_CUT = 50
 
 
 def count_numbers(line: bytes) -> int:
@@ -122,11 +125,15 @@ def _parse(lines: list[bytes], dimensions: int) -> Batch:
     for i, row in enumerate(numbers):
         if row.count(b" ") != dimensions - 1 or not row or not words[i]:
             words[i], numbers[i] = _split_irregular(b"".join(parts[i]), dimensions)
-    try:
-        for word in words:
+    for i, word in enumerate(words):
+        try:
             word.decode()
-    except UnicodeDecodeError:
-        raise Malformed(f"the word {_show(word)} is not UTF-8; save the file as UTF-8") from None
+        except UnicodeDecodeError:
+            if len(word) < _MAY_BE_CUT:
+                raise Malformed(
+                    f"the word {_show(word)} is not UTF-8; save the file as UTF-8"
+                ) from None
+            words[i] = word.decode(errors="replace").encode()
     return words, _to_floats(numbers, dimensions)
 
 

@@ -21,6 +21,10 @@ _OTHER_FORMATS = {
     rb"\x80[\x02-\x05]": "a pickle, which could run code; export it with save_word2vec_format",
     rb"\x93NUMPY": "a NumPy array, which has no words",
     rb"(?s).{257}ustar": "a tar archive; unpack it first",
+    rb"\x28\xb5\x2f\xfd": "compressed with Zstandard; unpack it first",
+    rb"\x04\x22\x4d\x18": "compressed with LZ4; unpack it first",
+    rb"\x5d\x00\x00": "compressed in the old LZMA format; unpack it first",
+    rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive; unpack it first",
     rb"(?i)\s*<(!doctype html|html)": "a web page; the download probably failed",
     rb"version https://git-lfs": "a Git LFS pointer; run `git lfs pull`",
 }
