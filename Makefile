@@ -30,7 +30,7 @@ lint: .venv/has-extras
 	.venv/bin/snakefmt --check Snakefile workflow
 
 .venv/has-azmat: requirements.lock pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "AZMAT needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 14) else "AZMAT needs Python 3.11, 3.12 or 3.13: make PYTHON=python3.13")'
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet --no-compile --no-deps --requirement requirements.lock
 	.venv/bin/pip install --quiet --no-deps --editable .
