@@ -113,8 +113,8 @@ static:
   penalties: [0.0001, 0.001, 0.01, 0.1]
 contextual:
   penalties: [0.0001, 0.001, 0.01, 0.1]
-  # all-MiniLM-L6-v2, a Hugging Face repository with an ONNX export (owner/name), or a name under
-  # `files`: a folder with model.onnx and tokenizer.json.
+  # all-MiniLM-L6-v2, a Hugging Face repository with an ONNX export (owner/name or
+  # owner/name@revision), or a name under `files`: a folder with model.onnx and tokenizer.json.
   encoder: all-MiniLM-L6-v2
 
 # Does comparing phrases help?

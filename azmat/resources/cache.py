@@ -28,6 +28,7 @@ def cached(name: str, edition: str, build: Callable[[Path], None]) -> Path:
     """The resource's folder. If it is not there yet, ``build`` fills an empty one.
 
     ``edition`` changes whenever the content would, so releases can share one cache.
+    ``build`` may stamp the folder itself, with a fuller name.
     """
     folder = cache_folder() / f"{name.replace('/', '--')}-{edition[:16]}"
     if (folder / STAMP).is_file():
@@ -46,7 +47,8 @@ def cached(name: str, edition: str, build: Callable[[Path], None]) -> Path:
             with atomic(folder) as partial:
                 partial.mkdir()
                 build(partial)
-                stamp(partial, name)
+                if not (partial / STAMP).is_file():
+                    stamp(partial, name)
     return folder
 
 

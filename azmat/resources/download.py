@@ -1,15 +1,16 @@
 """One file over HTTP: resumed after a cut, retried a few times, and checked."""
 
 import hashlib
-import os
 import re
 import shutil
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import requests
-from urllib3.exceptions import HTTPError, ProtocolError
+from urllib3.exceptions import HTTPError, InvalidHeader, ProtocolError
+from urllib3.util import Retry
 
 from azmat.files import sha256
 from azmat.progress import progress_bar
@@ -21,22 +22,19 @@ from azmat.version import __version__
 # Seconds to wait after each attempt in a row that got no further; then the source has failed.
 PAUSES = (1.0, 2.0, 4.0, 8.0)
 MAX_ATTEMPTS = 50
+# A server that asks for a longer wait than this is passed over.
+LONGEST_PAUSE = 300
 CONNECT_SECONDS, READ_SECONDS = 10, 120
 _BUSY = {408, 425, 429, 500, 502, 503, 504}
 _WEB_PAGE = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
 
 
-class NotFound(SourceFailed):
-    """The server answers, and has no such file."""
-
-
 class _Interrupted(Exception):
-    """A failure that another attempt may get past."""
+    """A failure that another attempt may get past, after at least ``pause`` seconds."""
 
-
-def hugging_face(repository: str, revision: str, path: str) -> str:
-    endpoint = os.environ.get("HF_ENDPOINT") or "https://huggingface.co"
-    return f"{endpoint.rstrip('/')}/{repository}/resolve/{revision}/{path}"
+    def __init__(self, cause: str, pause: float = 0) -> None:
+        super().__init__(cause)
+        self.pause = pause
 
 
 def download(url: str, checksum: str | None = None, resume: bool = True) -> Path:
@@ -100,8 +98,10 @@ def _transfer(url: str, part: Path) -> None:
                 furthest, stalls = _size(part), 0
             if stalls == len(PAUSES) or attempt == MAX_ATTEMPTS:
                 raise SourceFailed(f"{cause}; gave up after {attempt} attempts") from None
-            say(f"  {_file_name(url)}: {cause}; trying again")
-            time.sleep(PAUSES[stalls])
+            if (pause := max(PAUSES[stalls], cause.pause)) > LONGEST_PAUSE:
+                raise SourceFailed(f"{cause}; it asks for a wait of {pause:.0f} s") from None
+            say(f"  {_file_name(url)}: {cause}; trying again in {pause:.0f} s")
+            time.sleep(pause)
             stalls += 1
 
 
@@ -129,10 +129,9 @@ def _continue(url: str, part: Path, answered_before: bool) -> None:
             part.unlink(missing_ok=True)
             raise _Interrupted("the server cannot continue from where the download stopped")
         if status in _BUSY:
-            raise _Interrupted(f"HTTP {status}")
+            raise _Interrupted(f"HTTP {status}", _retry_after(response))
         if status not in (200, 206):
-            failure = NotFound if status == 404 else SourceFailed
-            raise failure(f"HTTP {status} for {_file_name(url)}")
+            raise SourceFailed(f"HTTP {status} for {_file_name(url)}")
         # A server that ignores the range sends the whole file.
         _receive(response, part, _file_name(url), start=have if status == 206 else 0)
         whole = sent.rpartition("/")[2]
@@ -159,6 +158,12 @@ def _receive(response: requests.Response, part: Path, label: str, start: int) ->
         raise _Interrupted("the connection was cut") from None
     if total and _size(part) < total:  # urllib3 1.x does not notice.
         raise _Interrupted("the connection was cut")
+
+
+def _retry_after(response: requests.Response) -> float:
+    with suppress(InvalidHeader):
+        return Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
+    return 0
 
 
 def _root_cause(error: BaseException) -> str:

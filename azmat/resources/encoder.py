@@ -1,47 +1,47 @@
-"""A sentence encoder as an ONNX export: model.onnx, tokenizer.json and config.json."""
+"""A sentence encoder by name: the pinned default, or a repository on Hugging Face."""
 
 import re
 import shutil
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from azmat.errors import AzmatError
-from azmat.resources.cache import cached
-from azmat.resources.download import NotFound, download, download_pinned, hugging_face
-from azmat.resources.pinning import copy_pinned, edition, read_pins
+from azmat.files import remembered_digest, sha256
+from azmat.identity import STAMP, Identity, identify, stamp
+from azmat.resources.cache import cache_folder, cached, copy_files, say
+from azmat.resources.encoder_export import MODEL, copy_encoder, gather
+from azmat.resources.hub import HubRepository
+from azmat.resources.pinning import Pin, check_pins, copy_pinned, edition, read_pins
 from azmat.resources.sources import SourceFailed, fill_from_first, mirror_folder
+from azmat.vectors.recipe import RECIPE
 
 ASSETS = ("pins/all-MiniLM-L6-v2.tsv",)
 
 DEFAULT = "all-MiniLM-L6-v2"
 REPOSITORY, REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
+# Changes whenever the same export would be prepared differently.
+PREPARATION = 2
 
-# Where exports keep each file, the usual place first.
-_PLACES = {
-    "config.json": ("config.json",),
-    "tokenizer.json": ("tokenizer.json",),
-    "model.onnx": ("onnx/model.onnx", "model.onnx"),
-}
-_OPTIONAL = {"config.json"}
-_OWNER_AND_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+_ON_THE_HUB = re.compile(r"\w[\w.-]*/\w[\w.-]*(@\w[\w.-]*)?", re.ASCII)
 
 
 def fetch_encoder(name: str = DEFAULT) -> Path:
-    """The default encoder, which is pinned, or the main branch of a repository ``owner/name``."""
+    """The default, or ``owner/name[@revision]``, whose identity names the commit first fetched."""
     name = DEFAULT if name == REPOSITORY else name
-    mirror = mirror_folder() / "encoders" / name
+    mirror = _mirrored(name)
     if name == DEFAULT:
         pins = read_pins(ASSETS[0])
         repository, version = REPOSITORY, edition(pins)
         from_mirror = partial(copy_pinned, mirror, pins=pins)
-        from_hub = partial(download_pinned, _url, pins=pins)
-    elif _OWNER_AND_NAME.fullmatch(name):
-        repository, version = name, "main"
+        from_hub = partial(_download_default, pins)
+    elif _ON_THE_HUB.fullmatch(name):
+        repository, version = name, str(PREPARATION)
         from_mirror, from_hub = partial(copy_encoder, mirror), partial(_download_export, name)
     else:
         raise AzmatError(
-            f"unknown encoder {name!r}: use {DEFAULT}, a Hugging Face repository as owner/name, "
-            "or a folder with model.onnx and tokenizer.json"
+            f"unknown encoder {name!r}: use {DEFAULT}, a Hugging Face repository as owner/name "
+            "or owner/name@revision, or a folder with model.onnx and tokenizer.json"
         )
     sources = [(str(mirror), from_mirror), (f"{repository} on Hugging Face", from_hub)]
     what = f"the encoder {repository}"
@@ -49,31 +49,49 @@ def fetch_encoder(name: str = DEFAULT) -> Path:
     return cached(name, version, lambda folder: fill_from_first(sources, folder, what, by_hand))
 
 
-def copy_encoder(source: Path, folder: Path) -> None:
-    """Take the files that matter from an export, whether flat or laid out as its repository."""
-    if not source.is_dir():
-        raise SourceFailed("no such folder")
-    for file, places in _PLACES.items():
-        found = [source / place for place in places if (source / place).is_file()]
-        if found:
-            shutil.copyfile(found[0], folder / file)
-        elif file not in _OPTIONAL:
-            raise SourceFailed(f"has no {file}")
+def local_copies(name: str) -> Iterator[Path]:
+    """Every revision of the named repository that can be had without a network."""
+    if _ON_THE_HUB.fullmatch(name):
+        repository = name.partition("@")[0]
+        stamps = cache_folder().glob(f"{repository.replace('/', '--')}[-@]*/{STAMP}")
+        yield from sorted(it.parent for it in stamps)
+        if (_mirrored(repository) / "tokenizer.json").is_file():
+            yield fetch_encoder(repository)
 
 
-def _url(file: str) -> str:
-    return hugging_face(REPOSITORY, REVISION, _PLACES[file][0])
+def without_recipe(folder: Path, wanted: Identity) -> Path | None:
+    """The same export as the first release prepared it, if that is what a model was trained on."""
+    digest = partial(remembered_digest, cache_folder() / "checksums")
+    skip = rf"^({STAMP}|{RECIPE})$|(^|/)\."
+    if not (folder / RECIPE).is_file() or sha256(folder, digest, skip) != wanted.sha256:
+        return None
+
+    def build(copy: Path) -> None:
+        copy_files(folder, copy)
+        (copy / RECIPE).unlink()
+        stamp(copy, identify(folder).name)
+
+    return cached("encoder-without-recipe", wanted.sha256, build)
 
 
-def _download_export(repository: str, folder: Path) -> None:
-    for file, places in _PLACES.items():
-        for place in places:
+def _mirrored(name: str) -> Path:
+    return mirror_folder() / "encoders" / name
+
+
+def _download_default(pins: list[Pin], folder: Path) -> None:
+    hub = HubRepository(REPOSITORY, REVISION)
+    for pin in pins:
+        if file := hub.file(f"onnx/{MODEL}" if pin.path == MODEL else pin.path):
+            shutil.copyfile(file, folder / pin.path)
             try:
-                part = download(hugging_face(repository, "main", place), resume=False)
-            except NotFound:
-                continue
-            shutil.move(part, folder / file)
-            break
-        else:
-            if file not in _OPTIONAL:
-                raise SourceFailed(f"has no {' or '.join(places)}; an ONNX export is needed")
+                check_pins(folder, [pin])
+            except SourceFailed as failure:
+                raise SourceFailed(f"{failure}; delete {file.resolve()} to try again") from None
+    check_pins(folder, pins)
+
+
+def _download_export(name: str, folder: Path) -> None:
+    repository, _, revision = name.partition("@")
+    hub = HubRepository(repository, revision or "main")
+    gather(hub.file, folder)
+    say(f"  pinned as {stamp(folder, f'{repository}@{hub.revision}').name}")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from azmat.files import write_text
 from azmat.resources.cache import cached
-from azmat.resources.download import archive_at, download_pinned, hugging_face
+from azmat.resources.download import archive_at
 from azmat.resources.package_clients import conda_package
 from azmat.resources.pinning import copy_pinned, edition, read_pins
 from azmat.resources.sources import Source, SourceFailed, fill_from_first, mirror_folder
@@ -59,9 +59,6 @@ def _build(folder: Path) -> None:
             raise SourceFailed("not there") from None
         copy_pinned(Path(str(installed)), folder, pins)
 
-    def from_hub(folder: Path) -> None:
-        download_pinned(lambda path: hugging_face(f"spacy/{NAME}", "main", path), folder, pins)
-
     def from_conda(folder: Path) -> None:
         with conda_package(f"spacy-model-{NAME}={VERSION}", folder) as prefix:
             copy_pinned(next(prefix.rglob(f"{NAME}/{RELEASE}"), prefix), folder, pins)
@@ -70,7 +67,6 @@ def _build(folder: Path) -> None:
         (str(mirror), from_mirror),
         ("this Python environment", from_installed),
         archive_at(url, _unpack),
-        (f"spacy/{NAME} on Hugging Face", from_hub),
         ("conda-forge", from_conda),
     ]
     by_hand = f"save {url} in {mirror}, or put micromamba on PATH"

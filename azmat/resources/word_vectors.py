@@ -6,7 +6,7 @@ from azmat.errors import AzmatError, nearest
 from azmat.files import sha256
 from azmat.resources import spacy_model
 from azmat.resources.cache import cached, intact
-from azmat.resources.download import archive_at, hugging_face
+from azmat.resources.download import archive_at
 from azmat.resources.sources import SourceFailed, fill_from_first, mirror_folder
 from azmat.resources.vector_import.importing import import_vectors
 from azmat.resources.vector_import.spacy_table import export_spacy_table
@@ -35,7 +35,8 @@ def fetch_vectors(name: str) -> Path:
 def _build_glove(folder: Path) -> None:
     archive = f"{GLOVE}.zip"
     mirrored = mirror_folder() / "glove" / archive
-    hub, stanford = hugging_face("stanfordnlp/glove", "main", archive), f"{STANFORD}/{archive}"
+    # Not stanfordnlp/glove on Hugging Face: that is a later build, with <unk> added.
+    stanford = f"{STANFORD}/{archive}"
 
     def from_mirror(folder: Path) -> None:
         if not mirrored.is_file():
@@ -44,6 +45,5 @@ def _build_glove(folder: Path) -> None:
             raise SourceFailed(f"has the wrong checksum (expected SHA-256 {GLOVE_SHA256})")
         import_vectors(mirrored, folder)
 
-    downloads = (archive_at(url, import_vectors, GLOVE_SHA256) for url in (hub, stanford))
-    sources = [(str(mirrored), from_mirror), *downloads]
+    sources = [(str(mirrored), from_mirror), archive_at(stanford, import_vectors, GLOVE_SHA256)]
     fill_from_first(sources, folder, f"{GLOVE} (1.9 GB)", f"save {stanford} as {mirrored}")

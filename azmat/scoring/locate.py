@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 from azmat.catalog import SYSTEMS
 from azmat.errors import AzmatError, nearest
 from azmat.identity import STAMP, Identity, identify
+from azmat.resources.encoder import local_copies
 from azmat.scoring.plugins import find_composer
 from azmat.systems import resources
 from azmat.systems.model_file import ModelFile
@@ -109,12 +111,16 @@ def find_resources(
         wanted = {it for role, it in file.resources.items() if _kind(role) == kind}
         if not wanted:
             raise AzmatError(f"the model {file.name} uses no {kind}")
-        if identify(folder).sha256 not in {identity.sha256 for identity in wanted}:
+        if not any(resources.matching(folder, identity) for identity in wanted):
             raise _refusal(file, kind, " and ".join(sorted(map(str, wanted))), identify(folder))
     folders = {}
     for role, identity in file.resources.items():
-        candidates = [*(folder for _, folder in supplied), *_in_workspaces(_kind(role), path)]
-        found = (it for it in candidates if identify(it).sha256 == identity.sha256)
+        candidates = chain(
+            (folder for _, folder in supplied),
+            _in_workspaces(_kind(role), path),
+            local_copies(identity.name) if role == "encoder" else (),
+        )
+        found = filter(None, (resources.matching(it, identity) for it in candidates))
         folders[role] = (next(found, None) or _download(file, _kind(role), identity)).resolve()
     return folders
 
@@ -138,9 +144,9 @@ def _download(file: ModelFile, kind: str, identity: Identity) -> Path:
         raise AzmatError(
             f"the model {file.name} needs the {kind} {identity}: {error}{hint}"
         ) from None
-    if identify(folder).sha256 != identity.sha256:
-        raise _refusal(file, kind, str(identity), identify(folder))
-    return folder
+    if found := resources.matching(folder, identity):
+        return found
+    raise _refusal(file, kind, str(identity), identify(folder))
 
 
 def _refusal(file: ModelFile, kind: str, wanted: str, found: Identity) -> AzmatError:

@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from azmat.errors import AzmatError
+from azmat.identity import Identity, identify
 from azmat.resources import encoder, spacy_model, wordnet
 from azmat.resources.cache import copy_files
+from azmat.resources.encoder_export import copy_encoder
 from azmat.resources.own import cache_own, own_name
 from azmat.resources.vector_import.importing import import_vectors
 from azmat.resources.word_vectors import fetch_vectors
@@ -38,6 +40,13 @@ def fetch(role: str, name: str) -> Path:
     raise AzmatError(f"this release of AZMAT knows no {role} called {name!r}")
 
 
+def matching(folder: Path, wanted: Identity) -> Path | None:
+    """The folder, or the form of it that a model was trained with; None if it is another."""
+    if identify(folder).sha256 == wanted.sha256:
+        return folder
+    return encoder.without_recipe(folder, wanted)
+
+
 def adopt(role: str, path: Path) -> Path:
     """A stamped folder for a user's own resource, with the Identity that the pipeline gives it."""
     if role == "vectors":
@@ -47,5 +56,5 @@ def adopt(role: str, path: Path) -> Path:
     if role == "parser":
         return cache_own(role, locate_parser(path)[1], copy_files)
     if role == "encoder":
-        return cache_own(role, path, encoder.copy_encoder)
+        return cache_own(role, path, copy_encoder, encoder.PREPARATION)
     raise AzmatError(f"{path}: the {role} cannot be replaced by a file of your own")

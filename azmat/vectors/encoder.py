@@ -1,23 +1,26 @@
 """A sentence encoder, run through ONNX Runtime: a vector for each sentence and each word in it."""
 
+import logging
 from collections import OrderedDict, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import onnx
 import onnxruntime
 
 from azmat.errors import AzmatError
+from azmat.files import read_json
+from azmat.vectors.graph import named_input_layer, read_model
 from azmat.vectors.pieces import Pieces, locate
+from azmat.vectors.recipe import POOLINGS, RECIPE
 
 # Longer texts are encoded in windows of this many tokens, so that nothing is cut off.
 WINDOW = 256
 BATCH_TOKENS = 768
 CACHE_TOKENS = 50_000
-INPUT_LAYER = "embeddings/LayerNorm"
 
 
 @dataclass(frozen=True)
@@ -27,12 +30,7 @@ class Encoded:
     states: np.ndarray
     embeddings: np.ndarray
     offsets: np.ndarray  # each token's first character and the one after its last
-
-    @property
-    def sentence_vector(self) -> np.ndarray:
-        """The mean of the token states, as in sentence-transformers, at unit length."""
-        mean = self.states.mean(axis=0)
-        return mean / max(float(np.linalg.norm(mean)), 1e-12)
+    sentence_vector: np.ndarray  # pooled as the encoder's makers do, at unit length
 
     def pooling(self, words: Sequence[str]) -> np.ndarray:
         """The matrix that takes, for each word, the mean of the tokens that overlap it."""
@@ -51,10 +49,15 @@ class Encoder:
         options.log_severity_level = 4
         # Idle threads would otherwise spin while the features are computed.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.add_session_config_entry(
+            "session.model_external_initializers_file_folder_path", str(folder)
+        )
         onnxruntime.disable_telemetry_events()
+        recipe = read_json(folder / RECIPE) if (folder / RECIPE).is_file() else {}
+        self._pool = POOLINGS[recipe["pooling"]] if "pooling" in recipe else None
         try:
             self._pieces = Pieces(folder / "tokenizer.json")
-            model, input_layer = _with_input_layer(folder / "model.onnx")
+            model, input_layer = _with_input_layer(folder / "model.onnx", recipe)
             self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         except Exception as error:  # None of these libraries has a narrower common class.
             raise AzmatError(
@@ -67,6 +70,10 @@ class Encoder:
         if not per_token or set(self._inputs) - {"input_ids", "attention_mask", "token_type_ids"}:
             raise AzmatError(f"{folder / 'model.onnx'}: does not map token ids to token vectors")
         self._outputs = [per_token[0], input_layer or per_token[0]]
+        if not input_layer:
+            _warn(folder, "shows no input layer of its own width; its last layer stands in for it")
+        if left_out := ", ".join(recipe.get("left_out", ())):
+            _warn(folder, f"gives other sentence vectors than its makers'; left out: {left_out}")
         self._recent: OrderedDict[str, Encoded] = OrderedDict()
         self._recent_tokens = 0
 
@@ -91,9 +98,13 @@ class Encoder:
         states = iter(self._states([ids for parts in windows for ids, _ in parts]))
         encoded = []
         for text, parts in zip(texts, windows, strict=True):
-            last, first = map(np.concatenate, zip(*islice(states, len(parts)), strict=True))
+            lasts, firsts = zip(*islice(states, len(parts)), strict=True)
+            last, first = np.concatenate(lasts), np.concatenate(firsts)
+            rows = np.array(list(map(self._pool, lasts)), np.float32) if self._pool else last
+            mean = rows.mean(axis=0)
+            sentence = mean / max(float(np.linalg.norm(mean)), 1e-12)
             offsets = np.array([span for _, spans in parts for span in spans])
-            encoded.append(Encoded(text, last, first, offsets))
+            encoded.append(Encoded(text, last, first, offsets, sentence))
         return encoded
 
     def _windows(self, text: str) -> list[tuple[list[int], list[tuple[int, int]]]]:
@@ -135,16 +146,13 @@ class Encoder:
         return [states[at] for at in range(len(windows))]
 
 
-def _with_input_layer(path: Path) -> tuple[bytes | str, str | None]:
-    """The model, with its input layer as one more output, and the name of that output.
+def _with_input_layer(path: Path, recipe: dict[str, Any]) -> tuple[bytes, str | None]:
+    """The model, with its input layer as one more output, and the name of that output."""
+    model = read_model(path)
+    if layer := recipe.get("input_layer", named_input_layer(model.graph)):
+        model.graph.output.add().name = layer
+    return model.SerializeToString(), layer
 
-    An export that does not name the layer as BERT's family does is left as it is, and its last
-    layer stands in for both.
-    """
-    model = onnx.load(path, load_external_data=False)
-    outputs = [name for node in model.graph.node for name in node.output]
-    names = [name for name in outputs if INPUT_LAYER in name]
-    if not names or any(weights.external_data for weights in model.graph.initializer):
-        return str(path), None
-    model.graph.output.add().name = names[-1]
-    return model.SerializeToString(), names[-1]
+
+def _warn(folder: Path, message: str) -> None:
+    logging.getLogger(__name__).warning(f"warning: the encoder in {folder} {message}")

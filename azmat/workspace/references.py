@@ -29,6 +29,7 @@ _TAKEN = {
     "files": ("default", *_VECTORS),
     "composers": ("U", "G", "A", "weighted-sum", "role-binding", "encoder"),
 }
+_REPOSITORY = r"\w[\w.-]*/\w[\w.-]*(@\w[\w.-]*)?"
 _SENTENCE_KEYS = ("data.own_train", "data.own_test", "data.corpus", "parser.own_parses")
 _SEMEVAL_DOMAINS = (
     *("MSRpar", "MSRvid", "SMTeuroparl", "SMTnews", "OnWN", "FNWN"),
@@ -52,7 +53,7 @@ def reference_problems(params: dict[str, Any], root: Path) -> Iterator[Problem]:
         valid = [*built_in, *params["files"]]
         for name in names_at(params, key):
             on_disk = (root / name).exists()
-            hub = key == "contextual.encoder" and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name)
+            hub = key == "contextual.encoder" and re.fullmatch(_REPOSITORY, name)
             if name in valid or (hub and not on_disk):
                 continue
             advice = f"To use a file, write `files: {{mine: {name}}}` and put `mine` here."

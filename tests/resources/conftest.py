@@ -4,9 +4,11 @@ import sys
 import threading
 
 import pytest
+from huggingface_hub import constants
 
 from azmat.datasets import semeval
 from azmat.resources import download, spacy_model, word_vectors, wordnet
+from tests.resources.hub import Hub
 from tests.resources.loopback import Server
 
 
@@ -18,7 +20,6 @@ def server(tmp_path, monkeypatch):
         monkeypatch.setenv("AZMAT_MIRROR", str(tmp_path / "mirror"))
         monkeypatch.setenv("PATH", str(tmp_path / "bin"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setenv("HF_ENDPOINT", f"{server.url}/hub/")
         monkeypatch.setattr(semeval, "GITHUB", f"{server.url}/github")
         monkeypatch.setattr(spacy_model, "RELEASES", f"{server.url}/releases")
         monkeypatch.setattr(word_vectors, "STANFORD", f"{server.url}/stanford")
@@ -28,6 +29,29 @@ def server(tmp_path, monkeypatch):
         monkeypatch.setattr(download, "PAUSES", (0, 0, 0))
         yield server
         server.shutdown()
+
+
+@pytest.fixture(autouse=True)
+def hub(tmp_path, monkeypatch):
+    """Hugging Face's client reads its settings when imported, so they are set in both places."""
+    with Hub() as hub:
+        threading.Thread(target=hub.serve_forever, args=(0.005,), daemon=True).start()
+        monkeypatch.setenv("HF_ENDPOINT", hub.url)
+        monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
+        for name in ("HF_TOKEN", "HF_TOKEN_PATH", "HF_HUB_CACHE", "HF_HUB_OFFLINE"):
+            monkeypatch.delenv(name, raising=False)
+        settings = {
+            "ENDPOINT": hub.url,
+            "HUGGINGFACE_CO_URL_TEMPLATE": hub.url + "/{repo_id}/resolve/{revision}/{filename}",
+            "HF_HUB_CACHE": str(tmp_path / "hf" / "hub"),
+            "HF_TOKEN_PATH": str(tmp_path / "hf" / "token"),
+            "HF_HUB_DISABLE_TELEMETRY": True,
+            "HF_HUB_OFFLINE": False,
+        }
+        for name, value in settings.items():
+            monkeypatch.setattr(constants, name, value)
+        yield hub
+        hub.shutdown()
 
 
 @pytest.fixture

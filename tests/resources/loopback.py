@@ -49,6 +49,7 @@ class Server(HTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.files, self.faults, self.requests = {}, [], []
+        self.retry_after = None
 
     def ranges(self):
         return [wanted for _, wanted in self.requests]
@@ -60,6 +61,10 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests.append((self.path, wanted))
         fault = self.server.faults.pop(0) if self.server.faults else ""
         content = self.server.files.get(self.path)
+        if fault == 429 and self.server.retry_after:
+            self.send_response(429)
+            self.send_header("Retry-After", self.server.retry_after)
+            return self.end_headers()
         if isinstance(fault, int) or content is None:
             return self.send_error(fault or 404)
         if fault == "hang up":

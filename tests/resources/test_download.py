@@ -55,6 +55,23 @@ def test_retries_are_bounded(server, url, fault, cause, attempts):
     assert len(server.requests) == attempts
 
 
+@pytest.mark.parametrize(
+    ("header", "pause"), [("7", 7), ("Mon, 01 Jan 2001 00:00:00 GMT", 0), ("?", 0)]
+)
+def test_a_busy_server_is_given_the_time_that_it_asks_for(server, url, monkeypatch, header, pause):
+    pauses = []
+    monkeypatch.setattr("time.sleep", pauses.append)
+    server.faults, server.retry_after = [429], header
+    assert download(url, SHA256).read_bytes() == CONTENT
+    assert pauses == [pause]
+
+
+def test_an_hour_is_not_waited_for(server, url):
+    server.faults, server.retry_after = [429], "3600"
+    with pytest.raises(SourceFailed, match="HTTP 429; it asks for a wait of 3600 s"):
+        download(url, SHA256)
+
+
 def test_cuts_do_not_count_against_a_download_that_advances(server, url):
     server.faults = [503, 503, "cut", 503, 503, "cut", 503, 503]
     assert download(url, SHA256).read_bytes() == CONTENT

@@ -8,7 +8,7 @@ from azmat.datasets import semeval
 from azmat.datasets.dataset import Unavailable
 from azmat.errors import AzmatError
 from azmat.identity import identify
-from azmat.resources import encoder, spacy_model, word_vectors
+from azmat.resources import spacy_model, word_vectors
 from azmat.resources.cache import intact
 from azmat.resources.pinning import read_pins
 from azmat.systems import resources as catalog
@@ -81,24 +81,21 @@ class TestSpacyModel:
         assert not server.requests
         server.files = {f"/releases/{release}/{wheel}": zipped(package(b"release"))}
         found.append(fetch("release"))
-        server.files = under("/hub/spacy/en_tiny/resolve/main/", files)
-        found.append(fetch("hub"))
         with monkeypatch.context() as patch:
             site = package(b"pip") | {"en_tiny-3.8.0.dist-info/METADATA": b"Name: en_tiny"}
             patch.syspath_prepend(write_files(tmp_path / "site", site))
             found.append(fetch("installed"))
-        # The hub has another version: it must be passed over.
-        server.files = under("/hub/spacy/en_tiny/resolve/main/", files | {"config.cfg": b"old"})
         prefix = write_files(tmp_path / "prefix", under("lib/site-packages/", package(b"conda")))
         client("mamba", f"shutil.copytree({str(prefix)!r}, args[args.index('-p') + 1])")
         found.append(fetch("conda"))
         assert len(set(found)) == 1
 
-    def test_every_failure_is_listed(self, files, mirror, client):
+    def test_every_failure_is_listed(self, files, mirror, client, hub):
         write_files(mirror / "spacy", {spacy_model.WHEEL: b"half a wheel"})
         client("conda", "sys.exit('nothing provides it')")
         with pytest.raises(AzmatError, match=r"(?s)damaged.*404.*nothing provides it.*by hand"):
             spacy_model.fetch_spacy_model()
+        assert not hub.requests
 
     def test_damage_is_mended_before_vectors_are_derived(self, files, mirror):
         write_files(mirror / "spacy" / spacy_model.RELEASE, files)
@@ -106,36 +103,8 @@ class TestSpacyModel:
         assert content(intact(spacy_model.fetch_spacy_model))["parser/model"] == b"weights"
 
 
-class TestEncoder:
-    def test_the_default_comes_from_its_pinned_revision(self, server, monkeypatch):
-        files = {"model.onnx": b"graph", "tokenizer.json": b"{}", "config.json": b"{ }"}
-        monkeypatch.setattr(encoder, "read_pins", lambda _: pins_of(files))
-        hosted = {path.replace("model.", "onnx/model."): data for path, data in files.items()}
-        server.files = under(f"/hub/{encoder.REPOSITORY}/resolve/{encoder.REVISION}/", hosted)
-        folder = encoder.fetch_encoder("all-MiniLM-L6-v2")
-        assert content(folder) == files
-        assert catalog.fetch("encoder", identify(folder).name) == folder
-
-    def test_another_repository_by_name(self, server):
-        files = {"model.onnx": b"graph", "tokenizer.json": b"{}"}
-        server.files = under("/hub/lab/small/resolve/main/", files)
-        folder = encoder.fetch_encoder("lab/small")
-        assert (content(folder), identify(folder).name) == (files, "lab/small")
-
-    def test_a_repository_without_an_export(self, server):
-        server.files = {"/hub/lab/torch/resolve/main/tokenizer.json": b"{}"}
-        with pytest.raises(AzmatError, match="an ONNX export is needed"):
-            encoder.fetch_encoder("lab/torch")
-
-    @pytest.mark.parametrize("name", ["MiniLM", "../models", "a/b/c"])
-    def test_other_names_are_refused_without_a_request(self, name, server):
-        with pytest.raises(AzmatError, match="owner/name"):
-            encoder.fetch_encoder(name)
-        assert not server.requests
-
-
 class TestGlove:
-    HUB = "/hub/stanfordnlp/glove/resolve/main/glove.42B.300d.zip"
+    URL = "/stanford/glove.42B.300d.zip"
 
     @pytest.fixture
     def archive(self, monkeypatch):
@@ -144,14 +113,23 @@ class TestGlove:
         monkeypatch.setattr(word_vectors, "GLOVE_SHA256", checksum(archive))
         return archive
 
-    def test_it_is_imported_once_despite_a_bad_network(self, archive, server, tmp_path):
-        server.files = {self.HUB: archive, "/stanford/glove.42B.300d.zip": archive}
-        server.faults = ["page", 503, "cut", "no range"]
+    def test_it_is_imported_once_despite_a_bad_network(self, archive, server, hub, tmp_path):
+        server.files = {self.URL: archive}
+        server.faults = [503, "cut", "no range"]
         store = open_store(word_vectors.fetch_vectors("glove.42B.300d"))
         assert store.lookup(["W1999"])[0].tolist() == [[1999, 0.5]]
         assert catalog.fetch("vectors", store.identity.name) == store.folder
-        assert len(server.requests) == 4
+        assert len(server.requests) == 3
+        assert not hub.requests
         assert not list(tmp_path.rglob("*.zip"))
+
+    def test_a_later_run_continues_the_download(self, archive, server):
+        server.files, server.faults = {self.URL: archive}, ["cut", 403]
+        with pytest.raises(AzmatError, match="HTTP 403"):
+            word_vectors.fetch_vectors("glove.42B.300d")
+        assert len(open_store(word_vectors.fetch_vectors("glove.42B.300d"))) == 2000
+        _, refused, continued = server.ranges()
+        assert continued == refused is not None
 
     def test_the_mirror_comes_first_and_is_left_alone(self, archive, mirror, server):
         write_files(mirror / "glove", {"glove.42B.300d.zip": archive})
@@ -162,7 +140,7 @@ class TestGlove:
     def test_other_vectors_under_its_name_are_refused(self, archive, mirror, server):
         other = zipped({"glove.42B.300d.txt": b"cat 1 0\n"})
         write_files(mirror / "glove", {"glove.42B.300d.zip": other})
-        server.files = {self.HUB: other}
+        server.files = {self.URL: other}
         with pytest.raises(AzmatError, match=r"(?s)wrong checksum.*wrong checksum.*by hand"):
             word_vectors.fetch_vectors("glove.42B.300d")
 

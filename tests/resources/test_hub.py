@@ -1,0 +1,138 @@
+"""Encoders by name, through Hugging Face's real client."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from azmat.errors import AzmatError
+from azmat.identity import identify, stamp
+from azmat.resources import encoder
+from azmat.resources.encoder import fetch_encoder
+from azmat.scoring.locate import find_resources
+from azmat.systems import resources as catalog
+from azmat.systems.model_file import ModelFile
+from tests.resources.loopback import content, pins_of, write_files
+
+FILES = {"model.onnx": b"graph", "tokenizer.json": b"{}"}
+LATER = FILES | {"model.onnx": b"tuned"}
+CLS = {"1_Pooling/config.json": b'{"pooling_mode_cls_token": true}'}
+
+
+def encoder_for(identity):
+    model = ModelFile("mine", "contextual", {}, {}, {"encoder": identity}, {})
+    return find_resources(model, None)["encoder"]
+
+
+@pytest.fixture
+def new_machine(tmp_path):
+    return lambda: [shutil.rmtree(tmp_path / it) for it in ("cache", "hf")]
+
+
+@pytest.fixture
+def default(hub, monkeypatch):
+    monkeypatch.setattr(encoder, "read_pins", lambda _: pins_of(FILES))
+    hub.repository = encoder.REPOSITORY
+    hub.commit({"onnx/model.onnx": b"graph", "tokenizer.json": b"{}"}, encoder.REVISION)
+    hub.commit(LATER)
+
+
+def test_the_default_comes_from_its_pinned_revision(default):
+    folder = fetch_encoder("all-MiniLM-L6-v2")
+    assert content(folder) == FILES
+    assert catalog.fetch("encoder", identify(folder).name) == folder
+
+
+def test_damage_in_the_clients_cache_is_named(default, tmp_path):
+    shutil.rmtree(fetch_encoder())
+    blob = next((tmp_path / "hf").rglob("model.onnx")).resolve()
+    blob.write_bytes(b"rot")
+    with pytest.raises(AzmatError, match=f"wrong checksum.*delete {blob}"):
+        fetch_encoder()
+    blob.unlink()
+    assert content(fetch_encoder()) == FILES
+
+
+@pytest.mark.parametrize("marks_errors", [True, False])
+def test_a_repository_stays_at_the_commit_first_fetched(hub, marks_errors, new_machine):
+    first, hub.marks_errors = hub.commit(FILES), marks_errors
+    identity = identify(fetch_encoder("lab/small"))
+    assert identity.name == f"lab/small@{first}"
+    hub.commit(LATER)
+    hub.requests.clear()
+    assert encoder_for(identity) == fetch_encoder("lab/small")
+    assert not hub.requests
+    new_machine()
+    assert content(fetch_encoder("lab/small")) == LATER
+    assert content(encoder_for(identity)) == FILES
+    assert identify(fetch_encoder(identity.name)) == identity
+
+
+def test_a_mirror_serves_a_model_that_names_a_commit(hub, mirror, new_machine):
+    hub.commit(FILES)
+    identity = identify(fetch_encoder("lab/small"))
+    new_machine()
+    hub.requests.clear()
+    write_files(mirror / "encoders/lab/small", FILES)
+    assert content(encoder_for(identity)) == FILES
+    assert not hub.requests
+
+
+def test_a_model_of_the_first_release_finds_its_encoder(hub, tmp_path):
+    """That release named no commit, and took no notice of the pooling."""
+    kept = write_files(tmp_path / "cache" / "lab--small-main", FILES)
+    identity = stamp(kept, "lab/small")
+    assert encoder_for(identity) == kept
+    shutil.rmtree(kept)
+    hub.commit(FILES | CLS)
+    assert content(encoder_for(identity)) == FILES
+    assert identify(fetch_encoder("lab/small")).sha256 != identity.sha256
+
+
+def test_a_rate_limit_is_waited_out(hub, monkeypatch):
+    pauses = []
+    monkeypatch.setattr("time.sleep", pauses.append)
+    hub.commit(FILES)
+    hub.busy = 2
+    assert content(fetch_encoder("lab/small")) == FILES
+    assert max(pauses) >= 30
+
+
+def test_a_private_repository_needs_the_token(hub, monkeypatch):
+    hub.commit(FILES)
+    hub.token = "made-up"
+    with pytest.raises(AzmatError, match="set HF_TOKEN"):
+        fetch_encoder("lab/small")
+    monkeypatch.setenv("HF_TOKEN", hub.token)
+    assert content(fetch_encoder("lab/small")) == FILES
+
+
+def test_the_environment_names_the_endpoint_or_forbids_requests(hub):
+    def run(**settings):
+        code = "from azmat.resources.encoder import fetch_encoder; fetch_encoder('lab/small')"
+        environment = os.environ | settings
+        return subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
+
+    commit = hub.commit(FILES)
+    assert b"HF_HUB_OFFLINE" in run(HF_HUB_OFFLINE="1").stderr
+    assert not hub.requests
+    assert f"pinned as lab/small@{commit}".encode() in run().stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("lab/small", "an ONNX export is needed"), ("lab/small@v9", "has no revision v9")],
+)
+def test_what_a_repository_lacks_is_named(hub, name, message):
+    hub.commit({"tokenizer.json": b"{}"})
+    with pytest.raises(AzmatError, match=message):
+        fetch_encoder(name)
+
+
+@pytest.mark.parametrize("name", ["MiniLM", "../models", "a/b/c", "a/b@", "a/b@../c"])
+def test_other_names_are_refused_without_a_request(name, hub):
+    with pytest.raises(AzmatError, match="owner/name"):
+        fetch_encoder(name)
+    assert not hub.requests
