@@ -74,6 +74,21 @@ def test_the_points_stay_with_their_words_in_either_order(static):
     assert one["near the old barn", ""].points < -0.1
 
 
+def test_one_of_two_joined_nouns_can_be_missing(static):
+    found = links(static.explain("She bought apples and milk.", "She bought apples."))
+    assert found["milk", ""].relation == "only-a"
+
+
+def test_letters_and_numbers_stay_with_what_they_name(static):
+    found = links(
+        static.explain(
+            "switch y and bulb b are not connected to terminal 2",
+            "Bulb B and switch Y are not connected to terminal 2.",
+        )
+    )
+    assert [a for a, _ in found] == ["switch y and bulb b", "are not connected", "to terminal 2"]
+
+
 def test_identical_sentences_cost_nothing(static):
     it = static.explain(BOAT, BOAT)
     assert {(link.relation, link.points) for link in it.chunks} == {("same", 0)}
@@ -111,6 +126,11 @@ def test_offsets_survive_a_mended_typo_and_markup(static):
         ("The dog chased the cat.", "The dog was chased.", {"The dog"}),
         ("The door opened.", "He opened the door.", set()),
         ("The tailor lives next to a vet.", "The vet lives next to a tailor.", set()),
+        ("Iron is heavier than wood.", "Wood is lighter than iron.", set()),
+        ("The lamp is above the table.", "The table is below the lamp.", set()),
+        ("Dogs chase cats.", "Cats chase dogs.", {"Dogs", "cats"}),
+        ("Smoking causes cancer.", "Cancer causes smoking.", {"Smoking", "cancer"}),
+        ("Paris is the capital.", "The capital is Paris.", set()),
         ("Ann sold the car to Bob.", "Bob bought the car from Ann.", set()),
         (
             "Plants take in carbon dioxide and release oxygen.",
@@ -135,6 +155,10 @@ def test_roles(static, a, b, moved):
         ("Prices went up in March.", "Prices went down in March.", {"went up": "opposites"}),
         ("Prices rose in March.", "Prices fell in March.", {"rose": "opposites"}),
         ("Five people came.", "Nine people came.", {"Five people": "numbers"}),
+        ("He was happy.", "He was sad.", {"happy": "opposites"}),
+        ("The terminals are not connected.", "The terminals are separated.", {}),
+        ("Bulb C is not in a closed path.", "Bulb C is in an open path.", {}),
+        ("Plants need light.", "Plants can't grow without light.", {}),
         ("A man sings.", "A woman sings.", {}),
     ],
 )
@@ -160,6 +184,13 @@ def test_conflicts(static, a, b, conflicts):
         ("Plants make sugar.", "Animals do not make sugar. Plants produce sugar.", 0.9, 1),
         ("Plants make sugar.", "Plants never make sugar.", 0, 0.3),
         ("Plants make sugar.", "It is not true that plants make sugar.", 0, 0.3),
+        ("Dogs chase cats.", "It is false that dogs chase cats.", 0, 0.3),
+        ("oxygen", "The plant releases carbon dioxide, not oxygen.", 0, 0.3),
+        ("The lamp is above the table.", "The lamp is below the table.", 0, 0.3),
+        ("The dog chased the cat.", "The dog slept all day. A boy chased the cat.", 0.2, 0.5),
+        ("Bulb A is in a closed path.", "Bulb B is in a closed path.", 0.2, 0.5),
+        ("The bulb is damaged.", "The bulb is in the circuit.", 0.3, 0.6),
+        (BOAT, BOAT.replace("The fisherman", "He"), 0.8, 0.95),
     ],
 )
 def test_coverage(static, reference, response, least, most):

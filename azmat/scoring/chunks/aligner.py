@@ -8,7 +8,7 @@ import numpy as np
 
 from azmat.batches import batches
 from azmat.english.wordnet import WordNet
-from azmat.scoring.chunks.boundaries import chunk_numbers
+from azmat.scoring.chunks.boundaries import cut
 from azmat.scoring.chunks.conflicts import NEGATION, NUMBERS, OPPOSITES, Conflicts
 from azmat.scoring.chunks.coverage import coverage
 from azmat.scoring.chunks.lexicon import Lexicon
@@ -16,7 +16,7 @@ from azmat.scoring.chunks.linking import KINDS, best_kinds, link_chunks, read_al
 from azmat.scoring.chunks.links import Chunked, ChunkLink, Relation
 from azmat.scoring.chunks.measures import Cells
 from azmat.scoring.chunks.network import Network
-from azmat.scoring.chunks.tokens import TokenPairs, Tokens, among
+from azmat.scoring.chunks.tokens import Tokens, among
 from azmat.text import TextPair
 from azmat.trees.sentence import ParsedPair
 from azmat.vectors.store import open_store
@@ -50,8 +50,7 @@ class Aligner:
 
     def _align(self, pairs: Sequence[ReadPair]) -> list[Chunked]:
         tokens = Tokens([it.texts for it in pairs], [it.sentences for it in pairs], self.lexicon)
-        cells = Cells(tokens, TokenPairs(tokens, self.lexicon), chunk_numbers(tokens))
-        cells, partner, chances = link_chunks(cells, self.network)
+        cells, partner, chances = link_chunks(cut(tokens, self.lexicon), self.network)
         conflicts, is_copy = Conflicts(cells, partner), cells.are_copies(partner)
         relations, similarities = _relations(cells, partner, chances, conflicts, is_copy)
         is_said = np.array([it in ("same", "b-more-specific") for it in relations])
@@ -109,7 +108,7 @@ def _relations(
     unsaid = cells.unresembled(partner) | among(conflicts.kinds, (NUMBERS,))
     allowed[unsaid] &= ~np.isin(names, ("same", "b-more-specific"))
     allowed[unsaid[partner]] &= ~np.isin(names, ("same", "a-more-specific"))
-    allowed[conflicts.undone] = names == "similar"
+    allowed[conflicts.undone] = [kind == ("similar", 4) for kind in KINDS]
     allowed[is_copy] = names == "same"
     kinds = [KINDS[it] for it in best_kinds(chances, allowed).tolist()]
     linked = (partner >= 0).tolist()

@@ -1,13 +1,15 @@
 """Where two aligned sentences disagree: negation, opposites, numbers, and who does what."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import chain
 
 import numpy as np
 
 from azmat.english.clauses import MODIFIER
 from azmat.english.opposites import OPPOSITE_WORDS, has_converse, quantifier_gap
 from azmat.english.roles import AGENT, PATIENT
+from azmat.scoring.chunks.exchanges import exchanged
 from azmat.scoring.chunks.lexicon import RELATIONS
 from azmat.scoring.chunks.measures import Cells
 from azmat.scoring.chunks.tokens import among, roots
@@ -15,6 +17,10 @@ from azmat.scoring.chunks.tokens import among, roots
 NEGATION, OPPOSITES, NUMBERS, ROLE = "negation", "opposites", "numbers", "role"
 # To deny one of these is to deny the clause after it: "it is not true that ...".
 _PASS_ON_DENIAL = ("true", "case", "think", "believe", "mean")
+# These deny it themselves: "it is false that ...".
+_DENY_A_CLAUSE = ("false", "untrue", "myth")
+_PRONOUNS = ("he", "she", "it", "they", "this", "that", "which", "who")
+_ANYONE = ("man", "woman", "person", "people", "guy", "lady", "someone", "somebody", "thing")
 # Below this similarity, two chunks are different things rather than one that has moved.
 _SAME_THING = 0.6
 _NOUNS = ("NOUN", "PROPN", "PRON")
@@ -34,6 +40,8 @@ class Conflicts:
         is_predicate &= ~among(tokens.labels, ("xcomp", "aux", "auxpass", "aux:pass", "amod"))
         self._clause = roots(np.where(is_predicate, tokens.all, tokens.head))
         self.strayed = np.zeros(len(partner), bool)  # Its partner belongs to another statement.
+        self.implied = np.zeros(len(partner), bool)  # A pronoun has its place in the other.
+        self.replaced = np.zeros(len(partner), bool)  # an agent whose place another thing has
         self.answered: list[int] = []  # negators that the other sentence has in some form
         self._turned: set[int] = set()  # converses whose arguments have traded places
         self._spoiled: list[int] = []  # a token of each clause that says something else
@@ -43,14 +51,27 @@ class Conflicts:
         self._compare_words()
         self._compare_negators()
         self._compare_roles()
+        for moved in cells.chunk[list(chain(*exchanged(tokens, cells.pairs)))].tolist():
+            if partner[moved] >= 0:
+                self._move(moved)
         for chunk in x.tolist():
-            if self.kinds[chunk] == OPPOSITES and tokens.upos[cells.head[chunk]] not in _NOUNS:
-                self._spoiled.append(cells.head[chunk])
+            head = cells.head[chunk]
+            # "Is above the table" is a predicate too.
+            is_stated = tokens.upos[head] not in _NOUNS or (
+                cells.roles[chunk] != AGENT and not tokens.is_content[tokens.governor[head]]
+            )
+            if self.kinds[chunk] == OPPOSITES and is_stated:
+                self._spoiled.append(head)
 
     @property
     def contradicted(self) -> np.ndarray:
         """For each token, whether the other sentence denies, reverses or recasts its clause."""
         return np.isin(self._clause, self._clause[self._spoiled])
+
+    @property
+    def reassigned(self) -> np.ndarray:
+        """For each token, whether the other sentence says its clause of something else."""
+        return np.isin(self._clause, self._clause[self._cells.head[self.replaced]])
 
     def _mark(self, chunk: int, kind: str) -> None:
         for it in (chunk, self._partner[chunk]):
@@ -72,8 +93,12 @@ class Conflicts:
         # One chunk has all the other's words, and one that the other sentence has nowhere.
         novel = cells.total(tokens.is_content & ~cells.pairs.grid.row_maxima(cells.pairs.same)) > 0
         adds = self._linked[novel[self._linked] & (unshared[mirror] == 0)]
-        for chunk in adds[cells.total(tokens.is_content)[adds] > 1].tolist():
-            self.differ[[chunk, self._partner[chunk]]] = True
+        sizes = cells.total(tokens.is_content)
+        for chunk in adds.tolist():
+            # A lone word may be a synonym, or what a pronoun means, but "is" is not "is damaged".
+            other = self._partner[chunk]
+            if sizes[chunk] > 1 or tokens.lexemes[cells.head[other]].lemma == "be":
+                self.differ[[chunk, other]] = True
         antonyms = cells.relations[cell, RELATIONS.index("antonym")] > 0
         only_difference = unshared[cell] + unshared[mirror] <= 3
         for chunk in self._linked[antonyms & only_difference].tolist():
@@ -125,7 +150,7 @@ class Conflicts:
             places = chunk[denied], chunk[negator]
             if any(partner[it] in negative for it in places):
                 self.answered.append(negator)
-            elif opposed := [it for it in places if self.kinds[it] == OPPOSITES]:
+            elif opposed := [it for it in self._scope(*places) if self.kinds[it] == OPPOSITES]:
                 for it in (*opposed, chunk[negator]):
                     self._mark(it, "")
                     self.undone[[it, partner[it]] if partner[it] >= 0 else it] = True
@@ -133,24 +158,43 @@ class Conflicts:
                 self._mark(chunk[negator], NEGATION)
                 self._spoiled += [denied, self._cells.head[theirs[0]]]
 
+    def _scope(self, denied: int, negator: int) -> list[int]:
+        """The chunks that a negator bears on. In "is not in a closed path", "is" says nothing."""
+        cells, after = self._cells, denied + 1
+        is_light = not self._tokens.is_content[cells.head[denied]]
+        has_complement = after < len(cells.side) and cells.governor[after] == denied
+        return [denied, negator, *[after] * int(is_light and has_complement)]
+
     def _is_said(self, token: int) -> bool:
         """Whether a token is what its clause says, unlike "hat" in "a man with no hat"."""
         return self._tokens.labels[token] not in ("pobj", "obl", "nmod", "pcomp")
 
     def _denials(self) -> Iterator[tuple[int, int]]:
         tokens = self._tokens
-        for negator, denied in tokens.negations.items():
+        all_denied = set(tokens.negations.values())
+        of_clauses = np.flatnonzero(among(tokens.forms, _DENY_A_CLAUSE)).tolist()
+        for negator, denied in [*tokens.negations.items(), *((it, it) for it in of_clauses)]:
             denied = tokens.negations.get(denied, denied)
-            if tokens.lexemes[denied].lemma in _PASS_ON_DENIAL:
+            if tokens.forms[negator] == "without" and tokens.head[negator] in all_denied:
+                denied = tokens.head[negator]  # "Cannot grow without light" denies nothing.
+            if tokens.lexemes[denied].lemma in (*_PASS_ON_DENIAL, *_DENY_A_CLAUSE):
                 above = denied, tokens.head[denied]
                 later = range(denied + 1, tokens.bounds[tokens.side[denied] + 1])
                 clauses = (it for it in later if tokens.labels[it] in ("ccomp", "acl"))
-                if stated := next((it for it in clauses if tokens.head[it] in above), None):
+                # A short clause is often parsed as a noun phrase.
+                first = later[1] if later[1:] and tokens.forms[later[0]] == "that" else None
+                if stated := next((it for it in clauses if tokens.head[it] in above), first):
                     yield negator, stated
                     continue
+            if negator not in tokens.negations:
+                continue
             # "Plants make sugar, but not salt" does not deny that plants make sugar.
             is_outside = tokens.twin[denied] >= 0 and tokens.twin[negator] < 0
-            if not is_outside or (negator < denied and tokens.twin[negator + 1] >= 0):
+            after = negator + 1
+            leads = after < tokens.bounds[tokens.side[negator] + 1] and tokens.twin[after] >= 0
+            if leads and tokens.twin[negator] < 0 and tokens.twin[denied] < 0:
+                yield negator, after  # "Carbon dioxide, not oxygen"
+            elif not is_outside or (negator < denied and leads):
                 yield negator, denied
 
     def _compare_roles(self) -> None:
@@ -173,8 +217,14 @@ class Conflicts:
             y, above = partner[x], partner[governor[x]]
             if above >= 0 and above != governor[y] and sentence[x] == sentence[governor[x]]:
                 self.strayed[x] = sentence[y] != sentence[above] or is_taken(x)
-            elif above >= 0 and roles[x] == AGENT != roles[y] and is_taken(x):
-                self._undo_converse(governor[x])
+            if above >= 0 and roles[x] == AGENT != roles[y] and is_taken(x):
+                # In "B is lighter than A", the converse lies below the verb.
+                is_near = above in (governor[y], governor[governor[y]])
+                has_opposite = any((governor[x], it) in holders for it in _converses(roles[y]))
+                if is_near and (has_opposite or self._undo_converse(governor[y])):
+                    self._turned |= {governor[x], above, governor[y], partner[governor[y]]}
+        self.strayed &= ~np.isin(governor, list(self._turned))
+        self._compare_agents(holders)
 
         alike = (cells.matched[self._cell] + cells.matched[cells.grid.mirror[self._cell]]) / 2
         chosen = (alike >= _SAME_THING) & (tokens.twin[cells.head[self._linked]] < 0)
@@ -196,14 +246,30 @@ class Conflicts:
             if (side, not was_noun) in recast:  # "The coach books", "the book coaches"
                 self._move(x)
 
-    def _undo_converse(self, verb: int) -> None:
+    def _compare_agents(self, holders: Mapping[tuple[int, str], set[int]]) -> None:
+        """Note each agent whose verb the other sentence has with a pronoun, or another thing."""
+        cells, tokens, partner = self._cells, self._tokens, self._partner
+        is_unlike = cells.unnamed(np.array(partner)) | self.strayed
+        is_agent = among(cells.roles, (AGENT,))
+        settled = self._turned | set(cells.governor[is_agent & ~is_unlike].tolist())
+        for x in np.flatnonzero(is_agent & is_unlike).tolist():
+            verb, head = cells.governor[x], cells.head[x]
+            there = {tokens.forms[it] for it in holders.get((partner[verb], AGENT), ())}
+            if not there or verb in settled or tokens.upos[head] == "PRON":
+                continue
+            if not there.isdisjoint(_PRONOUNS):
+                self.implied[x] = True
+            elif there.isdisjoint(_ANYONE) == (tokens.forms[head] not in _ANYONE):
+                self.replaced[x] = tokens.twin[head] < 0
+
+    def _undo_converse(self, chunk: int) -> bool:
         """Opposites may agree: "A sold it to B" is "B bought it from A"."""
-        tokens, head = self._tokens, self._cells.head[verb]
+        tokens, head = self._tokens, self._cells.head[chunk]
         is_converse = has_converse(tokens.lexemes[head].lemma, tokens.tags[head])
-        if is_converse and self.kinds[verb] == OPPOSITES:
-            self._mark(verb, "")
-            self._turned |= {verb, self._partner[verb]}
-            self.undone[[verb, self._partner[verb]]] = True
+        if is_converse and self.kinds[chunk] == OPPOSITES:
+            self._mark(chunk, "")
+            self.undone[[chunk, self._partner[chunk]]] = True
+        return bool(is_converse and self.undone[chunk])
 
     def _move(self, chunk: int) -> None:
         both = [chunk, self._partner[chunk]]
@@ -213,3 +279,9 @@ class Conflicts:
             for it in both:
                 if self.kinds[it] in ("", OPPOSITES):  # "to Rome" and "from Rome"
                     self.kinds[it], self.differ[it] = ROLE, False
+
+
+def _converses(preposition: str) -> list[str]:
+    """Such as "above" for "below"."""
+    opposites = (b for a, b in OPPOSITE_WORDS if a == preposition)
+    return list(opposites) if has_converse(preposition, "") else []

@@ -12,14 +12,18 @@ from wordfreq import top_n_list
 
 from azmat.english.frequency import HALF_WEIGHT, frequency
 from azmat.english.tokens import canonical, is_word
-from azmat.english.wordnet import WordNet
+from azmat.english.wordnet import Entry, WordNet
 from azmat.vectors.source import WordVectors
 
 RELATIONS = ("synonym", "derivation", "narrower", "broader", "sister", "antonym", "spelling")
+# Those by which one word may name what another does.
+NAMING = [at for at, name in enumerate(RELATIONS) if name not in ("sister", "antonym")]
 REMEMBERED = 40_000
 _COMMON_WORDS = 1000
 _WORDNET_PARTS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
 _CONTENT = (*_WORDNET_PARTS, "NUM", "SYM", "X", "INTJ")
+# "Is still contained in" says little more than "is in".
+_LIGHT = ("be", "have", "still", "contained", "located", "situated")
 _LEAST_SPELLING = 0.7
 _KNOWN = 1e-6  # a frequency
 # The weights of words that are not content: articles say next to nothing.
@@ -37,6 +41,10 @@ class Lexeme(NamedTuple):
     is_content: bool
     is_quantity: bool
     vector: np.ndarray  # of unit length, or zero
+
+    @property
+    def is_adjectival(self) -> bool:
+        return self.part == "a" or (self.part == "v" and self.form.endswith("ed"))
 
 
 class Lexicon:
@@ -68,6 +76,10 @@ class Lexicon:
         x, y = self._wordnet.entry(a.lemma, a.part), self._wordnet.entry(b.lemma, b.part)
         not_in_x, not_in_y = x.senses.isdisjoint, y.senses.isdisjoint
         antonym = not (not_in_x(y.opposite) and not_in_y(x.opposite))
+        if not antonym and a.is_adjectival and b.is_adjectival and not_in_x(y.senses):
+            # WordNet opposes "sad" to "happy" only by way of "unhappy".
+            u, v = self._wordnet.entry(a.form, "a"), self._wordnet.entry(b.form, "a")
+            antonym = _opposes(u, v) or _opposes(v, u)
         return (
             not not_in_x(y.senses),
             not (not_in_x(y.derived + y.similar) and not_in_y(x.derived + x.similar)),
@@ -77,6 +89,10 @@ class Lexicon:
             antonym,
             0 if antonym else spelling,
         )
+
+    def _may_be_verb(self, lemma: str) -> bool:
+        senses = self._wordnet.entry(lemma, "v").senses if self._wordnet else ()
+        return not senses or any(it.endswith(b"v") for it in senses)
 
     def _learn(self, tokens: list[Token]) -> list[Lexeme]:
         read = [canonical(*token) for token in tokens]
@@ -93,7 +109,7 @@ class Lexicon:
                 lemma = self._wordnet.base_form(lemma)
             share = frequency(spelling)
             is_content = is_word(word) and (upos in _CONTENT or kind != "word" or share < 1e-4)
-            is_content &= (form, upos) != ("next", "ADV")
+            is_content &= (form, upos) != ("next", "ADV") and {form, lemma}.isdisjoint(_LIGHT)
             if is_content:
                 weight = max(HALF_WEIGHT / (HALF_WEIGHT + share), 0.5)
             else:
@@ -101,7 +117,15 @@ class Lexicon:
             # Vectors put :) beside :( and B beside C.
             is_sign = kind == "symbol" or (kind == "word" and len(form) == 1)
             part, vector = _WORDNET_PARTS.get(upos, ""), row * (not is_sign)
+            if part == "v" and form == lemma and not self._may_be_verb(lemma):
+                part = "n"  # as in "connected to terminal 2"
             lexemes.append(
                 Lexeme(form, lemma, part, weight, share, is_content, kind == "quantity", vector)
             )
         return lexemes
+
+
+def _opposes(x: Entry, y: Entry) -> bool:
+    """Whether an opposite of one adjective is the other, or is like it."""
+    opposites = {it for it in x.opposite if it.endswith(b"a")}
+    return not opposites.isdisjoint((*y.senses, *y.similar))

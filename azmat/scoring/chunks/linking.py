@@ -12,7 +12,7 @@ from azmat.scoring.chunks.tokens import among
 
 ASSETS = ("aligner.npz",)
 SHIPPED = Path(__file__).with_name(ASSETS[0])
-FORMAT = 1  # Raise it when a feature changes, and train again.
+FORMAT = 2  # Raise it when a feature changes, and train again.
 # The network's classes, after a first that means no link.
 KINDS = (
     ("same", 5),

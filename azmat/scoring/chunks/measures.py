@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from azmat.english.roles import AGENT, PATIENT
-from azmat.scoring.chunks.lexicon import RELATIONS
+from azmat.scoring.chunks.lexicon import NAMING, RELATIONS
 from azmat.scoring.chunks.tokens import Grid, TokenPairs, Tokens, among, numbered
 
 _LEAST_RESEMBLANCE = 0.3
@@ -79,6 +79,14 @@ class Cells:
         chunk = self.chunk[token]
         is_head = (self.head[chunk] == token) & (self.grid.column[self._cell] == partner[chunk])
         return np.bincount(chunk, nouns & is_head) > 0
+
+    def unnamed(self, partner: np.ndarray) -> np.ndarray:
+        """Whether a chunk has no partner, or one that names something else: a dog for a cat."""
+        cell = self.grid.at(np.arange(len(partner)), partner) * (partner >= 0)
+        other_name = self.lacking(self.tokens.is_letter) > 0
+        is_named = (self.copied > 0.3) | (self.copied[self.grid.mirror] > 0.3)
+        is_named |= self.relations[:, NAMING].any(axis=1)
+        return (partner < 0) | (~is_named | (other_name & other_name[self.grid.mirror]))[cell]
 
     def _share(self, by_segment: np.ndarray) -> np.ndarray:
         weighted = by_segment * self.tokens.weight[self._token]

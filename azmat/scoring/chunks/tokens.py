@@ -176,8 +176,18 @@ def _parts_of_speech(parse: Dependencies) -> list[str]:
         if len(word) > 1 or not word.isalpha() or word in "iI":
             continue
         if word in "aA" and upos[at + 1] not in _NEVER_AFTER_AN_ARTICLE:
-            is_capital = word == "A" and at and words[at - 1].islower()
-            if not (is_capital or words[at + 1] in ".,;" or parse.tags[at + 1] in ("VBZ", "VBP")):
+            is_capital = word == "A" and at and words[at - 1].isalpha() and words[at + 1].islower()
+            if not (is_capital or words[at + 1] in ".,;" or _is_finite_or_plural(parse, at + 1)):
                 continue
         upos[at] = "NOUN"
+        # "Switch Y" is taken for an order, even where no subject precedes it.
+        opens = at == 1 or (at > 1 and upos[at - 2] in ("CCONJ", "SCONJ", "ADP"))
+        if opens and parse.tags[at - 1] in ("JJ", "VB", "VBP") and upos[at - 1] != "AUX":
+            upos[at - 1] = "NOUN"
     return upos[:-1]
+
+
+def _is_finite_or_plural(parse: Dependencies, word: int) -> bool:
+    """No article comes before such a word, but for one as in "a sports car"."""
+    is_plural = parse.tags[word] == "NNS" and parse.labels[word] not in ("compound", "poss")
+    return is_plural or parse.tags[word] in ("VBZ", "VBP")

@@ -16,13 +16,13 @@ from azmat.datasets.ists import (
 from azmat.datasets.semeval import fetch_semeval
 from azmat.english.tidy import tidy
 from azmat.english.wordnet import WordNet
-from azmat.scoring.chunks.boundaries import chunk_numbers
+from azmat.scoring.chunks.boundaries import cut
 from azmat.scoring.chunks.lexicon import Lexicon
 from azmat.scoring.chunks.linking import KINDS, MIRRORED
 from azmat.scoring.chunks.links import Chunked
 from azmat.scoring.chunks.measures import Cells
 from azmat.scoring.chunks.network import Network, fit_network
-from azmat.scoring.chunks.tokens import TokenPairs, Tokens
+from azmat.scoring.chunks.tokens import Tokens
 from azmat.systems.resources import DEFAULTS, fetch
 from azmat.trees.parsers import open_parser
 from azmat.trees.sentence import ParsedPair
@@ -43,7 +43,7 @@ def fit_aligner(
 ) -> Network:
     """``parsed`` are the parses of the tidied texts."""
     tokens = Tokens([(pair.a, pair.b) for pair in gold], parsed, lexicon)
-    cells = Cells(tokens, TokenPairs(tokens, lexicon), chunk_numbers(tokens))
+    cells = cut(tokens, lexicon)
     links = [link for pair in gold for link in pair.links]
     labels = _cell_labels(cells, np.fromiter(_gold_links(gold, tokens), int), links)
     return fit_network(cells.features(), labels, len(KINDS) + 1, members)

@@ -9,7 +9,7 @@ from azmat.tables.writer import Cell
 
 _EXPLAINED = ("only_a", "only_b", "changed", "conflicts", "a_covered", "b_covered")
 # An idea of which a response says less than this counts as missing.
-LEAST_COVERAGE = 0.7
+LEAST_COVERAGE = 0.8
 
 
 @dataclass(frozen=True)

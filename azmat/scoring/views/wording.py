@@ -22,7 +22,7 @@ _RELATIONS = {
 _CONFLICTS = {
     "negation": "one denies it",
     "opposites": "opposites",
-    "numbers": "different amounts",
+    "numbers": "different numbers",
     "role": "plays another part",
 }
 
