@@ -66,6 +66,8 @@ def run(args: argparse.Namespace) -> None:
         if table.layout.guess:
             print(f"azmat: {table.layout.guess}", file=sys.stderr)
         model = model_from(args)
+        if explain := args.explain or is_page or bool(ideas):
+            model._explainer()  # One that cannot explain is refused before anything is written.
         several = len(references) + len(args.reference_column) > 1
         write = stack.enter_context(
             _page(args, table, model.name, ideas)
@@ -74,7 +76,6 @@ def run(args: argparse.Namespace) -> None:
         )
         rows, ahead = tee(table)
         responses = (_response(table, row, references or ideas) for row in ahead)
-        explain = args.explain or is_page or bool(ideas)
         results = stack.enter_context(closing(mark(model, responses, explain, args.workers)))
         on_screen = args.output in (None, "-") and sys.stdout.isatty()
         counted = progress_bar(results, "Scoring", total, shown=not on_screen)

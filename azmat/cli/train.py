@@ -39,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
     add_resource_options(parser, "your own, in place of the default ones")
     add_table_options(parser)
+    parser.set_defaults(composer=None)  # No model that can be adapted has one.
 
 
 def run(args: argparse.Namespace) -> None:

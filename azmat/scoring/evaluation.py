@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from azmat.stats.agreement import agreement, classification
+from azmat.stats.agreement import agreement, classification, held_out_labels
 from azmat.stats.bootstrap import FEWEST_PAIRS, Bootstrap, Interval, Statistic
 from azmat.stats.correlation import Method, domain_rows, why_undefined
 from azmat.systems.baselines import BASELINES
@@ -42,6 +42,8 @@ def rated_figures(
         for name, rule in BASELINES.items()
     }
     labels = np.array(domains, dtype=object)
+    # The mean of several people's labels lies from 0 to 1.
+    are_labels = _are_labels(np.array(list((raters or {}).values()))) and np.nanmax(gold) <= 1
 
     def sample(rows: np.ndarray) -> _Sample:
         scores = {name: values[rows] for name, values in {**systems, **baselines}.items()}
@@ -55,8 +57,10 @@ def rated_figures(
             "pairs": int(rows.sum()),
             "system": first,
             **found.figures(first),
-            **found.as_rater(first),
-            "others": {name: found.figures(name) | found.as_rater(name) for name in others},
+            **found.as_rater(first, are_labels),
+            "others": {
+                name: found.figures(name) | found.as_rater(name, are_labels) for name in others
+            },
             "raters": raters and _among_raters(raters, systems, rows),
             "baselines": {name: found.figures(name) for name in baselines},
             # Other systems are one family of comparisons, and the baselines another.
@@ -87,16 +91,25 @@ def _among_raters(
     rows = rows & (np.isfinite(list(raters.values())).sum(axis=0) > 1)
     columns = [ratings[rows] for ratings in raters.values()]
     between = agreement(list(combinations(columns, 2)), *_RESAMPLING)
+    are_labels = _are_labels(np.array(columns))
+
+    def as_a_rater(scores: np.ndarray, rater: np.ndarray) -> np.ndarray:
+        return held_out_labels(scores, rater, SEED) if are_labels else scores
+
     return {
         "names": list(raters),
         "pairs": int(rows.sum()),
         # Neither of two raters is the standard, so there is no bias.
         "between": between | {"bias": None, "bias_interval": None},
         "systems": {
-            name: agreement([(scores[rows], it) for it in columns], *_RESAMPLING)
+            name: agreement([(as_a_rater(scores[rows], it), it) for it in columns], *_RESAMPLING)
             for name, scores in systems.items()
         },
     }
+
+
+def _are_labels(ratings: np.ndarray) -> bool:
+    return np.array_equal(np.unique(ratings[~np.isnan(ratings)]), [0, 1])
 
 
 class _Sample:
@@ -130,11 +143,12 @@ class _Sample:
             figures[mean] = _figures(found, self.smallest, reason)
         return {**figures, "domains": domains}
 
-    def as_rater(self, system: str) -> Figures:
-        """Its agreement with ratings or, if they are all 0 or 1, with yes/no labels."""
+    def as_rater(self, system: str, are_labels: bool) -> Figures:
+        """Its agreement with ratings, or with yes/no labels: of several, with their majority."""
         scores, gold = self.scores[system], self.gold
-        if np.array_equal(np.unique(gold), [0, 1]):
-            return {"agreement": None, "labels": classification(scores, gold == 1, *_RESAMPLING)}
+        if _are_labels(gold) or (are_labels and gold.min(initial=1) < 0.5 < gold.max(initial=0)):
+            scores, yes = scores[gold != 0.5], gold[gold != 0.5] > 0.5
+            return {"agreement": None, "labels": classification(scores, yes, *_RESAMPLING)}
         found = agreement([(scores, gold)], *_RESAMPLING)
         found = {name: it for name, it in found.items() if not name.startswith("pearson")}
         return {

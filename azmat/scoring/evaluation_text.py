@@ -67,7 +67,8 @@ def _tables(result: Figures) -> Iterator[str]:
     if raters := result["raters"]:
         columns = {"each other": raters["between"], **raters["systems"]}
         title = f"One of {len(raters['names'])} raters ({_pairs(raters['pairs'])}) against"
-        yield from _measures(title, columns, ("pearson", *_MEASURES))
+        shown = ("mean_error", "weighted_kappa") if result["labels"] else ("pearson", *_MEASURES)
+        yield from _measures(title, columns, shown)
 
 
 def _agreement(systems: dict[str, Figures]) -> Iterator[str]:

@@ -125,11 +125,7 @@ def classification(
             rng=seed,
         )
         figures["auc_interval"] = list(map(float, drawn.confidence_interval))
-    said = np.empty(len(scores), bool)
-    for inside, outside in StratifiedKFold(folds, shuffle=True, random_state=seed).split(
-        said, labels
-    ):
-        said[outside] = scores[outside] >= _threshold(scores[inside], labels[inside])
+    said = held_out_labels(scores, labels, seed) == 1
     figures["cross_validated"] = {
         "folds": folds,
         "accuracy": float(metrics.accuracy_score(labels, said)),
@@ -138,6 +134,18 @@ def classification(
         "kappa": float(metrics.cohen_kappa_score(labels, said)),
     }
     return figures
+
+
+def held_out_labels(scores: np.ndarray, labels: np.ndarray, seed: int) -> np.ndarray:
+    """1 or 0 for each score, by the threshold of the other folds; NaN where there is no label."""
+    said, rows = np.full(len(scores), np.nan), np.flatnonzero(~np.isnan(labels))
+    scores, labels = scores[rows], labels[rows] == 1
+    folds = min(FOLDS, int(labels.sum()), int((~labels).sum()))
+    if folds > 1:
+        splitter = StratifiedKFold(folds, shuffle=True, random_state=seed)
+        for inside, outside in splitter.split(rows, labels):
+            said[rows[outside]] = scores[outside] >= _threshold(scores[inside], labels[inside])
+    return said
 
 
 def _auc(yes: np.ndarray, no: np.ndarray, axis: int) -> np.ndarray:

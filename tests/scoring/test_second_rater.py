@@ -68,6 +68,18 @@ def test_labels_get_auc_and_a_threshold(azmat, table):
     assert (apart["threshold"], apart["cross_validated"]["accuracy"]) == (2, 1)
 
 
+def test_several_raters_labels_count_by_their_majority():
+    ann, bob = FIRST > 2, SECOND > 2
+    found = evaluate(PAIRS, {"ann": ann, "bob": bob}, predictions={"x": SCORES})
+    agreed = ann == bob
+    assert not agreed.all()
+    assert found["labels"]["auc"] == roc_auc_score(ann[agreed], SCORES[agreed])
+    assert found["raters"]["between"]["weighted_kappa"] == approx(cohen_kappa_score(ann, bob))
+    alone = [evaluate(PAIRS, it, predictions=SCORES)["labels"] for it in (ann, bob)]
+    kappa = np.mean([it["cross_validated"]["kappa"] for it in alone])
+    assert found["raters"]["systems"]["x"]["weighted_kappa"] == approx(kappa)
+
+
 def test_the_threshold_is_judged_on_pairs_that_did_not_choose_it():
     labels, noise = np.arange(60) % 2 == 0, np.random.default_rng(3).normal(size=60)
     found = evaluate(PAIRS, labels, predictions=noise)["labels"]
