@@ -29,6 +29,8 @@ data:
   own_train: []
   # Names under `files`: rated pairs that replace the 2015 test set.
   own_test: []
+  # Leave out and count the rows of those files that cannot be used, rather than stop.
+  skip_bad_rows: false
   # Names under `files`: unlabelled text, one sentence a line, for the matrices and the autoencoder.
   corpus: []
   # While false, `dvc push` uploads nothing derived from your own sentences, corpus or parses.

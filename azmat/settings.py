@@ -22,6 +22,7 @@ class Data(Section):
     benchmarks: list[str] = ["all"]
     own_train: list[str] = []
     own_test: list[str] = []
+    skip_bad_rows: bool = False
     corpus: list[str] = []
     share_own: bool = False
 

@@ -63,4 +63,6 @@ def run(args: argparse.Namespace) -> None:
         workers=args.workers,
         progress=True,
     )
+    if args.skip_bad_rows or rated.attrs["skipped"]:
+        result["skipped"] = rated.attrs["skipped"]
     print(json.dumps(result, indent=2, allow_nan=False) if args.json else evaluation_text(result))

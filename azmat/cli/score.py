@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
     parser.add_argument(
         "--format",
-        choices=("csv", "tsv", "jsonl", "xlsx", "html"),
+        choices=("csv", "tsv", "jsonl", "xlsx", "parquet", "html"),
         help="of the output (default: by OUT's suffix, or csv); html is a page, with --explain",
     )
     parser.add_argument(
@@ -43,6 +43,7 @@ def run(args: argparse.Namespace) -> None:
     from azmat.progress import progress_bar
     from azmat.scoring.locate import find_model
     from azmat.scoring.references import mark
+    from azmat.tables.problems import tell
     from azmat.tables.writer import refuse_overwrite
 
     if args.file == "-" and sys.stdin.isatty():
@@ -63,8 +64,7 @@ def run(args: argparse.Namespace) -> None:
 
     with ExitStack() as stack:
         table = stack.enter_context(_open(args, is_list))
-        if table.layout.guess:
-            print(f"azmat: {table.layout.guess}", file=sys.stderr)
+        tell(table.layout.guess)
         model = model_from(args)
         if explain := args.explain or is_page or bool(ideas):
             model._explainer()  # One that cannot explain is refused before anything is written.

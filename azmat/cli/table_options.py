@@ -3,12 +3,13 @@
 import argparse
 
 from azmat.tables.columns import Columns
+from azmat.tables.problems import SKIP_FLAG
 
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
 
 
 def add_table_options(parser: argparse.ArgumentParser, ratings: bool = True) -> None:
-    """Without ``ratings``, leave out --rating and --domain."""
+    """Without ``ratings``, leave out --rating, --domain and --skip-bad-rows."""
     group = parser.add_argument_group(
         "reading the file",
         "Usually worked out from the file. A COLUMN is a name, or a position from 1.",
@@ -23,6 +24,9 @@ def add_table_options(parser: argparse.ArgumentParser, ratings: bool = True) -> 
             help="your rating of the pair, or a yes/no label; repeat it for several raters",
         )
         group.add_argument("--domain", metavar="COLUMN", help="the pair's domain or data set")
+        group.add_argument(
+            SKIP_FLAG, action="store_true", help="leave out and count the rows that cannot be used"
+        )
     group.add_argument(
         "--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns"
     )
@@ -47,6 +51,7 @@ def columns_from(args: argparse.Namespace) -> Columns:
         sheet=args.sheet,
         encoding=args.encoding,
         delimiter=args.delimiter,
+        skip_bad_rows=getattr(args, "skip_bad_rows", False),
         predictions=(predictions,) if isinstance(predictions, str) else tuple(predictions),
     )
 

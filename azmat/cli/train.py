@@ -85,11 +85,13 @@ def run(args: argparse.Namespace) -> None:
             seen = start._file.has_seen(texts)
         figures = rated_figures(texts, gold, systems, domains, seen, rated.attrs.get("raters"))
         figures |= {"folds": trained.folds, "unrated": rated.attrs["unrated"]}
+        figures["skipped"] = rated.attrs["skipped"]
         adaptation = _adaptation(figures["comparisons"][0]) if start else None
     if args.json:
         summary = {"model": str(args.output), "system": system, "pairs": len(gold)}
         summary |= {"scale": [gold.min(), gold.max()], "cross_validation": figures}
         summary |= {"from": args.start, "folds_by": args.folds_by, "adaptation": adaptation}
+        summary["skipped"] = rated.attrs["skipped"]
         print(json.dumps(summary, indent=2, allow_nan=False))
         return
     made = f"{printable(args.start)}, adapted to" if start else f"{system}, trained on"

@@ -9,7 +9,7 @@ from typing import Any
 
 from azmat.errors import AzmatError
 from azmat.identity import STAMP
-from azmat.text import normalise
+from azmat.text import normalise, sentence_problem
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -96,7 +96,13 @@ def _count_words(path: Path) -> Counter[str]:
     from azmat.tables.decoding import read_lines
 
     tokenizer = English().tokenizer
-    return Counter(token.text for line in read_lines(path) for token in tokenizer(normalise(line)))
+    runs = Counter(run for line in read_lines(path) for run in normalise(line).split())
+    tokens: Counter[str] = Counter()
+    for run, count in runs.items():
+        # What no sentence could hold would take the tokenizer minutes.
+        for token in () if sentence_problem(run) else tokenizer(run):
+            tokens[token.text] += count
+    return tokens
 
 
 def _common_english(words: int = 10_000) -> Counter[str]:

@@ -6,6 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from azmat.errors import AzmatError
+from azmat.tables.columns import Columns
+from azmat.tables.domains import one_spelling
 from azmat.tables.problems import Problems
 from azmat.tables.reader import read_rated
 
@@ -13,22 +15,26 @@ from azmat.tables.reader import read_rated
 LOWEST, HIGHEST = 0, 5
 
 
-def read_own(files: Mapping[str, Path], split: str) -> list[pd.DataFrame]:
+def read_own(
+    files: Mapping[str, Path], split: str, skip_bad_rows: bool = False
+) -> list[pd.DataFrame]:
     """A table for each named file. What is wrong with any is reported together."""
     tables, errors = [], []
     for name, path in files.items():
         try:
-            tables.append(_read_file(name, path, split))
+            tables.append(_read_file(name, path, split, Columns(skip_bad_rows=skip_bad_rows)))
         except AzmatError as error:
             errors.append(f"data.own_{split}: {error}")
     if errors:
         raise AzmatError("\n".join(errors))
-    return tables
+    named = [domain for table in tables for domain in table["domain"]]
+    usual = dict(zip(named, one_spelling(named, f"data.own_{split}"), strict=True))
+    return [table.assign(domain=table["domain"].map(usual)) for table in tables]
 
 
-def _read_file(name: str, path: Path, split: str) -> pd.DataFrame:
+def _read_file(name: str, path: Path, split: str, columns: Columns) -> pd.DataFrame:
     # An unrated test pair still gets a prediction.
-    rated = read_rated(path, keep_unrated=split == "test")
+    rated = read_rated(path, columns, split == "test", "`data.skip_bad_rows: true`")
     gold, outside = rated["gold"], Problems()
     cause = (
         f"the rating is outside {LOWEST}-{HIGHEST} (this file's run from {gold.min():g} to "

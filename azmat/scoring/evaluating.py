@@ -13,6 +13,7 @@ from azmat.scoring.evaluation import Figures, rated_figures
 from azmat.scoring.inputs import Pairs, text_pairs
 from azmat.scoring.locate import PathLike
 from azmat.scoring.model import Model, load
+from azmat.tables.domains import usual_spellings
 from azmat.tables.numbers import is_yes_or_no, parse_yes_or_no
 from azmat.text import pair_problem
 
@@ -65,6 +66,7 @@ def evaluate(
         if (known := it._file.has_seen(texts)) is not None:
             seen = known if seen is None else seen | known
     labels = [""] * len(texts) if domains is None else list(map(str, domains))
+    labels = list(map(usual_spellings(labels).__getitem__, labels))
     return rated_figures(texts, gold, systems, labels, seen, columns if len(columns) > 1 else None)
 
 

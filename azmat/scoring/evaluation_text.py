@@ -26,6 +26,8 @@ def evaluation_text(result: Figures) -> str:
         counts.append(f"{result['unrated']:,} left out for lack of a rating")
     if result["unscored"]:
         counts.append(f"{result['unscored']:,} left out for lack of a score")
+    if result.get("skipped"):
+        counts.append(f"{result['skipped']:,} skipped as bad rows")
     lines = ["; ".join(counts) + ".", "", *_tables(result)]
     overlap = result["seen_in_training"]
     if overlap and overlap["pairs"]:

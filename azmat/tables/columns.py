@@ -27,6 +27,7 @@ class Columns:
     # In a list: the sentences, and any columns of references for them.
     text: str | None = None
     references: tuple[str, ...] = ()
+    skip_bad_rows: bool = False  # and count them, where they would stop a command
 
 
 _STEMS = ("sentence", "sent", "s", "text", "t", "question", "q", "phrase", "word", "string", "")
@@ -44,14 +45,36 @@ SENTENCE_NAMES = (
     ("source", "target"),
     ("text", "textpair"),
     ("1string", "2string"),
+    ("anchor", "positive"),
 )
 _LISTED = ("sentence", "text", "response", "answer", "recall", "question", "reference", "idea")
 LIST_NAMES = frozenset(stem + ending for stem in _LISTED for ending in ("", "s"))
+# Beside a name of an earlier group, one of a later may well hold a system's scores.
+RATING_NAMES = (
+    {"gold", "gs", "goldscore", "goldrating", "goldlabel", "goldstandard"}
+    | {"rating", "ratings", "meanrating", "human", "humanscore", "humanrating"},
+    {"relatedness", "relatednessscore"},
+    {"score", "scores", "label", "labels", "sim", "similarity", "similarityscore"},
+)
+# Taken only if there is no other rating. MRPC's label is `Quality`.
+_VERDICTS = ("duplicate", "paraphrase", "similar", "match", "same", "equivalent", "related")
+LABEL_NAMES = {"quality", "class", "groundtruth", *_VERDICTS, *("is" + it for it in _VERDICTS)}
+RATER_NAME = re.compile(r"(rater|rating|judge|annotator|coder|marker|grader)(\d+|[a-f])")
+DOMAIN_NAMES = ("domain", "dataset", "subset", "genre")
+OTHER_NAMES = {"id", "idx", "index", "pairid", "note", "notes", "comment", "comments", "remarks"}
+KNOWN_NAMES = {*DOMAIN_NAMES, *OTHER_NAMES}.union(*RATING_NAMES)
+# As `name_key` spells them: columns that say whose row it is, or which; and columns of text.
+TAG_NAME = re.compile(
+    r"(student|pupil|participant|subject|respondent|candidate|user|author|speaker|worker|who|item"
+    r"|trial|group|condition|category|file|first|last|full|)(name|number|no|code|id|)(?<=.)"
+    r"|.*(email|timestamp|date|url)"
+)
+TEXT_NAME = re.compile("sent|text|word|term|phrase|string|title|quer|question|answer|response")
 
 
 def name_key(name: str) -> str:
     """`Sentence 1`, `sentence_1` and `SENTENCE1` are one name."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name[:500]).casefold())
 
 
 def named_sentences(header: Sequence[str]) -> list[tuple[str, str]]:
@@ -78,7 +101,7 @@ def find_column(header: Sequence[str], wanted: str, file: object) -> int:
     if found:
         return found[0]
     if not wanted.isdecimal():
-        hint = f"did you mean {quoted(nearest(wanted, header))}?"
+        hint = f"did you mean {quoted(nearest(wanted, (cell[:100] for cell in header)))}?"
         raise AzmatError(f"{file}: no column {quoted(wanted)}; {hint} It has {listing(header)}.")
     if not 1 <= int(wanted) <= len(header):
         raise AzmatError(f"{file}: no column {wanted}; it has {listing(header)}")
@@ -93,10 +116,11 @@ def listing(cells: Sequence[str]) -> str:
 def distinct_names(header: Sequence[str], taken: Sequence[str] = ()) -> list[str]:
     """Names fit to be keys: an empty or repeated one gains its position."""
     names: dict[str, None] = {}
+    own = set(header)
     for position, name in enumerate(header, 1):
         if not name or name in names or name in taken:
             name = f"{name}_{position}" if name else f"column{position}"
-            while name in header or name in names:
+            while name in own or name in names:
                 name += "_"
         names[name] = None
     return list(names)

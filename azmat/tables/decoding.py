@@ -6,7 +6,7 @@ import math
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -14,6 +14,7 @@ from typing import Any, BinaryIO
 from charset_normalizer import from_bytes
 
 from azmat.errors import AzmatError
+from azmat.limits import MAX_LINE, MB, check_unpacked
 
 # Of the readings that fit, the lowest is taken: a short file can look tidier as Chinese UTF-16.
 _RANKS = {"utf_8": 0, "utf_16": 0, "utf_32": 0, "cp1252": 1, "utf_16_le": 2, "utf_16_be": 2}
@@ -49,15 +50,60 @@ def open_bytes(path: Path | str) -> Iterator[tuple[bytes, BinaryIO]]:
             raise AzmatError(f"{path}: is a folder; name a file in it") from None
         stream = stack.enter_context(io.BufferedReader(raw))
         if stream.peek().startswith(b"\x1f\x8b"):
-            stream = stack.enter_context(io.BufferedReader(gzip.GzipFile(fileobj=stream)))
+            stream = stack.enter_context(_unpacked(stream, display_name(path)))
         with _reading(display_name(path)):
             head = stream.peek()
         yield head, stream
 
 
-def decode_lines(stream: BinaryIO, name: str, encoding: str | None) -> Iterator[str]:
+class _Watched(io.RawIOBase):
+    """A stream whose bytes are counted, and shown to ``watch``, before anything holds them."""
+
+    def __init__(self, stream: Any, watch: Callable[[bytes], None] = lambda _: None) -> None:
+        self._stream, self._watch, self.count = stream, watch, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        block = self._stream.read1(min(len(buffer), MB))
+        self.count += len(block)
+        self._watch(block)
+        buffer[: len(block)] = block
+        return len(block)
+
+
+def _unpacked(stream: BinaryIO, name: str) -> io.BufferedReader:
+    packed = _Watched(stream)
+    unpacked: _Watched = _Watched(
+        gzip.GzipFile(fileobj=io.BufferedReader(packed)),
+        lambda _: check_unpacked(name, unpacked.count, packed.count),
+    )
+    return io.BufferedReader(unpacked)
+
+
+def _short_lines(stream: BinaryIO, name: str) -> BinaryIO:
+    line, length = 1, 0
+
+    def watch(block: bytes) -> None:
+        nonlocal line, length
+        end = max(block.rfind(b"\n"), block.rfind(b"\r"))
+        line += block.count(b"\n")
+        length = length + len(block) if end < 0 else len(block) - end - 1
+        if length > MAX_LINE:
+            raise AzmatError(
+                f"{name}, line {line}: is over {MAX_LINE // MB} MB, which is the limit"
+            )
+
+    return io.BufferedReader(_Watched(stream, watch))
+
+
+def decode_lines(
+    stream: BinaryIO, name: str, encoding: str | None, any_length: bool = False
+) -> Iterator[str]:
     """Lines with their ends. They are streamed only if ``encoding`` is given."""
     guessed = False
+    stream = stream if any_length else _short_lines(stream, name)
     with _reading(name):
         if not encoding:
             data = stream.read()

@@ -8,7 +8,15 @@ from itertools import islice, tee
 from statistics import mode
 from typing import NamedTuple
 
-from azmat.tables.columns import Columns, matching, named_sentences
+from azmat.limits import MAX_COLUMNS
+from azmat.tables.columns import (
+    KNOWN_NAMES,
+    LIST_NAMES,
+    Columns,
+    matching,
+    name_key,
+    named_sentences,
+)
 from azmat.tables.records import Record
 
 # On equal evidence the earlier wins: sentences and decimals are full of commas.
@@ -25,11 +33,14 @@ class Split(NamedTuple):
 
 
 def split_line(text: str, delimiter: str) -> Split:
-    """Unquote the properly quoted cells, and keep any other quote as it was typed."""
+    """Unquote the properly quoted cells, and keep any other quote as it was typed.
+
+    Splitting stops one cell beyond the limit, for which the table then refuses the row.
+    """
     if '"' not in text:
-        return Split(text.split(delimiter))
+        return Split(text.split(delimiter, MAX_COLUMNS))
     cells, stray, unclosed, start = [], False, False, 0
-    while start <= len(text):
+    while start <= len(text) and len(cells) <= MAX_COLUMNS:
         cell = _QUOTED.match(text, start)
         if cell and cell[2] and text[cell.end() : cell.end() + 1] in ("", delimiter):
             cells.append(cell[1].replace('""', '"'))
@@ -50,6 +61,7 @@ def guess_delimiter(head: Sequence[str], columns: Columns) -> str:
     def evidence(delimiter: str) -> tuple[bool, bool, float]:
         splits = [split_line(line, delimiter) for line in lines]
         named = any(_names_sentences(split.cells, columns) for split in splits[:30])
+        named = named or any(_is_usual_header(split.cells) for split in splits[:1])
         tabbed = delimiter == "\t" and 2 * sum("\t" in line for line in lines) > len(lines)
         widths = Counter(len(split.cells) for split in splits if len(split.cells) > 1)
         strays = sum(split.stray for split in splits if len(split.cells) > 1)
@@ -63,6 +75,12 @@ def _names_sentences(cells: list[str], columns: Columns) -> bool:
     if given:
         return len(cells) > 1 and all(matching(cells, name) for name in given)
     return bool(named_sentences(cells))
+
+
+def _is_usual_header(cells: list[str]) -> bool:
+    """Such as SemRel's, whose commas separate the cells although most rows hold a tab too."""
+    keys = {name_key(cell) for cell in cells}
+    return len(keys & (KNOWN_NAMES | LIST_NAMES)) > 1 and not any("\t" in cell for cell in cells)
 
 
 class Dialect:
@@ -86,7 +104,7 @@ class Dialect:
     def cells(self, line: str) -> list[str]:
         """A row that is known to take one line."""
         text = line.rstrip("\r\n")
-        literal = text.split(self.delimiter)
+        literal = text.split(self.delimiter, MAX_COLUMNS)
         if not self._quoting or '"' not in text:
             return literal
         split = split_line(text, self.delimiter)
@@ -119,14 +137,16 @@ class Dialect:
         """If a line leaves a quote open, the following lines up to the one that closes it."""
         if not self._split(first).unclosed:
             return []
-        taken = []
+        taken, open_cells = [], 1
         for _, line in islice(following, _MAX_LINES_IN_CELL):
             taken.append(line)
             if _INSIDE.fullmatch(line):
                 continue
-            opens_another = line.count('"') > 1 and self._split(first, *taken).unclosed
+            opens_another = line.count('"') > 1 and self._split('"', line).unclosed
             if not opens_another:
                 return taken
+            if (open_cells := open_cells + 1) > max(self._width, 10):
+                break  # or each line of a file of such lines would read far ahead
         return []
 
     def _split(self, *lines: str) -> Split:

@@ -1,24 +1,26 @@
 """Tell a file's format from its content, and open it as a table."""
 
 import re
+import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import BinaryIO
 
 from azmat.errors import AzmatError
-from azmat.tables.columns import LIST_NAMES, Columns, name_key, named_sentences
+from azmat.tables.columns import LIST_NAMES, OTHER_NAMES, Columns, name_key, named_sentences
 from azmat.tables.decoding import decode_lines, display_name, open_bytes
 from azmat.tables.delimited import Dialect, guess_delimiter
-from azmat.tables.json_rows import is_json, json_table
-from azmat.tables.layout import OTHER_NAMES
+from azmat.tables.json_rows import is_array, is_json, json_table
 from azmat.tables.partner import domain_in_name, gold_partner, with_gold
 from azmat.tables.records import HEAD_ROWS, Record, Table
 
 _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
-    b"PAR1\x15": "a Parquet file",
+    b"ARROW1\0": "an Arrow file",
     b"%PDF-": "a PDF file",
     b"{\\rtf": "a rich text file",
 }
@@ -34,13 +36,21 @@ def open_tables(
     if start.startswith(b"PK\x03\x04"):
         from azmat.tables.workbook import sheet_tables
 
-        return sheet_tables(name, stream, columns.sheet, stack)
+        return sheet_tables(name, _seekable(stream, stack), columns.sheet, stack)
     for magic, kind in _UNREADABLE.items():
         if start.startswith(magic):
-            raise AzmatError(f"{name}: is {kind}. Save it as xlsx, CSV, TSV or JSON Lines.")
+            raise AzmatError(
+                f"{name}: is {kind}. Save it as xlsx, CSV, TSV, JSON Lines or Parquet."
+            )
     if columns.sheet is not None:
         raise AzmatError(f"{name}: has no sheets, since it is not an xlsx file")
-    lines = _without_fence(decode_lines(stream, name, columns.encoding))
+    if start.startswith(b"PAR1\x15"):
+        from azmat.tables.parquet import parquet_table
+
+        return {"": parquet_table(name, _seekable(stream, stack))}
+    # A script writes a whole JSON array on one line.
+    any_length = is_array([start.decode("utf-8-sig", "replace")])
+    lines = _without_fence(decode_lines(stream, name, columns.encoding, any_length))
     head = list(islice(lines, HEAD_ROWS))
     if is_json(head):
         return {"": json_table(name, head, chain(head, lines), stack)}
@@ -69,6 +79,13 @@ def open_tables(
     return {"": Table(name, records, delimiter, header if known else None)}
 
 
+def _seekable(stream: BinaryIO, stack: ExitStack) -> BinaryIO:
+    """Zip and Parquet files are read from their end, which a pipe does not allow."""
+    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    shutil.copyfileobj(stream, copy)
+    return copy
+
+
 def _separates(delimiter: str, head: list[str]) -> bool:
     found = [delimiter in line for line in head if line.strip()]
     return any(found[:1]) or 2 * sum(found) > len(found)
@@ -82,7 +99,7 @@ def _is_plain_text(path: Path, head: list[str], columns: Columns) -> bool:
     if path.suffix.lower() in (".csv", ".tsv") or 2 * sum("\t" in it for it in lines) > len(lines):
         return False
     # A table that is piped in has no name to go by, but it has a header.
-    names = re.split("[,;]", lines[0]) if lines else []
+    names = re.split("[,;]", lines[0], maxsplit=HEAD_ROWS) if lines else []
     is_header = len(names) > 1 and all(len(it.split()) < 3 for it in names)
     return not (is_header and any(name_key(it) in LIST_NAMES | OTHER_NAMES for it in names))
 

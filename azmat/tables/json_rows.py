@@ -6,19 +6,23 @@ import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from itertools import count
 from typing import Any
 
 from azmat.errors import AzmatError
+from azmat.limits import MAX_COLUMNS, MAX_LINE, MB, TOO_DEEP, check_depth, parse_json
 from azmat.tables.problems import quoted
-from azmat.tables.records import Record, Table, Typed
+from azmat.tables.records import Record, Table, Typed, check_width
 
 _LINES = re.compile(r'\s*(\{\s*"[^"]*"\s*:|\[\s*("[^"]*"|[-\d.]+)\s*,.*\]\s*$)')
 _ARRAY = re.compile(r"\s*\[\s*[{\[]\s*[\"\d-]")
+_SPACE, _AFTER_ITEM = re.compile(r"\s*"), re.compile(r"\s*+(?:(,)|\]\s*+\Z)")
+_NULL = Typed.of("", None)
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def is_json(head: Sequence[str]) -> bool:
-    return _is_array(head) or any(_LINES.match(line) for line in _content(head)[:2])
+    return is_array(head) or any(_LINES.match(line) for line in _content(head)[:2])
 
 
 def json_table(name: str, head: Sequence[str], lines: Iterable[str], stack: ExitStack) -> Table:
@@ -26,9 +30,10 @@ def json_table(name: str, head: Sequence[str], lines: Iterable[str], stack: Exit
     spool = stack.enter_context(tempfile.TemporaryFile("w+", encoding="ascii"))  # noqa: SIM115
     keys: dict[str, None] = {}
     uncommented = ("\n" if line.startswith("//") else line for line in lines)
-    for row in _array(name, uncommented) if _is_array(head) else _lines(uncommented):
+    for row in _array(name, uncommented) if is_array(head) else _lines(uncommented):
         if isinstance(row[1], dict):
             keys.update(dict.fromkeys(row[1]))
+            check_width(f"{name}, line {row[0]}", len(keys))
         spool.write(json.dumps(row) + "\n")
     spool.seek(0)
     header = list(keys)
@@ -40,7 +45,7 @@ def _content(head: Sequence[str]) -> list[str]:
     return [line for line in head if line.strip() and not line.startswith("//")]
 
 
-def _is_array(head: Sequence[str]) -> bool:
+def is_array(head: Sequence[str]) -> bool:
     return _ARRAY.match("".join(_content(head)[:3])) is not None
 
 
@@ -48,18 +53,31 @@ def _lines(lines: Iterable[str]) -> Iterator[tuple[int, Any, str]]:
     for number, line in enumerate(lines, 1):
         if text := line.strip():
             try:
-                yield number, json.loads(text, object_pairs_hook=_object), ""
-            except (ValueError, RecursionError) as error:
+                yield number, parse_json(text, object_pairs_hook=_object), ""
+            except ValueError as error:
                 yield number, [text], f"not valid JSON ({getattr(error, 'msg', error)})"
 
 
 def _array(name: str, lines: Iterable[str]) -> Iterator[tuple[int, Any, str]]:
-    """Items are numbered from 1, in place of lines."""
-    try:
-        items = json.loads("".join(lines), object_pairs_hook=_object)
-    except (ValueError, RecursionError) as error:
-        raise AzmatError(f"{name}: not valid JSON ({error})") from None
-    return ((number, item, "") for number, item in enumerate(items, 1))
+    """Items are numbered from 1, in place of lines, and are held to a line's limit."""
+    text, decoder = "".join(lines), json.JSONDecoder(object_pairs_hook=_object)
+    at, start, window = text.index("[") + 1, 0, text[: 2 * MAX_LINE]
+    for number in count(1):
+        at = _SPACE.match(text, at).end()  # type: ignore[union-attr]
+        if at - start > MAX_LINE:
+            start, window = at, text[at : at + 2 * MAX_LINE]
+        try:
+            item, end = decoder.raw_decode(window, at - start)
+            check_depth(item)
+            if not (after := _AFTER_ITEM.match(text, start + end)):
+                raise ValueError("a comma, or a last bracket, should follow it")
+        except (ValueError, RecursionError) as error:
+            cause = TOO_DEEP if isinstance(error, RecursionError) else getattr(error, "msg", error)
+            limit = f", or over the limit of {MAX_LINE // MB} MB" * (len(text) - at > MAX_LINE)
+            raise AzmatError(f"{name}, item {number}: not valid JSON ({cause}){limit}") from None
+        yield number, item, ""
+        if (at := after.end()) == len(text) and not after[1]:
+            return
 
 
 def _object(items: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -75,19 +93,19 @@ def _record(header: list[str], line: int, item: Any, problem: str) -> Record:
     if isinstance(item, dict):
         values = [item.get(key) for key in header]
     elif problem or (isinstance(item, list) and not header):
-        values = item
+        values = item[: MAX_COLUMNS + 1]  # enough for the table to refuse it
     else:
         values, problem = [item], "not a JSON object"
-    return Record(line, [_cell(value) for value in values], problem)
+    return Record(line, [typed_cell(value) for value in values], problem)
 
 
-def _cell(value: Any) -> str:
+def typed_cell(value: Any) -> str:
     if isinstance(value, str):
         return _whole(value)
     # pandas writes NaN for a missing value.
     if value is None or (isinstance(value, float) and math.isnan(value)):
-        return Typed.of("", None)
-    return Typed.of(_whole(json.dumps(value, ensure_ascii=False)), value)
+        return _NULL
+    return Typed.of(_whole(json.dumps(value, ensure_ascii=False, default=str)), value)
 
 
 def _whole(text: str) -> str:

@@ -9,29 +9,30 @@ from pathlib import Path
 from azmat.errors import AzmatError
 from azmat.tables.columns import (
     LIST_NAMES,
+    OTHER_NAMES,
     Columns,
     find_column,
     listing,
     matching,
     name_key,
 )
-from azmat.tables.decoding import display_name
-from azmat.tables.formats import open_tables
-from azmat.tables.layout import (
-    OTHER_NAMES,
-    Layout,
+from azmat.tables.contents import (
     column_of,
     is_codes,
+    is_ids,
     is_label,
+    is_names,
     is_numeric,
     is_prose,
-    title_rows,
-    usual_width,
 )
+from azmat.tables.decoding import display_name
+from azmat.tables.formats import open_tables
+from azmat.tables.header import title_rows
+from azmat.tables.layout import Layout
 from azmat.tables.numbers import is_number
-from azmat.tables.problems import Problems, quoted
+from azmat.tables.problems import Problems, quoted, tell
 from azmat.tables.reader import PairFile, Row, not_a_sentence
-from azmat.tables.records import Record, Table
+from azmat.tables.records import Record, Table, usual_width
 from azmat.text import normalise, sentence_problem
 
 
@@ -48,6 +49,9 @@ class ListLayout(Layout):
 
 class ListFile(PairFile):
     """A row's sentence is its ``a``."""
+
+    def given(self, row: Row) -> list[str]:
+        return [self._unprotected(str(row.cells[column])) for column in self.layout.texts]
 
     def _row(self, record: Record) -> Row:
         # In a file of one column, commas separate nothing, unless every line ends in one.
@@ -74,6 +78,7 @@ def read_list(path: Path | str, columns: Columns | None = None) -> list[str]:
     """The sentences as they were typed. Bad rows raise together."""
     problems, texts = Problems(), []
     with open_list(path, columns) as source:
+        tell(source.layout.guess)
         for row in source:
             texts.append(source.given(row)[-1])
             if row.problem:
@@ -194,5 +199,5 @@ def _by_content(header: Sequence[str], free: Sequence[int], body: Sequence[Recor
     if len(header) == 1:
         return list(free)
     columns = {at: column_of(body, at) for at in free if name_key(header[at]) not in OTHER_NAMES}
-    texts = [at for at, it in columns.items() if it and not is_numeric(it) and not is_codes(it)]
-    return [at for at in texts if is_prose(columns[at])] or texts
+    texts = [at for at, it in columns.items() if it and not is_numeric(it) and not is_ids(it)]
+    return [at for at in texts if is_prose(columns[at]) and not is_names(columns[at])] or texts

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from azmat.tables.problems import Problems, quoted
 
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
+_NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*+|[.,]\d++)([eE][+-]?\d+)?", re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 # How R, pandas, databases and spreadsheets write "no value". Never applied to sentences or ids.
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"})
@@ -71,16 +71,25 @@ def parse_number(text: str, decimal_comma: bool = False) -> float:
 
 
 def parse_numbers(
-    cells: Iterable[str], lines: Iterable[int], file: object, column: str
+    cells: Iterable[str],
+    lines: Iterable[int],
+    file: object,
+    column: str,
+    problems: Problems | None = None,
 ) -> list[float]:
-    """A whole column, with NaN for blanks. Every bad cell is reported in one AzmatError."""
+    """A whole column, with NaN for blanks. Every bad cell is reported in one AzmatError.
+
+    Given ``problems``, the bad cells are added to these instead, and are NaN.
+    """
     cells = list(cells)
     decimal_comma = shows_decimal_comma(cells)
-    values, problems = [], Problems()
+    values, found = [], problems or Problems()
     for cell, line in zip(cells, lines, strict=True):
         try:
             values.append(parse_number(cell, decimal_comma))
         except ValueError as error:
-            problems.add(file, line, f"{quoted(cell)} in column {quoted(column)} {error}")
-    problems.check()
+            values.append(math.nan)
+            found.add(file, line, f"{quoted(cell)} in column {quoted(column)} {error}")
+    if problems is None:
+        found.check()
     return values

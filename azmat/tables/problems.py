@@ -1,7 +1,11 @@
 """Bad rows, gathered so that one run reports them all."""
 
-from azmat.errors import AzmatError
+import sys
 
+from azmat.errors import AzmatError
+from azmat.markup import printable
+
+SKIP_FLAG = "--skip-bad-rows"
 _CAUSES_SHOWN = 50
 _RUNS_SHOWN = 200
 
@@ -13,10 +17,24 @@ class Problems:
     def add(self, file: object, line: int, cause: str) -> None:
         self._lines.setdefault((str(file), cause), []).append(line)
 
-    def check(self) -> None:
+    @property
+    def rows(self) -> int:
+        return len({(file, line) for (file, _), lines in self._lines.items() for line in lines})
+
+    def check(self, advice: str = "") -> None:
         """Raise if there are any: one line per cause, with the rows that share it."""
-        if not self._lines:
-            return
+        if self._lines:
+            heading = [f"{self.rows} rows cannot be used:"] if self.rows > 1 else []
+            raise AzmatError("\n  ".join([*heading, *self._causes(), *filter(None, [advice])]))
+
+    def settle(self, skip: bool, way: str = SKIP_FLAG) -> None:
+        """Say which rows are skipped, or else raise, naming the ``way`` to skip them."""
+        if not skip:
+            self.check(f"To leave out and count such rows, use {way}.")
+        elif self._lines:
+            tell(f"skipped {self.rows:,} bad row{'s' * (self.rows > 1)}:", *self._causes())
+
+    def _causes(self) -> list[str]:
         found = list(self._lines.items())
         message = [
             f"{file}, {_name(lines)}: {cause}" for (file, cause), lines in found[:_CAUSES_SHOWN]
@@ -24,10 +42,13 @@ class Problems:
         rest: dict[str, set[int]] = {}
         for (file, _), lines in found[_CAUSES_SHOWN:]:
             rest.setdefault(file, set()).update(lines)
-        message += [f"{file}: also {_name(sorted(lines))}" for file, lines in rest.items()]
-        rows = len({(file, line) for (file, _), lines in found for line in lines})
-        heading = [f"{rows} rows cannot be used:"] if rows > 1 else []
-        raise AzmatError("\n  ".join(heading + message))
+        return message + [f"{file}: also {_name(sorted(lines))}" for file, lines in rest.items()]
+
+
+def tell(*lines: str) -> None:
+    """Say on standard error what was guessed or left out, if anything."""
+    if any(lines):
+        print("azmat: " + "\n  ".join(map(printable, lines)), file=sys.stderr)
 
 
 def quoted(text: str) -> str:

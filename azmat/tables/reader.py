@@ -1,4 +1,4 @@
-"""The one reader of users' files of sentence pairs. It drops no row."""
+"""The one reader of users' files of sentence pairs. It drops no row without saying so."""
 
 import math
 import re
@@ -12,10 +12,13 @@ from typing import TYPE_CHECKING
 
 from azmat.errors import AzmatError
 from azmat.tables.columns import Columns, distinct_names, find_column, named_sentences
+from azmat.tables.contents import column_of
 from azmat.tables.decoding import display_name
+from azmat.tables.domains import one_spelling
 from azmat.tables.formats import open_tables
 from azmat.tables.formulas import unprotect
-from azmat.tables.layout import Layout, column_of, find_layout, usual_width
+from azmat.tables.joined import parts_of
+from azmat.tables.layout import Layout, find_layout
 from azmat.tables.numbers import (
     is_number,
     is_yes_or_no,
@@ -25,8 +28,8 @@ from azmat.tables.numbers import (
     shows_decimal_comma,
 )
 from azmat.tables.partner import domain_in_name
-from azmat.tables.problems import Problems, quoted
-from azmat.tables.records import Record, Table, Typed
+from azmat.tables.problems import SKIP_FLAG, Problems, quoted, tell
+from azmat.tables.records import Record, Table, Typed, usual_width
 from azmat.text import normalise, pair_problem
 
 if TYPE_CHECKING:
@@ -34,6 +37,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FIELDS = ("line", "a", "b", "gold", "domain")
+# Quora's 404,290 pairs have two empty questions. So few need no flag.
+_RARE = 1 / 10_000
+# A wide header over short rows, or a new JSON key on each line, makes many cells of few bytes.
+_MAX_EMPTY_CELLS, _SPARSEST = 10_000_000, 50
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!|SPILL!|ERROR!)")
 
 
@@ -69,11 +76,30 @@ class PairFile:
         }
 
     def __iter__(self) -> Iterator[Row]:
-        return map(self._row, islice(self._table.records, self.layout.skip, None))
+        cells = empty = 0
+        for record in islice(self._table.records, self.layout.skip, None):
+            row = self._row(record)
+            cells, empty = cells + len(row.cells), empty + row.cells.count("")
+            if empty > max(_MAX_EMPTY_CELLS, _SPARSEST * (cells - empty)):
+                raise AzmatError(
+                    f"{self.name}, line {row.line}: its {len(self.header):,} columns are nearly "
+                    f"all empty, and the limit is {_MAX_EMPTY_CELLS:,} such cells. Remove some."
+                )
+            yield row
 
     def given(self, row: Row) -> list[str]:
         """The row's sentences as they were typed."""
-        return [self._unprotected(str(row.cells[column])) for column in self.layout.texts]
+        return [str(text) for text in self._sentences(row.cells)[0]]
+
+    def _sentences(self, cells: list[str]) -> tuple[list[str], str]:
+        """Two texts, and a problem if one cell should hold both and does not."""
+        first, second = (self._unprotected(cells[at]) for at in self.layout.texts)
+        if self.layout.first != self.layout.second:
+            return [first, second], ""
+        if len(parts := parts_of(first)) == 2:
+            return parts, ""
+        column = quoted(self.header[self.layout.first])
+        return [first, ""], f"the cell in column {column} does not split into two sentences"
 
     def _unprotected(self, cell: str) -> str:
         return unprotect(cell) if self._protected else cell
@@ -81,8 +107,9 @@ class PairFile:
     def _row(self, record: Record) -> Row:
         layout = self.layout
         cells, problem = self._fit(record)
-        texts = cells[layout.first], cells[layout.second]
-        a, b = (normalise(self._unprotected(text)) for text in texts)
+        texts, unsplit = self._sentences(cells)
+        a, b = map(normalise, texts)
+        problem = problem or unsplit
         ratings, domain = dict.fromkeys(self._readers, math.nan), self._domain
         if not problem:
             problems = [pair_problem(a, b), *map(not_a_sentence, texts)]
@@ -177,7 +204,10 @@ def _choose_sheet(name: str, tables: dict[str, Table], columns: Columns) -> Tabl
 
 
 def read_rated(
-    path: Path | str, columns: Columns | None = None, keep_unrated: bool = False
+    path: Path | str,
+    columns: Columns | None = None,
+    keep_unrated: bool = False,
+    skip_with: str = SKIP_FLAG,
 ) -> "pd.DataFrame":
     """Columns line, a, b, gold and domain, then the file's own as text. Bad rows raise together.
 
@@ -185,26 +215,34 @@ def read_rated(
     them. An own column whose name is taken gains its position: use :func:`number_column`.
     ``keep_unrated`` also keeps, with a and b empty, the rows that ``azmat score`` left unscored.
     If the file has several raters, ``attrs["raters"]`` has each one's ratings, by name.
+    ``attrs["skipped"]`` counts bad rows that were left out; the error names ``skip_with`` for that.
     """
     import pandas as pd
 
-    problems, rows, ratings, unrated = Problems(), [], [], 0
+    problems, rows, ratings, unrated, only_empty = Problems(), [], [], 0, True
+    skip = bool(columns and columns.skip_bad_rows)
     with open_pairs(path, columns, need_gold=True) as source:
+        tell(source.layout.guess)
         for row in source:
             if keep_unrated and _already_noted(row, source.header):
                 row = replace(row, a="", b="", problem="")
             if row.problem:
                 problems.add(source.name, row.line, row.problem)
+                only_empty &= all(
+                    it.endswith("sentence is empty") for it in row.problem.split("; ")
+                )
                 continue
             unrated += math.isnan(row.gold)
             if keep_unrated or not math.isnan(row.gold):
                 rows.append((row.line, row.a, row.b, row.gold, row.domain, *map(str, row.cells)))
                 ratings.append(row.ratings)
-    problems.check()
+    problems.settle(skip or (only_empty and problems.rows <= _RARE * len(rows)), skip_with)
     if len(rows) == (unrated if keep_unrated else 0):
         raise AzmatError(f"{source.name}: has no rated pairs")
     frame = pd.DataFrame(rows, columns=[*_FIELDS, *distinct_names(source.header, _FIELDS)])
     frame.attrs = {"file": source.name, "header": source.header, "unrated": unrated}
+    frame.attrs |= {"skipped": problems.rows, "skips": skip}
+    frame["domain"] = one_spelling(frame["domain"].tolist(), source.name)
     if raters := source.layout.raters:
         names = distinct_names(source.header)
         frame.attrs["raters"] = {names[at]: its for at, *its in zip(raters, *ratings, strict=True)}
@@ -221,7 +259,10 @@ def number_column(rated: "pd.DataFrame", column: str) -> "np.ndarray":
     import numpy as np
 
     name, cells = own_column(rated, column)
-    return np.array(parse_numbers(cells, rated["line"], rated.attrs["file"], name))
+    problems = Problems()
+    numbers = parse_numbers(cells, rated["line"], rated.attrs["file"], name, problems)
+    problems.settle(rated.attrs["skips"])
+    return np.array(numbers)
 
 
 def own_column(rated: "pd.DataFrame", column: str) -> tuple[str, list[str]]:

@@ -1,9 +1,14 @@
 """What every file format is read into, before any column has a meaning."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import NamedTuple, Self
+from statistics import mode
+from typing import Any, NamedTuple, Self
+
+from azmat.errors import AzmatError
+from azmat.limits import MAX_COLUMNS, MB, check_unpacked
 
 # A file's shape is worked out from this many rows; the rest are only streamed.
 HEAD_ROWS = 200
@@ -19,6 +24,18 @@ class Typed(str):
         cell = cls(text)
         cell.value = value
         return cell
+
+
+Cell = str | float | None
+
+
+def value_of(cell: Cell) -> Any:
+    """What a format that has types should hold."""
+    if isinstance(cell, str):
+        return cell.value if isinstance(cell, Typed) else cell
+    if cell is None or isinstance(cell, int):
+        return cell
+    return float(cell) if math.isfinite(cell) else None
 
 
 class Record(NamedTuple):
@@ -41,6 +58,31 @@ class Table:
     has_cells: bool = True  # False for a text file of one sentence a line
 
     def __post_init__(self) -> None:
-        rest = iter(self.records)
+        check_width(self.name, len(self.header or ()))
+        rest = map(self._checked, self.records)
         self.head = list(islice(rest, HEAD_ROWS))
         self.records = chain(self.head, rest)
+
+    def _checked(self, record: Record) -> Record:
+        if len(record.cells) > MAX_COLUMNS:
+            check_width(f"{self.name}, line {record.line}", len(record.cells))
+        return record
+
+
+def check_width(place: str, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise AzmatError(f"{place}: has over {MAX_COLUMNS:,} columns, which is the limit")
+
+
+def in_proportion(name: str, records: Iterable[Record], packed: int) -> Iterator[Record]:
+    """For a format that stores a text once, however many cells repeat it."""
+    characters = 0
+    for record in records:
+        characters += sum(map(len, record.cells))
+        check_unpacked(name, characters, packed, allowed=500 * MB)
+        yield record
+
+
+def usual_width(records: Sequence[Record]) -> int:
+    """The commonest number of cells, among the rows that have several."""
+    return mode([len(record.cells) for record in records if len(record.cells) > 1] or [1])

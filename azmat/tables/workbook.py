@@ -1,30 +1,46 @@
 """The sheets of an xlsx workbook, as rows of text."""
 
 import datetime
+import io
 import re
-import shutil
 import tempfile
 import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from typing import Any, BinaryIO
+from itertools import pairwise
+from typing import IO, Any, BinaryIO
 
 import openpyxl
+from openpyxl.cell.read_only import ReadOnlyCell
 
 from azmat.errors import AzmatError
+from azmat.limits import MAX_LINE, MB, check_unpacked
 from azmat.tables.columns import listing, matching
-from azmat.tables.records import Record, Table, Typed
+from azmat.tables.records import Record, Table, Typed, in_proportion
 
-# How the format spells a control character.
-_ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f])_")
+SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
+# A wider run of empty columns lies between the table and some stray note.
+_WIDEST_GAP = 100
+# How the format spells a control character, and an underscore that would be taken for such.
+_ESCAPE = re.compile(r"_x((?i:00[01][0-9A-F]|005F|FFF[EF]))_")
+_STRICT, _USUAL = b'="http://purl.oclc.org/ooxml/', b'="http://schemas.openxmlformats.org/'
+_FOR_OPENPYXL = {
+    # Strict Open XML has namespaces of its own, in which openpyxl finds nothing.
+    _STRICT + b"spreadsheetml/main": _USUAL + b"spreadsheetml/2006/main",
+    _STRICT + b"officeDocument/relationships": _USUAL + b"officeDocument/2006/relationships",
+    # In capitals openpyxl would undo this escape, and what it guards would be unescaped here.
+    b"_x005F_": b"_x005f_",
+}
 _PADDED = re.compile("00+")
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     EOFError,
     LookupError,
+    OSError,
+    OverflowError,
     RuntimeError,  # an unknown compression method, or a password
     SyntaxError,
     TypeError,
@@ -36,12 +52,15 @@ def sheet_tables(
     name: str, stream: BinaryIO, wanted: str | None, stack: ExitStack
 ) -> dict[str, Table]:
     """The sheet that is ``wanted``, by name or position, or else every visible one."""
-    # A zip file is read from its end, which a pipe does not allow.
     copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-    shutil.copyfileobj(stream, copy)
+    size = stream.seek(0, io.SEEK_END)
     with _reading(name):
-        if "xl/workbook.xml" not in zipfile.ZipFile(copy).namelist():
-            raise AzmatError(f"{name}: a zip file, but not a workbook. Save it as xlsx or CSV.")
+        with zipfile.ZipFile(stream) as archive:
+            if "xl/workbook.xml" not in archive.namelist():
+                raise AzmatError(f"{name}: a zip file, but not a workbook. Save it as xlsx or CSV.")
+            # Parsed XML takes many times its size, so less is allowed than in other formats.
+            check_unpacked(name, sum(it.file_size for it in archive.infolist()), size, 20 * MB)
+            _repack(name, archive, copy)
         values, formulas = (
             stack.enter_context(closing(openpyxl.load_workbook(copy, read_only=True, data_only=d)))
             for d in (True, False)
@@ -56,29 +75,80 @@ def sheet_tables(
     else:
         raise AzmatError(f"{name}: no sheet {wanted!r}; it has {listing(titles)}")
     places = {t: f"{name}, sheet {t!r}" if len(values.worksheets) > 1 else name for t in titles}
-    return {t: Table(place, _records(place, values[t], formulas[t])) for t, place in places.items()}
+    return {
+        t: Table(place, in_proportion(place, _records(place, values[t], formulas[t]), size))
+        for t, place in places.items()
+    }
+
+
+def _repack(name: str, archive: zipfile.ZipFile, copy: IO[bytes]) -> None:
+    with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as repacked:
+        for member in dict.fromkeys(archive.namelist()):
+            is_xml = member.endswith((".xml", ".rels"))
+            with (
+                archive.open(member) as source,
+                repacked.open(member, "w", force_zip64=True) as out,
+            ):
+                out.writelines(_xml(name, source) if is_xml else source)
+
+
+def _xml(name: str, source: IO[bytes]) -> Iterator[bytes]:
+    """In blocks that end before a tag, so that nothing to be replaced is cut in two."""
+    rest = b""
+    while block := source.read(MB):
+        whole, tag, last = (rest + block).rpartition(b"<")
+        if len(rest := tag + last) > MAX_LINE:
+            raise AzmatError(f"{name}: has a cell of over {MAX_LINE // MB} MB, which is the limit")
+        yield _replaced(whole)
+    yield _replaced(rest)
+
+
+def _replaced(xml: bytes) -> bytes:
+    for old, new in _FOR_OPENPYXL.items():
+        xml = xml.replace(old, new)
+    return xml
 
 
 def _records(name: str, values: Any, formulas: Any) -> Iterator[Record]:
-    # The size that a sheet declares is often wrong, so measure it.
-    values.reset_dimensions()
-    formulas.reset_dimensions()
-    width, has_formulas = 0, False
-    with _reading(name):
-        for row in formulas.iter_rows():
-            width = max([width, *(cell.column for cell in row if cell.value is not None)])
-            has_formulas = has_formulas or any(cell.data_type == "f" for cell in row)
-    rows = values.iter_rows(max_col=width)
-    typed = formulas.iter_rows(max_col=width) if has_formulas else None
-    line = 0
-    while width:
-        line += 1
+    used, has_formulas = {0}, False
+    for _, row in _rows(name, formulas):
+        used.update(cell.column for cell in row if cell.value is not None)
+        has_formulas = has_formulas or any(cell.data_type == "f" for cell in row)
+    # Empty columns keep their places, so that a position is the one that the user sees.
+    kept = (
+        range(before + 1 if column - before <= _WIDEST_GAP else column, column + 1)
+        for before, column in pairwise(sorted(used))
+    )
+    places = {column: at for at, column in enumerate(it for run in kept for it in run)}
+    typed = _rows(name, formulas) if has_formulas else None
+    for line, row in _rows(name, values):
+        cells, as_typed = [""] * len(places), next(typed)[1] if typed else row
         with _reading(name):
-            if (row := next(rows, None)) is None:
-                return
-            cells = [_cell(*both) for both in zip(row, next(typed) if typed else row, strict=True)]
-        if (record := Record(line, cells)).filled:
-            yield record
+            texts = {
+                places[cell.column]: _cell(cell, raw)
+                for cell, raw in zip(row, as_typed, strict=True)
+                if raw.value is not None
+            }
+        if any(map(str.strip, texts.values())):
+            for at, text in texts.items():
+                cells[at] = text
+            yield Record(line, cells)
+
+
+def _rows(name: str, sheet: Any) -> Iterator[tuple[int, Any]]:
+    """The rows that the file holds, with only the cells that it holds."""
+    sheet.reset_dimensions()  # The size that a sheet declares is often wrong.
+    # openpyxl would pad each row out to its last cell, even an empty one in column XFD.
+    sheet._get_row = lambda cells, *_: [ReadOnlyCell(sheet, **cell) for cell in cells]
+    numbered = enumerate(sheet.iter_rows(), 1)
+    while True:
+        with _reading(name):
+            line, row = next((it for it in numbered if it[1] or it[0] > SHEET_ROWS), (0, None))
+        if line > SHEET_ROWS:
+            raise AzmatError(f"{name}: goes beyond row {SHEET_ROWS:,}, the last of an xlsx sheet")
+        if not row:
+            return
+        yield line, row
 
 
 def _cell(cell: Any, typed: Any) -> str:

@@ -1,7 +1,6 @@
-"""Write a user's rows back, with new columns, as CSV, TSV, JSON Lines or xlsx."""
+"""Write a user's rows back, with new columns, as CSV, TSV, JSON Lines, xlsx or Parquet."""
 
 import json
-import math
 import os
 import re
 import stat
@@ -18,15 +17,12 @@ from azmat.tables.columns import distinct_names
 from azmat.tables.formulas import protect
 from azmat.tables.partner import gold_partner
 from azmat.tables.reader import PairFile
-from azmat.tables.records import Typed
+from azmat.tables.records import Cell, value_of
 
-FORMATS = ("csv", "tsv", "jsonl", "xlsx")
-Cell = str | float | None
+FORMATS = ("csv", "tsv", "jsonl", "xlsx", "parquet")
 
-_SUFFIXES = {"": "csv", ".txt": "tsv", ".tab": "tsv", ".ndjson": "jsonl"}
+_SUFFIXES = {"": "csv", ".txt": "tsv", ".tab": "tsv", ".ndjson": "jsonl", ".pq": "parquet"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
-_XLSX_ROWS, _XLSX_CHARACTERS = 1_048_576, 32_767
 
 
 @dataclass(frozen=True)
@@ -52,14 +48,20 @@ def open_writer(
         refuse_overwrite(target, source.path if isinstance(source, PairFile) else source)
     header = _rename_earlier_results(header)
     with ExitStack() as stack:
-        stream = _open_output(target, format == "xlsx", stack)
+        stream = _open_output(target, format in ("xlsx", "parquet"), stack)
         if format == "xlsx":
-            write = stack.enter_context(_xlsx_rows(stream))
+            from azmat.tables.workbook_writer import xlsx_rows
+
+            write = stack.enter_context(xlsx_rows(stream))
+        elif format == "parquet":
+            from azmat.tables.parquet import parquet_rows
+
+            write = stack.enter_context(parquet_rows(stream, distinct_names(header)))
         elif format == "jsonl":
             write = _json_rows(stream, distinct_names(header))
         else:
             write = _delimited_rows(stream, "," if format == "csv" else "\t")
-        if format != "jsonl":
+        if format not in ("jsonl", "parquet"):
             write(header)
         yield Writer(write)
 
@@ -120,7 +122,7 @@ def _rename_earlier_results(header: Sequence[str]) -> list[str]:
 def _open_output(path: Path | None, binary: bool, stack: ExitStack) -> IO[Any]:
     if path is None:
         if binary and sys.stdout.isatty():
-            raise AzmatError("an xlsx file cannot be shown in a terminal; name an output file")
+            raise AzmatError("xlsx and Parquet cannot be shown in a terminal; name an output file")
         return sys.stdout.buffer if binary else sys.stdout
     if path.is_dir():
         raise AzmatError(f"{path}: is a folder; name a file in it")
@@ -136,21 +138,13 @@ def _open_output(path: Path | None, binary: bool, stack: ExitStack) -> IO[Any]:
     return stack.enter_context(stream)
 
 
-def _value(cell: Cell) -> Any:
-    if isinstance(cell, str):
-        return cell.value if isinstance(cell, Typed) else cell
-    if cell is None or isinstance(cell, int):
-        return cell
-    return float(cell) if math.isfinite(cell) else None
-
-
 def _delimited_rows(stream: IO[str], delimiter: str) -> Callable[[Sequence[Cell]], None]:
     needs_quotes = re.compile(f'[{delimiter}"\r\n]')
     terminal = stream.isatty()
 
     def field(cell: Cell) -> str:
         if not isinstance(cell, str):
-            return "" if (number := _value(cell)) is None else str(number)
+            return "" if (number := value_of(cell)) is None else str(number)
         text = protect(cell)
         if terminal:
             text = _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
@@ -167,48 +161,8 @@ def _json_rows(stream: IO[str], keys: Sequence[str]) -> Callable[[Sequence[Cell]
     unsafe = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
     def write(cells: Sequence[Cell]) -> None:
-        row = dict(zip(keys, map(_value, cells), strict=True))
+        row = dict(zip(keys, map(value_of, cells), strict=True))
         text = json.dumps(row, ensure_ascii=False, default=str)
         stream.write(unsafe.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n")
 
     return write
-
-
-@contextmanager
-def _xlsx_rows(stream: IO[bytes]) -> Iterator[Callable[[Sequence[Cell]], None]]:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("pairs")
-    sheet.freeze_panes = "A2"
-    rows = 0
-
-    def entry(cell: Cell) -> Any:
-        value = _value(cell)
-        # A spreadsheet keeps 15 digits, so a longer id goes in as text.
-        inexact = isinstance(value, int | float) and not abs(value) < 1e15
-        if not (inexact or isinstance(value, str | list | dict)):
-            return value
-        text = _NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", str(cell))
-        if len(text) > _XLSX_CHARACTERS:
-            raise AzmatError(
-                f"row {rows} has a cell of {len(text)} characters, and xlsx holds "
-                f"{_XLSX_CHARACTERS}. Write CSV instead."
-            )
-        typed = WriteOnlyCell(sheet, text)
-        typed.data_type = "s"  # or openpyxl takes =1+1 for a formula and #N/A for an error
-        return typed if text else None
-
-    def write(cells: Sequence[Cell]) -> None:
-        nonlocal rows
-        if (rows := rows + 1) > _XLSX_ROWS:
-            raise AzmatError(f"an xlsx sheet holds {_XLSX_ROWS} rows. Write CSV instead.")
-        sheet.append([entry(cell) for cell in cells])
-
-    try:
-        yield write
-    except BaseException:
-        sheet.close()
-        raise
-    book.save(stream)

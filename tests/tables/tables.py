@@ -1,6 +1,7 @@
 """Small tables, and ways to save and read them."""
 
 import math
+import zipfile
 
 import openpyxl
 
@@ -22,6 +23,17 @@ def save_workbook(path, **sheets):
         for row in rows:
             sheet.append(row)
     book.save(path)
+    return path
+
+
+def rewrite_workbook(path, replacements):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            for old, new in replacements.items():
+                content = content.replace(old, new)
+            archive.writestr(name, content)
     return path
 
 

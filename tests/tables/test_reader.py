@@ -157,6 +157,7 @@ def test_all_bad_rows_are_reported_together(tmp_path):
         "line 6: the rating 'high' is not a number",
         "line 7: the first sentence has 501 words; the limit is 500",
         "line 8: #REF! is a spreadsheet's error",
+        "To leave out and count such rows, use --skip-bad-rows.",
     ]
     assert read_rows(path)[4].problem == ""  # scoring does not need the rating
 

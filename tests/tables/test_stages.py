@@ -21,7 +21,7 @@ def workspace(tmp_path, monkeypatch):
 
 
 def run(files=None, **data):
-    defaults = {"train_domains": ["all"], "own_train": [], "own_test": []}
+    defaults = {"train_domains": ["all"], "own_train": [], "skip_bad_rows": False}
     read_pairs.run(Job(params={"data": defaults | data}, files=files or {}))
     return read_table(layout.PAIRS)
 
@@ -77,6 +77,18 @@ def test_the_faults_of_all_own_files_come_together(tmp_path):
     ):
         run(files, own_train=["likert", "gaps"])
     assert not layout.PAIRS.exists()
+
+
+def test_bad_rows_can_be_skipped_and_files_share_a_domain(tmp_path, capsys):
+    files = {
+        "one": save(tmp_path, "a,b,gold,domain\nx,y,1,Law\n#NAME?,w,2,Law\n", "one.csv"),
+        "two": save(tmp_path, "a,b,gold,domain\nu,v,3,law\ns,t,4,law\n", "two.csv"),
+    }
+    with pytest.raises(AzmatError, match=r"data\.skip_bad_rows: true"):
+        run(files, own_train=["one", "two"])
+    pairs = run(files, own_train=["one", "two"], skip_bad_rows=True)[218:]
+    assert (list(pairs["gold"]), set(pairs["domain"])) == ([1, 3, 4], {"law"})
+    assert "skipped 1 bad row" in capsys.readouterr().err
 
 
 def test_prediction_table_goes_by_position_and_refuses_nan():

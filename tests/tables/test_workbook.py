@@ -1,11 +1,15 @@
 import datetime
+import zipfile
 
 import openpyxl
 import pytest
+from openpyxl.utils.escape import unescape
+from openpyxl.xml.constants import SHEET_MAIN_NS
 
 from azmat.errors import AzmatError
 from azmat.tables.reader import read_rated
-from tests.tables.tables import read_rows, save_workbook, triples
+from azmat.tables.writer import open_writer
+from tests.tables.tables import read_rows, rewrite_workbook, save_workbook, triples
 
 ROWS = [["Sentence 1", "Sentence 2", "Rating"], ["A dog runs.", "NA", 0.1 + 0.2]]
 PAIRS = [("A dog runs.", "NA", 0.3)]
@@ -49,3 +53,34 @@ def test_an_unknown_compression_method(tmp_path):
     path.write_bytes(content)
     with pytest.raises(AzmatError, match="damaged xlsx"):
         read_rows(path)
+
+
+def test_strict_open_xml(tmp_path):
+    usual, strict = b"http://schemas.openxmlformats.org/", b"http://purl.oclc.org/ooxml/"
+    names = {
+        usual + b"spreadsheetml/2006/main": strict + b"spreadsheetml/main",
+        usual + b"officeDocument/2006/relationships": strict + b"officeDocument/relationships",
+        b"<workbook ": b'<workbook conformance="strict" ',
+    }
+    assert triples(rewrite_workbook(save_workbook(tmp_path / "b.xlsx", s=ROWS), names)) == PAIRS
+
+
+@pytest.mark.parametrize("text", ["a _x000D_ b", "_x005F_x0041_", "_x000D\r\x1b\uffff", "_x00e9_"])
+def test_text_that_looks_like_an_escape_is_unchanged(tmp_path, text):
+    with open_writer(path := tmp_path / "out.xlsx", None, ["a", "b"]) as writer:
+        writer.write([text, "x"])
+    assert read_rows(path)[0].cells[0] == text
+    assert unescape(openpyxl.load_workbook(path).active["A2"].value) == text  # as Excel reads it
+
+
+def test_escapes_in_shared_strings_as_excel_saves_them(tmp_path):
+    path = save_workbook(tmp_path / "b.xlsx", s=[["a", "b"], ["@", "y"]])
+    part = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
+    listed = f'<Override PartName="/xl/strings.xml" ContentType="{part}"/></Types>'.encode()
+    rewrite_workbook(
+        path, {b't="inlineStr"><is><t>@</t></is>': b't="s"><v>0</v>', b"</Types>": listed}
+    )
+    with zipfile.ZipFile(path, "a") as archive:
+        strings = f'<sst xmlns="{SHEET_MAIN_NS}"><si><t>_x005F_x000D_ _x000D_</t></si></sst>'
+        archive.writestr("xl/strings.xml", strings)
+    assert read_rows(path)[0].cells[0] == "_x000D_ \r"

@@ -118,3 +118,23 @@ def test_refusals(tmp_path):
 def test_standard_output_is_csv(capsys):
     write(None, [["1", "a, b", "c", 2.0]])
     assert capsys.readouterr().out == 'id,a,b,azmat_score\n1,"a, b",c,2.0\n'
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx", "out.parquet", "link.csv"])
+def test_a_write_protected_output_is_kept(tmp_path, name):
+    kept = save(tmp_path, "kept", name.replace("link", "out"))
+    kept.chmod(0o444)
+    (tmp_path / "link.csv").symlink_to(kept)
+    with (
+        pytest.raises(AzmatError, match="write-protected"),
+        open_writer(tmp_path / name, None, "a"),
+    ):
+        pass
+    assert kept.read_text() == "kept"
+
+
+def test_a_tilde_that_the_shell_left_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with open_writer("~/out.csv", None, ["a"]):
+        pass
+    assert (tmp_path / "out.csv").read_text() == "a\n"

@@ -36,7 +36,8 @@ def run(job: Job) -> None:
 
 def _read(job: Job, name: str) -> tuple[pd.DataFrame, dict[str, Any]]:
     if (file := name.removeprefix(layout.OWN)) != name:
-        return read_own({file: job.files[file]}, "test")[0], {"title": file, "metric": "pearson"}
+        [pairs] = read_own({file: job.files[file]}, "test", job.params["data"]["skip_bad_rows"])
+        return pairs, {"title": file, "metric": "pearson"}
     dataset, raw = job.module.DATASET, layout.RAW / name
     about = {key: getattr(dataset, key) for key in _DESCRIBED}
     if (raw / "missing.json").exists():

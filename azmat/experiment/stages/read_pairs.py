@@ -20,7 +20,8 @@ def run(job: Job) -> None:
     data = job.params["data"]
     source = read_semeval(layout.SEMEVAL)
     chosen = _choose_domains(source[source["split"] == "train"], data["train_domains"])
-    own = read_own({name: job.files[name] for name in data["own_train"]}, "train")
+    files = {name: job.files[name] for name in data["own_train"]}
+    own = read_own(files, "train", data["skip_bad_rows"])
     pairs = number_pairs([chosen, *own])
     _check_training(pairs)
     write_table(layout.PAIRS, pairs)

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from azmat.scoring.references import Marked
 from azmat.scoring.views.wording import cells
-from azmat.tables.records import Typed
-from azmat.tables.writer import Cell
+from azmat.tables.records import Cell, Typed
 
 _EXPLAINED = ("only_a", "only_b", "changed", "conflicts", "a_covered", "b_covered")
 # An idea of which a response says less than this counts as missing.

@@ -53,7 +53,8 @@ def _fixed(params: dict[str, Any]) -> Iterator[Recipe]:
     yield opening(("download_encoder",), "contextual.encoder", **_DOWNLOAD)
     roles = {name: system["resources"] for name, system in SYSTEMS.items()}
     yield Recipe(("name_resources",), ("vectors",), declared=roles, mem_mb=500)
-    yield opening(("read_pairs",), "data.train_domains", "data.own_train")
+    keys: tuple[str, ...] = "data.train_domains", "data.own_train"
+    yield Recipe(("read_pairs",), (*keys, "data.skip_bad_rows"), _files_named(params, *keys))
     for shard in params["parser"]["shards"]:
         keys = "parser.shards", "parser.own_parses", "data.corpus"
         yield opening(("parse", str(shard)), *keys, parses=True, minutes=480)
@@ -87,9 +88,10 @@ def _for_data_sets(params: dict[str, Any]) -> Iterator[Recipe]:
         yield Recipe(("download", name), module=module, declared=declared, **_DOWNLOAD)
     for name in (*modules, *_own_sets(params)):
         files = _files_named(params, "parser.own_parses")
+        keys: tuple[str, ...] = ("parser.own_parses",)
         if (file := name.removeprefix(OWN)) != name:
-            files[file] = params["files"][file]
-        keys, module = ("parser.own_parses",), modules.get(name, "")
+            files[file], keys = params["files"][file], (*keys, "data.skip_bad_rows")
+        module = modules.get(name, "")
         yield Recipe(("parse_set", name), keys, files, module, parses=True, minutes=480)
     for name in (TRAINING, *DATASETS, *_own_sets(params)):
         yield Recipe(("pool", name), ("seed", "vectors", "matrices"))
