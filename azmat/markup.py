@@ -1,20 +1,14 @@
 """Templates, and the rule that whatever a user typed is shown as text."""
 
-import re
 from pathlib import Path
 
 import jinja2
 
+from azmat.errors import printable
+
 ASSETS = ("templates/base.html", "templates/base.css")
 
 _TEMPLATES = Path(__file__).parent / "templates"
-# Control characters, the marks that reorder a line, and what XML or UTF-8 cannot hold.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-
-
-def printable(text: str) -> str:
-    r"""``text`` on one line, with each control character spelled out, as in ``\x1b``."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def render(template: Path, **values: object) -> str:

@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from azmat.catalog import KINDS
-from azmat.errors import AzmatError
+from azmat.errors import AzmatError, printable
 from azmat.identity import identify
-from azmat.markup import printable
 from azmat.scoring.chunks.aligner import Aligner
 from azmat.systems.model_file import ModelFile
 from azmat.systems.system import Resources, Scorer, prepare_pairs

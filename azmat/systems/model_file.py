@@ -12,11 +12,10 @@ from typing import Any
 import numpy as np
 
 from azmat.artifacts import read_arrays, write_arrays
-from azmat.errors import AzmatError
+from azmat.errors import AzmatError, printable
 from azmat.files import output_path
 from azmat.identity import Identity
 from azmat.limits import MAX_LINE, MB, parse_json
-from azmat.markup import printable
 from azmat.text import TextPair
 
 MODEL_FORMAT = 1

@@ -2,8 +2,7 @@
 
 import sys
 
-from azmat.errors import AzmatError
-from azmat.markup import printable
+from azmat.errors import AzmatError, printable
 
 SKIP_FLAG = "--skip-bad-rows"
 _CAUSES_SHOWN = 50
