@@ -21,7 +21,8 @@ class TokenStates(torch.nn.Module):
 
 
 def main(name, folder, *texts):
-    folder, model = Path(folder), SentenceTransformer(name, device="cpu")
+    folder = Path(folder)
+    model = SentenceTransformer(name, device="cpu", model_kwargs={"use_kernels": False})
     transformer, pooling = model[0].auto_model, model[1]
     model.save(str(folder / "export"), create_model_card=False)
     (folder / "export" / "model.safetensors").unlink()
