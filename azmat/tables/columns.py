@@ -83,6 +83,16 @@ def named_sentences(header: Sequence[str]) -> list[tuple[str, str]]:
     return [(x, y) for x, y in SENTENCE_NAMES if x in keys and y in keys]
 
 
+def is_usual_header(cells: Sequence[str]) -> bool:
+    """Whether a row is names only, several of them usual ones, as in PairID,Text,Score."""
+    if any(
+        len(cell) >= 40 or "\t" in cell or cell.rstrip().endswith((".", "?", "!")) for cell in cells
+    ):
+        return False
+    keys = set(map(name_key, cells))
+    return bool(keys & LIST_NAMES and keys & KNOWN_NAMES)
+
+
 def matching(header: Sequence[str], name: str) -> list[int]:
     """The columns of exactly this name or, failing that, of this name spelled otherwise."""
     exact = [i for i, cell in enumerate(header) if cell.strip() == name.strip()]

@@ -9,14 +9,7 @@ from statistics import mode
 from typing import NamedTuple
 
 from azmat.limits import MAX_COLUMNS
-from azmat.tables.columns import (
-    KNOWN_NAMES,
-    LIST_NAMES,
-    Columns,
-    matching,
-    name_key,
-    named_sentences,
-)
+from azmat.tables.columns import Columns, is_usual_header, matching, named_sentences
 from azmat.tables.records import Record
 
 # On equal evidence the earlier wins: sentences and decimals are full of commas.
@@ -61,7 +54,8 @@ def guess_delimiter(head: Sequence[str], columns: Columns) -> str:
     def evidence(delimiter: str) -> tuple[bool, bool, float]:
         splits = [split_line(line, delimiter) for line in lines]
         named = any(_names_sentences(split.cells, columns) for split in splits[:30])
-        named = named or any(_is_usual_header(split.cells) for split in splits[:1])
+        # In some of SemRel's files commas separate the cells, although each row holds a tab.
+        named = named or any(is_usual_header(split.cells) for split in splits[:30])
         tabbed = delimiter == "\t" and 2 * sum("\t" in line for line in lines) > len(lines)
         widths = Counter(len(split.cells) for split in splits if len(split.cells) > 1)
         strays = sum(split.stray for split in splits if len(split.cells) > 1)
@@ -75,12 +69,6 @@ def _names_sentences(cells: list[str], columns: Columns) -> bool:
     if given:
         return len(cells) > 1 and all(matching(cells, name) for name in given)
     return bool(named_sentences(cells))
-
-
-def _is_usual_header(cells: list[str]) -> bool:
-    """Such as SemRel's, whose commas separate the cells although most rows hold a tab too."""
-    keys = {name_key(cell) for cell in cells}
-    return len(keys & (KNOWN_NAMES | LIST_NAMES)) > 1 and not any("\t" in cell for cell in cells)
 
 
 class Dialect:

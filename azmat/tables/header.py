@@ -9,12 +9,14 @@ from azmat.tables.columns import (
     LIST_NAMES,
     TAG_NAME,
     Columns,
+    is_usual_header,
     listing,
     matching,
     name_key,
     named_sentences,
 )
 from azmat.tables.contents import column_of, is_ids, is_label, is_names, is_numeric, is_prose
+from azmat.tables.joined import holds_pairs
 from azmat.tables.numbers import is_missing, is_number
 from azmat.tables.records import Record, Table, usual_width
 
@@ -36,7 +38,7 @@ def find_header(table: Table, columns: Columns) -> tuple[list[str] | None, int]:
     if columns.header is not False:
         for index, record in enumerate(head[:_MAX_TITLE_ROWS]):
             named = record.filled > 1 and any(matching(record.cells, name) for name in names)
-            if named or named_sentences(record.cells):
+            if named or named_sentences(record.cells) or _heads_joined(record, head[index + 1 :]):
                 return record.cells, index + 1
             if _is_pair(record, head):
                 break
@@ -51,6 +53,11 @@ def find_header(table: Table, columns: Columns) -> tuple[list[str] | None, int]:
     elif not _is_unusual_header(table.name, head[start], head[start + 1 :]):
         return None, start
     return head[start].cells, start + 1
+
+
+def _heads_joined(record: Record, rest: Sequence[Record]) -> bool:
+    cells = record.cells
+    return is_usual_header(cells) and any(holds_pairs(rest, at) for at in range(len(cells)))
 
 
 def _is_benchmark(records: Sequence[Record]) -> bool:

@@ -10,6 +10,7 @@ from azmat.errors import AzmatError
 from azmat.tables.columns import (
     LIST_NAMES,
     OTHER_NAMES,
+    TAG_NAME,
     Columns,
     find_column,
     listing,
@@ -24,6 +25,7 @@ from azmat.tables.contents import (
     is_names,
     is_numeric,
     is_prose,
+    is_short,
 )
 from azmat.tables.decoding import display_name
 from azmat.tables.formats import open_tables
@@ -110,7 +112,7 @@ def _find_layout(table: Table, columns: Columns) -> Layout:
         column = find_column(header, columns.text, table.name)
     else:
         free = [at for at in range(len(header)) if at not in references]
-        found = _by_name(header, free, body) or _by_content(header, free, body)
+        found = _by_name(header, free, body) or _by_content(header, free, body, table.has_cells)
         if len(found) != 1:
             raise AzmatError(
                 f"{table.name}: cannot tell which column holds the sentences. It has "
@@ -195,9 +197,17 @@ def _by_name(header: Sequence[str], free: Sequence[int], body: Sequence[Record])
     return answers or (named + others if is_prompt else named)
 
 
-def _by_content(header: Sequence[str], free: Sequence[int], body: Sequence[Record]) -> list[int]:
+def _by_content(
+    header: Sequence[str], free: Sequence[int], body: Sequence[Record], has_cells: bool
+) -> list[int]:
     if len(header) == 1:
-        return list(free)
+        lines = [",".join(record.cells).strip(" ,") for record in body]
+        return [] if has_cells and _is_tags(header[0], lines) else list(free)
     columns = {at: column_of(body, at) for at in free if name_key(header[at]) not in OTHER_NAMES}
-    texts = [at for at, it in columns.items() if it and not is_numeric(it) and not is_ids(it)]
+    texts = [at for at, it in columns.items() if it and not _is_tags(header[at], it)]
     return [at for at in texts if is_prose(columns[at]) and not is_names(columns[at])] or texts
+
+
+def _is_tags(name: str, column: Sequence[str]) -> bool:
+    is_tag = TAG_NAME.fullmatch(name_key(name)) and is_short(column) and not is_prose(column)
+    return bool(is_tag) or is_numeric(column) or is_ids(column)

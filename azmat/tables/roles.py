@@ -38,6 +38,7 @@ from azmat.tables.problems import quoted
 from azmat.tables.records import Record
 
 _NOT_SENTENCES = {*KNOWN_NAMES, "azmatscore", "azmatnote"}
+_CELLS_JUDGED = 100_000  # In a very wide table, fewer rows must do.
 _ID_NAME = re.compile(r"(?i:(\b|_|\bq)id(x|[ _]?\d)?$)|[a-z]I[Dd]$")
 
 
@@ -46,7 +47,7 @@ class ColumnFinder:
         self, name: str, header: list[str], named: bool, body: Sequence[Record], given: Columns
     ) -> None:
         self.name, self.header, self.named, self.given = name, header, named, given
-        self.body = body
+        self.body = body = body[: max(10, _CELLS_JUDGED // len(header))]
         self.keys = [name_key(cell) if named else "" for cell in header]
         self.contents = [column_of(body, i) for i in range(len(header))]
         self.shown = listing(header if named or not body else body[0].cells)

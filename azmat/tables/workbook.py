@@ -3,6 +3,7 @@
 import datetime
 import io
 import re
+import shutil
 import tempfile
 import warnings
 import zipfile
@@ -23,6 +24,8 @@ from azmat.tables.records import Record, Table, Typed, in_proportion
 SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
 # A wider run of empty columns lies between the table and some stray note.
 _WIDEST_GAP = 100
+# A tag of four bytes takes hundreds once parsed.
+_TAGS, _TAGS_PER_BYTE = 500_000, 10
 # How the format spells a control character, and an underscore that would be taken for such.
 _ESCAPE = re.compile(r"_x((?i:00[01][0-9A-F]|005F|FFF[EF]))_")
 _STRICT, _USUAL = b'="http://purl.oclc.org/ooxml/', b'="http://schemas.openxmlformats.org/'
@@ -60,7 +63,7 @@ def sheet_tables(
                 raise AzmatError(f"{name}: a zip file, but not a workbook. Save it as xlsx or CSV.")
             # Parsed XML takes many times its size, so less is allowed than in other formats.
             check_unpacked(name, sum(it.file_size for it in archive.infolist()), size, 20 * MB)
-            _repack(name, archive, copy)
+            _repack(name, archive, copy, max(_TAGS, _TAGS_PER_BYTE * size))
         values, formulas = (
             stack.enter_context(closing(openpyxl.load_workbook(copy, read_only=True, data_only=d)))
             for d in (True, False)
@@ -81,7 +84,8 @@ def sheet_tables(
     }
 
 
-def _repack(name: str, archive: zipfile.ZipFile, copy: IO[bytes]) -> None:
+def _repack(name: str, archive: zipfile.ZipFile, copy: IO[bytes], most_tags: int) -> None:
+    tags = 0
     with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as repacked:
         for member in dict.fromkeys(archive.namelist()):
             is_xml = member.endswith((".xml", ".rels"))
@@ -89,7 +93,15 @@ def _repack(name: str, archive: zipfile.ZipFile, copy: IO[bytes]) -> None:
                 archive.open(member) as source,
                 repacked.open(member, "w", force_zip64=True) as out,
             ):
-                out.writelines(_xml(name, source) if is_xml else source)
+                if not is_xml:
+                    shutil.copyfileobj(source, out)
+                    continue
+                for block in _xml(name, source):
+                    if (tags := tags + block.count(b"<")) > most_tags:
+                        raise AzmatError(
+                            f"{name}: has over {most_tags:,} XML tags, the limit for its size"
+                        )
+                    out.write(block)
 
 
 def _xml(name: str, source: IO[bytes]) -> Iterator[bytes]:

@@ -76,6 +76,12 @@ def test_a_lists_guess_is_said_too(tmp_path, capsys):
     assert "the sentences in column 'said'" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("text", ["student\ns01\ns02\n", "student,mark\nann,3\nbob,4\n"])
+def test_a_table_of_ids_is_no_list(tmp_path, text):
+    with pytest.raises(AzmatError, match="cannot tell which column"):
+        read_list(save(tmp_path, text))
+
+
 @pytest.mark.parametrize(
     "text", ["cat\tdog\nParis\tRome", "cat\ta small pet\ndog\ta pet that barks", "a,b\n3pm,15:00"]
 )
@@ -96,8 +102,9 @@ def test_semrel(tmp_path, joint):
         assert [it.strip() for it in source.given(next(iter(source)))] == list(PAIRS[0][:2])
 
 
-def test_semrel_without_ratings(tmp_path):
-    path = save(tmp_path, 'PairID,Text\np-1,"A boy runs.\nA child is running."\n')
+@pytest.mark.parametrize("title", ["", "Details,Values\n"])
+def test_semrel_without_ratings(tmp_path, title):
+    path = save(tmp_path, title + 'PairID,Text\np-1,"A boy runs.\nA child is running."\n')
     assert triples(path) == [(*PAIRS[0][:2], None)]
 
 

@@ -93,6 +93,7 @@ def test_stray_cells_far_out_in_a_workbook(tmp_path):
     [
         (b"It rains.", (b"x", 11 * MB), "a cell of over 10 MB"),
         (b"</row>", (b"<c/>", 3 * MB), "unpacks to over 20 MB"),
+        (b"</row>", (b"<c/>", MB), "over 500,000 XML tags"),
         (b'<row r="2"', (b'<row r="99999999999"', 1), "beyond row 1,048,576"),
     ],
 )
