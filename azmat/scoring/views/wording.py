@@ -87,6 +87,8 @@ def _matters(link: ChunkLink) -> bool:
 
 
 def _remark(link: ChunkLink) -> str:
+    if link.heading == "same" and abs(link.points) >= 0.005:
+        return "worded otherwise"
     return _CONFLICTS.get(link.conflict) or _RELATIONS.get(link.relation, "")
 
 
