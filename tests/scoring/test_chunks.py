@@ -185,6 +185,7 @@ def test_conflicts(static, a, b, conflicts):
         ("Plants make sugar.", "Plants never make sugar.", 0, 0.3),
         ("Plants make sugar.", "It is not true that plants make sugar.", 0, 0.3),
         ("Dogs chase cats.", "It is false that dogs chase cats.", 0, 0.3),
+        ("not a legal issue.", "He doesn't care, accept it. not a legal issue. Go on.", 1, 1),
         ("oxygen", "The plant releases carbon dioxide, not oxygen.", 0, 0.3),
         ("The lamp is above the table.", "The lamp is below the table.", 0, 0.3),
         ("The dog chased the cat.", "The dog slept all day. A boy chased the cat.", 0.2, 0.5),

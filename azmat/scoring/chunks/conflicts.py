@@ -148,7 +148,7 @@ class Conflicts:
         negative |= set(chunk[in_denied].tolist())
         for denied, negator in negators.items():
             places = chunk[denied], chunk[negator]
-            if any(partner[it] in negative for it in places):
+            if self._tokens.twin[negator] >= 0 or any(partner[it] in negative for it in places):
                 self.answered.append(negator)
             elif opposed := [it for it in self._scope(*places) if self.kinds[it] == OPPOSITES]:
                 for it in (*opposed, chunk[negator]):
