@@ -1,7 +1,8 @@
 # Every choice that shapes a result. After an edit, run `dvc repro` or `snakemake --cores 8 report`.
 # docs/parameters.md says what each edit reruns.
 
-# none, paper (Stanza, GloVe 42B, SVD embeddings) or sample (the small data set shipped for trials).
+# none, stanford (the Stanford parser), paper (Stanza, GloVe 42B, SVD embeddings) or sample (the
+# small data set shipped for trials).
 # A preset, from workflow/presets/, sets only the keys below that you have left at their defaults.
 preset: none
 
@@ -25,6 +26,9 @@ data:
   train_domains: [all]
   # The other public data sets to test on; [all] for every one, [] for none.
   benchmarks: [all]
+  # Whether static and contextual learn their conflict weights from PAWS and STS3k. If false, they
+  # keep the shipped models' weights, and 16,000 long sentences are not parsed.
+  structure: true
   # Names under `files`: rated pairs added to the training data.
   own_train: []
   # Names under `files`: rated pairs that replace the 2015 test set.
@@ -37,9 +41,9 @@ data:
   share_own: false
 
 parser:
-  # spacy or stanza.
+  # spacy, corenlp (the Stanford parser; needs Java) or stanza.
   backend: spacy
-  # default (en_core_web_lg, or Stanza's English models), or a name under `files`: a model folder.
+  # default (that parser's English models), or a name under `files`: a model folder.
   model: default
   # Names under `files`: corrected CoNLL-U, Penn or ModelBlocks GCG trees, used where they match.
   own_parses: []

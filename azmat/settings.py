@@ -20,6 +20,7 @@ class Data(Section):
     source: Literal["semeval", "sample"] = "semeval"
     train_domains: list[str] = ["all"]
     benchmarks: list[str] = ["all"]
+    structure: bool = True
     own_train: list[str] = []
     own_test: list[str] = []
     skip_bad_rows: bool = False

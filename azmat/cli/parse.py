@@ -31,9 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--parser",
-        type=Path,
-        metavar="FOLDER",
-        help="a parser's models (default: en_core_web_lg)",
+        metavar="NAME|FOLDER",
+        help="spacy (the default), corenlp, stanza, or a folder of their models",
     )
     parser.add_argument("--encoding", help="the file's encoding (default: detected)")
 
@@ -61,10 +60,9 @@ def _parse_lines(
     lines: Iterable[str], name: str, args: argparse.Namespace
 ) -> Iterator["Sentence | None"]:
     """None for a line without a tree, so that output and input stay aligned."""
-    from azmat.resources.spacy_model import fetch_spacy_model
     from azmat.text import normalise, sentence_problem
     from azmat.trees.brackets import unescape
-    from azmat.trees.parsers import open_parser
+    from azmat.trees.parsers import BACKENDS, backend_module, open_parser
 
     def usable(number: int, line: str) -> str:
         text = normalise(line)
@@ -73,7 +71,8 @@ def _parse_lines(
             return ""
         return " ".join(map(unescape, text.split())) if args.tokenized else text
 
-    parser = open_parser(args.parser or fetch_spacy_model())
+    chosen = args.parser or "spacy"
+    parser = open_parser(backend_module(chosen).fetch() if chosen in BACKENDS else Path(chosen))
     texts = (usable(number, line) for number, line in enumerate(lines, 1))
     for chunk in batches(texts, CHUNK):
         parsed = parser.parse(chunk, args.tokenized)

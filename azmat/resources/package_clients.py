@@ -42,6 +42,18 @@ def debian_package(name: str, inside: Path) -> Iterator[Path]:
         yield scratch / "root"
 
 
+@contextmanager
+def maven_jar(artifact: str, inside: Path) -> Iterator[Path]:
+    """A temporary folder in ``inside`` with one jar, without its dependencies."""
+    if (client := shutil.which("mvn")) is None:
+        raise SourceFailed("mvn is not on PATH")
+    with tempfile.TemporaryDirectory(dir=inside) as scratch:
+        options = [f"-Dartifact={artifact}", f"-DoutputDirectory={scratch}"]
+        say(f"  asking mvn for {artifact}")
+        _run([client, "--batch-mode", "--quiet", "dependency:copy", *options], Path(scratch))
+        yield Path(scratch)
+
+
 def _run(command: list[str], folder: Path) -> None:
     try:
         result = subprocess.run(

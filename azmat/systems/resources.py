@@ -34,6 +34,8 @@ def fetch(role: str, name: str) -> Path:
         return encoder.fetch_encoder(name)
     if role == "wordnet" and name == wordnet.NAME:
         return wordnet.fetch_wordnet()
+    if role == "parser" and name in BACKENDS:
+        return backend_module(name).fetch()
     for backend, declared in BACKENDS.items():
         if role == "parser" and name.startswith(declared.models):
             return backend_module(backend).fetch(name)

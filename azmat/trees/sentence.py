@@ -10,6 +10,7 @@ from azmat.trees.gcg import gcg_tree
 from azmat.trees.tree import Tree
 
 TreeKind = Literal["gcg", "phrase"]
+FALLBACK = "fallback"
 
 
 class Sentence:
@@ -32,7 +33,7 @@ class Sentence:
         self.dependencies = dependencies
         self._gcg = gcg
         self._phrase = phrase
-        # "parser", or the kinds of own parse that were used, as in "conllu+penn".
+        # "parser", FALLBACK where it failed, or the kinds of own parse used, as in "conllu+penn".
         self.source = source
 
     @property

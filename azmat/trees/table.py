@@ -13,11 +13,11 @@ from azmat.artifacts import open_table, write_batches
 from azmat.batches import batches
 from azmat.errors import AzmatError
 from azmat.trees.dependencies import Dependencies
-from azmat.trees.sentence import Sentence, TreeKind
+from azmat.trees.sentence import FALLBACK, Sentence, TreeKind
 from azmat.trees.tree import Tree
 
 BATCH = 2048
-SOURCES = ("parser", "conllu", "penn", "gcg")
+SOURCES = ("parser", "conllu", "penn", "gcg", FALLBACK)
 KINDS: tuple[TreeKind, ...] = ("gcg", "phrase")
 
 _TEXTS, _NUMBERS = pa.list_(pa.string()), pa.list_(pa.int32())
@@ -70,7 +70,7 @@ def read_sentences(path: Path) -> Mapping[str, Sentence]:
 
 
 def parse_sources(paths: Iterable[Path]) -> dict[str, int]:
-    """How many sentences have only the parser's trees, and how many use each kind of own parse."""
+    """How many sentences have only the parser's trees, each kind of own parse, or a fallback."""
     sources = {
         row["text"]: row["source"]
         for path in paths
@@ -79,6 +79,13 @@ def parse_sources(paths: Iterable[Path]) -> dict[str, int]:
     }
     counts = Counter(kind for source in sources.values() for kind in source.split("+"))
     return {kind: counts[kind] for kind in SOURCES}
+
+
+def fallback_note(path: Path) -> str:
+    """For the log of the stage that wrote the file."""
+    sources = [it for batch in _batches(path, ["source"]) for it in batch.column(0).to_pylist()]
+    fallbacks = sum(FALLBACK in source for source in sources)
+    return f"{len(sources):,} sentences, {fallbacks:,} of them with a fallback tree"
 
 
 def _row(sentence: Sentence) -> list[Any]:

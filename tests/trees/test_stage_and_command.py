@@ -74,7 +74,8 @@ def test_more_shards_than_sentences(run_stage):
 def test_own_parses_and_the_corpus_are_used_and_counted(run_stage, capsys):
     own = conllu("Dogs/NNS/2/nsubj bark/VBP/0/root ././2/punct") + conllu("No/UH/0/root")
     run_stage([0, 1], own=own, corpus=f"One  line.\n\n{'word ' * 501}\nTwo lines.\nThree.\n")
-    assert table.parse_sources([layout.TREES]) == {"parser": 4, "conllu": 1, "penn": 0, "gcg": 0}
+    counts = {"parser": 4, "conllu": 1, "penn": 0, "gcg": 0, "fallback": 0}
+    assert table.parse_sources([layout.TREES]) == counts
     assert sorted(table.read_sentences(layout.CORPUS)) == ["One line.", "Three.", "Two lines."]
     said = capsys.readouterr().err
     assert "1 used, 1 matched no sentence" in said

@@ -9,7 +9,8 @@ from azmat.resources.cache import install, say
 
 def run(job: Job) -> None:
     [name] = job.items
-    target, why = layout.RAW / name, "data.benchmarks leaves it out."
+    key = "structure" if name == layout.STRUCTURE else "benchmarks"
+    target, why = layout.RAW / name, f"data.{key} leaves it out."
     try:
         if job.declared["used"]:
             return install(job.module.DATASET.fetch, target)

@@ -13,7 +13,7 @@ from azmat.tables.decoding import read_lines
 from azmat.text import normalise, sentence_problem
 from azmat.trees.own.collection import OwnParses
 from azmat.trees.parsers import open_parser
-from azmat.trees.table import write_sentences
+from azmat.trees.table import fallback_note, write_sentences
 
 
 def run(job: Job) -> None:
@@ -30,9 +30,10 @@ def run(job: Job) -> None:
 
     parser = open_parser(layout.PARSER)
     for folder, texts in ((layout.TREES, sentences), (layout.CORPUS, _corpus(corpus))):
-        write_sentences(
-            folder / f"{job.items[0]}.parquet", own.parse(parser, islice(texts, *share))
-        )
+        shard = folder / f"{job.items[0]}.parquet"
+        write_sentences(shard, own.parse(parser, islice(texts, *share)))
+        if corpus or folder == layout.TREES:
+            print(f"{shard}: {fallback_note(shard)}", file=sys.stderr)
 
 
 def _corpus(paths: list[Path]) -> Iterator[str]:

@@ -15,7 +15,7 @@ from azmat.files import atomic, read_json, write_json
 from azmat.identity import identify
 from azmat.trees.own.collection import OwnParses
 from azmat.trees.parsers import open_parser
-from azmat.trees.table import write_sentences
+from azmat.trees.table import fallback_note, write_sentences
 
 _DESCRIBED = ("title", "scale", "metric", "citation", "terms", "published")
 
@@ -32,6 +32,7 @@ def run(job: Job) -> None:
         write_json(folder / "about.json", about)
         sentences = own.parse(open_parser(layout.PARSER), texts) if texts else ()
         write_sentences(folder / "trees" / "0.parquet", sentences)
+        print(f"{name}: {fallback_note(folder / 'trees')}", file=sys.stderr)
 
 
 def _read(job: Job, name: str) -> tuple[pd.DataFrame, dict[str, Any]]:

@@ -12,7 +12,8 @@ WRAPPERS = ("", "ROOT", "TOP", "S1")
 EMPTY = "-NONE-"
 # Between trees: ModelBlocks' article marks, the Treebank's file headers, and comments.
 SKIPPED = ("!ARTICLE", "*x*", "#")
-_ITEM = re.compile(r"[()]|[^\s()]+")
+# A bracket, a label or a word. CoreNLP keeps "3 1/2" one word with a no-break space.
+_ITEM = re.compile(r"[()]|(?<=\()[^\s()]+|[^\s()]+(?:\xa0+[^\s()]+)*")
 
 
 @dataclass(frozen=True)

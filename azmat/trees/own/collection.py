@@ -17,7 +17,7 @@ from azmat.trees.dependencies import Dependencies
 from azmat.trees.own.bracketed import SKIPPED, penn_constituents, read_bracketed
 from azmat.trees.own.conllu import read_conllu
 from azmat.trees.own.modelblocks import gcg_constituents, is_gcg, modelblocks_tree
-from azmat.trees.sentence import Parser, Sentence
+from azmat.trees.sentence import FALLBACK, Parser, Sentence
 
 BATCH_WORDS = 20_000
 # Treebanks write these in ASCII, and disagree on single and double quotes.
@@ -103,7 +103,8 @@ def _corrected(text: str, base: Sentence, own: dict[str, OwnParse]) -> Sentence:
     analysis = analyse(base.dependencies)
     gcg = modelblocks_tree(analysis, _spans(base, own["gcg"])) if "gcg" in own else base.gcg
     phrase = penn_tree(analysis, _spans(base, own["penn"])) if "penn" in own else base.phrase
-    return Sentence(text, base.dependencies, gcg, phrase, "+".join(sorted(own)))
+    sources = sorted(own) + [FALLBACK] * (base.source == FALLBACK)
+    return Sentence(text, base.dependencies, gcg, phrase, "+".join(sources))
 
 
 def sentence_key(text: str) -> str:

@@ -25,6 +25,7 @@ class Backend(NamedTuple):
 BACKENDS = {
     "spacy": Backend("spaCy", "config.cfg", "en_core_web_lg"),
     "stanza": Backend("Stanza", "resources.json", "stanza-en-", True, "stanza"),
+    "corenlp": Backend("CoreNLP", "stanford-corenlp-4.5.10.jar", "stanford-corenlp-", True),
 }
 
 

@@ -82,7 +82,8 @@ def _for_data_sets(params: dict[str, Any]) -> Iterator[Recipe]:
     modules = DATASETS | {"semeval": f"azmat.datasets.{data['source']}"}
     modules[STRUCTURE] = "azmat.datasets.structure"
     # Without SemEval, a fit keeps the structure that the shipped models learned from these pairs.
-    used = {"semeval": True, STRUCTURE: data["source"] == "semeval" and bool(data["train_domains"])}
+    on_semeval = data["source"] == "semeval" and bool(data["train_domains"])
+    used = {"semeval": True, STRUCTURE: on_semeval and data["structure"]}
     for name, module in modules.items():
         declared = {"used": used.get(name, bool({"all", name} & set(data["benchmarks"])))}
         yield Recipe(("download", name), module=module, declared=declared, **_DOWNLOAD)

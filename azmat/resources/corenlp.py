@@ -1,0 +1,87 @@
+"""Stanford CoreNLP's jar, with the two files of its models that parsing needs."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from azmat.errors import AzmatError
+from azmat.resources.cache import cached
+from azmat.resources.download import archive_at
+from azmat.resources.package_clients import maven_jar
+from azmat.resources.pinning import check_pins, copy_pinned, edition, read_pins
+from azmat.resources.sources import Source, SourceFailed, fill_from_first, mirror_folder
+
+ASSETS = ("pins/corenlp-4.5.10.tsv",)
+
+VERSION = "4.5.10"
+NAME = f"stanford-corenlp-{VERSION}"
+MODELS = f"{NAME}-models.jar"
+ARTIFACT = f"edu.stanford.nlp:stanford-corenlp:{VERSION}"
+DOWNLOAD = f"https://nlp.stanford.edu/software/{NAME}.zip"
+
+
+def fetch_corenlp() -> Path:
+    return cached(NAME, edition(read_pins(ASSETS[0])), _build)
+
+
+def checked_jar(folder: Path) -> str:
+    """The jar's name. It is run, so a folder that came with a model may not bring another."""
+    jar = read_pins(ASSETS[0])[0]
+    try:
+        check_pins(folder, [jar])
+    except SourceFailed as failure:
+        raise AzmatError(f"{folder}: {failure}") from None
+    return jar.path
+
+
+def _build(folder: Path) -> None:
+    mirror = mirror_folder() / "corenlp"
+
+    def from_mirror(folder: Path) -> None:
+        if (mirror / f"{NAME}.zip").is_file():
+            _unpack(mirror / f"{NAME}.zip", folder)
+        elif (mirror / MODELS).is_file():
+            _copy_from_jars(mirror, folder)
+        else:
+            copy_pinned(mirror, folder, read_pins(ASSETS[0]))
+
+    sources: list[Source] = [
+        (str(mirror), from_mirror),
+        ("Maven", _from_maven),
+        archive_at(DOWNLOAD, _unpack),
+    ]
+    by_hand = f"save {DOWNLOAD} in {mirror}, or put mvn on PATH"
+    fill_from_first(sources, folder, f"CoreNLP {VERSION} (500 MB, of which 26 are kept)", by_hand)
+
+
+def _from_maven(folder: Path) -> None:
+    jar, *models = read_pins(ASSETS[0])
+    with maven_jar(ARTIFACT, folder) as fetched:
+        copy_pinned(fetched, folder, [jar])
+    with maven_jar(f"{ARTIFACT}:jar:models", folder) as fetched, _opened(fetched / MODELS) as root:
+        copy_pinned(root, folder, models)
+
+
+def _unpack(archive: Path, folder: Path) -> None:
+    with _opened(archive) as root:
+        _copy_from_jars(root / NAME, folder)
+
+
+def _copy_from_jars(source: Path | zipfile.Path, folder: Path) -> None:
+    jar, *models = read_pins(ASSETS[0])
+    copy_pinned(source, folder, [jar])
+    with _opened(source / MODELS) as root:
+        copy_pinned(root, folder, models)
+
+
+@contextmanager
+def _opened(archive: Path | zipfile.Path) -> Iterator[zipfile.Path]:
+    if not archive.is_file():
+        raise SourceFailed(f"{archive.name} is missing")
+    try:
+        with archive.open("rb") as file, zipfile.ZipFile(file) as members:
+            yield zipfile.Path(members)
+    except (EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise SourceFailed(f"{archive.name} is damaged ({error})") from None

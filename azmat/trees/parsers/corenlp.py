@@ -1,0 +1,83 @@
+"""The Stanford parser: its PCFG gives the phrase tree, whose dependencies give the GCG tree."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from azmat.errors import AzmatError
+from azmat.resources.corenlp import NAME, fetch_corenlp
+from azmat.trees.parsers.corenlp_process import MAX_TOKENS, Annotated, Shell, find_java
+from azmat.trees.parsers.corenlp_tokens import is_parsed, read_part, spellings
+from azmat.trees.parsers.parts import Part, Word, join_parts, sentence_of
+from azmat.trees.sentence import Sentence
+
+# Where a sentence that cannot be parsed whole is best cut.
+_PAUSES = frozenset([".", "!", "?", ";", ":", ",", "--", "—"])
+
+
+def fetch(name: str | None = None) -> Path:
+    if name not in (None, NAME):
+        raise AzmatError(f"this release of AZMAT knows no parser called {name!r}")
+    find_java()  # Before a long download.
+    return fetch_corenlp()
+
+
+class CoreNlpParser:
+    """Java starts with the first text. Given tokens need a process of their own."""
+
+    def __init__(self, folder: Path) -> None:
+        find_java()
+        self._folder = folder.resolve()
+        self._shells: dict[tuple[int, bool], Shell] = {}
+
+    def parse(self, texts: Iterable[str], tokenized: bool = False) -> Iterator[Sentence]:
+        for text in filter(str.strip, texts):
+            parts: list[Part] = []
+            trouble = ""
+            for found in self._sentences(text.split(), tokenized):
+                if isinstance(found, Part):
+                    parts.append(found)
+                    continue
+                parts += self._in_pieces(found, tokenized)
+                why = f"has over {MAX_TOKENS} tokens" if len(found) > MAX_TOKENS else "failed"
+                trouble = f"a sentence {why} in CoreNLP, and was parsed in pieces"
+            yield sentence_of(text, *join_parts(parts), trouble)
+
+    def _sentences(self, words: list[str], tokenized: bool) -> list[Part | list[str]]:
+        """Each sentence's parse, or else its tokens."""
+        sentences = self._annotate(" ".join(words), tokenized)
+        tokens = [list(filter(None, spellings(sentence))) for sentence in sentences]
+        if not (tokens and all(tokens)) or (tokenized and tokens != [words]):
+            return [words]
+        return [
+            read_part(sentence) if is_parsed(sentence) else its_tokens
+            for sentence, its_tokens in zip(sentences, tokens, strict=True)
+        ]
+
+    def _in_pieces(self, tokens: list[str], tokenized: bool) -> Iterator[Part]:
+        """Halve a sentence until its pieces parse. A last single token stays unanalysed."""
+        if len(tokens) == 1:
+            yield Part([Word(tokens[0], tokens[0], "X", "XX", -1, "root")], {})
+            return
+        n = len(tokens)
+        middle = range(max(1, n // 4), n - n // 4)
+        cut = min(middle, key=lambda at: (tokens[at - 1] not in _PAUSES, abs(2 * at - n)))
+        for half in (tokens[:cut], tokens[cut:]):
+            found = self._sentences(half, tokenized) if len(half) <= MAX_TOKENS else [half]
+            parts = [it for it in found if isinstance(it, Part)]
+            yield from parts if len(parts) == len(found) else self._in_pieces(half, tokenized)
+
+    def _annotate(self, line: str, tokenized: bool) -> list[Annotated]:
+        """No sentences if the line ends Java twice; once may have been another's doing."""
+        key = os.getpid(), tokenized  # A forked worker must not share its parent's pipes.
+        for _ in range(2):
+            # Put back only once it has answered, so that an interrupt leaves no answer unread.
+            shell = self._shells.pop(key, None) or Shell(self._folder, tokenized)
+            if (sentences := shell.annotate(line)) is not None:
+                self._shells[key] = shell
+                return sentences
+            shell.close()
+        return []
+
+
+load = CoreNlpParser

@@ -1,0 +1,45 @@
+"""One tree of each kind for a text, however many sentences a constituency parser saw in it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from azmat.resources.cache import say
+from azmat.trees.analysis import analyse
+from azmat.trees.constituents import Spans, penn_tree
+from azmat.trees.dependencies import Dependencies, join_roots
+from azmat.trees.sentence import FALLBACK, Sentence
+
+
+class Word(NamedTuple):
+    text: str
+    lemma: str
+    upos: str
+    tag: str
+    head: int  # counted from 0 within its part; -1 at a root
+    label: str  # UD's
+
+
+class Part(NamedTuple):
+    words: list[Word]
+    spans: Spans
+
+
+def join_parts(parts: Iterable[Part]) -> tuple[Dependencies, Spans]:
+    words: list[Word] = []
+    spans: Spans = {}
+    for part in parts:
+        shift = len(words)
+        words += [it._replace(head=it.head + shift) if it.head >= 0 else it for it in part.words]
+        spans |= {(start + shift, end + shift): label for (start, end), label in part.spans.items()}
+    texts, lemmas, upos, tags, heads, labels = zip(*words, strict=True)
+    return Dependencies(texts, lemmas, upos, tags, *join_roots(heads, labels, upos), "ud"), spans
+
+
+def sentence_of(
+    text: str, dependencies: Dependencies, spans: Spans | None, trouble: str
+) -> Sentence:
+    """Without spans, the phrase tree is projected. Any ``trouble`` makes it a reported fallback."""
+    phrase = None if spans is None else penn_tree(analyse(dependencies), spans)
+    if trouble:
+        say(f"fallback tree for {text[:60]!r}{'...' * (len(text) > 60)}: {trouble}")
+    return Sentence(text, dependencies, phrase=phrase, source=FALLBACK if trouble else "parser")
