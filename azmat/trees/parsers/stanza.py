@@ -8,14 +8,14 @@ from typing import Any
 from azmat.batches import text_batches
 from azmat.errors import AzmatError
 from azmat.resources.stanza_models import fetch_stanza_models
-from azmat.trees.analysis import analyse
-from azmat.trees.constituents import Spans, penn_tree
-from azmat.trees.dependencies import Dependencies, join_roots
+from azmat.trees.constituents import Spans
+from azmat.trees.parsers.parts import Part, Word, join_parts, sentence_of
 from azmat.trees.sentence import Sentence
 
 LIBRARIES = ("stanza", "torch")
 ANNOTATORS = ("pos", "lemma", "depparse", "constituency")
 BATCH_WORDS = 3000
+_STUCK = "Stanza's constituency parser got stuck, so phrases are projected from the dependencies"
 
 
 class StanzaParser:
@@ -49,9 +49,21 @@ class StanzaParser:
                 documents = [self._from_tokens(text) for text in batch]
             else:
                 documents = self._tokenize(batch)
-            documents = self._pipeline.bulk_process(documents, processors=ANNOTATORS)
+            documents = self._pipeline.bulk_process(documents, processors=ANNOTATORS[:-1])
+            all_have_trees = self._add_trees(documents)
             for text, document in zip(batch, documents, strict=True):
-                yield _sentence(text, document.sentences)
+                has_trees = all_have_trees or self._add_trees([document])
+                dependencies, spans = join_parts(_part(it, has_trees) for it in document.sentences)
+                trouble = "" if has_trees else _STUCK
+                yield sentence_of(text, dependencies, spans if has_trees else None, trouble)
+
+    def _add_trees(self, documents: list[Any]) -> bool:
+        """Stanza drops a sentence on which it gets stuck, and then fails to count its trees."""
+        try:
+            self._pipeline.bulk_process(documents, processors=ANNOTATORS[-1:])
+        except (AssertionError, ValueError):
+            return False
+        return True
 
     def _tokenize(self, texts: list[str]) -> list[Any]:
         # A blank line inside a text would end its document.
@@ -70,30 +82,18 @@ class StanzaParser:
 fetch, load = fetch_stanza_models, StanzaParser
 
 
-def _sentence(text: str, parts: list[Any]) -> Sentence:
-    """One tree of each kind, however many sentences Stanza saw in the text."""
-    words: list[Any] = []
-    heads: list[int] = []
-    spans: Spans = {}
-    for part in parts:
-        heads += [len(words) + word.head - 1 if word.head else -1 for word in part.words]
-        spans |= _spans(part.constituency, len(words))
-        words += part.words
-    upos = tuple(word.upos or "X" for word in words)
-    dependencies = Dependencies(
-        tuple(word.text for word in words),
-        tuple(word.lemma or word.text for word in words),
-        upos,
-        tuple(word.xpos or "XX" for word in words),
-        *join_roots(heads, [word.deprel for word in words], upos),
-        "ud",
-    )
-    return Sentence(text, dependencies, phrase=penn_tree(analyse(dependencies), spans))
+def _part(sentence: Any, has_tree: bool) -> Part:
+    words = [
+        Word(it.text, it.lemma or it.text, it.upos or "X", it.xpos or "XX", it.head - 1, it.deprel)
+        for it in sentence.words
+    ]
+    return Part(words, _spans(sentence.constituency) if has_tree else {})
 
 
-def _spans(root: Any, position: int) -> Spans:
+def _spans(root: Any) -> Spans:
     """The phrases below ROOT. Of a unary chain, the top one stays."""
     spans: Spans = {}
+    position = 0
     # A node comes off the stack twice: without its start, and later with it.
     stack = [(child, -1) for child in reversed(root.children)]
     while stack:
