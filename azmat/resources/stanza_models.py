@@ -14,6 +14,7 @@ from azmat.resources.sources import Source, SourceFailed, fill_from_first, mirro
 
 PREFIX = "stanza-en-"
 PROCESSORS = "tokenize,mwt,pos,lemma,depparse,constituency"
+_SUFFIX = "-default"
 _INDEX = "resources.json"
 
 
@@ -27,13 +28,14 @@ def fetch_stanza_models(name: str | None = None) -> Path:
             "run `pip install '.[stanza]'`"
         ) from None
     # Stanza publishes one set of models for each minor version.
-    installed = PREFIX + ".".join(version.split(".")[:2])
-    if name not in (None, installed):
+    release = PREFIX + ".".join(version.split(".")[:2])
+    if name not in (None, release + _SUFFIX, release):
         raise AzmatError(f"the parser {name} needs that version of Stanza, and {version} is here")
-    return cached(installed, version, _build)
+    # Models from AZMAT's first release name a folder with all of Stanza's English index.
+    return cached(name or release + _SUFFIX, version, partial(_build, whole_index=name == release))
 
 
-def _build(folder: Path) -> None:
+def _build(folder: Path, whole_index: bool) -> None:
     mirror = mirror_folder() / "stanza"
     from_mirror: Source = str(mirror), partial(_copy_models, mirror)
     sources = [from_mirror, ("Stanza's downloader", _download)]
@@ -42,6 +44,27 @@ def _build(folder: Path) -> None:
         f"of Stanza on a machine with a network, and copy DIR to {mirror}"
     )
     fill_from_first(sources, folder, "Stanza's English models", by_hand)
+    if not whole_index:
+        _trim_index(folder)
+
+
+def _trim_index(folder: Path) -> None:
+    """Keep only what describes the folder's models, so that the same weights are one resource."""
+    from stanza.resources.common import get_md5
+
+    english = json.loads((folder / _INDEX).read_bytes())["en"]
+    kept: dict[str, dict[str, object]] = {}
+    for file in folder.glob("en/*/*.pt"):
+        kind, model = file.parent.name, file.stem
+        needs = english[kind][model].get("dependencies", [])
+        kept.setdefault(kind, {})[model] = {"md5": get_md5(file), "dependencies": needs}
+    defaults = english["packages"]["default"]
+    kept["packages"] = {"default": {kind: defaults[kind] for kind in defaults.keys() & kept.keys()}}
+    _write_index(folder, {"en": kept})
+
+
+def _write_index(folder: Path, index: object) -> None:
+    write_text(folder / _INDEX, json.dumps(index, indent=1, sort_keys=True) + "\n")
 
 
 def _download(folder: Path) -> None:
@@ -70,7 +93,6 @@ def _copy_models(source: Path, folder: Path) -> None:
     if not (source / _INDEX).is_file():
         raise SourceFailed("not there")
     try:
-        # Only English: an edit of another language's entry must not make this a new resource.
         index = {"en": json.loads((source / _INDEX).read_bytes())["en"]}
         _, _, package, processors = common.process_pipeline_parameters(
             "en", str(source), "default", PROCESSORS
@@ -87,4 +109,4 @@ def _copy_models(source: Path, folder: Path) -> None:
         shutil.copyfile(source / path, folder / path)
         if common.get_md5(folder / path) not in (entry.get("md5"), entry.get("alternate_md5")):
             raise SourceFailed(f"{path} does not have the checksum that {_INDEX} gives")
-    write_text(folder / _INDEX, json.dumps(index, indent=1, sort_keys=True) + "\n")
+    _write_index(folder, index)
