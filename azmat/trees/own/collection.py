@@ -1,9 +1,9 @@
 """The user's corrected parses, put in place of the parser's wherever a sentence matches."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from azmat.batches import text_batches
@@ -60,7 +60,8 @@ class OwnParses:
         self.parses = [parse for path in paths for parse in read_own_parses(path)]
         self._by_key: dict[str, dict[str, OwnParse]] = {}
         for parse in self.parses:
-            for text in (parse.text, " ".join(parse.content.words)):
+            words = parse.content.words
+            for text in (parse.text, " ".join(words), " ".join(_without_added_stops(words))):
                 self._by_key.setdefault(sentence_key(text), {})[parse.kind] = parse
 
     def match(self, text: str) -> dict[str, OwnParse]:
@@ -114,6 +115,14 @@ def sentence_key(text: str) -> str:
     return plain.translate(_PLAIN).replace(" ", "")
 
 
+def _without_added_stops(words: Sequence[str]) -> list[str]:
+    """CoreNLP and the Penn Treebank end "in the U.S." with a second full stop; it becomes ""."""
+    return [
+        "" if word == "." and before.endswith(".") and before.strip(".") else word
+        for before, word in pairwise(["", *words])
+    ]
+
+
 def _spans(base: Sentence, parse: OwnParse) -> Spans:
     """A tree's spans over the sentence's own tokenisation, less those that would cut a word."""
     tree = parse.content
@@ -121,6 +130,8 @@ def _spans(base: Sentence, parse: OwnParse) -> Spans:
     if base.words == tree.words:
         return tree.spans
     ours, theirs = list(map(sentence_key, base.words)), list(map(sentence_key, tree.words))
+    if "".join(ours) != "".join(theirs):
+        ours, theirs = _without_added_stops(ours), _without_added_stops(theirs)
     if "".join(ours) != "".join(theirs):
         raise AzmatError(
             f"{parse.place}: this tree's words do not spell those of the sentence's CoNLL-U "
