@@ -206,6 +206,7 @@ def make_results(pairs=None, noise=NOISE, settings=(), **fields):
             name: {"dimensions": 300, **coverage, "commonest_unknown": [["zzqx", 3]]}
             for name in params["vectors"].values()
         },
-        "parse_sources": {"parser": 40, "conllu": 0, "penn": 0, "gcg": 0},
+        "parse_sources": {"parser": 40, "conllu": 0, "penn": 0, "gcg": 0, "fallback": 0},
+        "fallbacks": {},
     }
     return Results(**made | fields)

@@ -17,6 +17,8 @@ from azmat.experiment.report.page import build_sections, to_page
 from azmat.experiment.report.published import DOMAINS, TABLE_2, TRAINING_DOMAINS
 from azmat.experiment.report.scores import Estimate
 from azmat.experiment.report.sections.answer import alerts, answer_table, findings
+from azmat.experiment.report.sections.provenance import coverage
+from azmat.experiment.report.sections.systems import _training
 from azmat.experiment.report.signature import signature
 from azmat.experiment.report.wording import change, ordinal, r3
 from azmat.identity import Identity
@@ -306,3 +308,18 @@ def test_a_negative_phrase_effect_is_read_as_no_help(effect, falls):
     assert ("no help, not that phrases mislead" in answer.text) == falls
     assert ("phrases do not help, and r falls, for autoencoder (U)" in text) == falls
     assert (text.count("no help, not that phrases mislead") >= 2) == falls
+
+
+def test_fallback_trees_and_inherited_conflicts_are_reported():
+    settings = {"parser.backend": "corenlp", "data.structure": False}
+    results = make_results(settings=settings)
+    sources = results.parse_sources | {"fallback": 2}
+    evidence = Evidence(
+        replace(results, parse_sources=sources, fallbacks={"training": 2, "sick": 1})
+    )
+    ours = {topic: text for topic, _, text in departures(evidence)}
+    assert ours["Failed parses"].endswith("a fallback for 3 sentences")
+    assert "Corrected parses" not in ours
+    assert "2 in training and 1 in sick" in coverage(evidence).blocks[0].text
+    assert "keep the conflict weights of the shipped" in _training(evidence).caption
+    assert metrics(evidence)["fallbacks"] == {"training": 2, "sick": 1}

@@ -7,7 +7,7 @@ import pytest
 from huggingface_hub import constants
 
 from azmat.datasets import semeval
-from azmat.resources import download, spacy_model, word_vectors, wordnet
+from azmat.resources import corenlp, download, spacy_model, word_vectors, wordnet
 from tests.resources.hub import Hub
 from tests.resources.loopback import Server
 
@@ -22,6 +22,7 @@ def server(tmp_path, monkeypatch):
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(semeval, "GITHUB", f"{server.url}/github")
         monkeypatch.setattr(spacy_model, "RELEASES", f"{server.url}/releases")
+        monkeypatch.setattr(corenlp, "DOWNLOAD", f"{server.url}/stanford/corenlp.zip")
         monkeypatch.setattr(word_vectors, "STANFORD", f"{server.url}/stanford")
         monkeypatch.setattr(wordnet, "PRINCETON", f"{server.url}/princeton")
         monkeypatch.setattr(wordnet, "NLTK", f"{server.url}/nltk")

@@ -7,6 +7,7 @@ from importlib import metadata
 import pytest
 
 from azmat.errors import AzmatError
+from azmat.files import sha256
 from azmat.identity import identify
 from azmat.resources.stanza_models import PROCESSORS, fetch_stanza_models
 from azmat.systems import resources as catalog
@@ -45,12 +46,26 @@ def test_the_processors_and_their_dependencies_are_fetched_once(index, server):
 def test_a_mirror_gives_the_same_identity(index, server, mirror, tmp_path, monkeypatch):
     downloaded = identify(fetch_stanza_models())
     files = {f"en/{kind}/tiny.pt": model(kind) for kind in [*NEEDED, "ner"]}
+    # A later index: other models and packages have changed, and these have not.
+    index["en"]["ner"]["tiny"]["md5"] = "retrained"
+    index["en"]["pos"]["newer"] = {"md5": "another"}
+    index["en"]["pos"]["tiny"]["alternate_md5"] = "a repackaging"
+    index["en"]["packages"]["default"]["sentiment"] = "new"
+    index["en"]["packages"]["default_fast"] = {"pos": "newer"}
     files["resources.json"] = json.dumps(index | {"fr": {"revised": True}}).encode()
     write_files(mirror / "stanza", files)
     monkeypatch.setenv("AZMAT_CACHE", str(tmp_path / "another"))
     server.requests.clear()
     assert identify(fetch_stanza_models()) == downloaded
     assert not server.requests
+
+
+def test_the_first_releases_name_still_gives_its_checksum(index, tmp_path):
+    files = {f"en/{kind}/tiny.pt": model(kind) for kind in NEEDED}
+    whole = json.dumps({"en": index["en"]}, indent=1, sort_keys=True) + "\n"
+    write_files(tmp_path / "released", files | {"resources.json": whole.encode()})
+    name = "stanza-en-" + metadata.version("stanza").rpartition(".")[0]
+    assert identify(catalog.fetch("parser", name)).sha256 == sha256(tmp_path / "released")
 
 
 def test_damaged_models_are_refused_and_sound_ones_not_fetched_twice(index, server, mirror):

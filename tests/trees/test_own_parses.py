@@ -153,3 +153,23 @@ def test_all_three_natural_stories_files_match_their_text(shared, parser):
         assert set(tree.content.spans) <= set(map(tuple, parsed.gcg.spans.tolist()))
         assert_well_formed(parsed.gcg, len(parsed.words))
         assert_well_formed(parsed.phrase, len(parsed.words))
+
+
+@pytest.mark.parametrize("with_conllu", [False, True])
+def test_corenlps_no_break_spaces_and_added_full_stop(tmp_path, parser, with_conllu):
+    tree = (
+        "(ROOT (S (NP\xa0(PRP I)) (VP (VBD spent) (NP (CD 3\xa01/2) (NNS years))"
+        " (PP (IN in) (NP (DT the) (NNP U.S.)))) (.\xa0.)))"
+    )
+    words = conllu(
+        "I/PRP/2/nsubj spent/VBD/0/root N/CD/4/nummod years/NNS/2/obj in/IN/7/case the/DT/7/det "
+        "U.S./NNP/2/obl"
+    ).replace("\tN\t", "\t3 1/2\t")
+    parses = own(tmp_path, tree, *[words] * with_conllu)
+    (parsed,) = parses.parse(parser, ["I spent 3 1/2 years in the U.S."])
+    assert parsed.source == ("conllu+penn" if with_conllu else "penn")
+    assert shape(parsed, "phrase") == (
+        "(I ((spent (3 1/2 years)) (in (the U.S.))))"
+        if with_conllu
+        else "((I ((spent ((3 1/2) years)) (in (the U.S.)))) .)"
+    )

@@ -7,8 +7,10 @@ import sys
 import pytest
 
 from azmat.errors import AzmatError
+from azmat.resources import stanza_models
 from azmat.trees.brackets import to_brackets
 from azmat.trees.parsers import open_parser
+from azmat.trees.sentence import Sentence
 from tests.trees.helpers import assert_well_formed
 from tests.trees.tiny_stanza import tiny_stanza
 
@@ -54,6 +56,40 @@ def test_one_tree_per_input_in_order(stanza_parser, tokenized):
         assert sentence.dependencies.heads.count(-1) == 1
         assert_well_formed(sentence.gcg, len(sentence.words))
         assert_well_formed(sentence.phrase, len(sentence.words))
+
+
+def test_a_sentence_on_which_it_gets_stuck_is_a_reported_fallback(
+    stanza_parser, monkeypatch, capsys
+):
+    texts = ["A cat sleeps.", "The man doesn't like birds.", "The dog sees a red cat."]
+    sound = list(stanza_parser.parse(texts))
+    model = stanza_parser._pipeline.processors["constituency"]._model
+    predict = model.predict
+
+    def stuck_on_birds(states):
+        scores, transitions, chosen = predict(states)
+        stuck = [
+            any(it.value and it.value.children[0].label == "birds" for it in s.word_queue)
+            for s in states
+        ]
+        return (
+            scores,
+            [None if no else it for no, it in zip(stuck, transitions, strict=True)],
+            chosen,
+        )
+
+    monkeypatch.setattr(model, "predict", stuck_on_birds)
+    first, stuck, last = stanza_parser.parse(texts)
+    assert [first, last] == sound[::2]
+    assert stuck == Sentence(texts[1], sound[1].dependencies, source="fallback")
+    assert f"fallback tree for {texts[1]!r}: Stanza" in capsys.readouterr().err
+
+
+def test_the_trimmed_index_is_enough_to_load_the_models(folder, stanza_parser, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "models")
+    stanza_models._trim_index(copy)
+    texts = ["The man doesn't like birds."]
+    assert list(open_parser(copy).parse(texts)) == list(stanza_parser.parse(texts))
 
 
 def test_loading_and_parsing_open_no_connection(folder, monkeypatch):

@@ -7,6 +7,7 @@ from ruamel.yaml import YAML
 from azmat.errors import AzmatError
 from azmat.settings import Params, default_params
 from azmat.workspace.params import load_params, set_preset
+from azmat.workspace.planning.recipes import recipes
 from tests.conftest import ROOT
 
 
@@ -102,3 +103,10 @@ def test_a_preset_may_not_set_what_dvc_reads(load, tmp_path):
     (tmp_path / "workflow/presets/big.yaml").write_text("parser:\n  shards: [0, 1, 2]\n")
     with pytest.raises(AzmatError, match=r"big.yaml, line 2: parser.shards: only params.yaml"):
         load("preset: big")
+
+
+def test_the_stanford_preset_parses_no_structure_pairs(load):
+    params = load("preset: stanford")
+    assert params["parser"]["backend"] == "corenlp"
+    assert recipes(params)["download-structure"].declared == {"used": False}
+    assert recipes(load("preset: none"))["download-structure"].declared == {"used": True}

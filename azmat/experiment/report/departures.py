@@ -39,8 +39,11 @@ def _trees(evidence: Evidence) -> Iterator[Departure]:
     own_trees = f"The constituency parser of {name}"
     ours = own_trees if backend.has_phrase_trees else "Projected from those dependencies"
     yield "Phrase-structure trees", "The Stanford parser", ours
-    yield "Failed parses", "The 2% that failed were dropped", "Every sentence gets a tree"
-    if any(count for kind, count in sources.items() if kind != "parser"):
+    ours = "Every sentence gets a tree"
+    if fallbacks := sum(evidence.results.fallbacks.values()):
+        ours += f", which is a fallback for {counted(fallbacks, 'sentence')}"
+    yield "Failed parses", "The 2% that failed were dropped", ours
+    if any(count for kind, count in sources.items() if kind not in ("parser", "fallback")):
         yield "Corrected parses", "None", f"From your {listed(parser['own_parses'])}"
 
 

@@ -66,6 +66,7 @@ def metrics(evidence: Evidence) -> dict[str, Any]:
             for name, it in results.coverage.items()
         },
         "parses": results.parse_sources,
+        "fallbacks": results.fallbacks,
         "signature": signature(results),
     }
 

@@ -48,3 +48,5 @@ class Results:
     # By the vectors' name: what vectors.coverage says, and "dimensions".
     coverage: dict[str, dict[str, Any]]
     parse_sources: dict[str, int]
+    # By data set, its sentences that the parser failed on, if there are any.
+    fallbacks: dict[str, int]

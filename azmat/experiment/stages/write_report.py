@@ -62,6 +62,7 @@ def gather(job: Job) -> Results:
         regressor=regressor,
         coverage=_coverage(vectors, trees),
         parse_sources=parse_sources(trees),
+        fallbacks=_fallbacks([layout.TRAINING, layout.STRUCTURE, *tests, *benchmarks]),
     )
 
 
@@ -134,6 +135,11 @@ def _resources(vectors: list[str], benchmarks: dict[str, Benchmark]) -> dict[str
         for name, it in benchmarks.items()
         if "identity" in it.about
     }
+
+
+def _fallbacks(names: list[str]) -> dict[str, int]:
+    counts = {it: parse_sources([layout.set_folder(it) / "trees"])["fallback"] for it in names}
+    return {name: count for name, count in counts.items() if count}
 
 
 def _coverage(vectors: list[str], trees: list[Path]) -> dict[str, dict[str, Any]]:

@@ -32,6 +32,7 @@ _REGRESSOR: dict[str, Any] = SYSTEMS["replica"]["fit_machine"]
 _REPORTED = (
     *("preset", "seed", "composers", "parser.backend", "parser.model", "parser.own_parses"),
     *("data.source", "data.train_domains", "data.own_train", "data.own_test", "data.corpus"),
+    "data.structure",
     *("data.benchmarks", "vectors", "cross_validation", "phrases", "statistics", "experiments"),
     *(key for system in SYSTEMS.values() for key in system.get("fit", ())),
 )

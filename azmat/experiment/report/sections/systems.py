@@ -80,6 +80,12 @@ def _training(evidence: Evidence) -> Table:
     columns = [Column("System", "text"), Column("Trained on", "prose")]
     rows: list[list[Cell]] = [[it, trained_on(evidence, it, True)] for it in evidence.headline]
     caption = "Labelled pairs only; the parser, the vectors and the encoder are pretrained."
+    if not evidence.params["data"]["structure"]:
+        caption += (
+            " As data.structure is false, static and contextual keep the conflict weights of the "
+            "shipped models, which learned them from PAWS-Wiki and STS3k’s development half, "
+            "parsed by spaCy."
+        )
     aucs = [evidence.results.trained[it].get("auc") for it in evidence.headline]
     if any(auc is not None for auc in aucs):
         columns.append(Column("PAWS AUC"))
