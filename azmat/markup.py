@@ -1,14 +1,24 @@
 """Templates, and the rule that whatever a user typed is shown as text."""
 
+import base64
+from hashlib import sha256
 from pathlib import Path
 
 import jinja2
+from markupsafe import Markup
 
 from azmat.errors import printable
 
 ASSETS = ("templates/base.html", "templates/base.css")
 
 _TEMPLATES = Path(__file__).parent / "templates"
+
+
+def inline_script(path: Path) -> dict[str, str]:
+    """For a template whose policy lets this script run, and no other."""
+    script = path.read_text(encoding="utf-8")
+    digest = base64.b64encode(sha256(script.encode()).digest()).decode()
+    return {"script": Markup(script), "script_hash": digest}
 
 
 def render(template: Path, **values: object) -> str:

@@ -18,6 +18,8 @@ from unittest.mock import patch
 
 import numpy as np
 from azmat.experiment.stages.train_system import cached_features
+from azmat.systems.additive.encoder_features import EncoderFeatures
+from azmat.systems.additive.static_features import align, open_lexicon, static_features
 
 from azmat.english import wordnet
 from azmat.experiment.stages import layout
@@ -30,12 +32,10 @@ from azmat.systems.additive import fitting as additive_fitting
 from azmat.systems.additive import word_model as additive_words
 from azmat.systems.additive.alignment import aligner, lexicon, relations
 from azmat.systems.additive.alignment.space import Space
-from azmat.systems.additive.encoder_features import EncoderFeatures
 from azmat.systems.additive.extractor import batched
 from azmat.systems.additive.features import Features, concatenate
 from azmat.systems.additive.ratings import Ratings
 from azmat.systems.additive.sides import dots, unit
-from azmat.systems.additive.static_features import align, open_lexicon, static_features
 from azmat.trees.parsers import open_parser
 from azmat.trees.sentence import ParsedPair
 from azmat.vectors import encoder

@@ -12,6 +12,8 @@ from azmat.version import __version__
 # Each names a module of this package with `add_arguments(parser)` and `run(args)`.
 COMMANDS = {
     "score": "score the sentence pairs in a file",
+    "matrix": "score every sentence of a list with every other",
+    "match": "find each sentence's best matches in a list",
     "evaluate": "compare scores with your own ratings",
     "explain": "show why one pair gets its score",
     "train": "train a model on your own ratings",

@@ -36,7 +36,7 @@ def add_workers_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--workers",
         metavar="N",
-        type=_at_least_one,
+        type=at_least_one,
         help="processes, of 1 to 1.5 GB each (default: for a large file one per core, up to 4)",
     )
 
@@ -49,7 +49,7 @@ def model_from(args: argparse.Namespace, name: str | None = None) -> "Model":
     return load(name, **own)
 
 
-def _at_least_one(text: str) -> int:
+def at_least_one(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
     return int(text)

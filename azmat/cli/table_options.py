@@ -8,14 +8,17 @@ from azmat.tables.problems import SKIP_FLAG
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
 
 
-def add_table_options(parser: argparse.ArgumentParser, ratings: bool = True) -> None:
+def add_table_options(
+    parser: argparse.ArgumentParser, ratings: bool = True, pairs: bool = True
+) -> argparse._ArgumentGroup:
     """Without ``ratings``, leave out --rating, --domain and --skip-bad-rows."""
     group = parser.add_argument_group(
         "reading the file",
         "Usually worked out from the file. A COLUMN is a name, or a position from 1.",
     )
-    group.add_argument("--first", metavar="COLUMN", help="the first sentence")
-    group.add_argument("--second", metavar="COLUMN", help="the second sentence")
+    if pairs:
+        group.add_argument("--first", metavar="COLUMN", help="the first sentence")
+        group.add_argument("--second", metavar="COLUMN", help="the second sentence")
     if ratings:
         group.add_argument(
             "--rating",
@@ -33,6 +36,7 @@ def add_table_options(parser: argparse.ArgumentParser, ratings: bool = True) -> 
     group.add_argument("--sheet", help="the sheet of an xlsx file, by name or position")
     group.add_argument("--encoding", help="for text that is not UTF-8, UTF-16 or Windows-1252")
     group.add_argument("--delimiter", type=_delimiter, help="one character, or `tab`")
+    return group
 
 
 def columns_from(args: argparse.Namespace) -> Columns:
@@ -40,8 +44,8 @@ def columns_from(args: argparse.Namespace) -> Columns:
     predictions = getattr(args, "predictions", None) or ()
     ratings = getattr(args, "rating", None) or ()
     return Columns(
-        first=args.first,
-        second=args.second,
+        first=getattr(args, "first", None),
+        second=getattr(args, "second", None),
         rating=ratings[0] if len(ratings) == 1 else None,
         raters=tuple(ratings) if len(ratings) > 1 else (),
         text=getattr(args, "column", None),

@@ -1,13 +1,14 @@
 """Score one batch of pairs in this process, by the same features as in training."""
 
-from collections.abc import Mapping, Sequence
+import pickle
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib import import_module
 from math import isfinite
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from azmat.catalog import KINDS
 from azmat.errors import AzmatError, printable
@@ -41,6 +42,11 @@ class Engine:
     @cached_property
     def aligner(self) -> Aligner:
         return Aligner.open(self.folders)
+
+    @cached_property
+    def restore(self) -> Callable[[bytes], Any]:
+        """Unpickles a prepared sentence. One that comes again soon is the very same object."""
+        return lru_cache(maxsize=2048)(pickle.loads)
 
 
 def open_scorer(file: ModelFile, folders: Mapping[str, Path]) -> Scorer:

@@ -13,6 +13,7 @@ from azmat.errors import AzmatError
 from azmat.text import TextPair, normalise
 
 Pairs: TypeAlias = Iterable[Sequence[str | None]] | pd.DataFrame
+Sentences: TypeAlias = Iterable[str | None] | pd.DataFrame
 _GIVE_PAIRS = 'Give a list such as [("A dog runs", "It rains")], or a table of two columns.'
 
 
@@ -28,6 +29,19 @@ def given_pairs(pairs: Pairs) -> Iterator[TextPair]:
     return (_pair(pair, number) for number, pair in enumerate(rows))
 
 
+def given_sentences(sentences: Sentences, name: str) -> list[str]:
+    """From any iterable of texts, or a frame of one column."""
+    if isinstance(sentences, pd.DataFrame) and sentences.shape[1] == 1:
+        sentences = sentences.iloc[:, 0]
+    unordered = isinstance(sentences, str | bytes | Mapping | Set | pd.DataFrame)
+    if unordered or not np.iterable(sentences):
+        raise AzmatError(
+            f"{name} must be a list of sentences, or one column of a table, "
+            f"not {type(sentences).__name__}"
+        )
+    return [_text(value, number) for number, value in enumerate(sentences)]
+
+
 def given_count(value: Any, name: str) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
         raise AzmatError(f"{name} must be a whole number, at least 1, not {value!r:.80}")
@@ -37,10 +51,7 @@ def given_count(value: Any, name: str) -> int:
 def given_path(value: Any, name: str) -> Path:
     if not isinstance(value, str | os.PathLike) or not str(value) or "\0" in str(value):
         raise AzmatError(f"{name} must be a name or a path, not {value!r:.80}")
-    try:
-        return Path(value).expanduser()
-    except RuntimeError:
-        raise AzmatError(f"{value!r:.80}: there is no such home folder") from None
+    return Path(value)
 
 
 def _pair(pair: Any, number: int) -> TextPair:

@@ -36,7 +36,7 @@ def open_model(
         name = str(name_or_path).lower()
         folders = choose_resources(SYSTEMS[name]["resources"], dict(supplied))
         file, supplied = untrained(name, folders), [*supplied, *folders.items()]
-    plugin = find_composer(file, [Path(it).expanduser() for it in _several(composer) if it])
+    plugin = find_composer(file, [_at_home(it) for it in _several(composer) if it])
     return file, find_resources(file, path, supplied) | plugin
 
 
@@ -55,7 +55,7 @@ def find_model(name_or_path: PathLike) -> Path | None:
     untrainable = [name for name, declared in SYSTEMS.items() if "fit" not in declared]
     if isinstance(name_or_path, str) and name_or_path.lower() in untrainable:
         return None
-    path = Path(name_or_path).expanduser()
+    path = _at_home(name_or_path)
     named: dict[str, Path] = {}
     # Later folders win: `static` means the same model wherever a command is run.
     for folder in (*sorted(MODELS.glob("plugins/*")), MODELS / "replica", MODELS, PRETRAINED):
@@ -95,7 +95,7 @@ def _several(given: PathLike | Sequence[PathLike] | None) -> Sequence[PathLike |
 
 def prepare(kind: str, source: PathLike) -> Path:
     """The stamped folder for a file or folder, or for a name that can be downloaded."""
-    path = Path(source).expanduser()
+    path = _at_home(source)
     if path.exists():
         return resources.adopt(kind, path)
     if path.is_absolute() or not isinstance(source, str):
@@ -123,6 +123,10 @@ def find_resources(
         found = filter(None, (resources.matching(it, identity) for it in candidates))
         folders[role] = (next(found, None) or _download(file, _kind(role), identity)).resolve()
     return folders
+
+
+def _at_home(path: PathLike) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's fails on ~draft.azmat)
 
 
 def _kind(role: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from azmat.errors import AzmatError
 from azmat.progress import progress_bar
@@ -14,7 +15,10 @@ from azmat.scoring.chunks.aligner import Aligner
 from azmat.scoring.engine import Engine, Scored, score_batch
 from azmat.scoring.explaining import Explained, explain_batch
 from azmat.scoring.explanation import Contribution, Explanation, Link, node_text
-from azmat.scoring.inputs import Pairs, given_pairs, given_path, text_pairs
+from azmat.scoring.inputs import Pairs, Sentences, given_count, given_pairs, given_path, text_pairs
+from azmat.scoring.lists.matching import COLUMNS, Search
+from azmat.scoring.lists.matrix import empty_matrix, fill_matrix
+from azmat.scoring.lists.sentences import SentenceList
 from azmat.scoring.locate import PathLike, open_model
 from azmat.scoring.workers import BATCHES_PER_WORKER, MOST_WORKERS, open_pool
 from azmat.systems.model_file import ModelFile
@@ -106,6 +110,54 @@ class Model:
         four, and a small one is scored in this process.
         """
         return self._stream(text_pairs(pairs), workers, explain=False)
+
+    def matrix(
+        self,
+        a: Sentences,
+        b: Sentences | None = None,
+        *,
+        unclipped: bool = False,
+        workers: int | None = None,
+        progress: bool = False,
+    ) -> np.ndarray:
+        """The score of each sentence of ``a``, by row, with each of ``b``, or else of ``a``.
+
+        An empty or over-long sentence gets NaN and a warning. ``unclipped`` lets scores leave the
+        scale, which keeps the order among unrelated pairs.
+        """
+        rows = SentenceList.of(a, "a")
+        columns = rows if b is None else SentenceList.of(b, "b")
+        scores = empty_matrix(len(rows), len(columns))
+        fill_matrix(self._engine, scores, (rows, columns), unclipped, workers, progress)
+        return scores
+
+    def match(
+        self,
+        queries: Sentences,
+        candidates: Sentences | None = None,
+        top: int = 5,
+        *,
+        exact: bool = False,
+        workers: int | None = None,
+        progress: bool = False,
+    ) -> pd.DataFrame:
+        """Each query's ``top`` best candidates, or else its best among the other queries.
+
+        A row per match, as from ``azmat match``, under the query's position or pandas label.
+        Of a long list only a shortlist is scored, unless ``exact``.
+        """
+        asked = SentenceList.of(queries, "queries")
+        offered = asked if candidates is None else SentenceList.of(candidates, "candidates")
+        search = Search(asked, offered, given_count(top, "top"))
+        exact = exact or not search.needs_shortlist(self._engine)
+        matches = list(search.run(self._engine, exact, workers, progress))
+        rows = [[asked.given[it.query], *it.cells(offered)] for it in matches]
+        labels = queries.index if isinstance(queries, pd.Series | pd.DataFrame) else None
+        index = [it.query for it in matches]
+        frame = pd.DataFrame(rows, index if labels is None else labels[index], ["query", *COLUMNS])
+        return frame.astype(
+            {"azmat_rank": "Int64", "azmat_match_row": "Int64", "azmat_score": float}
+        )
 
     def _explain_all(self, pairs: Pairs, workers: int | None) -> Generator[Explained, None, None]:
         """Like ``stream``, with each pair's chunks."""

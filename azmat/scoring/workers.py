@@ -62,10 +62,9 @@ def open_pool(engine: Engine, count: int | None, batches: int) -> Iterator[Run]:
             yield pending.popleft().result()
 
     try:
-        with _interrupts_blocked():
-            for _ in range(count):
-                workers.append(_Worker(engine))
-                idle.put(workers[-1])
+        for _ in range(count):
+            workers.append(_Worker(engine))
+            idle.put(workers[-1])
         yield run
     finally:
         for worker in workers:
@@ -83,16 +82,6 @@ def _worth_starting(batches: int) -> int:
     return min(count, cpu_count())
 
 
-@contextmanager
-def _interrupts_blocked() -> Iterator[None]:
-    """A process started here is deaf to Ctrl-C from its first instruction; its parent ends it."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
 class _Worker:
     def __init__(self, engine: Engine) -> None:
         # -P keeps the working directory off the path; the worker gets this process's own path.
@@ -100,6 +89,7 @@ class _Worker:
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            process_group=0,  # which Ctrl-C does not reach, however early; the parent handles it
             env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
         self._unsent: list[object] = [(engine.file, engine.folders)]
@@ -128,6 +118,7 @@ class _Worker:
 
 
 def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows has no process groups.
     # Whatever a library prints must not get into the replies.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)

@@ -21,7 +21,14 @@ from azmat.tables.records import Cell, value_of
 
 FORMATS = ("csv", "tsv", "jsonl", "xlsx", "parquet")
 
-_SUFFIXES = {"": "csv", ".txt": "tsv", ".tab": "tsv", ".ndjson": "jsonl", ".pq": "parquet"}
+_SUFFIXES = {
+    "": "csv",
+    ".txt": "tsv",
+    ".tab": "tsv",
+    ".ndjson": "jsonl",
+    ".pq": "parquet",
+    ".htm": "html",
+}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -74,6 +81,13 @@ def open_text(path: Path | str | None, source: PairFile) -> Iterator[IO[str]]:
         yield _open_output(_target(path), False, stack)
 
 
+@contextmanager
+def open_binary(path: Path | str | None, source: PairFile) -> Iterator[IO[bytes]]:
+    refuse_overwrite(_target(path), source.path)
+    with ExitStack() as stack:
+        yield _open_output(_target(path), True, stack)
+
+
 def _target(path: Path | str | None) -> Path | None:
     return None if path is None or str(path) == "-" else output_path(path)
 
@@ -97,14 +111,16 @@ def _file_identity(file: Any) -> tuple[int, int] | None:
     return (found.st_dev, found.st_ino) if stat.S_ISREG(found.st_mode) else None
 
 
-def choose_format(output: Path | str | None, format: str | None) -> str:
+def choose_format(
+    output: Path | str | None, format: str | None, formats: Sequence[str] = FORMATS
+) -> str:
     path = _target(output)
     suffix = path.suffix.lower() if path else ""
     format = format or _SUFFIXES.get(suffix, suffix[1:])
-    if format not in FORMATS:
+    if format not in formats:
         raise AzmatError(
             f"{path or 'standard output'}: cannot write {format!r}; "
-            f"the formats are {', '.join(FORMATS)}"
+            f"the formats are {', '.join(formats)}"
         )
     return format
 
@@ -122,7 +138,7 @@ def _rename_earlier_results(header: Sequence[str]) -> list[str]:
 def _open_output(path: Path | None, binary: bool, stack: ExitStack) -> IO[Any]:
     if path is None:
         if binary and sys.stdout.isatty():
-            raise AzmatError("xlsx and Parquet cannot be shown in a terminal; name an output file")
+            raise AzmatError("this format cannot be shown in a terminal; name an output file")
         return sys.stdout.buffer if binary else sys.stdout
     if path.is_dir():
         raise AzmatError(f"{path}: is a folder; name a file in it")

@@ -144,6 +144,7 @@ def test_ctrl_c_while_the_workers_start_is_quiet(table):
         lambda it: it.save(None),
         lambda it: it.save(""),
         lambda _: azmat.load(None),
+        lambda _: azmat.load("~draft.azmat"),
         lambda _: azmat.load(vectors=3),
         lambda _: azmat.load(parser=["a"]),
         lambda _: azmat.evaluate(None, [1]),
@@ -219,7 +220,7 @@ def test_a_pickle_is_refused_without_being_run(tmp_path):
 
 def test_a_model_promises_only_these_names(model):
     public = {name for name in dir(model) if not name.startswith("_")}
-    assert public == {"name", "provenance", "save", "score", "stream", "explain"}
+    assert public == {"name", "provenance", "save", "score", "stream", "explain", "matrix", "match"}
 
 
 @pytest.mark.parametrize("damage", [{"kind": ["x"]}, {"settings": None}, {"resources": {}}])

@@ -1,14 +1,10 @@
 """A scored file as one HTML page that sorts and filters, and needs no network."""
 
-import base64
 from collections.abc import Sequence
-from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from markupsafe import Markup
-
-from azmat.markup import render
+from azmat.markup import inline_script, render
 from azmat.scoring.references import Marked
 from azmat.scoring.views.wording import HEADINGS, Piece, cells, pieces
 
@@ -32,7 +28,6 @@ def rows_page(
     ideas: Sequence[str] = (),
 ) -> str:
     """``header`` and each row's cells are the user's columns, other than the sentences."""
-    script = (_TEMPLATES / "rows.js").read_text(encoding="utf-8")
     of_ideas = ["Total", *(f"Idea {number}" for number, _ in enumerate(ideas, 1))]
     return render(
         _TEMPLATES / "rows.html",
@@ -43,9 +38,7 @@ def rows_page(
         ideas=ideas,
         figures=of_ideas if ideas else ["Score", "A covered", "B covered"],
         headings=HEADINGS,
-        script=Markup(script),
-        # The page's policy lets this script run, and no other.
-        script_hash=base64.b64encode(sha256(script.encode()).digest()).decode(),
+        **inline_script(_TEMPLATES / "rows.js"),
     )
 
 

@@ -1,0 +1,1 @@
+"""Whole lists: every sentence with every other, and the best matches."""
