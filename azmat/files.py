@@ -3,12 +3,13 @@
 import hashlib
 import json
 import os
+import platform
 import re
 import secrets
 import shutil
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,10 @@ from azmat.limits import parse_json
 # The version of every plain artifact. Model files and vector stores have their own.
 ARTIFACT_FORMAT = 1
 PARTIAL = ".azmat-partial"
+_HOST = hashlib.sha256(ascii(platform.node()).encode()).hexdigest()[:6]
+_WRITER = re.compile(rf"\.{_HOST}-(\d{{1,9}})-\w+{PARTIAL}$")
+# Another machine's processes cannot be seen, so its partial file must lie untouched this long.
+_ABANDONED_SECONDS = 24 * 3600
 Digest = Callable[[Path], str]
 # File times can be this coarse, so a file changed more recently could change again unseen.
 SETTLED_SECONDS = 2
@@ -31,11 +36,32 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
+def partial_beside(path: Path) -> Path:
+    """A free name, which says what machine and process write there."""
+    name = os.fsencode(path.name)[:100].decode(errors="ignore")
+    return path.with_name(f".{name}.{_HOST}-{os.getpid()}-{secrets.token_hex(4)}{PARTIAL}")
+
+
+def clear_abandoned(folder: Path) -> None:
+    """Remove the partial files that killed processes left in a folder."""
+    for partial in list(folder.glob(f".*{PARTIAL}")):
+        from psutil import pid_exists
+
+        with suppress(OSError):  # It is another user's, or has just been finished.
+            if writer := _WRITER.search(partial.name):
+                abandoned = not pid_exists(int(writer[1]))
+            else:
+                abandoned = partial.lstat().st_mtime < time.time() - _ABANDONED_SECONDS
+            if abandoned:
+                remove(partial)
+
+
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a free path beside ``path``; the file or folder made there replaces it on success."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}{PARTIAL}")
+    clear_abandoned(path.parent)
+    partial = partial_beside(path)
     try:
         yield partial
         if partial.is_dir() and not partial.is_symlink():

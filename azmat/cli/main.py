@@ -4,9 +4,13 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
+from typing import Any
 
-from azmat.errors import AzmatError
+from azmat.cli.terminal import Escaping
+from azmat.errors import AzmatError, printable
+from azmat.stopping import Stopped, gather_temporary_files, stop_on_signals
 from azmat.version import __version__
 
 # Each names a module of this package with `add_arguments(parser)` and `run(args)`.
@@ -43,13 +47,21 @@ def build_parser(argv: Sequence[str]) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
-    args = build_parser(argv).parse_args(argv)
+    """Without ``argv`` this is the program itself, and so takes charge of the process."""
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        args.run(args)
+        if argv is None:
+            stop_on_signals()
+            gather_temporary_files()
+        # What goes to a file or a pipe is data, and stays as it is.
+        stdout: Any = Escaping(sys.stdout) if sys.stdout.isatty() else sys.stdout
+        stderr: Any = Escaping(sys.stderr)
+        with redirect_stdout(stdout), redirect_stderr(stderr):
+            argv = sys.argv[1:] if argv is None else argv
+            args = build_parser(argv).parse_args(argv)
+            args.run(args)
         sys.stdout.flush()
     except AzmatError as error:
         return _fail(str(error))
@@ -59,7 +71,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        return _fail(f"{place}{error.strerror or error}")
+        return _fail(printable(f"{place}{error.strerror or error}"))
+    except Stopped as stop:
+        return 128 + stop.args[0]
     except KeyboardInterrupt:
         return 130
     return 0

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from tests.conftest import ROOT
 # Each data set costs a dozen processes, so these checkouts declare one. The upgrade test has all.
 DATASETS = ("semeval",)
 TOOLS = {"snakemake": ("snakemake", "--cores", "8", "report"), "dvc": ("dvc", "repro")}
-BOOKKEEPING = ("watch", "watch_composer", "configure", "report")
+BOOKKEEPING = ("find", "find_composer", "watch", "watch_composer", "configure", "report")
 
 
 def predicting(system):
@@ -49,6 +50,14 @@ def environment():
     # spaCy imports PyTorch wherever it finds it, which takes longer than most of these stages.
     hidden = str(ROOT / "tests/pipeline/without_torch")
     return {**inherited, **people, "PATH": path, "PYTHONPATH": hidden}
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return found
 
 
 def stages_run(output):
@@ -141,7 +150,7 @@ def copy_source(folder):
     """This checkout's files with default parameters, as in a source archive."""
     folder.mkdir(parents=True, exist_ok=True)
     local = shutil.ignore_patterns(
-        "__pycache__", "cache", "tmp", "private", "config.local", "watch"
+        "__pycache__", "cache", "tmp", "private", "config.local", "watch", "found"
     )
     for name in ("azmat", "workflow", "profiles", "scripts", ".dvc"):
         shutil.copytree(ROOT / name, folder / name, ignore=local)

@@ -1,0 +1,80 @@
+"""Stop a command as Ctrl-C would, however it is told to stop, and leave nothing behind."""
+
+import atexit
+import os
+import shutil
+import signal
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from azmat.files import clear_abandoned, partial_beside
+
+# The variable that holds the process id of the DVC or the Snakemake that started this process.
+CALLER = "AZMAT_CALLER"
+# A signal often comes twice, from a scheduler and a parent. The second must spare the clean-up.
+_CLEANING_SECONDS = 10
+_POLL_SECONDS = 0.2
+
+
+class Stopped(KeyboardInterrupt):
+    """SIGTERM or SIGHUP, whose number is the one argument."""
+
+
+def stop_on_signals(first: Callable[[], None] = lambda: None) -> None:
+    """Have SIGTERM and SIGHUP call ``first`` and raise Stopped. Under `nohup`, SIGHUP stays off."""
+    deaf_until = 0.0
+
+    def stop(number: int, _: object) -> None:
+        nonlocal deaf_until
+        if time.monotonic() > deaf_until:
+            deaf_until = time.monotonic() + _CLEANING_SECONDS
+            first()
+            raise Stopped(number)
+
+    for number in signal.Signals:
+        if number.name == "SIGTERM" or (
+            number.name == "SIGHUP" and signal.getsignal(number) != signal.SIG_IGN
+        ):
+            signal.signal(number, stop)
+
+
+def stop_with_caller() -> None:
+    """Send this process SIGTERM once the ancestor named in CALLER is gone, however that ended."""
+    import psutil
+
+    if not (caller := int(os.environ.pop(CALLER, 0))):
+        return
+    main = threading.get_ident()
+
+    def watch() -> None:
+        # A dead process may keep its number for a while, but its children are adopted at once.
+        with suppress(psutil.Error, StopIteration):
+            this = psutil.Process()
+            child = next(it for it in (this, *this.parents()) if it.ppid() == caller)
+            # Some shells stay between DVC and the command that it gave them.
+            if _is_shell_command(psutil.Process(caller).cmdline()):
+                child = psutil.Process(caller)
+            parent = child.ppid()
+            while child.ppid() == parent and child.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(_POLL_SECONDS)
+        signal.pthread_kill(main, signal.SIGTERM)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _is_shell_command(command: list[str]) -> bool:
+    return "-c" in command and command[0].endswith("sh")
+
+
+def gather_temporary_files() -> None:
+    """Keep them, and every library's, in one folder that a later command clears after a kill."""
+    with suppress(OSError):  # Most commands need none, so they run where none can be made.
+        folder = partial_beside(Path(tempfile.gettempdir(), "azmat"))
+        clear_abandoned(folder.parent)
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        folder.mkdir(mode=0o700)
+        tempfile.tempdir = os.fspath(folder)
