@@ -41,4 +41,5 @@ def __getattr__(name: str) -> Any:
     # Imported on first use, so that `azmat --help` loads neither numpy nor a parser.
     if name not in _HOMES:
         raise AttributeError(f"module 'azmat' has no attribute {name!r}")
-    return getattr(import_module(f"azmat.scoring.{_HOMES[name]}"), name)
+    with import_module("azmat.forking").fork_waits():
+        return getattr(import_module(f"azmat.scoring.{_HOMES[name]}"), name)

@@ -6,7 +6,10 @@ from typing import Any
 
 from tqdm import tqdm
 
+from azmat.forking import fork_waits
 
+
+@fork_waits()  # Even a bar that is not shown takes tqdm's lock.
 def progress_bar(
     items: Iterable[Any] | None,
     title: str,

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from azmat.errors import AzmatError
+from azmat.forking import fork_waits
 from azmat.progress import progress_bar
 from azmat.scoring.chunks.aligner import Aligner
 from azmat.scoring.engine import Engine, Scored, score_batch
@@ -26,6 +27,7 @@ from azmat.systems.system import Explainer, Scorer
 from azmat.text import TextPair, chunked
 
 
+@fork_waits()
 def load(
     name_or_path: PathLike = "static",
     *,
@@ -76,10 +78,12 @@ class Model:
         return Model, (self._file, self._folders)
 
     @property
+    @fork_waits()
     def _scorer(self) -> Scorer:
         return self._engine.scorer
 
     @property
+    @fork_waits()
     def _aligner(self) -> Aligner:
         return self._engine.aligner
 
@@ -184,6 +188,7 @@ class Model:
             raise AzmatError(f"the model {self.name} has no fixed scale to map onto the ratings'")
         return self._scorer.bounds
 
+    @fork_waits()
     def explain(self, a: str, b: str) -> Explanation:
         """The pair's score, split by chunk and by term, with the trees and their alignment."""
         [(_, notes, chunks)] = self._explain_all([(a, b)], workers=1)

@@ -18,6 +18,7 @@ from queue import SimpleQueue
 from typing import Any, TypeAlias
 
 from azmat.errors import AzmatError
+from azmat.forking import fork_waits
 from azmat.scoring.engine import Engine
 from azmat.scoring.inputs import given_count
 
@@ -39,7 +40,7 @@ def open_pool(engine: Engine, count: int | None, batches: int) -> Iterator[Run]:
     """``count`` workers or, by default, as many as ``batches`` repay. One is this process."""
     count = _worth_starting(batches) if count is None else given_count(count, "workers")
     if count == 1:
-        yield lambda job, tasks: (job(engine, task) for task in tasks)
+        yield lambda job, tasks: (fork_waits()(job)(engine, task) for task in tasks)
         return
     idle: SimpleQueue[_Worker] = SimpleQueue()
     workers: list[_Worker] = []

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 
+from azmat.forking import fork_waits
 from azmat.trees.parsers import open_parser
 from azmat.trees.sentence import Parser, Sentence
 
@@ -26,7 +27,7 @@ class CachingParser:
         self._lock = Lock()
 
     def __call__(self, texts: Sequence[str]) -> list[Sentence]:
-        with self._lock:
+        with fork_waits(), self._lock:
             if new := [text for text in dict.fromkeys(texts) if text not in self._recent]:
                 self._parser = self._parser or open_parser(self.folder)
                 for sentence in self._parser.parse(new):
