@@ -169,6 +169,16 @@ def test_the_baseline_is_said_to_match_only_if_every_figure_does():
     assert "token cosine does not match" in page_text(make_results(ranking=ranking))
 
 
+@pytest.mark.parametrize(
+    ("domains", "tests", "marked"),
+    [([], ["exam"], False), (["all"], ["exam"], True), ([], [], True)],
+)
+def test_the_sample_is_marked_only_while_some_of_it_is_used(domains, tests, marked):
+    settings = {"data.source": "sample", "data.train_domains": domains, "data.own_test": tests}
+    evidence = Evidence(make_results(settings=settings | {"data.own_train": ["mine"]}))
+    assert any("sample" in alert.lead for alert in alerts(evidence)) == marked
+
+
 def test_the_sample_is_marked_and_claims_nothing():
     claims = ("would rank", "winner", ".4512", ".5370", "confirmed")
     assert all(claim in page_text(make_results()) for claim in claims)

@@ -10,7 +10,7 @@ from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.report.sections.provenance import coverage
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.job import Job
-from azmat.experiment.stages.write_report import gather
+from azmat.experiment.stages.write_report import _resources, gather
 from azmat.files import write_json
 from azmat.identity import stamp
 from azmat.resources.vector_import.importing import import_vectors
@@ -82,6 +82,9 @@ def test_gathering_a_workspace(parser, tmp_path, monkeypatch):
     assert Evidence(found).test.r("static").value == pytest.approx(expected)
     pd.testing.assert_frame_equal(found.grouping["depth_pairs"], made.grouping["depth_pairs"])
     assert (~found.solver["converged"]).sum() == 10
+    assert found.resources["data"].name == "semeval"
+    own = {"data": made.params["data"] | {"train_domains": [], "own_test": ["exam"]}}
+    assert "data" not in _resources(Job(made.params | own), ["tiny"], {})
     assert found.resources["encoder"].name == "encoder"
     assert found.trained["SUGA"] == {"data": {"replica": 1}}
     assert found.benchmarks["gone"].about["missing"] == "Offline."

@@ -6,14 +6,14 @@ import pandas as pd
 
 from azmat.experiment.report.benchmark import BenchmarkEvidence
 from azmat.experiment.report.phrase_study import PhraseStudy
-from azmat.experiment.report.results import ABLATIONS, NODE_KINDS, Results
+from azmat.experiment.report.results import ABLATIONS, NODE_KINDS, Results, source_in_use
 from azmat.experiment.report.scores import Estimate, Scores
 
 
 class Evidence:
     def __init__(self, results: Results) -> None:
         self.results, self.params = results, results.params
-        self.is_sample = self.params["data"]["source"] == "sample"
+        self.is_sample = source_in_use(self.params) == "sample"
         # Only SemEval's own test set can be set beside the official runs and the paper's figures.
         self.is_official = results.ranking is not None
         pairs = results.pairs

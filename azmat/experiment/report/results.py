@@ -14,6 +14,12 @@ NODE_KINDS = ("leaf", "comp", "cross")
 Study = dict[str, pd.DataFrame]
 
 
+def source_in_use(params: dict[str, Any]) -> str | None:
+    """data.source, unless the user's own pairs replace it for both training and test."""
+    data = params["data"]
+    return data["source"] if data["train_domains"] or not data["own_test"] else None
+
+
 @dataclass(frozen=True)
 class Benchmark:
     """A declared data set other than the main one."""

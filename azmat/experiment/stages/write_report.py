@@ -10,7 +10,7 @@ import pandas as pd
 from azmat.artifacts import read_table
 from azmat.datasets.semeval import RANKING, read_ranking
 from azmat.experiment.report.folder import write_report
-from azmat.experiment.report.results import Benchmark, Results, Study
+from azmat.experiment.report.results import Benchmark, Results, Study, source_in_use
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import joined_rows, read_pairs
 from azmat.experiment.stages.job import Job
@@ -47,7 +47,7 @@ def gather(job: Job) -> Results:
     return Results(
         params=job.params,
         libraries=job.libraries,
-        resources=_resources(vectors, benchmarks),
+        resources=_resources(job, vectors, benchmarks),
         pairs=pairs,
         ranking=read_ranking(layout.SEMEVAL / RANKING) if official else None,
         predictions=pd.concat([joined_rows(predictions, sizes), *_baseline(pairs)]),
@@ -122,9 +122,11 @@ def _joined(studies: list[Study], table: str) -> pd.DataFrame:
     return pd.concat([it[table] for it in studies if table in it], ignore_index=True)
 
 
-def _resources(vectors: list[str], benchmarks: dict[str, Benchmark]) -> dict[str, Identity]:
+def _resources(
+    job: Job, vectors: list[str], benchmarks: dict[str, Benchmark]
+) -> dict[str, Identity]:
     folders: dict[str, Path] = {
-        "data": layout.SEMEVAL,
+        **({"data": layout.SEMEVAL} if source_in_use(job.params) else {}),
         "parser": layout.PARSER,
         **{f"vectors {name}": layout.VECTORS / name for name in vectors},
         "WordNet": layout.WORDNET,
