@@ -17,12 +17,30 @@ plots:
   - data/report/plots/autoencoder_loss.csv: {x: epoch, y: [train, held_out], y_label: loss}
 
 stages:
+  find:
+    foreach: ${files}
+    do:
+      desc: Say where to put one of your own files, if it is missing.
+      cmd: sh workflow/stage find ${key}
+      params: ["files.${key}"]
+      outs:
+        - workflow/found/${key}/.gitignore: {cache: false}
+
+  find_composer:
+    foreach: ${composers}
+    do:
+      desc: Say where to put one of your composers, if it is missing.
+      cmd: sh workflow/stage find composers.${key}
+      params: ["composers.${key}"]
+      outs:
+        - workflow/found/composers.${key}/.gitignore: {cache: false}
+
   watch:
     foreach: ${files}
     do:
       desc: Notice an edit of one of your own files.
       cmd: sh workflow/stage watch ${key}
-      deps: ["${item}"]
+      deps: ["workflow/found/${key}/.gitignore", "${item}"]
       outs: ["workflow/watch/files/${key}.json"]
 
   watch_composer:
@@ -30,7 +48,7 @@ stages:
     do:
       desc: Notice an edit of one of your composition functions.
       cmd: sh workflow/stage watch composers.${key}
-      deps: ["${item}"]
+      deps: ["workflow/found/composers.${key}/.gitignore", "${item}"]
       outs: ["workflow/watch/files/composers.${key}.json"]
 
   configure:

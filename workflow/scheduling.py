@@ -4,19 +4,24 @@ import gc
 import json
 import os
 import sys
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import psutil
 from steps import STATE, Step, read_steps
 
 from azmat.errors import AzmatError
-from azmat.files import write_text
+from azmat.files import remove, write_text
+from azmat.stopping import stop_on_signals
+from azmat.workspace.dvc_command import dvcs_among, other_dvcs
 from azmat.workspace.exclusive import claim_workspace
 from azmat.workspace.integrity import check_cache
+from azmat.workspace.leftovers import RWLOCK, unfinished_files
 from azmat.workspace.params import set_preset
 from azmat.workspace.planning.runner import usable_cores
 
@@ -36,9 +41,14 @@ def schedule(workflow: Any, config: dict[str, Any]) -> list[Step]:
     if not workflow.is_main_process:
         return [Step(**fields) for fields in json.loads(STEPS.read_bytes())]
     with _plain_errors(), _without_garbage_collection():
+        stop_jobs_on_signals()
         _held.append(claim_workspace())
         _apply(config)
-        steps = read_steps()
+        if alone := not other_dvcs():
+            for leftover in (RWLOCK, *unfinished_files()):
+                remove(leftover)
+        # A lock that no running DVC holds may never be freed.
+        steps = read_steps(wait=not alone)
         if not any(step.stale for step in steps):
             check_cache()
         for step in steps:
@@ -47,6 +57,23 @@ def schedule(workflow: Any, config: dict[str, Any]) -> list[Step]:
             if step.stale:
                 _write_trigger(step)
     return steps
+
+
+def stop_jobs_on_signals() -> None:
+    """Snakemake itself would wait for its jobs after SIGTERM, and desert them on SIGHUP."""
+    if threading.current_thread() is threading.main_thread():
+        stop_on_signals(lambda: threading.Thread(target=_stop_jobs, daemon=True).start())
+
+
+def _stop_jobs() -> None:
+    """Until Snakemake, which waits for them, exits: a job may be just about to start."""
+    told: set[psutil.Process] = set()
+    while True:
+        for job in set(dvcs_among(psutil.Process().children(recursive=True))) - told:
+            told.add(job)
+            with suppress(psutil.NoSuchProcess):
+                job.terminate()
+        time.sleep(0.2)
 
 
 def hand_to_jobs(workflow: Any, steps: list[Step]) -> None:
@@ -67,7 +94,8 @@ def limit_to_machine(workflow: Any) -> list[str]:
     Returns the limits that were set here, as opposed to by the user.
     """
     limits = {"real_cores": usable_cores(), "mem_mb": MEMORY_MB}
-    unset = [name for name in limits if workflow.global_resources.get(name).value is None]
+    given = workflow.resource_settings.resources.keys()
+    unset = [name for name in limits if name not in given]
     for name in unset:
         workflow.register_resource(name, limits[name])
     return unset
@@ -84,6 +112,8 @@ def lift_on_cluster(workflow: Any, limits: list[str]) -> None:
 def _plain_errors() -> Iterator[None]:
     try:
         yield
+    except KeyboardInterrupt:
+        os._exit(1)
     except (AzmatError, OSError) as error:
         print(f"azmat: error: {error}", file=sys.stderr, flush=True)
         # Snakemake would wrap any exception in a traceback of its own.

@@ -13,14 +13,14 @@ from azmat.errors import AzmatError
 from azmat.workspace import watch
 from azmat.workspace.create import adapt_to_git, check_catalog
 from azmat.workspace.dvc_command import DVC, dvc
-from azmat.workspace.params import load_params
+from azmat.workspace.params import add_keys_for_dvc, load_params
 from azmat.workspace.planning.plan import libraries_in, make_plans, plans_are_current
 from azmat.workspace.planning.recipes import Recipe, recipes
 from azmat.workspace.planning.runner import usable_cores
 
 STATE = Path(".snakemake/azmat")
 # Run before Snakemake schedules anything, since they decide which other stages are stale.
-PLANNING = ("watch", "watch_composer", "configure")
+PLANNING = ("find", "find_composer", "watch", "watch_composer", "configure")
 LAST = Recipe(("report",), mem_mb=500, network=True)
 
 
@@ -64,31 +64,33 @@ class Step:
         return shlex.join([*DVC, "--wait-for-lock", "repro", "--single-item", *force, self.stage])
 
 
-def _ask_dvc() -> tuple[set[str], Any]:
+def _ask_dvc(wait: bool) -> tuple[set[str], Any]:
     """The changed stages, and the graph, whose edges point from a stage to those it depends on."""
     from dvc.repo import Repo, lock_repo
 
     # Under one lock, both come from one reading of dvc.yaml and dvc.lock.
-    with Repo(".", _wait_for_lock=True) as repo, lock_repo(repo):
+    with Repo(".", _wait_for_lock=wait) as repo, lock_repo(repo):
         return set(repo.status()), repo.index.graph
 
 
-def read_steps() -> list[Step]:
+def read_steps(wait: bool) -> list[Step]:
     import networkx
     from dvc.exceptions import DvcException
 
     check_catalog()
     params = load_params()
+    for done in add_keys_for_dvc():
+        print(done, file=sys.stderr)
     plans, jobs = make_plans(params), recipes(params)
     adapt_to_git()
     watch.drop_broken_links()
     if not plans_are_current(plans):
         watch.mark_outdated()
     try:
-        changed, graph = _ask_dvc()
+        changed, graph = _ask_dvc(wait)
         if any(name.partition("@")[0] in PLANNING for name in changed):
             sys.stderr.write(dvc("repro", "configure"))
-            changed, graph = _ask_dvc()
+            changed, graph = _ask_dvc(wait)
     except DvcException as error:
         cause = str(error).rstrip(".")
         raise AzmatError(f"DVC could not go on: {cause}. Run `azmat repair`.") from None

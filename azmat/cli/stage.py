@@ -3,6 +3,7 @@
 import argparse
 
 from azmat.errors import AzmatError
+from azmat.stopping import stop_with_caller
 from azmat.workspace.planning.recipes import WORKFLOW_FORMAT
 
 
@@ -15,9 +16,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from azmat.workspace.planning import bookkeeping, runner
 
+    stop_with_caller()
     if args.workflow_format != WORKFLOW_FORMAT:
         raise AzmatError("this workspace was made by another release. Run `azmat init .`")
     match args.stage:
+        case "find":
+            bookkeeping.find_file(*args.items)
         case "watch":
             bookkeeping.watch_file(*args.items)
         case "configure":

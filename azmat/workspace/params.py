@@ -1,6 +1,7 @@
 """Read params.yaml, apply its preset, and refuse mistakes before any work starts."""
 
 import re
+import reprlib
 from collections.abc import Iterator, Mapping
 from functools import reduce
 from pathlib import Path
@@ -8,16 +9,18 @@ from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
 
 from azmat.errors import AzmatError, nearest
 from azmat.files import atomic, write_text
 from azmat.settings import Params, resolve_vectors
 from azmat.workspace.references import Problem, reference_problems
+from azmat.workspace.yaml_file import read_yaml
 
 PARAMS = Path("params.yaml")
 PRESETS = Path("workflow/presets")
 _READ_BY_DVC = ("files", "composers", "parser.shards", "data.own_test")
+_MOST_PROBLEMS = 20
 
 
 def load_params(root: Path = Path()) -> dict[str, Any]:
@@ -42,26 +45,37 @@ def set_preset(root: Path, preset: str) -> None:
     if preset not in valid:
         raise AzmatError(f"no preset {preset!r}. Did you mean {nearest(preset, valid)}?")
     line = f"preset: {preset}"
-    before = path.read_text(encoding="utf-8-sig")
+    try:
+        before = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise AzmatError(f"{path}: save it as UTF-8, the only encoding that DVC reads") from None
     after, found = re.subn(r"(?m)^preset:.*$", line, before)
     if after != before or not found:
         write_text(path, after if found else f"{before.rstrip()}\n{line}\n")
 
 
 def add_keys_for_dvc() -> Iterator[str]:
-    """dvc.yaml makes a stage for each test set, so params.yaml itself must now list them."""
+    """dvc.yaml makes stages from some keys, so params.yaml itself must give their values."""
     document = _read(PARAMS, keep_lines=True)
-    if not isinstance(document, dict) or not isinstance(data := document.get("data", {}), dict):
+    if not isinstance(document, dict):
         return  # The next run says what is wrong.
-    preset = PRESETS / f"{document.get('preset')}.yaml"
-    tests = data.get("own_test") or (
-        _validate(preset)["data"]["own_test"] if preset.exists() else []
-    )
-    if data.get("own_test") != tests:
-        document.setdefault("data", data)["own_test"] = tests
+    values, added = Params().model_dump(), []
+    if (preset := PRESETS / f"{document.get('preset')}.yaml").exists():
+        values["data"]["own_test"] = _validate(preset)["data"]["own_test"]
+    for key in _READ_BY_DVC:
+        section, _, name = key.rpartition(".")
+        if section and document.get(section) is None:
+            document[section] = {}
+        holder, value = document[section] if section else document, lookup(values, key)
+        if not isinstance(holder, dict):
+            continue
+        if holder.get(name) is None or (key == "data.own_test" and value and not holder[name]):
+            holder[name] = value
+            added.append(key)
+    if added:
         with atomic(PARAMS) as partial:
             YAML().dump(document, partial)
-        yield f"Wrote data.own_test into {PARAMS}, where DVC now reads it."
+        yield f"Wrote {', '.join(added)} into {PARAMS}, since DVC knows no defaults."
 
 
 def lookup(params: Mapping[str, Any], key: str) -> Any:
@@ -92,34 +106,50 @@ def _keys(params: Mapping[str, Any]) -> Iterator[str]:
 
 def _read(path: Path, keep_lines: bool = False) -> Any:
     try:
-        return YAML(typ="rt" if keep_lines else "safe").load(path.read_bytes())
+        return read_yaml(path, keep_lines)
     except FileNotFoundError:
         raise AzmatError(f"{path}: not found. `azmat init DIR` makes a workspace.") from None
-    except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        place = f"{path}, line {mark.line + 1}" if mark else path
-        raise AzmatError(f"{place}: not valid YAML: {getattr(error, 'problem', error)}") from None
 
 
 def _validate(path: Path) -> dict[str, Any]:
     content = _read(path)
+    if content is None and path.name != PARAMS.name:
+        content = {}
     if not isinstance(content, dict):
         raise AzmatError(f"{path}: expected lines of the form `name: value`")
     try:
-        return Params.model_validate(content).model_dump()
+        return Params.model_validate(_without_empty(content)).model_dump()
     except ValidationError as error:
         raise _refusal(path, [_describe(details) for details in error.errors()]) from None
+
+
+def _without_empty(content: dict[Any, Any], defaults: Any = None) -> dict[Any, Any]:
+    """A section, or a list that is empty by default, whose lines were all taken out."""
+    defaults = Params().model_dump() if defaults is None else defaults
+    kept = {}
+    for name, value in content.items():
+        default = defaults.get(name)
+        if isinstance(default, dict) and isinstance(value, dict):
+            kept[name] = _without_empty(value, default)
+        elif value is not None or not (isinstance(default, dict) or default == []):
+            kept[name] = value
+    return kept
 
 
 def _describe(error: ErrorDetails) -> Problem:
     key = ".".join(str(part) for part in error["loc"] if part != "[key]")
     if error["type"] == "extra_forbidden":
+        if "." in str(error["loc"][-1]) and key in _keys(Params().model_dump()):
+            section, name = key.split(".")
+            return key, f"write `{name}:` on a line of its own, indented under `{section}:`"
         return key, f"no such parameter. Did you mean {_nearest_key(key)}?"
+    if error["input"] is None:
+        return key, "has no value. Give it one, or take the line out."
     if error["type"] == "string_pattern_mismatch":
         more = ", hyphens" * key.startswith("composers.")
         return key, f"a name is a letter followed by letters, digits{more} or underscores"
     wanted = "Input should be a section of keys" if error["type"] == "model_type" else error["msg"]
-    cause = f"{wanted.removeprefix('Input ')}, not {error['input']!r}."
+    cause = f"{wanted.removeprefix('Input ')}, not {reprlib.repr(error['input'])}."
     if error["type"] == "literal_error":
         choices = re.findall(r"'(\w+)'", error["ctx"]["expected"])
         cause += f" Did you mean {nearest(str(error['input']), choices)}?"
@@ -133,19 +163,24 @@ def _nearest_key(key: str) -> str:
     misplaced = [k for k in _keys(defaults) if k.lower().endswith(f".{name.lower()}")]
     if misplaced:
         return nearest(key, misplaced)
-    return f"{section}.{nearest(name, defaults[section])}" if section else nearest(name, defaults)
+    if isinstance(keys := defaults.get(section), dict) and keys:
+        return f"{section}.{nearest(name, keys)}"
+    return nearest(key, defaults)
 
 
 def _refusal(path: Path, problems: list[Problem]) -> AzmatError:
     document = _read(path, keep_lines=True)
     lines = [f"{path}{_line_of(document, key)}: {key}: {cause}" for key, cause in problems]
+    if (more := len(lines) - _MOST_PROBLEMS) > 0:
+        lines[_MOST_PROBLEMS:] = [f"and {more:,} more"]
     return AzmatError("\n".join(lines))
 
 
 def _line_of(document: Any, key: str) -> str:
     place = ""
-    for name in key.split("."):
-        if not isinstance(document, dict) or name not in document:
+    for name in [key] if key in document else key.split("."):
+        # A key that was merged in with `<<` has no line here.
+        if not isinstance(document, dict) or name not in (document.lc.data or ()):  # type: ignore[attr-defined]
             break
         place = f", line {document.lc.key(name)[0] + 1}"  # type: ignore[attr-defined]
         document = document[name]

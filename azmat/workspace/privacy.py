@@ -17,6 +17,11 @@ _TEXT = """\
 # Written by the pipeline; commit it with dvc.lock. To share your own data, see data.share_own.
 push_to: {remote}
 """
+_KEPT_PRIVATE = (
+    "`dvc push` uploads only the downloaded resources: the trees, features, models, predictions "
+    "and report stay on this machine, in .dvc/private, and a lab-mate's `dvc pull` fails on them. "
+    "To share them, set data.share_own to true and run again."
+)
 
 
 def must_hold(params: dict[str, Any]) -> bool:
@@ -24,15 +29,16 @@ def must_hold(params: dict[str, Any]) -> bool:
 
 
 def hold_notice(params: dict[str, Any]) -> str:
-    notice = "Your own sentences are in use, so `dvc push` will keep the results on this machine."
-    for path in filter(_git_would_add, own_sentence_files(params)):
+    files = ", ".join(dict.fromkeys(own_sentence_files(params)))
+    notice = f"Your own sentences are in use ({files}), so {_KEPT_PRIVATE}"
+    for path in filter(git_would_add, own_sentence_files(params)):
         notice += (
             f"\nBut git does not ignore {path}, and `dvc exp run` commits it: move it to inputs/."
         )
     return notice
 
 
-def _git_would_add(path: str) -> bool:
+def git_would_add(path: str) -> bool:
     # 0 means ignored, and 128 outside the repository or no repository at all.
     command = ["git", "check-ignore", "--quiet", "--", path]
     if not shutil.which("git"):

@@ -1,5 +1,6 @@
 """Parameters that name something: a file of the user's, a resource or a domain."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
@@ -52,7 +53,7 @@ def reference_problems(params: dict[str, Any], root: Path) -> Iterator[Problem]:
     for key, built_in in FILE_KEYS.items():
         valid = [*built_in, *params["files"]]
         for name in names_at(params, key):
-            on_disk = (root / name).exists()
+            on_disk = _exists(root / name)
             hub = key == "contextual.encoder" and re.fullmatch(_REPOSITORY, name)
             if name in valid or (hub and not on_disk):
                 continue
@@ -87,12 +88,13 @@ def reference_problems(params: dict[str, Any], root: Path) -> Iterator[Problem]:
 
 
 def _path_problems(params: dict[str, Any], root: Path) -> Iterator[Problem]:
-    watched = {(root / path).resolve() for path in params["files"].values()}
+    listed = (root / path for path in params["files"].values())
+    watched = {path.resolve() for path in listed if _exists(path)}
     for section in ("files", "composers"):
         for name, written in params[section].items():
             key, path = f"{section}.{name}", root / written
-            if not path.exists():
-                yield key, f"{written}: no such file or folder"
+            if not _exists(path):
+                yield key, f"{written}: no such file or folder. {_advice(params, written, path)}"
             elif root.resolve().is_relative_to(path.resolve()):
                 yield key, f"{written!r} holds the workspace itself; name a file or folder in it"
             elif name in _TAKEN[section]:
@@ -103,6 +105,24 @@ def _path_problems(params: dict[str, Any], root: Path) -> Iterator[Problem]:
                 yield key, f"too like {twin!r}: Snakemake's rules spell a hyphen as an underscore"
             elif (partner := gold_partner(path)) and partner.resolve() not in watched:
                 yield key, f"list {partner.name} under `files` too, so that its edits are noticed"
+
+
+def _exists(path: Path) -> bool:
+    return os.path.exists(path)  # noqa: PTH110 (Path.exists raises on a name that is too long)
+
+
+def _advice(params: dict[str, Any], written: str, path: Path) -> str:
+    advice = (
+        f"Put it at {path.absolute()}, or correct this line. In a clone, get it from whoever ran "
+        "the pipeline: `dvc push` never carries such files, and git ignores inputs/."
+    )
+    names = (name for key in _SENTENCE_KEYS for name in names_at(params, key))
+    if not params["data"]["share_own"] and written in map(params["files"].get, names):
+        advice += (
+            " Since data.share_own is false, their results were kept private too; "
+            "`dvc pull` cannot fetch them, and a run computes them again."
+        )
+    return advice
 
 
 def _twin(name: str, names: Iterable[str]) -> str:

@@ -3,23 +3,30 @@
 import filecmp
 import json
 from collections.abc import Iterator
-from pathlib import Path
 
-from azmat.experiment.stages import layout
-from azmat.files import PARTIAL, remove
+from azmat.errors import AzmatError
+from azmat.files import remove
 from azmat.workspace import watch
 from azmat.workspace.create import adapt_to_git, require_workspace
+from azmat.workspace.dvc_command import other_dvcs
 from azmat.workspace.exclusive import claim_workspace
 from azmat.workspace.integrity import LOCK, damaged_objects
+from azmat.workspace.leftovers import RWLOCK, held_hardlink_locks, unfinished_files
 from azmat.workspace.params import add_keys_for_dvc
-
-_RWLOCK = Path(".dvc/tmp/rwlock")
 
 
 def repair() -> Iterator[str]:
     """Do what is needed, and say each thing done."""
     require_workspace()
     with claim_workspace():
+        if running := other_dvcs():
+            raise AzmatError(f"DVC is running here (process {running[0].pid}); wait, or stop it.")
+        for lock in held_hardlink_locks():
+            remove(lock)
+            yield f"Removed {lock}, a lock that a killed run held."
+        if RWLOCK.exists() and not _claims_nothing():
+            remove(RWLOCK)
+            yield f"Removed {RWLOCK}, a killed run's claims on artifacts."
         adapt_to_git()
         if watch.drop_broken_links():
             yield "Noted that a library changed; the stages that use it will rerun."
@@ -28,24 +35,20 @@ def repair() -> Iterator[str]:
                 remove(artifact)
             remove(cached)
             yield f"Removed the damaged copy of {artifact}."
-        for partial in list(layout.DATA.rglob(f"*{PARTIAL}")):
+        for partial in unfinished_files():
             remove(partial)
             yield f"Removed the unfinished {partial}."
-        if _RWLOCK.exists() and not _is_json(_RWLOCK):
-            remove(_RWLOCK)
-            yield f"Removed the half-written {_RWLOCK}."
         if LOCK.exists() and not _lock_is_readable():
             aside = LOCK.replace("dvc.lock.damaged")
             yield f"Moved {LOCK} to {aside}; the next run rebuilds it from the cache."
         yield from add_keys_for_dvc()
 
 
-def _is_json(path: Path) -> bool:
+def _claims_nothing() -> bool:
     try:
-        json.loads(path.read_bytes())
-    except ValueError:
+        return not any(json.loads(RWLOCK.read_bytes()).values())
+    except (ValueError, AttributeError):
         return False
-    return True
 
 
 def _lock_is_readable() -> bool:
@@ -55,6 +58,6 @@ def _lock_is_readable() -> bool:
 
     try:
         COMPILED_LOCKFILE_SCHEMA(YAML(typ="safe").load(LOCK.read_bytes()))
-    except (YAMLError, Invalid):
+    except (YAMLError, Invalid, ValueError, RecursionError):
         return False
     return True

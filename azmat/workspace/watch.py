@@ -16,6 +16,7 @@ from azmat.workspace.planning.sources import PACKAGE
 
 WATCH = Path("workflow/watch")
 WATCHED_FILES = WATCH / "files"
+FOUND = Path("workflow/found")
 # In a workspace made by `azmat init`, the way from dvc.yaml to the installed source.
 PACKAGE_LINK = Path("workflow/package")
 _OUTDATED = WATCH / "plans-are-outdated"

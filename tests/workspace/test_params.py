@@ -6,7 +6,7 @@ from ruamel.yaml import YAML
 
 from azmat.errors import AzmatError
 from azmat.settings import Params, default_params
-from azmat.workspace.params import load_params, set_preset
+from azmat.workspace.params import add_keys_for_dvc, load_params, set_preset
 from azmat.workspace.planning.recipes import recipes
 from tests.conftest import ROOT
 
@@ -20,6 +20,11 @@ def load(tmp_path):
         return load_params(tmp_path)
 
     return load
+
+
+def bomb(opening, closing):
+    levels = (f"a{i + 1}: &a{i + 1} {opening}{f'*a{i}, ' * 10}{closing}\n" for i in range(12))
+    return "a0: &a0 {x: 1}\n" + "".join(levels)
 
 
 def test_params_yaml_lists_every_parameter():
@@ -47,7 +52,7 @@ def test_params_yaml_lists_every_parameter():
         ("svr: {C: .nan}", "svr.C: should be a finite number"),
         ("svr: {C: true}", "svr.C: should be a valid number, not True"),
         ("svr: {C: '0,5'}", "svr.C: should be a valid number, not '0,5'"),
-        ("svr:", "svr: should be a section of keys"),
+        ("svr: 3", "svr: should be a section of keys"),
         ("parser: {backend: stanze}", "Did you mean stanza?"),
         ("parser: {shards: [1, 2]}", "parser.shards: should count from 0"),
         ("preset: papre", "Did you mean paper?"),
@@ -63,6 +68,29 @@ def test_params_yaml_lists_every_parameter():
         ("seed: 1\nseed: 2", "line 2: not valid YAML"),
         ("svr:\n\tC: 1", "line 2: not valid YAML"),
         ("", "expected lines of the form"),
+        ("svr:\n  C:", "line 2: svr.C: has no value"),
+        ("data:\n  train_domains:", "line 2: data.train_domains: has no value"),
+        ("seed: 1\nsvr.C: 1", "line 2: svr.C: write `C:` on a line of its own"),
+        ("a.b: 1", "a.b: no such parameter"),
+        ("1: 2", "1: Keys should be strings"),
+        ("svr: {<<: {C: -1}}", "line 1: svr.C: should be greater than 0"),
+        ("\nseed: 2015-13-45", "line 2: not valid YAML: '2015-13-45' is written as a date"),
+        ("seed: !!bool maybe", "line 1: not valid YAML: 'maybe' is written as a bool"),
+        ("seed: !!python/name:os.getcwd", "line 1: not valid YAML"),
+        ("%YAML 1.9\n---\nseed: 1", "not valid YAML"),
+        ('preset: "\\UFFFFFFFF"', "not valid YAML"),
+        ("? {a: [1]}\n: 1", "params.yaml"),
+        ('files: {a: "x\\0\\e[31m"}', "files.a: x\\x00\\x1b[31m: no such file"),
+        pytest.param("files: {a: " + "x" * 300 + "}", "no such file", id="long name"),
+        pytest.param("parser: {model: " + "x" * 300 + "}", "is not a name", id="long model"),
+        pytest.param("seed: " + "[" * 5000, "line 1: more than 20 levels", id="brackets"),
+        pytest.param("seed:\n" + "- " * 5000, "line 2: more than 20 levels", id="dashes"),
+        pytest.param("seed: 0x" + "f" * 5000, "more than 1,000 characters", id="digits"),
+        pytest.param("#" * 1_000_001, "more than 1,000,000 bytes", id="bytes"),
+        pytest.param(bomb("[", "]"), "line 5: more than 10,000 values", id="aliases"),
+        pytest.param(bomb("{<<: [", "]}"), "line 5: more than 10,000 values", id="merges"),
+        ("seed: &loop [*loop]", "line 1: more than 10,000 values"),
+        pytest.param("parser: {shards: [" + "a, " * 50 + "]}", "\nand 30 more", id="many"),
     ],
 )
 def test_a_mistake_is_refused_with_its_key(load, text, expected):
@@ -110,3 +138,39 @@ def test_the_stanford_preset_parses_no_structure_pairs(load):
     assert params["parser"]["backend"] == "corenlp"
     assert recipes(params)["download-structure"].declared == {"used": False}
     assert recipes(load("preset: none"))["download-structure"].declared == {"used": True}
+
+
+def test_an_empty_section_or_preset_keeps_the_defaults(load, tmp_path):
+    text = "cross_validation:\n  # folds: 10\nfiles:\ndata:\n  corpus:\n  # - mine\nparser:\n"
+    assert load(text) == default_params()
+    (tmp_path / "workflow/presets/bare.yaml").write_text("# seed: 1\n")
+    assert load("preset: bare") == default_params() | {"preset": "bare"}
+
+
+def test_an_alias_may_repeat_a_value(load):
+    params = load("static: {penalties: &grid [0.5, 2.0]}\nphrases: {penalties: *grid}")
+    assert params["phrases"]["penalties"] == [0.5, 2.0]
+
+
+def test_the_keys_that_dvc_reads_are_filled_in(load, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    before = load("# mine\nfiles:\nparser:\n  # shards: [0]\ndata:\n  corpus: []  # later\n")
+    [done] = add_keys_for_dvc()
+    assert "files, composers, parser.shards, data.own_test" in done
+    text = (tmp_path / "params.yaml").read_text()
+    assert YAML(typ="safe").load(text) == {
+        "files": {},
+        "composers": {},
+        "parser": {"shards": [0, 1]},
+        "data": {"corpus": [], "own_test": []},
+    }
+    assert all(comment in text for comment in ("# mine", "# shards: [0]", "# later"))
+    assert (load_params(), list(add_keys_for_dvc())) == (before, [])
+
+
+@pytest.mark.parametrize("shared", ["true", "false"])
+def test_a_missing_file_is_told_where_to_go(load, tmp_path, shared):
+    with pytest.raises(AzmatError) as refusal:
+        load(f"files: {{a: inputs/a.csv}}\ndata: {{own_train: [a], share_own: {shared}}}")
+    assert f"Put it at {tmp_path}/inputs/a.csv" in str(refusal.value)
+    assert ("kept private" in str(refusal.value)) == (shared == "false")

@@ -116,6 +116,8 @@ def test_dvc_yaml_and_the_recipes_agree(tmp_path):
         stages = {"-".join(stage.cmd.split()[2:]): stage for stage in repo.index.stages}
     jobs = recipes(load_params(tmp_path))
     assert stages.keys() - jobs.keys() == {
+        "find-exam",
+        "find-composers.mine",
         "watch-exam",
         "watch-composers.mine",
         "configure",
@@ -136,3 +138,15 @@ def test_only_planned_shards_are_kept(tmp_path, monkeypatch):
         (layout.TREES / name).touch()
     drop_unplanned_parts()
     assert [path.name for path in layout.TREES.iterdir()] == ["0.parquet"]
+
+
+def test_a_plug_ins_data_is_in_its_own_plans_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.py").touch()
+    Path("weights.npy").write_text("0.2")
+    params = default_params() | {"files": {"w": "weights.npy"}, "composers": {"mine": "mine.py"}}
+    before = make_plans(params)
+    Path("weights.npy").write_text("0.7")
+    changed = {path.stem for path, plan in make_plans(params).items() if plan != before[path]}
+    stages = ("fit_plugin", "pool_plugin")
+    assert changed == {f"{it}-mine-{name}" for it in stages for name in ("training", *DATASETS)}

@@ -44,12 +44,13 @@ for step in steps:
             params:
                 command=lambda wildcards, step=step: step.command(workflow),
             shell:
-                "AZMAT_THREADS={threads} {params.command} 2>&1 | tee {log:q}"
+                "AZMAT_CALLER=$PPID AZMAT_THREADS={threads} {params.command} 2>&1 | tee {log:q}"
 
     workflow.get_rule(step.name).docstring = step.description
 
 
 onstart:
+    scheduling.stop_jobs_on_signals()
     scheduling.lift_on_cluster(workflow, limits)
     scheduling.hand_to_jobs(workflow, steps)
 

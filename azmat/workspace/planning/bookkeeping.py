@@ -5,16 +5,29 @@ from typing import Any
 
 from azmat.errors import AzmatError
 from azmat.experiment.stages import layout
-from azmat.files import read_json, write_json
+from azmat.files import read_json, remove, write_json, write_text
 from azmat.workspace import watch
 from azmat.workspace.create import check_catalog
+from azmat.workspace.dvc_command import other_dvcs
 from azmat.workspace.integrity import check_cache
+from azmat.workspace.leftovers import unfinished_files
 from azmat.workspace.params import load_params
 from azmat.workspace.planning import plan
-from azmat.workspace.privacy import hold_notice, must_hold, set_hold
+from azmat.workspace.privacy import git_would_add, hold_notice, must_hold, set_hold
 from azmat.workspace.sharing import remember_locked_results
 
 HOLD = layout.DATA / "hold.json"
+
+
+def find_file(name: str) -> None:
+    """Say what to do about a missing file, on which DVC would stop with a bare error.
+
+    The stage's output travels with git only if the file does, so it runs in any clone that may
+    lack the file.
+    """
+    path = _watched(load_params())[name]
+    ignored = "" if git_would_add(path) else "*\n"
+    write_text(watch.FOUND / name / ".gitignore", f"# See the stage `find` in dvc.yaml.\n{ignored}")
 
 
 def watch_file(name: str) -> None:
@@ -41,6 +54,7 @@ def configure() -> None:
 
     plan.drop_unplanned_parts()
     plan.keep_only(watch.WATCHED_FILES, [f"{name}.json" for name in _watched(params)])
+    plan.keep_only(watch.FOUND, _watched(params))
     watch.drop_broken_links()
     watch.watch_installation(plan.libraries_in(plans))
     watch.mark_current()
@@ -53,5 +67,10 @@ def configure() -> None:
 def finish() -> None:
     """Only now is no artifact left over from earlier data, so only now may a hold end."""
     check_cache()
-    set_hold(read_json(HOLD)["hold"])
+    set_hold(hold := read_json(HOLD)["hold"])
+    if not other_dvcs():
+        for leftover in unfinished_files():
+            remove(leftover)
+    if hold:
+        print(hold_notice(load_params()), file=sys.stderr)
     print(f"The report is {layout.REPORT / 'index.html'}")
