@@ -1,6 +1,6 @@
 """How close the derived trees are to corrected ones, and what they cost beside spaCy's parse.
 
-    python benchmarks/trees.py [--corpora ../shared/corpora] [--speed 5000]
+    python benchmarks/trees.py [--corpora ../shared/corpora] [--speed 5000] [--parser corenlp]
 
 The GCG rules were developed on the first half of Natural Stories; the second half is held out.
 """
@@ -20,6 +20,7 @@ from azmat.trees.constituents import penn_tree
 from azmat.trees.own.bracketed import BracketedTree, penn_constituents, read_bracketed
 from azmat.trees.own.conllu import read_conllu
 from azmat.trees.own.modelblocks import TAG
+from azmat.trees.parsers import BACKENDS, backend_module, open_parser
 from azmat.trees.sentence import Parser, Sentence, TreeKind
 
 DEVELOPMENT = 125
@@ -111,10 +112,10 @@ def show(name: str, figures: dict[str, float]) -> None:
     print(f"{name:34}", "  ".join(f"{key} {value:.1f}" for key, value in figures.items()))
 
 
-def accuracy(parser: Parser, corpora: Path) -> None:
+def accuracy(parser: Parser, title: str, corpora: Path) -> None:
     stories = corpora / "naturalstories"
     gcg, penn = trees_in(stories / "gcg.trees"), trees_in(stories / "penn.trees")
-    sources = {"spaCy": parse_tokens(parser, gcg), "UD v1": treebank(stories / "ud.conllu")}
+    sources = {title: parse_tokens(parser, gcg), "UD v1": treebank(stories / "ud.conllu")}
     parts = {"development": slice(DEVELOPMENT), "held out": slice(DEVELOPMENT, None)}
     for source, sentences in sources.items():
         ours = printed(sentences, "gcg")
@@ -126,13 +127,13 @@ def accuracy(parser: Parser, corpora: Path) -> None:
     documents = sorted((corpora / "gum").glob("*.conllu"))
     gum = [tree for path in documents for tree in trees_in(path.with_suffix(".ptb"))]
     from_ud = [sentence for path in documents for sentence in treebank(path)]
-    from_spacy = parse_tokens(parser, gum)
-    show("phrase, GUM, spaCy", compare_phrases(gum, from_spacy))
+    from_parser = parse_tokens(parser, gum)
+    show(f"phrase, GUM, {title}", compare_phrases(gum, from_parser))
     show("phrase, GUM, UD v2", compare_phrases(gum, from_ud))
     # GUM has no GCG trees, so this is agreement, not accuracy.
     show(
-        "GCG, GUM, UD v2 against spaCy",
-        compare(*(printed(s, "gcg") for s in (from_ud, from_spacy))),
+        f"GCG, GUM, UD v2 against {title}",
+        compare(*(printed(s, "gcg") for s in (from_ud, from_parser))),
     )
 
 
@@ -167,19 +168,17 @@ def speed(parser: Parser, folder: Path, size: int) -> None:
 
 
 def main() -> None:
-    from azmat.resources.spacy_model import fetch_spacy_model
-    from azmat.trees.parsers import open_parser
-
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--corpora", type=Path, default=Path("../shared/corpora"))
-    options.add_argument("--speed", type=int, default=5000, help="sentences to time; 0 for none")
+    options.add_argument("--speed", type=int, default=5000, help="sentences to time, with spaCy")
+    options.add_argument("--parser", choices=BACKENDS, default="spacy")
     args = options.parse_args()
-    folder = fetch_spacy_model()
+    folder = backend_module(args.parser).fetch()
     parser = open_parser(folder)
-    if args.speed:
+    if args.speed and args.parser == "spacy":
         speed(parser, folder, args.speed)
     if args.corpora.is_dir():
-        accuracy(parser, args.corpora)
+        accuracy(parser, BACKENDS[args.parser].title, args.corpora)
     else:
         print(f"accuracy: not run, since {args.corpora} is absent")
 
