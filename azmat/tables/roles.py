@@ -136,7 +136,9 @@ class ColumnFinder:
             return True
         if not is_short(column) or TEXT_NAME.search(key):
             return False
-        return bool(TAG_NAME.fullmatch(key)) or is_names(column) or is_categories(column)
+        # One or two short texts in capitals may well be "Yes" or "Paris".
+        seems_so = len(column) > 2 and (is_names(column) or is_categories(column))
+        return bool(TAG_NAME.fullmatch(key)) or seems_so
 
     def raters(self) -> tuple[int, ...]:
         """Two or more columns, or none."""

@@ -83,10 +83,16 @@ def test_a_table_of_ids_is_no_list(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["cat\tdog\nParis\tRome", "cat\ta small pet\ndog\ta pet that barks", "a,b\n3pm,15:00"]
+    "text",
+    [
+        "cat\tdog\nParis\tRome",
+        "cat\ta small pet\ndog\ta pet that barks",
+        "a,b\n3pm,15:00",
+        "Yes\tI do.",
+    ],
 )
 def test_words_are_still_scored(tmp_path, text):
-    assert triples(save(tmp_path, text))[0][0] in ("cat", "3pm")
+    assert triples(save(tmp_path, text))[0][0] in ("cat", "3pm", "Yes")
 
 
 @pytest.mark.parametrize("joint", ["\n", "\r\n", "\n\n", "\t", "\\n", " ||| "])
