@@ -13,7 +13,7 @@ from azmat.limits import check_unpacked
 from azmat.tables.json_rows import typed_cell
 from azmat.tables.records import Cell, Record, Table, Typed, check_width, in_proportion, value_of
 
-_BATCH_ROWS = 1024
+_BATCH_ROWS, _BATCH_CELLS = 1024, 1_000_000
 _UNFIT = (pa.ArrowException, OverflowError, TypeError, ValueError)
 
 
@@ -83,7 +83,7 @@ def parquet_rows(
 
     def write(cells: Sequence[Cell]) -> None:
         rows.append(list(cells))
-        if len(rows) == _BATCH_ROWS:
+        if len(rows) == _BATCH_ROWS or len(rows) * len(names) >= _BATCH_CELLS:
             flush()
 
     yield write
