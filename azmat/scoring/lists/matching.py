@@ -21,10 +21,10 @@ COLUMNS = ("azmat_rank", "azmat_match", "azmat_match_row", "azmat_score", "azmat
 MAX_MATCHES = 20_000_000
 # Lists within both of these are short, and every pair is scored.
 SHORT_LIST, FEW_PAIRS = 2000, 1_000_000
-# A query's shortlist is drawn from this many of its nearest candidates, or ten for each match.
-NEAREST = 4000
+# A query's shortlist is drawn from its nearest candidates: this many, or this share of them.
+NEAREST, NEAREST_SHARE = 4000, 0.08
 # To choose the number of workers.
-USUAL_SHORTLIST = 150
+USUAL_SHORTLIST = 250
 
 
 class Match(NamedTuple):
@@ -93,7 +93,8 @@ class Search:
 
     def _screen(self, engine: Engine, comparer: Comparer) -> None:
         kept, vectors = self._best.shape[1], _vectors(engine)
-        count = min(max(NEAREST, 10 * kept), len(self._offered))
+        offered = len(self._offered)
+        count = min(max(NEAREST, int(NEAREST_SHARE * offered), 10 * kept), offered)
         assert vectors
 
         def score(group: list[int], near: np.ndarray, *cells: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from azmat.scoring.lists.vocabulary import SAME, Vocabulary
 
 # Queries are taken in groups, to bound the table of their words by candidates, and the measures.
 TABLE_BYTES = 200_000_000
-MOST_PAIRS = 600_000
+MOST_PAIRS = 1_000_000
 MEASURES = 14  # and one for each trait of words
 
 

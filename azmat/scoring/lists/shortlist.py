@@ -9,14 +9,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-# A candidate is scored if its estimate, plus this many standard errors, would reach the top.
-MARGIN = 3.5
+# A candidate is scored if its estimate, plus this many mean errors, would reach the top.
+# On real sentences 4.5 finds about 98% of the top five, and 0.5 more scores a third more pairs.
+MARGIN = 5.5
 FIRST_ROUND = 16
 # With few queries the first round is longer, so that the regression has this many pairs.
 LEAST_PAIRS = 2000
 PENALTY = 3.0
-# A query's own error is mixed with that of all queries, which counts as this many pairs.
-POOLED_PAIRS = 10
+# No estimate is taken to have less than this share of the usual error.
+LEAST_ERROR = 0.4
 
 
 def score_promising(
@@ -44,18 +45,22 @@ def score_promising(
 
 
 def _estimate(measures: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's score, and each query's standard error. Each query has its own intercept."""
-    known = np.isfinite(scores)
-    query, counts = known.nonzero()[0], known.sum(axis=1, keepdims=True).clip(1)
-    table = np.column_stack([measures[known], scores[known]])
-    means = np.zeros((len(scores), table.shape[1]))
+    """Each cell's score, and that estimate's mean error, which is larger for short, vague texts."""
+    estimates = _regress(measures, scores)
+    errors = np.abs(scores - estimates)
+    usual = np.nansum(errors) / max(np.isfinite(errors).sum(), 1)
+    return estimates, np.maximum(_regress(measures, errors), LEAST_ERROR * usual)
+
+
+def _regress(measures: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """From the cells that have a value to all cells. Each query has its own intercept."""
+    known = np.isfinite(values)
+    query, table = known.nonzero()[0], np.column_stack([measures[known], values[known]])
+    means = np.zeros((len(values), table.shape[1]))
     np.add.at(means, query, table)
-    means /= counts
+    means /= known.sum(axis=1, keepdims=True).clip(1)
     x, y = np.hsplit(table - means[query], [-1])
     ridge = PENALTY * np.diag((x**2).sum(axis=0) / max(len(x), 1) + 1e-9)
     slopes = np.linalg.solve(x.T @ x + ridge, x.T @ y[:, 0])
     intercepts = means[:, -1] - means[:, :-1] @ slopes
-    estimates = measures @ slopes.astype(np.float32) + intercepts[:, None]
-    squares = np.nansum((scores - estimates) ** 2, axis=1, keepdims=True)
-    pooled = POOLED_PAIRS * squares.sum() / counts.sum()
-    return estimates, np.sqrt((squares + pooled) / (counts + POOLED_PAIRS))
+    return measures @ slopes.astype(np.float32) + intercepts[:, None]
