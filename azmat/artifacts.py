@@ -79,7 +79,7 @@ def write_arrays(
 def read_arrays(path: Path, version: int = ARTIFACT_FORMAT) -> dict[str, np.ndarray]:
     try:
         with path.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as archive:
-            unpacked = sum(member.file_size for member in archive.zip.infolist())
+            unpacked = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
             check_unpacked(path, unpacked, path.stat().st_size)
             arrays = {name: np.asarray(archive[name]) for name in archive.files}
             if any(array.itemsize == 0 for array in arrays.values()):

@@ -42,7 +42,7 @@ def add_table_options(
 def columns_from(args: argparse.Namespace) -> Columns:
     """A command's own --predictions, if it has one, names columns that are not the ratings."""
     predictions = getattr(args, "predictions", None) or ()
-    ratings = getattr(args, "rating", None) or ()
+    ratings: list[str] = getattr(args, "rating", None) or []
     return Columns(
         first=getattr(args, "first", None),
         second=getattr(args, "second", None),

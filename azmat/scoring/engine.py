@@ -20,6 +20,8 @@ from azmat.text import TextPair, pair_problem
 from azmat.trees.parsers.caching import CachingParser, shared_parser
 
 NO_FINITE_SCORE = "the model gives this pair no finite score"
+# What numpy, PyTorch and Python raise for a wrong shape or type.
+_MISFITS = ArithmeticError, AttributeError, IndexError, RuntimeError, TypeError, ValueError
 _TRIAL = "The old dog chased two cats.", "A cat did not chase the dog."
 
 
@@ -68,7 +70,7 @@ def open_scorer(file: ModelFile, folders: Mapping[str, Path]) -> Scorer:
         raise
     except KeyError as error:
         raise AzmatError(f"the model {file.name} is incomplete: it lacks {error}") from None
-    except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError) as error:
+    except _MISFITS as error:
         cause = printable(f"{type(error).__name__}: {error}"[:200])
         raise AzmatError(f"the model {file.name} is damaged, or will not run ({cause})") from error
 

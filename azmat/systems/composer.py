@@ -30,7 +30,8 @@ class ComposerModel(Scorer[Sentence]):
         if self.settings["features"] != FEATURES:
             raise AzmatError(f"the model {file.name} is from a later release. Upgrade AZMAT.")
         for path, checksum in self.settings["reads"].items():
-            if not Path(path).exists() or sha256(Path(path)) != checksum:
+            is_plain = Path(path).is_file() or Path(path).is_dir()  # A device may never end.
+            if not is_plain or sha256(Path(path)) != checksum:
                 raise AzmatError(
                     f"{path}: missing or changed. The composer of the model {file.name} reads it, "
                     f"and in training its SHA-256 was {checksum}."

@@ -32,7 +32,8 @@ def split_line(text: str, delimiter: str) -> Split:
     """
     if '"' not in text:
         return Split(text.split(delimiter, MAX_COLUMNS))
-    cells, stray, unclosed, start = [], False, False, 0
+    cells: list[str] = []
+    stray, unclosed, start = False, False, 0
     while start <= len(text) and len(cells) <= MAX_COLUMNS:
         cell = _QUOTED.match(text, start)
         if cell and cell[2] and text[cell.end() : cell.end() + 1] in ("", delimiter):

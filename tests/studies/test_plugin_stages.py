@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from azmat.artifacts import read_arrays, read_table, write_table
 from azmat.cli.main import main
 from azmat.datasets.sample import SAMPLE
 from azmat.datasets.semeval import read_semeval
+from azmat.errors import AzmatError
 from azmat.experiment.report.phrase_study import PhraseStudy
 from azmat.experiment.report.sections.seeds import seed_tables
 from azmat.experiment.stages import fit_plugin, layout
@@ -101,6 +103,10 @@ def test_a_shipped_composer_needs_no_asking_and_is_reported_seed_by_seed(params)
     model = azmat.load("my-own")
     assert np.isfinite(model.score([("Dog", "Cat"), ("A dog barks.", "A dog is barking.")])).all()
     assert azmat.parse("Dogs bark").nodes("my-own").shape == (3, 100)
+    cut = {name: it[:1] if it.ndim == 2 else it for name, it in model._file.arrays.items()}
+    replace(model._file, arrays=cut).save(Path("cut.azmat"))
+    with pytest.raises(AzmatError, match=r"size mismatch|is damaged"):
+        azmat.load("cut.azmat").score([("Dog", "Cat")])
 
     figures = seed_figures(pairs.assign(domain=""), own_ratings({"it": features}), "pearson")
     [table] = seed_tables(PhraseStudy("", "r", {"seeds": figures}), {"phrases": "With phrases"})
