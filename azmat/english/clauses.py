@@ -20,15 +20,22 @@ _RELATIVE_PRONOUNS = frozenset(("WDT", "WP"))
 _BESIDE = "next near beside alongside opposite adjacent close across together versus vs"
 _SYMMETRIC_PREPOSITIONS = frozenset(_BESIDE.split())
 _SYMMETRIC = {
-    PATIENT: "meet marry divorce date resemble equal match border adjoin intersect overlap",
-    "with": "meet merge combine mix blend unite collide clash argue quarrel chat"
+    PATIENT: "meet marry wed divorce date resemble equal match border adjoin abut neighbor"
+    " intersect overlap",
+    "with": "meet merge combine mix blend unite collide clash argue quarrel agree disagree chat"
     " talk speak converse negotiate collaborate cooperate compete fight dance share"
     " swap exchange trade compare contrast correlate coincide overlap connect link associate"
-    " friend compatible consistent synonymous",
+    " shake correspond communicate interact confer debate bargain haggle feud spar duel ally"
+    " partner team reconcile coexist alternate intersect fuse mingle tie"
+    " friend compatible incompatible consistent inconsistent synonymous interchangeable",
     "to": "marry married engage engaged relate related similar identical equal equivalent"
-    " parallel comparable connect link talk speak chat",
-    "from": "differ different distinct separate far divorce",
+    " parallel perpendicular comparable analogous akin unrelated connect link",
+    "from": "differ different distinct indistinguishable diverge separate far distant divorce",
+    "of": "cousin sibling twin relative spouse neighbor friend colleague classmate roommate"
+    " partner ally rival enemy opposite equivalent synonym",
+    "as": "same",
 }
+_JOINT = ("share", "shake", "swap", "exchange", "trade", "negotiate", "debate", "fight", "dance")
 _SYMMETRIC_PAIRS = frozenset(
     (lemma, role) for role, lemmas in _SYMMETRIC.items() for lemma in lemmas.split()
 )
@@ -48,7 +55,8 @@ def slots(parse: Dependencies) -> Slots:
     for word in top_down(dependents)[1:]:
         _place(parse, dependents, found, word)
     for word, role in enumerate(found.roles):
-        if role and role != MODIFIER and _is_symmetric(parse, role, found.governors[word]):
+        governor = found.governors[word]
+        if role and role != MODIFIER and _is_symmetric(parse, dependents, role, governor):
             _join_counterpart(parse, dependents, found, word)
     return found
 
@@ -88,10 +96,16 @@ def _place(parse: Dependencies, dependents: list[list[int]], found: Slots, word:
         governor[head], governor[word] = word, governor[head]
 
 
-def _is_symmetric(parse: Dependencies, role: str, governor: int) -> bool:
-    return governor >= 0 and (
+def _is_symmetric(
+    parse: Dependencies, dependents: list[list[int]], role: str, governor: int
+) -> bool:
+    if governor < 0:
+        return False
+    # In "the same age as", it is the adjective that holds both ways.
+    heads = [governor, *(it for it in dependents[governor] if parse.labels[it] == "amod")]
+    return (
         role in _SYMMETRIC_PREPOSITIONS
-        or (parse.lemmas[governor].lower(), role) in _SYMMETRIC_PAIRS
+        or any((parse.lemmas[it].lower(), role) in _SYMMETRIC_PAIRS for it in heads)
         or (parse.upos[governor] == "ADJ" and parse.lemmas[governor] in _SYMMETRIC_PREPOSITIONS)
     )
 
@@ -105,7 +119,10 @@ def _join_counterpart(
     if parse.labels[predicate] in _PREDICATIVE:
         predicate = parse.heads[predicate]
     others = [it for it in dependents[predicate] if peer[it] != peer[word]]
-    counterparts = [it for wanted in (PATIENT, AGENT) for it in others if role[it] == wanted]
+    # Whoever shares a room or shakes hands with B is B's counterpart, and the object is not.
+    is_joint = role[word] == "with" and parse.lemmas[predicate] in _JOINT
+    order = (AGENT,) if is_joint else (PATIENT, AGENT)
+    counterparts = [it for wanted in order for it in others if role[it] == wanted]
     if counterparts:
         other = counterparts[0]
         role[word], governor[word], peer[word] = role[other], governor[other], peer[other]

@@ -75,7 +75,7 @@ class Typos:
 def _is_slip(typo: str, word: str) -> bool:
     if OSA.distance(typo, word, score_cutoff=1) != 1 or not word.isalpha():
         return False
-    if typo[1:] == word[1:]:  # Few slips hit the first letter, and many words rhyme.
+    if typo[1:] in (word, word[1:]):  # Few slips hit the first letter, and many words rhyme.
         return False
     # Any short string is one edit from some word, so there only swapped letters count.
     if len(typo) < 4 and sorted(typo) != sorted(word):
@@ -95,5 +95,5 @@ def _unaided(typo: str) -> str | None:
         return None
     near = process.extract(typo, _commonest(), scorer=OSA.distance, score_cutoff=1)
     words = [word for word, _, _ in near if _is_slip(typo, word)]
-    is_derived = len(words) == 1 and words[0] in (typo[1:], typo[:-1])
+    is_derived = len(words) == 1 and words[0] == typo[:-1]
     return words[0] if len(words) == 1 and not is_derived else None

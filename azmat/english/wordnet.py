@@ -80,6 +80,10 @@ class WordNet:
     def phrasal_senses(self, verb: str, particle: str) -> list[bytes]:
         return self._senses(f"{verb}_{particle}", "v") if particle else []
 
+    def broader(self, senses: list[bytes]) -> list[bytes]:
+        lines = (self._line(sense).partition(b" | ")[0] for sense in senses)
+        return [to for line in lines for symbol, to in _POINTER.findall(line) if symbol == b"@"]
+
     def _entry(self, lemma: str, part: str, particle: str = "") -> Entry:
         """For one part of speech or, if the tagger chose one that the word lacks, for all.
 

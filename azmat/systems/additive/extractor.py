@@ -105,7 +105,9 @@ class Extractor:
         columns = {
             **word_evidence(alignment, sentences, contraries.undone),
             **change_evidence(alignment, places, self.lexicon),
-            **move_columns(alignment, places, contraries.turned),
+            **move_columns(
+                alignment, places, contraries.turned, words.vectors @ self.lexicon.person
+            ),
             **contraries.columns(),
         }
         features = Features.of(words.sides, columns, measure_pairs(alignment, sentences))

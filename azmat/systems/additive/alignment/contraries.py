@@ -102,10 +102,18 @@ class Contraries:
             # Two prepositions often head unlike phrases, and then are no opposites.
             is_preposition = self._words.upos[a] == "ADP" and not verbs
             self.reversal[verbs], self.reversal[[a, b]] = 0.3, 0.6 if is_preposition else 0.8
+            self._opposed[[a, b]] |= self._in_one_frame(a, b)
 
     def _in_one_place(self, a: int, b: int) -> bool:
         partner, head = self._alignment.partner, self._words.head
         return partner[a] == b or partner[head[a]] == head[b]
+
+    def _in_one_frame(self, a: int, b: int) -> bool:
+        """Whether the words above and below two function words are the same."""
+        words, partner, linked = self._words, self._alignment.partner, self._alignment.linked
+        head, (start, _, end) = words.head, words.sides.bounds[words.sides.of_word[a] :][:3]
+        below = start + np.flatnonzero((head[start:end] == a) | (head[start:end] == b))
+        return bool(partner[head[a]] == head[b] and linked[[head[a], *below]].all())
 
     def _cancel(self, a: int, b: int) -> bool:
         """Note whether two opposites are undone, by a negator or by an exchange of arguments."""

@@ -31,6 +31,10 @@ AXES = {
     ),
     "light_verb": ("get make take have put give come go use keep", ""),
 }
+PERSON = (
+    "man woman teacher doctor friend worker child officer lawyer farmer",
+    "thing place table water idea road machine system time material",
+)
 _WORDNET_PARTS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
 
 Token = tuple[str, str, str, str]  # word, lemma, universal part of speech, a verb's particle
@@ -65,6 +69,7 @@ class Lexicon:
         self._landmarks = unit(space.project(rows)) * known[:, None]
         self._usual_norm = float(np.linalg.norm(rows, axis=1).sum()) / max(known.sum(), 1) or 1
         self.axes = {name: self._axis(*ends) for name, ends in AXES.items()}
+        self.person = self._axis(*PERSON)
 
     def lexemes(self, tokens: Sequence[Token]) -> list[Lexeme]:
         if len(self._remembered) > REMEMBERED:
@@ -87,6 +92,7 @@ class Lexicon:
             mention = f" {word.lemma}" if len(word.lemma) > 4 else f" {word.lemma} "
             is_common = word.row[TRAITS.index("frequency")] > HALF_WEIGHT
             phrasal = self.wordnet.phrasal_senses(word.lemma, word.particle)
+            phrasal += self.wordnet.broader(phrasal)  # To go up is to increase.
             mention = "\n" if is_common else mention
             word.description = Description(entry, trigrams, links, mention, phrasal)
         return word.description

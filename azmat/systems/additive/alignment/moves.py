@@ -12,7 +12,9 @@ from azmat.systems.additive.features import Columns
 from azmat.systems.additive.sides import both
 
 
-def move_columns(alignment: Alignment, places: Places, excused: np.ndarray) -> Columns:
+def move_columns(
+    alignment: Alignment, places: Places, excused: np.ndarray, person: np.ndarray
+) -> Columns:
     """For the conflict model. ``excused`` words, the arguments of converses, show no sign."""
     words, partner, moved = alignment.words, places.partner, places.moved
     sides, members = words.sides, places.shared & ~excused
@@ -24,11 +26,13 @@ def move_columns(alignment: Alignment, places: Places, excused: np.ndarray) -> C
     scales = {
         "shared": np.log1p(sides.total(members))[sides.of_word] - 2,
         "same_lemma": words.same(partner) - 1.0,
-        "information": words.information - 0.7,
         "name": words.upos == "PROPN",
         "repeated": repeated | repeated[partner],
         "governor_stays": ~moved[words.governor],
         "same_neighbour": places.left == places.left[partner],
+        "person": person.clip(-0.3, 0.6),
+        "unlike": couples.gaps(person).clip(max=1),
+        "is_agent": is_agent | is_agent[partner],
         "new_agent": new_agent[sides.of_word] | new_agent[sides.of_word ^ 1],
     }
     has_sign = np.any(list(signs.values()), axis=0)
@@ -73,9 +77,21 @@ class _Couples:
             "role swap: trades": trades & ~modifies,
             "role swap: ousts": ousts & ~modifies,
             "role swap: recast": recast & (places.governor == places.governor[partner]) & passes,
+            "role swap: predicates": trades
+            & ~modifies
+            & (role == role[partner])
+            & (places.word_class[places.words.governor] == VERB),
             "modifier swap: trades": trades & modifies,
             "modifier swap: ousts": ousts & modifies,
         }
+
+    def gaps(self, values: np.ndarray) -> np.ndarray:
+        """How far each word lies from those with which it exchanges a slot."""
+        slot, found = self._places.slot, np.zeros(len(values))
+        exchange = (slot[self.new_k] == slot[self.i]) | (slot[self.new_i] == slot[self.k])
+        i, k = self.i[exchange & self.both_moved], self.k[exchange & self.both_moved]
+        np.maximum.at(found, i, np.abs(values[i] - values[k]))
+        return found
 
     def class_signs(self) -> Columns:
         places, kind = self._places, self._places.word_class
@@ -90,13 +106,14 @@ class _Couples:
     def order_signs(self) -> Columns:
         """These hold where both parses are wrong, as they often are for headlines."""
         places, i, k, crossed = self._places, self.i, self.k, self.crossed
-        left, right = self._neighbours(places.left), self._neighbours(places.right)
         # A pivot has words that cross it from both sides. A moved phrase leaves none.
         is_pivot = self._any(crossed & (k < i)) & self._any(crossed & (k > i))
-        pivots = np.append(0, is_pivot.cumsum())
-        about_pivot = (
-            crossed & ~self.free & (pivots[np.maximum(i, k)] > pivots[np.minimum(i, k) + 1])
-        )
+        about_pivot = crossed & ~self.free & self._enclose(is_pivot)
+        # What is parsed as a list is none if its items cross a word that is no item of it.
+        is_item = np.bincount(places.words.peer, minlength=len(is_pivot))[places.words.peer] > 1
+        no_list = self._enclose(is_pivot & ~is_item) & self._enclose(places.words.upos == "CCONJ")
+        suspect = crossed & (no_list | (~self.free & (places.moved[i] | places.moved[k])))
+        left, right = (suspect & self._neighbours(it) for it in (places.left, places.right))
         is_name, stays = places.words.upos == "PROPN", places.is_argument & ~places.moved
         names = is_name[i] & is_name[k]
         is_verb = (places.word_class == VERB) & ~places.revoiced
@@ -111,10 +128,14 @@ class _Couples:
 
     def _neighbours(self, beside: np.ndarray) -> np.ndarray:
         """Two rows: whether k gets the neighbour that i had, and whether i gets that of k."""
-        i, k, new_i, new_k, moved = self.i, self.k, self.new_i, self.new_k, self._places.moved
+        i, k, new_i, new_k = self.i, self.k, self.new_i, self.new_k
         changed = (beside[i] != beside[new_i]) & (beside[k] != beside[new_k])
-        suspect = changed & self.crossed & ~self.free & (moved[i] | moved[k])
-        return suspect & [beside[i] == beside[new_k], beside[k] == beside[new_i]]
+        return changed & [beside[i] == beside[new_k], beside[k] == beside[new_i]]
+
+    def _enclose(self, words: np.ndarray) -> np.ndarray:
+        """The couples that have one of these words between them."""
+        before = np.append(0, words.cumsum())
+        return before[np.maximum(self.i, self.k)] > before[np.minimum(self.i, self.k) + 1]
 
     def _any(self, couples: np.ndarray) -> np.ndarray:
         """The words i that are in any of these couples."""

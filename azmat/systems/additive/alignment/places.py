@@ -40,8 +40,8 @@ class Places:
 
 
 def _neighbours(words: Words, token: np.ndarray) -> np.ndarray:
-    """The tokens before and after each word, determiners aside, or -1."""
-    kept = np.flatnonzero(words.upos != "DET")
+    """The tokens before and after each word, grammatical words aside, or -1."""
+    kept = np.flatnonzero(~np.isin(words.upos, ("DET", "AUX")) & (words.traits["negator"] == 0))
     adjacent = words.sides.of_word[kept[1:]] == words.sides.of_word[kept[:-1]]
     first, second = kept[:-1][adjacent], kept[1:][adjacent]
     left, right = found = np.full((2, len(words)), -1)
