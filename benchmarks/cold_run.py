@@ -24,9 +24,9 @@ import glob, time, pandas, spacy
 tables = ["data/parsed/pairs.parquet", *glob.glob("data/sets/*/pairs.parquet")]
 texts = sorted({text for it in tables for text in pandas.read_parquet(it)[["a", "b"]].stack()})
 nlp = spacy.load("data/raw/parser")
-start = time.perf_counter()
+start = time.process_time()
 for _ in nlp.pipe(texts): pass
-print(len(texts), time.perf_counter() - start)
+print(len(texts), time.process_time() - start)
 """
 
 

@@ -11,6 +11,7 @@ from azmat.experiment.report.sections.provenance import coverage
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.job import Job
 from azmat.experiment.stages.write_report import _resources, gather
+from azmat.experiment.studies.seeds import own_ratings
 from azmat.files import write_json
 from azmat.identity import stamp
 from azmat.resources.vector_import.importing import import_vectors
@@ -63,8 +64,8 @@ def test_gathering_a_workspace(parser, tmp_path, monkeypatch):
         "cross_validation": {"solver": made.solver},
         "replica": {"predictions": held_out},
         "static": {"contrasts": made.contrasts},
-        "phrases/semeval": {"predictions": arms},
-        "phrases/new": {"predictions": arms},
+        "phrases/semeval": {"predictions": arms, "own_ratings": own_ratings({})},
+        "phrases/new": {"predictions": arms, "own_ratings": own_ratings({})},
         "grouping": made.grouping,
         "regressor": {"solver": made.solver.assign(converged=False)},
     }
