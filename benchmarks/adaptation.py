@@ -59,7 +59,7 @@ def domains(
     semeval = sorted(fetch_semeval().glob("STS201[234]-*/STS.input.*.txt"))
     pairs = pd.concat(read_rated(it)[["a", "b", "gold", "domain"]] for it in semeval)
     others = sampled(pairs[~pairs["domain"].isin(HELD_OUT)], STARTING_PAIRS)
-    start = fit(features_of(scorer, others), others, Start(None, scorer.formula.conflicts), 2)
+    start = fit(features_of(scorer, others), others, Start(conflicts=scorer.formula.conflicts), 2)
     for name in HELD_OUT:
         yield name, sampled(pairs[pairs["domain"] == name], MOST_PAIRS), start
     for file in files:
@@ -72,7 +72,7 @@ def main(files: list[Path], draws: int) -> None:
     print("domain        ratings  start  nothing  adapted  draws below start")
     for name, pairs, start in domains(scorer, files):
         features, gold = features_of(scorer, pairs), pairs["gold"].to_numpy()
-        starts = Start(None, scorer.formula.conflicts), Start(start, start.conflicts)
+        starts = Start(conflicts=start.conflicts), Start(start.words, start.curves, start.conflicts)
         for size in SIZES:
             r = []
             for draw in range(draws):

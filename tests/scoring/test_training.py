@@ -8,6 +8,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 
 from azmat import AzmatError, SimilarityRegressor, load
+from azmat.english.tidy import tidy
 from azmat.scoring import training
 from azmat.scoring.training import Options, train
 from azmat.systems.replica.fitting import MAX_PAIRS
@@ -90,7 +91,7 @@ def test_the_regressor_in_a_grid_search_parses_each_sentence_once(some, monkeypa
     scores = cross_val_score(clone(search.best_estimator_), np.array(texts), gold, cv=folds)
     assert scores.mean() == approx(search.best_score_)
     assert search.best_score_ > 0.2
-    assert sorted(parsed) == sorted({text for pair in texts for text in pair})
+    assert sorted(parsed) == sorted({tidy(text) for pair in texts for text in pair})
 
 
 def test_the_regressor_refuses_what_it_would_ignore(some):
@@ -123,7 +124,7 @@ def test_adapting_keeps_what_the_model_knew_and_says_whether_it_helped(
     assert found["cross_validation"]["others"]["unadapted"]["pearson"] == approx(1)
     assert not found["adaptation"]["helped"]
     assert found["adaptation"]["verdict"].startswith("Adapting has not helped")
-    assert load(output).provenance["adapted_from"]["pairs"] == static.provenance["pairs"]
+    assert load(output).provenance["adapted_from"] == {"name": "static", **static._file.provenance}
     seen = [len(it._file.arrays["seen_pairs"]) for it in (load(output), static)]
     assert seen[0] == seen[1] + len(few)
     expected = (1 + 20 * static.score(others)).clip(*found["scale"])

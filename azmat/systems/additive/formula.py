@@ -26,7 +26,7 @@ UNSIGNED = frozenset(("length: total", "length: matched"))
 # Added to the ridge penalty as FEW_PAIRS / n, so that no penalty is too weak for a small set.
 FEW_PAIRS = 20
 # The same, for the curves of a model that is being adapted.
-ADAPTED_PAIRS = 50
+ADAPTED_PAIRS = 200
 
 
 @dataclass(frozen=True)

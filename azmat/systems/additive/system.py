@@ -78,7 +78,7 @@ def _start(training: Training, teaches_structure: bool) -> Start:
     if training.start is not None:
         if training.start.settings["features"] != FEATURE_VERSION:
             raise AzmatError(
-                f"the model {training.start.name} has another release's features, so it cannot be "
+                "the starting model has another release's features, so it cannot be "
                 f"adapted. Start from {training.name}."
             )
         formula = Formula.from_settings(training.start.settings)

@@ -45,7 +45,7 @@ PRIOR = {
 }
 PRIOR_STRENGTH = 5.0
 # The same, for the coefficients of a model that is being adapted.
-ADAPTED_STRENGTH = 10.0
+ADAPTED_STRENGTH = 80.0
 # Gauss-Newton steps, as shares of the full step.
 STEPS = (0.6, 0.9, 0.9, 0.9)
 
