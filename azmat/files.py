@@ -42,17 +42,20 @@ def partial_beside(path: Path) -> Path:
     return path.with_name(f".{name}.{_HOST}-{os.getpid()}-{secrets.token_hex(4)}{PARTIAL}")
 
 
+def writer_lives(partial: Path) -> bool | None:
+    """None for a partial file of another machine."""
+    from psutil import pid_exists
+
+    return pid_exists(int(writer[1])) if (writer := _WRITER.search(partial.name)) else None
+
+
 def clear_abandoned(folder: Path) -> None:
     """Remove the partial files that killed processes left in a folder."""
     for partial in list(folder.glob(f".*{PARTIAL}")):
-        from psutil import pid_exists
-
         with suppress(OSError):  # It is another user's, or has just been finished.
-            if writer := _WRITER.search(partial.name):
-                abandoned = not pid_exists(int(writer[1]))
-            else:
-                abandoned = partial.lstat().st_mtime < time.time() - _ABANDONED_SECONDS
-            if abandoned:
+            if (lives := writer_lives(partial)) is None:
+                lives = partial.lstat().st_mtime > time.time() - _ABANDONED_SECONDS
+            if not lives:
                 remove(partial)
 
 

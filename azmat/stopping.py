@@ -7,9 +7,10 @@ import signal
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from azmat.files import clear_abandoned, partial_beside
 
@@ -53,8 +54,7 @@ def stop_with_caller() -> None:
     def watch() -> None:
         # A dead process may keep its number for a while, but its children are adopted at once.
         with suppress(psutil.Error, StopIteration):
-            this = psutil.Process()
-            child = next(it for it in (this, *this.parents()) if it.ppid() == caller)
+            child = next(it for it in lineage() if it.ppid() == caller)
             # Some shells stay between DVC and the command that it gave them.
             if _is_shell_command(psutil.Process(caller).cmdline()):
                 child = psutil.Process(caller)
@@ -64,6 +64,17 @@ def stop_with_caller() -> None:
         signal.pthread_kill(main, signal.SIGTERM)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def lineage() -> Iterator[Any]:
+    """This process and its ancestors, as far up as a cluster lets a user see."""
+    import psutil
+
+    process = psutil.Process()
+    with suppress(psutil.Error):
+        while process:
+            yield process
+            process = process.parent()
 
 
 def _is_shell_command(command: list[str]) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from azmat.errors import AzmatError
-from azmat.stopping import CALLER
+from azmat.stopping import CALLER, lineage
 
 DVC = (sys.executable, "-m", "azmat.workspace.steady_dvc")
 
@@ -47,4 +47,4 @@ def dvcs_among(processes: Iterable[psutil.Process]) -> list[psutil.Process]:
 
 def other_dvcs() -> list[psutil.Process]:
     """The DVCs of this machine that work here, but for one that started this process."""
-    return dvcs_among(set(psutil.process_iter()) - set(psutil.Process().parents()))
+    return dvcs_among(set(psutil.process_iter()) - set(lineage()))

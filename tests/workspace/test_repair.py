@@ -11,6 +11,7 @@ from dvc.lock import make_lock
 from dvc.rwlock import rwlock
 
 from azmat.errors import AzmatError
+from azmat.files import partial_beside
 from azmat.workspace.leftovers import RWLOCK
 from azmat.workspace.repair import repair
 from tests.conftest import ROOT
@@ -78,6 +79,7 @@ def test_unfinished_files_go_and_others_stay():
         )
     ]
     kept = [plant(name) for name in ("data/notes.tmp", "inputs/.Kq3_-abcdefghijklmnopq.tmp")]
+    kept.append(plant(partial_beside(Path("data/models/mine.azmat"))))
     assert len(list(repair())) == 4
     assert [path for path in (*unfinished, *kept) if path.exists()] == kept
 
