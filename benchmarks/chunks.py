@@ -17,9 +17,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from azmat.datasets.ists import f1_scores
 from azmat.datasets.semeval import fetch_semeval
 from azmat.scoring.chunks.aligner import Aligner, ReadPair
+from azmat.scoring.chunks.ists import f1_scores
 from azmat.scoring.chunks.training import aligned_tokens, fit_aligner, training_data
 from azmat.stats.folds import domain_folds, sentence_folds
 from azmat.tables.reader import read_rated

@@ -7,14 +7,14 @@ import pytest
 from pytest import approx
 
 from azmat import load
-from azmat.datasets.ists import (
+from azmat.scoring.chunks.aligner import Aligner, ReadPair
+from azmat.scoring.chunks.ists import (
     AlignedPair,
     TokenLink,
     f1_scores,
     outside_test_year,
     read_ists,
 )
-from azmat.scoring.chunks.aligner import Aligner, ReadPair
 from azmat.scoring.chunks.linking import read_aligner, write_aligner
 from azmat.scoring.chunks.training import aligned_tokens, fit_aligner
 from azmat.trees.dependencies import Dependencies

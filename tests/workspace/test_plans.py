@@ -104,7 +104,7 @@ def test_changing_c_changes_only_the_plans_for_fitting_and_the_report(plans):
     assert changed == {"cross_validate", "fit-replica", "write_report"}
 
 
-def test_dvc_yaml_and_the_recipes_agree(tmp_path):
+def test_dvc_yaml_and_the_recipes_agree(tmp_path, monkeypatch):
     from dvc.repo import Repo
 
     workspace = copy_source(tmp_path)
@@ -114,7 +114,8 @@ def test_dvc_yaml_and_the_recipes_agree(tmp_path):
     (tmp_path / "workflow/sharing.yaml").write_text("push_to: private\n")
     with Repo(str(tmp_path), config={"core": {"no_scm": True}}) as repo:
         stages = {"-".join(stage.cmd.split()[2:]): stage for stage in repo.index.stages}
-    jobs = recipes(load_params(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    jobs = recipes(load_params())
     assert stages.keys() - jobs.keys() == {
         "find-exam",
         "find-composers.mine",

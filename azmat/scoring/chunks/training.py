@@ -5,7 +5,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from azmat.datasets.ists import (
+from azmat.datasets.semeval import fetch_semeval
+from azmat.english.tidy import tidy
+from azmat.english.wordnet import WordNet
+from azmat.scoring.chunks.boundaries import cut
+from azmat.scoring.chunks.ists import (
     AlignedPair,
     TokenLink,
     fetch_ists,
@@ -13,10 +17,6 @@ from azmat.datasets.ists import (
     read_ists,
     tokens_within,
 )
-from azmat.datasets.semeval import fetch_semeval
-from azmat.english.tidy import tidy
-from azmat.english.wordnet import WordNet
-from azmat.scoring.chunks.boundaries import cut
 from azmat.scoring.chunks.lexicon import Lexicon
 from azmat.scoring.chunks.linking import KINDS, MIRRORED
 from azmat.scoring.chunks.links import Chunked

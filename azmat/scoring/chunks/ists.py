@@ -15,7 +15,7 @@ from azmat.datasets.semeval import GITHUB, TEST_YEAR
 from azmat.resources.pinning import read_pins
 from azmat.tables.decoding import read_lines
 
-ASSETS = ("pins/ists.tsv",)
+ASSETS = ("ists.tsv",)
 RELATIONS = {
     "EQUI": "same",
     "SIMI": "similar",
