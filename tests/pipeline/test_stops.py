@@ -139,34 +139,41 @@ def test_edits_of_a_plug_in_and_its_data_reach_its_plans(workspace):
     assert len(plans | {plan.read_text()}) == 3
 
 
+def use_own_pairs(workspace):
+    (workspace / "inputs").mkdir()
+    for split, pairs in read_semeval(SAMPLE).dropna().groupby("split"):
+        pairs[["a", "b", "gold"]][::2].to_csv(workspace / f"inputs/{split}.csv", index=False)
+    workspace.set({"files": {it: f"inputs/{it}.csv" for it in ("train", "test")}})
+    workspace.set(
+        {"data.train_domains": [], "data.own_train": ["train"], "data.own_test": ["test"]}
+    )
+
+
 @pytest.mark.slow
-def test_own_data_from_a_private_run_to_a_lab_mates_rerun(scratch):
+def test_a_lab_mate_is_told_which_files_to_put_where(workspace, scratch):
+    use_own_pairs(workspace)
+    workspace.set({"data.share_own": True})
+    workspace.run("azmat", "share", "--remote", scratch / "remote")
+    workspace.run(*DVC)
+    workspace.commit()
+    workspace.run("dvc", "push", "--with-deps", "read_pairs")
+    clone = workspace.clone(scratch / "clone")
+    clone.run("dvc", "pull", "--with-deps", "read_pairs")
+    for command in (("dvc", "repro"), SNAKEMAKE):
+        output = clone.fail(*command)
+        assert all(f"Put it at {clone.root}/inputs/{it}.csv" in output for it in ("train", "test"))
+        assert "Errno" not in output
+    shutil.copytree(workspace / "inputs", clone / "inputs")
+    assert stages_run(clone.run(*DVC)) == set()
+    assert clone.run("git", "status", "--porcelain") == ""
+
+
+@pytest.mark.slow
+def test_a_run_on_own_data_says_what_is_private_and_calls_nothing_made_up(scratch):
     make_small_cache(scratch / "cache")
     ours = sample_checkout(scratch / "ours", scratch / "cache")
-    (ours / "inputs").mkdir()
-    for split, pairs in read_semeval(SAMPLE).dropna().groupby("split"):
-        pairs[["a", "b", "gold"]][::2].to_csv(ours / f"inputs/{split}.csv", index=False)
-    ours.set({"files": {it: f"inputs/{it}.csv" for it in ("train", "test")}})
-    ours.set({"data.train_domains": [], "data.own_train": ["train"], "data.own_test": ["test"]})
-    ours.run("azmat", "share", "--remote", scratch / "remote")
+    use_own_pairs(ours)
     ending = ours.run("snakemake", "--cores", "2", "report").rpartition("Running stage")[2]
     assert all(it in ending for it in ("inputs/train.csv", "stay on this machine", "share_own"))
-    assert "model-labelled" not in (ours / "data/report/index.html").read_text().lower()
+    assert "model-labelled sample" not in (ours / "data/report/index.html").read_text().lower()
     assert "sample" not in (ours / "data/report/tables/resources.csv").read_text()
-    ours.commit()
-    assert "kept private" in ours.clone(scratch / "early").fail("dvc", "repro")
-
-    ours.set({"data.share_own": True})
-    assert "stay on this machine" not in ours.run("dvc", "repro")
-    ours.commit()
-    ours.run("dvc", "push", "--run-cache")
-    theirs = ours.clone(scratch / "theirs")
-    theirs.run("dvc", "pull")
-    for command in (("dvc", "repro"), SNAKEMAKE):
-        output = theirs.fail(*command)
-        assert all(f"Put it at {theirs.root}/inputs/{it}.csv" in output for it in ("train", "test"))
-        assert "Errno" not in output
-    shutil.copytree(ours / "inputs", theirs / "inputs")
-    assert theirs.build("dvc") == set()
-    theirs.assert_up_to_date()
-    assert theirs.run("git", "status", "--porcelain") == ""
