@@ -71,6 +71,9 @@ def test_any_models_matrix_and_matches_are_its_scores(name, monkeypatch):
     np.fill_diagonal(expected, -np.inf)
     found = model.match(TEXTS, top=3)["azmat_score"].to_numpy().reshape(-1, 3)
     assert found == approx(-np.sort(-expected)[:, :3], abs=1e-4)
+    monkeypatch.setattr(matching, "SHORT_LIST", 0)
+    others = [f"Train {number} is late." for number in range(10)]
+    assert model.match(TEXTS[:1], [*others, TEXTS[0]], 1)["azmat_match_row"].tolist() == [11]
 
 
 @pytest.mark.parametrize("symmetric", [True, False])
