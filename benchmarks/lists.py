@@ -184,7 +184,7 @@ def main() -> None:
     parser.add_argument("--candidates", type=int, default=100_000)
     parser.add_argument("--recall", type=int, default=50, help="queries to match exactly; or 0")
     args = parser.parse_args()
-    ratios = {}
+    ratios: dict[str, float] = {}
     for name in [args.only] if args.only else parts:
         with tempfile.TemporaryDirectory() as folder:
             ratios |= parts[name](args, Path(folder))
