@@ -1,6 +1,8 @@
 PYTHON ?= python3
 CORES ?= 8
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
+# The extras are compiled on first use. If that is not kept, each process starts three times slower.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: report paper learned setup test test-slow lint lock pretrained
 
@@ -33,6 +35,7 @@ lint: .venv/has-extras
 	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 14) else "AZMAT needs Python 3.11, 3.12 or 3.13: make PYTHON=python3.13")'
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet --no-compile --no-deps --requirement requirements.lock
+	-.venv/bin/python -m compileall -qq -j 0 -x '/tests/' .venv/lib
 	.venv/bin/pip install --quiet --no-deps --editable .
 	.venv/bin/azmat init . >/dev/null
 	touch $@

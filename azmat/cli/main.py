@@ -1,6 +1,7 @@
 """Dispatch to a subcommand, and turn the failures a user can fix into one message."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -53,6 +54,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         if argv is None:
+            # Imports make many objects and no garbage; collecting often slows them by a quarter.
+            gc.set_threshold(100_000)
             stop_on_signals()
             gather_temporary_files()
         # What goes to a file or a pipe is data, and stays as it is.

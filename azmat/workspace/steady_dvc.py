@@ -1,5 +1,6 @@
 """DVC's command line as Snakemake runs it: it stops cleanly, and never leaves half a dvc.lock."""
 
+import gc
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,7 @@ from azmat.stopping import stop_on_signals, stop_with_caller
 
 
 def main() -> int:
+    gc.set_threshold(100_000)  # as in azmat.cli.main
     stop_on_signals()
     stop_with_caller()
     from dvc.cli import main as dvc_main
