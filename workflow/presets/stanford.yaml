@@ -1,6 +1,6 @@
 # The Stanford parser's trees, as the paper's autoencoder had. Needs Java.
 data:
-  # PAWS's long sentences would more than double the parsing.
+  # PAWS's long sentences would roughly double the parsing.
   structure: false
 parser:
   backend: corenlp

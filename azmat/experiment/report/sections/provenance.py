@@ -60,8 +60,8 @@ def coverage(evidence: Evidence) -> Section:
     sources = results.parse_sources
     text = f"The parser alone gave the trees of {counted(sources['parser'], 'distinct sentence')}. "
     if results.fallbacks:
-        counts = (f"{count:,} in {name}" for name, count in results.fallbacks.items())
-        text += f"Sentences that it could not parse whole have a fallback tree: {listed(counts)}. "
+        by_set = (f"{count:,} in {name}" for name, count in results.fallbacks.items())
+        text += f"Sentences that it could not parse whole have a fallback tree: {listed(by_set)}. "
     if evidence.params["parser"]["own_parses"]:
         own = (
             f"{name} for {counted(sources[kind], 'sentence')}" for kind, name in _OWN_PARSES.items()
