@@ -49,6 +49,9 @@ def test_gathering_a_workspace(parser, tmp_path, monkeypatch):
     # A set with no training pairs, parts or families, and one that could not be had.
     new = test.assign(pair=test["pair"] - len(train))
     write_table(layout.SETS / "new/pairs.parquet", new)
+    [failed] = parser.parse(["barks"])
+    failed.source = "fallback"
+    write_sentences(layout.SETS / "new/trees/0.parquet", [failed])
     write_table(layout.SETS / "gone/pairs.parquet", new[:0])
     about = {"title": "New", "scale": [0, 5], "metric": "pearson", "terms": "", "published": []}
     write_json(layout.SETS / "new/about.json", about)
@@ -96,5 +99,6 @@ def test_gathering_a_workspace(parser, tmp_path, monkeypatch):
     assert scores["G/phrases"].equals(scores["static"])
     sentence, table = coverage(Evidence(found)).blocks
     assert "2 distinct sentences" in sentence.text
+    assert "a fallback tree: 1 in new." in sentence.text
     assert "CoNLL-U for 0 sentences" in sentence.text
     assert table.rows == [["tiny", 2, 0.5, pytest.approx(2 / 3), "'barks'\u00a0(2)"]]

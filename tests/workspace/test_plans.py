@@ -49,7 +49,7 @@ print(json.dumps(loaded))
 
 def test_all_package_data_belongs_to_some_plan(plans):
     params = default_params()
-    params["data"]["source"] = "sample"
+    params["data"]["source"], params["parser"]["backend"] = "sample", "corenlp"
     both = (*plans.values(), *make_plans(params).values())
     planned = {name for plan in both for name in plan["code"]["source"]}
     data = {

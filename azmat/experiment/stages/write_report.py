@@ -62,7 +62,7 @@ def gather(job: Job) -> Results:
         regressor=regressor,
         coverage=_coverage(vectors, trees),
         parse_sources=parse_sources(trees),
-        fallbacks=_fallbacks([layout.TRAINING, layout.STRUCTURE, *tests, *benchmarks]),
+        fallbacks=_fallbacks(),
     )
 
 
@@ -139,8 +139,10 @@ def _resources(
     }
 
 
-def _fallbacks(names: list[str]) -> dict[str, int]:
-    counts = {it: parse_sources([layout.set_folder(it) / "trees"])["fallback"] for it in names}
+def _fallbacks() -> dict[str, int]:
+    sets = {it.parent.name: it for it in sorted(layout.SETS.glob("*/trees"))}
+    trees = {layout.TRAINING: layout.TREES} | sets
+    counts = {name: parse_sources([folder])["fallback"] for name, folder in trees.items()}
     return {name: count for name, count in counts.items() if count}
 
 
