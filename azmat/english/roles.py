@@ -48,7 +48,7 @@ def may_be_passive(parse: Dependencies) -> bool:
     return any(label in _PASSIVE for label in parse.labels) or "by" in map(str.lower, parse.words)
 
 
-def exchanged(changes: Sequence[tuple[str, str, int, int]]) -> bool:
+def exchanged(changes: Sequence[tuple[int, int, int, int]]) -> bool:
     """Whether two words trade roles within one clause.
 
     Each change is a word's role in the first sentence and in the second, then its two clauses.

@@ -29,30 +29,14 @@ class Typos:
         self._wordnet = wordnet
         self._suspects_in = lru_cache(maxsize=100_000)(self._find_suspects)
 
-    def corrections(self, text: str, other: str) -> dict[str, str]:
-        """Each typo of ``text`` with its correction, for ``tidy``. ``other`` is its partner."""
-        suspects = [
+    def suspects(self, text: str) -> tuple[str, ...]:
+        found = tuple(
             word
             for word in chain.from_iterable(map(self._suspects_in, text.split()))
             # A capital marks a name, unless it opens the text and the word is all but unseen.
             if word.islower() or (text.startswith(word) and frequency(word.lower()) <= STRANGE)
-        ]
-        if not suspects or is_foreign(text):
-            return {}
-        theirs = set(re.findall(r"\w+", other.lower()))
-        missing = theirs.difference(re.findall(r"\w+", text.lower()))
-        found = {}
-        for word in suspects:
-            lower = word.lower()
-            if lower in theirs:
-                continue
-            # The sentence may well hold a short word twice, once misspelled.
-            near = [w for w in (theirs if len(word) < 5 else missing) if _is_slip(lower, w)]
-            if near:
-                found[word] = cased_as(word, max(sorted(near), key=frequency))
-            elif word.islower() and (guess := _unaided(word)):
-                found[word] = guess
-        return found
+        )
+        return () if found and is_foreign(text) else found
 
     def _find_suspects(self, piece: str) -> tuple[str, ...]:
         return tuple(
@@ -70,6 +54,27 @@ class Typos:
         if len(stem) > 3:
             bases.add(stem)
         return any(self._wordnet.entry(base, "").senses for base in bases)
+
+
+def corrections(suspects: tuple[str, ...], text: str, other: str) -> dict[str, str]:
+    """Which suspects of ``text`` are typos, and for what. ``other`` is its partner."""
+    found = {}
+    for word in suspects:
+        lower, theirs = word.lower(), _words_of(other)
+        if lower in theirs:
+            continue
+        # The sentence may well hold a short word twice, once misspelled.
+        candidates = theirs if len(word) < 5 else theirs - _words_of(text)
+        if near := [it for it in candidates if _is_slip(lower, it)]:
+            found[word] = cased_as(word, max(sorted(near), key=frequency))
+        elif word.islower() and (guess := _unaided(word)):
+            found[word] = guess
+    return found
+
+
+@lru_cache(maxsize=2000)
+def _words_of(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", text.lower()))
 
 
 def _is_slip(typo: str, word: str) -> bool:

@@ -10,7 +10,7 @@ from azmat.stats.correlation import pearson
 from azmat.systems.additive import fitting as additive_fitting
 from azmat.systems.additive.alignment.measures import DIFFERENT
 from azmat.systems.additive.conflict_model import SignTable, fit_conflict_model
-from azmat.systems.additive.features import Features
+from azmat.systems.additive.features import Features, concatenate
 from azmat.systems.additive.fitting import Start, fit_additive
 from azmat.systems.additive.formula import Formula, _least_squares, fit_curves
 from azmat.systems.additive.ratings import BETWEEN_GROUPS, Ratings
@@ -22,7 +22,7 @@ PASSIVES = [("The fox bit the hen.", "The hen was bitten by the fox.")] * 6
 
 @pytest.fixture(scope="module")
 def features(sample, extractor):
-    return extractor.features(extractor.align(sample[1]))
+    return concatenate(list(extractor.batches(sample[1])))
 
 
 @pytest.fixture(scope="module")
@@ -104,7 +104,7 @@ def test_the_word_model_may_learn_from_a_sample_of_chunks(features, gold, monkey
 
 
 def test_one_pair_rated_many_times_gets_its_mean_rating(sample, extractor):
-    copies = extractor.features(extractor.align([sample[1][3]] * 12))
+    copies = concatenate(list(extractor.batches([sample[1][3]] * 12)))
     scores = fit(copies, np.tile([1.0, 3.0], 6)).formula.predict(copies)
     np.testing.assert_allclose(scores, 2, atol=1e-3)
 
@@ -134,7 +134,7 @@ def test_conflicts_are_recovered_and_never_reward(are_labels):
 def test_pairs_that_teach_structure_set_what_a_swap_costs(sample, extractor, parse_pairs, gold):
     nouns = ["fox", "hen", "cook", "judge", "nurse", "pilot"]
     swaps = [(f"The {a} saw the {b}.", f"The {b} saw the {a}.") for a, b in combinations(nouns, 2)]
-    features = extractor.features(extractor.align(sample[1] + parse_pairs(swaps + PASSIVES)))
+    features = concatenate(list(extractor.batches(sample[1] + parse_pairs(swaps + PASSIVES))))
     purpose = ["ratings"] * len(gold) + ["structure"] * (len(swaps) + len(PASSIVES))
     found = [
         fit(

@@ -14,6 +14,11 @@ from azmat.systems.system import Resources
 from azmat.trees.dependencies import Dependencies
 
 
+def align(extractor, pairs):
+    [alignment] = extractor.alignments(pairs)
+    return alignment
+
+
 @pytest.fixture(scope="module")
 def first_extractor(extractor, folders):
     return FirstExtractor(Resources(folders, extractor.parse), None, extractor.lexicon.space)
@@ -37,7 +42,7 @@ def test_rare_words_weigh_most_and_punctuation_nothing():
     ],
 )
 def test_relations(extractor, parse_pairs, a, b, relation):
-    alignment = extractor.align(parse_pairs([(a, b), ("the tulip", "the wrench")]))
+    alignment = align(extractor, parse_pairs([(a, b), ("the tulip", "the wrench")]))
     found = alignment.words.sides.total(alignment.relations[relation]) > 0
     assert found.tolist() == [True, True, False, False]
 
@@ -53,7 +58,7 @@ def test_relations(extractor, parse_pairs, a, b, relation):
     ],
 )
 def test_other_ways_to_write_a_word_match(extractor, parse_pairs, a, b):
-    assert extractor.align(parse_pairs([(a, b)])).nearest_similarity.min() > 0.89
+    assert align(extractor, parse_pairs([(a, b)])).nearest_similarity.min() > 0.89
 
 
 def test_base_forms(lexicon):
@@ -64,7 +69,7 @@ def test_base_forms(lexicon):
 
 def test_context_pairs_repeated_words(extractor, parse_pairs):
     pair = ("a dog saw a cat", "today a cat saw a dog")
-    assert extractor.align(parse_pairs([pair])).partner.tolist() == [
+    assert align(extractor, parse_pairs([pair])).partner.tolist() == [
         9,
         10,
         8,
@@ -102,7 +107,7 @@ def test_context_pairs_repeated_words(extractor, parse_pairs):
     ],
 )
 def test_the_first_releases_conflicts(first_extractor, a, b, conflict):
-    conflicts = Conflicts(first_extractor.align([first_extractor.prepare([a, b])]))
+    conflicts = Conflicts(align(first_extractor, [first_extractor.prepare([a, b])]))
     found = [name for name in ("role_swap", "negation", "antonyms") if getattr(conflicts, name)[0]]
     assert found == ([conflict] if conflict else [])
 
@@ -116,7 +121,7 @@ def test_a_universal_dependencies_passive_has_the_actives_roles():
 
 
 def test_phrases_are_the_subtrees_found_one_word_at_a_time(extractor, sample):
-    words = extractor.align(sample[1]).words
+    words = align(extractor, sample[1][:50]).words.stock
     under = {word: {word} for word in range(len(words))}
     for word in range(len(words)):
         above = word
@@ -133,10 +138,10 @@ def test_phrases_are_the_subtrees_found_one_word_at_a_time(extractor, sample):
 
 def test_cached_features_are_those_computed_in_one_batch(extractor, sample, tmp_path):
     pairs = sample[1][:50]
-    chunks = [extractor.features(extractor.align(part)) for part in (pairs[:1], pairs[1:])]
+    chunks = [it for part in (pairs[:1], pairs[1:]) for it in extractor.batches(part)]
     write_features(tmp_path / "features.parquet", chunks)
     read = concatenate(list(read_features(tmp_path / "features.parquet")))
-    np.testing.assert_equal(vars(read), vars(extractor.features(extractor.align(pairs))))
+    np.testing.assert_equal(vars(read), vars(extractor.features(align(extractor, pairs))))
 
 
 class Gaussian:

@@ -54,6 +54,12 @@ ORDERED = [
     ("Prices went up in March.", "Prices rose in March.", "Prices went down in March."),
     ("Please turn on the light.", "Please turn the light on.", "Please turn off the light."),
     ("She voted for the bill.", "She voted in favor of the bill.", "She voted against the bill."),
+    ("Sales went up last year.", "Sales increased last year.", "Sales went down last year."),
+    (
+        "We left before the concert.",
+        "We departed prior to the concert.",
+        "We left after the concert.",
+    ),
     ("How do I log in?", "How do I sign in?", "How do I log out?"),
     ("He gave up smoking.", "He quit smoking.", "He took up smoking."),
 ]
@@ -71,6 +77,10 @@ BOUNDED = [
     ("Dog bites man", "Man bites dog", 0, 3),
     ("The tailor lives next to a vet.", "The vet lives next to a tailor.", 4, 5),
     ("Cats are similar to tigers.", "Tigers are similar to cats.", 4, 5),
+    ("Tom is a cousin of Mary.", "Mary is a cousin of Tom.", 4, 5),
+    ("The pilot shook hands with the mayor.", "The mayor shook hands with the pilot.", 4, 5),
+    ("The carpenter spoke to the judge.", "The judge spoke to the carpenter.", 0, 3),
+    ("Bees collect nectar and make honey.", "Bees collect honey and make nectar.", 0, 3.5),
     ("Ann married Bob.", "Bob married Ann.", 4, 5),
     ("He failed to lock the door.", "He did not lock the door.", 4, 5),
     ("She was unable to attend the meeting.", "She did not attend the meeting.", 4, 5),
@@ -146,6 +156,15 @@ def test_a_further_difference_does_not_raise_a_score(model, seed):
         if scores[changes] > scores[changes - {change}]
     ]
     assert not rises
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_nor_does_one_in_the_other_sentence(model, seed):
+    frame = Frame(seed)
+    plain, longer = frame.sentence(), frame.sentence().replace(".", " with great care.")
+    others = [frame.sentence([it, *more]) for it in CHANGES[:3] for more in ([], ["addition"])]
+    before, after = (model.score([(it, other) for other in others]) for it in (plain, longer))
+    assert all(np.less(after, before))
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -2,14 +2,15 @@ import pytest
 
 from azmat.english.language import is_foreign
 from azmat.english.notes import text_notes
-from azmat.english.typos import Typos
+from azmat.english.typos import Typos, corrections
 from azmat.english.wordnet import WordNet
 from azmat.resources.wordnet import fetch_wordnet
 
 
 @pytest.fixture(scope="module")
 def typos():
-    return Typos(WordNet(fetch_wordnet()))
+    suspects = Typos(WordNet(fetch_wordnet())).suspects
+    return lambda text, other: corrections(suspects(text), text, other)
 
 
 @pytest.mark.parametrize(
@@ -22,8 +23,8 @@ def typos():
 )
 def test_a_typo_is_read_as_the_other_sentences_word(typos, pair):
     typo, word = pair.split()
-    assert typos.corrections(f"I wrote {typo}.", f"I wrote {word}.") == {typo: word}
-    assert typos.corrections(f"I wrote {word}.", f"I wrote {typo}.") == {}
+    assert typos(f"I wrote {typo}.", f"I wrote {word}.") == {typo: word}
+    assert typos(f"I wrote {word}.", f"I wrote {typo}.") == {}
 
 
 @pytest.mark.parametrize(
@@ -36,12 +37,12 @@ def test_a_typo_is_read_as_the_other_sentences_word(typos, pair):
 )
 def test_real_words_and_names_stay(typos, pair):
     a, b = pair.split()
-    assert typos.corrections(f"I saw {a}.", f"I saw {b}.") == {}
-    assert typos.corrections(f"{a} it is", f"{b} it is") == {}
+    assert typos(f"I saw {a}.", f"I saw {b}.") == {}
+    assert typos(f"{a} it is", f"{b} it is") == {}
 
 
 def test_a_clear_typo_needs_no_help(typos):
-    assert typos.corrections("I forgot my passwrod.", "I lost my key.") == {"passwrod": "password"}
+    assert typos("I forgot my passwrod.", "I lost my key.") == {"passwrod": "password"}
 
 
 @pytest.mark.parametrize(

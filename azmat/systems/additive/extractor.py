@@ -1,22 +1,22 @@
 """The one path from texts to features, for training, scoring and explanation alike."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from azmat.batches import batches
 from azmat.english.notes import text_notes
 from azmat.english.tidy import tidy
-from azmat.english.typos import Typos
+from azmat.english.typos import Typos, corrections
 from azmat.english.wordnet import WordNet
 from azmat.systems.additive.alignment.aligner import Alignment
+from azmat.systems.additive.alignment.block import ReadPair, blocks
 from azmat.systems.additive.alignment.contraries import Contraries
 from azmat.systems.additive.alignment.evidence import (
     change_evidence,
     mark_reversals,
-    sentence_vectors,
     word_evidence,
 )
 from azmat.systems.additive.alignment.lexicon import Lexicon
@@ -25,14 +25,10 @@ from azmat.systems.additive.alignment.moves import move_columns
 from azmat.systems.additive.alignment.places import Places
 from azmat.systems.additive.alignment.reading import Reading, read
 from azmat.systems.additive.alignment.space import Space, fit_space
+from azmat.systems.additive.alignment.stock import Stock
 from azmat.systems.additive.alignment.words import Words
 from azmat.systems.additive.features import Features
-from azmat.systems.additive.states import (
-    contrast_features,
-    encode,
-    state_features,
-    with_emoji_named,
-)
+from azmat.systems.additive.states import States, state_features, with_emoji_named
 from azmat.systems.system import Resources
 from azmat.vectors.store import open_store
 
@@ -41,10 +37,6 @@ if TYPE_CHECKING:
 
 # Raise this when a feature changes its meaning, and keep the old one for the models that name it.
 FEATURE_VERSION = 2
-# Words a batch: enough to spread numpy's overhead, few enough to stay in the processor's cache.
-BATCH_WORDS = 6000
-
-ReadPair = tuple[Reading, Reading]
 
 
 class Extractor:
@@ -58,21 +50,31 @@ class Extractor:
         wordnet = WordNet(resources.folders["wordnet"])
         self.lexicon = self.lexicon_type(vectors, space or fit_space(vectors), wordnet)
         self.parse, self.encoder = resources.parse, encoder
-        self._typos = lru_cache(maxsize=2000)(Typos(wordnet).corrections)  # Notes ask again.
+        self._typos = Typos(wordnet)
+        self.states = lru_cache(maxsize=1)(self._states)  # A block's batches share them.
 
     def prepare(self, texts: Sequence[str]) -> list[Reading]:
-        return list(map(read, texts, self.parse(list(map(tidy, texts)))))
+        sentences = self.parse(list(map(tidy, texts)))
+        suspects = [self._typos.suspects(it.text) for it in sentences]
+        return list(map(read, texts, sentences, suspects))
 
     def corrected(self, pairs: Sequence[ReadPair]) -> list[ReadPair]:
         """The pairs with their typos mended, which takes both sentences."""
-        readings = [it for pair in pairs for it in pair]
-        found = [it for pair in pairs for it in self._corrections(*pair)]
-        mended = {at: tidy(readings[at].text, it) for at, it in enumerate(found) if it}
-        if not mended:
-            return list(pairs)
-        for at, sentence in zip(mended, self.parse(list(mended.values())), strict=True):
-            readings[at] = read(readings[at].text, sentence)
-        return list(zip(readings[::2], readings[1::2], strict=True))
+        wanted = defaultdict(list)
+        for at, pair in enumerate(pairs):
+            if pair[0].suspects or pair[1].suspects:
+                for side, found in enumerate(self._corrections(*pair)):
+                    if found:
+                        wanted[pair[side].text, tuple(found.items())].append((at, side))
+        result = list(pairs)
+        sentences = (
+            self.parse([tidy(text, dict(found)) for text, found in wanted]) if wanted else []
+        )
+        for ((text, _), places), sentence in zip(wanted.items(), sentences, strict=True):
+            mended = read(text, sentence)
+            for at, side in places:
+                result[at] = (result[at][0], mended) if side else (mended, result[at][1])
+        return result
 
     def notes(self, a: Reading, b: Reading) -> list[str]:
         first, second = self._corrections(a, b)
@@ -85,44 +87,39 @@ class Extractor:
         return map(self.features, self.alignments(self.corrected(pairs)))
 
     def alignments(self, pairs: Sequence[ReadPair]) -> Iterator[Alignment]:
-        sized = batches(pairs, BATCH_WORDS, lambda it: len(it[0].tokens) + len(it[1].tokens))
-        return map(self.align, sized)
-
-    def align(self, pairs: Sequence[ReadPair]) -> Alignment:
-        """Each pair is put in alphabetical order, so (A, B) and (B, A) give the same numbers."""
-        ordered = [it for pair in pairs for it in sorted(pair, key=lambda it: it.sentence.text)]
-        return Alignment(Words(ordered, self.lexicon), self.lexicon)
+        for block in blocks(pairs, self.lexicon):
+            yield from block.alignments()
 
     def features(self, alignment: Alignment) -> Features:
-        words, sentences = alignment.words, sentence_vectors(alignment.words)
-        places = Places(alignment)
+        words, places = alignment.words, Places(alignment)
         contraries = Contraries(alignment, places)
         # The "was" and "by" of a passive say nothing that its active does not.
+        is_mark = words.of(words.stock.marks_passive)
         alignment.equate(
-            contraries.undone
-            | (words.marks_passive & (places.revoiced & places.shared)[words.head])
+            contraries.undone | (is_mark & (places.revoiced & places.shared)[words.head])
         )
         columns = {
-            **word_evidence(alignment, sentences, contraries.undone),
-            **change_evidence(alignment, places, self.lexicon),
-            **move_columns(
-                alignment, places, contraries.turned, words.vectors @ self.lexicon.person
-            ),
+            **word_evidence(alignment, contraries.undone),
+            **change_evidence(alignment, places),
+            **move_columns(alignment, places, contraries.turned),
             **contraries.columns(),
         }
-        features = Features.of(words.sides, columns, measure_pairs(alignment, sentences))
+        features = Features.of(words.sides, columns, measure_pairs(alignment))
         if self.encoder is not None:
-            states = encode(self.encoder, words, self.spell)
-            features |= state_features(alignment, states) | contrast_features(alignment, states)
+            features |= state_features(alignment, self.states(words.stock), with_contrast=True)
         mark_reversals(features.words, contraries.reversal)
         return features
 
     def word_vectors(self, words: Words) -> np.ndarray:
         """Weighted so that a phrase's vector is the sum of its words'."""
         if self.encoder is None:
-            return words.weighted_vectors
-        return encode(self.encoder, words, self.spell).weighted(words)
+            return words.of(words.stock.weighted_vectors)
+        return words.of(self.states(words.stock).weighted(words.stock))
+
+    def _states(self, stock: Stock) -> States:
+        assert self.encoder
+        return States(self.encoder, self.spell, stock)
 
     def _corrections(self, a: Reading, b: Reading) -> tuple[dict[str, str], dict[str, str]]:
         first, second = a.sentence.text, b.sentence.text
-        return self._typos(first, second), self._typos(second, first)
+        return corrections(a.suspects, first, second), corrections(b.suspects, second, first)

@@ -29,7 +29,7 @@ class Features:
     ) -> "Features":
         return cls(
             sides.lengths,
-            {name: values.astype(np.float32) for name, values in words.items()},
+            {name: values.astype(np.float32, copy=False) for name, values in words.items()},
             {name: values.astype(np.float32) for name, values in pairs.items()},
         )
 

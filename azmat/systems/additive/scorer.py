@@ -7,10 +7,11 @@ import pandas as pd
 
 from azmat.english.frequency import is_punctuation
 from azmat.systems.additive.alignment.aligner import Alignment
+from azmat.systems.additive.alignment.block import ReadPair
 from azmat.systems.additive.alignment.phrases import Phrases
 from azmat.systems.additive.alignment.reading import Reading
 from azmat.systems.additive.alignment.words import Words
-from azmat.systems.additive.extractor import Extractor, ReadPair
+from azmat.systems.additive.extractor import Extractor
 from azmat.systems.additive.features import joined
 from azmat.systems.additive.formula import Formula
 from azmat.systems.additive.sides import unit
@@ -47,7 +48,7 @@ class AdditiveScorer(Explainer[Reading]):
     def compare(self, a: Reading, b: Reading) -> Comparison:
         """Cosines of the GCG trees' nodes, and the very links on which the score rests."""
         [(a, b)] = self.extractor.corrected([(a, b)])
-        alignment = self.extractor.align([(a, b)])
+        [alignment] = self.extractor.alignments([(a, b)])
         words, vectors = alignment.words, self.extractor.word_vectors(alignment.words)
         under = _words_under_nodes(words, 0), _words_under_nodes(words, 1)
         cosines = (unit(under[0] @ vectors) @ unit(under[1] @ vectors).T).clip(-1, 1)
@@ -90,13 +91,13 @@ def _phrase_links(
     spans = list(zip(phrases.first, phrases.last, strict=True))
     return [
         (node_of[spans[i]], node_of[spans[j]])
-        for i, j, cosine in zip(*next(phrases.links()), strict=True)
+        for i, j, cosine in zip(*phrases.links(np.arange(2)), strict=True)
         if cosine >= WEAKEST_PHRASE_LINK and spans[i] in node_of and spans[j] in node_of
     ]
 
 
 def _words_under_nodes(words: Words, side: int) -> np.ndarray:
     """One row per node of a sentence's GCG tree, with 1 for each of the pair's words under it."""
-    spans, position = words.sentences[side].gcg.spans, words.position
+    spans, position = words.readings[side].sentence.gcg.spans, words.position
     inside = (spans[:, :1] <= position) & (position < spans[:, 1:])
     return (inside & (words.sides.of_word == side)).astype(np.float32)

@@ -1,6 +1,7 @@
 """Sums over the sentences of many pairs whose words lie end to end in one array."""
 
 from collections.abc import Iterator
+from itertools import pairwise, starmap
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,18 +15,28 @@ class Sides:
         self.bounds = np.concatenate([[0], lengths.cumsum()])
         self.of_word = np.repeat(np.arange(len(lengths)), lengths)
 
-    def pairs(self) -> Iterator[tuple[slice, slice]]:
-        bounds = self.bounds.tolist()
-        for at in range(0, len(self.lengths), 2):
-            yield slice(bounds[at], bounds[at + 1]), slice(bounds[at + 1], bounds[at + 2])
+    def arranged(self, order: np.ndarray) -> tuple["Sides", np.ndarray]:
+        """The sentences in ``order``, which may repeat them, and where each word came from."""
+        return Sides(self.lengths[order]), ranges(self.bounds[order], self.lengths[order])
 
-    def couples(self, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Every ordered pair of the words under a mask that are in one sentence."""
+    def slices(self) -> Iterator[slice]:
+        return starmap(slice, pairwise(self.bounds.tolist()))
+
+    def pairs(self) -> Iterator[tuple[slice, slice]]:
+        slices = self.slices()
+        return zip(slices, slices, strict=True)
+
+    def couples(self, members: np.ndarray, across: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """Every ordered pair of the words under a mask that are in one sentence.
+
+        Or, ``across``, of which one is in a pair's first sentence and the other in its second.
+        """
         words = np.flatnonzero(members)
         side = self.of_word[words]
-        first, counts = np.searchsorted(side, side), np.bincount(side)[side]
-        others = np.arange(counts.sum()) + np.repeat(first + counts - counts.cumsum(), counts)
-        return words.repeat(counts), words[others]
+        counts = np.bincount(side, minlength=len(self.lengths))
+        own, other = (words[side % 2 == 0], side[side % 2 == 0] + 1) if across else (words, side)
+        sizes = counts[other]
+        return own.repeat(sizes), words[ranges(counts.cumsum()[other] - sizes, sizes)]
 
     def total(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self.bounds[:-1], dtype=float)
@@ -41,10 +52,23 @@ class Sides:
         a, b = self.mean(matches, weights).clip(1e-3).reshape(-1, 2).T
         return 2 * a * b / (a + b)
 
-    def weighted_sums(self, weights: np.ndarray, rows: np.ndarray, per: int = 1) -> np.ndarray:
-        """The weighted sum of the words' rows in each sentence or, with ``per=2``, each pair."""
-        layout = (weights.astype(rows.dtype), np.arange(len(rows)), self.bounds[::per])
-        return csr_array(layout) @ rows
+    def weighted_sums(
+        self, weights: np.ndarray, rows: np.ndarray, source: np.ndarray | None = None, per: int = 1
+    ) -> np.ndarray:
+        """The weighted sum of the words' rows in each sentence or, with ``per=2``, each pair.
+
+        ``source`` names each word's row, if the rows are not one to a word.
+        """
+        columns, bounds = np.arange(len(rows)) if source is None else source, self.bounds[::per]
+        layout = (weights.astype(rows.dtype), columns, bounds)
+        return csr_array(layout, shape=(len(bounds) - 1, len(rows))) @ rows
+
+
+def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """``np.arange(start, start + length)`` for each, end to end."""
+    found = np.repeat(starts + lengths - lengths.cumsum(), lengths)
+    found += np.arange(len(found))
+    return found
 
 
 def both(by_side: np.ndarray) -> np.ndarray:

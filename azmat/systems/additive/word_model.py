@@ -9,6 +9,7 @@ g and h are fitted so that the harmonic mean of a pair's two coverages follows i
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -51,7 +52,7 @@ STEPS = (0.6, 0.9, 0.9, 0.9)
 
 
 class WordTable:
-    """The word columns as two matrices."""
+    """The word columns in two halves: the evidence of a match, and of importance."""
 
     def __init__(self, features: Features) -> None:
         self.sides = features.sides
@@ -64,14 +65,26 @@ class WordTable:
                 columns[name] = values
         halves = [sorted(n for n in columns if n.startswith(half)) for half in ("match", "weight")]
         self.names = halves[0] + halves[1]
-        self.match, self.weight = (np.column_stack([columns[n] for n in half]) for half in halves)
+        self._halves = [[columns[name] for name in half] for half in halves]
+
+    @cached_property
+    def matrices(self) -> list[np.ndarray]:
+        """One row per word."""
+        return list(map(np.column_stack, self._halves))
 
     def judge(self, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each word's match and weight."""
-        g, h = np.split(coefficients.astype(np.float32), [self.match.shape[1]])
+        g, h = np.split(coefficients.astype(np.float32), [len(self._halves[0])])
         # Not BLAS, whose last digits depend on a word's place in the batch.
-        match, weight = np.einsum("ij,j", self.match, g), np.einsum("ij,j", self.weight, h)
+        match, weight = map(_combination, self._halves, (g, h))
         return expit(match), np.exp(weight.clip(-20, 20))
+
+
+def _combination(columns: list[np.ndarray], coefficients: np.ndarray) -> np.ndarray:
+    total = np.zeros(len(columns[0]), np.float32)
+    for column, coefficient in zip(columns, coefficients, strict=True):
+        total += column * coefficient
+    return total
 
 
 @dataclass(frozen=True)
@@ -128,6 +141,8 @@ def f_and_gradient(evidence: WordTable, coefficients: np.ndarray) -> tuple[np.nd
     a, b = coverage[::2], coverage[1::2]
     by_coverage = (2 * np.column_stack([b, a]) ** 2 / (a + b)[:, None] ** 2).ravel()
     by_match = weight * (by_coverage / sides.total(weight))[sides.of_word]
-    by_g = sides.weighted_sums(by_match * match * (1 - match), evidence.match, per=2)
-    by_h = sides.weighted_sums(by_match * (match - coverage[sides.of_word]), evidence.weight, per=2)
+    by_g = sides.weighted_sums(by_match * match * (1 - match), evidence.matrices[0], per=2)
+    by_h = sides.weighted_sums(
+        by_match * (match - coverage[sides.of_word]), evidence.matrices[1], per=2
+    )
     return 2 * a * b / (a + b), np.column_stack([by_g, by_h])

@@ -1,18 +1,12 @@
 """Align each word with its nearest word in the other sentence, and with a partner one to one."""
 
-from operator import mul
+from functools import cached_property
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
-from azmat.systems.additive.alignment.lexicon import Lexeme, Lexicon
-from azmat.systems.additive.alignment.relations import (
-    RELATIONS,
-    phrasal_synonyms,
-    related,
-    written_as_one,
-)
+from azmat.systems.additive.alignment.relations import BITS, RELATIONS, Relations
 from azmat.systems.additive.alignment.words import Words
+from azmat.systems.additive.sides import lesser
 
 # Among like words, the one whose governor and neighbours also match wins, by up to this share.
 CONTEXT = 0.1
@@ -24,72 +18,85 @@ LINKED = 0.55
 class Alignment:
     """Each array has one entry per word. A word with no partner has -1, and similarity 0."""
 
-    def __init__(self, words: Words, lexicon: Lexicon) -> None:
-        self.words, self._lexicon = words, lexicon
-        self.nearest, self.nearest_similarity = np.zeros(len(words), int), np.zeros(len(words))
+    def __init__(self, words: Words, relations: Relations) -> None:
+        self.words, cells, sides = words, words.cells, words.sides
+        self.cosines = words.cosines(words.stock.vectors)  # one per cell
+        similarity = self._similarities(relations)
+        before, after = words.everyone - 1, words.everyone + 1
+        before[sides.bounds[:-1]] = after[sides.bounds[1:] - 1] = -1
+        context = cells.beside(similarity, words.governor)
+        context += cells.beside(similarity, before)
+        context += cells.beside(similarity, after)
+        preference = similarity * (1 + CONTEXT / 3 * context)
+        self.nearest = cells.best(preference)
+        self.nearest_similarity = cells.largest(similarity).astype(float)
+
+        # Squared, so that one good link is not given up for two poor ones.
+        stake = words.of(words.stock.weight**0.25)
+        costs = np.maximum(preference, 0) ** 2 * cells.down(-stake)
+        costs *= stake.take(cells.second)
+        i, j = cells.assign(costs)
         self.partner, self.partner_similarity = np.full(len(words), -1), np.zeros(len(words))
-        self._related: list[tuple[int, int, tuple[float, ...]]] = []
-        self._stake = words.weight**0.25
-        self._governor = words.governor - words.sides.bounds[words.sides.of_word]
-        for first, second in words.sides.pairs():
-            self._align(first, second)
-        # Per kind, a word's strongest relation with any word that has no copy in its sentence.
-        strengths = np.zeros((len(words), len(RELATIONS)))
-        if self._related:
-            i, j, found = map(np.array, zip(*self._related, strict=True))
-            np.maximum.at(strengths, np.concatenate([i, j]), np.concatenate([found, found]))
-        self.relations = dict(zip(RELATIONS, strengths.T, strict=True))
-        at = list(RELATIONS).index("antonym")
-        self.antonyms = [(i, j) for i, j, found in self._related if found[at]]
+        self.partner[i], self.partner[j] = j, i
+        self.partner_similarity[i] = self.partner_similarity[j] = similarity[cells.at(i, j)]
         self.linked = self.partner_similarity >= LINKED
+
+    @cached_property
+    def differs(self) -> np.ndarray:
+        """The words that are not the same as their nearest."""
+        return ~self.words.same(self.nearest)
 
     def equate(self, words: np.ndarray) -> None:
         """Count the words under a mask as all but matched, as "unhappy" is by "not happy"."""
-        self.nearest[words] = np.flatnonzero(words)
+        self.nearest[words], self.differs[words] = np.flatnonzero(words), False
         for similarity in (self.nearest_similarity, self.partner_similarity):
             similarity[words] = similarity[words].clip(WRITTEN_AS_ONE)
 
-    def _align(self, a: slice, b: slice) -> None:
-        similarity = self._similarities(a, b)
-        context = similarity.take(self._governor[a], 0).take(self._governor[b], 1)
-        context[1:, 1:] += similarity[:-1, :-1]
-        context[:-1, :-1] += similarity[1:, 1:]
-        preference = similarity * (1 + CONTEXT / 3 * context)
-        self.nearest[a] = b.start + preference.argmax(1)
-        self.nearest[b] = a.start + preference.argmax(0)
-        self.nearest_similarity[a] = similarity.max(1)
-        self.nearest_similarity[b] = similarity.max(0)
-        # Squared, so that one good link is not given up for two poor ones.
-        gain = np.maximum(preference, 0) ** 2 * self._stake[a, None] * self._stake[b]
-        i, j = linear_sum_assignment(gain, maximize=True)
-        linked = similarity[i, j]
-        i, j = i + a.start, j + b.start
-        self.partner[i], self.partner[j] = j, i
-        self.partner_similarity[i] = self.partner_similarity[j] = linked
-
-    def _similarities(self, a: slice, b: slice) -> np.ndarray:
+    def _similarities(self, relations: Relations) -> np.ndarray:
         """Cosines, raised for words that share a lemma, are related, or are spelled alike."""
-        words, describe = self.words, self._lexicon.describe
-        similarity = words.vectors[a] @ words.vectors[b].T
-        same = (words.form[a, None] == words.form[b]) | (words.lemma[a, None] == words.lemma[b])
+        words, cells, similarity = self.words, self.words.cells, self.cosines.copy()
+        types = words.of(words.stock.type)
+        bits = cells.look_up(relations.bits, types)
+        at = np.flatnonzero(bits != 0)
+        same = at[bits[at] & BITS["same"] > 0]
         similarity[same] = 1
-        first, second = words.lexemes[a], words.lexemes[b]
-        left, right = _uncopied(first, same.any(1)), _uncopied(second, same.any(0))
-        if not (left and right):
-            return similarity
-        described = {i: describe(first[i]) for i in left}, {j: describe(second[j]) for j in right}
-        for i, j, found in related(*described):
-            similarity[i, j] += (1 - similarity[i, j]) * max(map(mul, found, RELATIONS.values()))
-            self._related.append((a.start + i, b.start + j, found))
-        for i, j in (*written_as_one(first, second, right), *phrasal_synonyms(first, *described)):
-            similarity[i, j] = max(similarity[i, j], WRITTEN_AS_ONE)
-        for j, i in (
-            *written_as_one(second, first, left),
-            *phrasal_synonyms(second, *described[::-1]),
-        ):
-            similarity[i, j] = max(similarity[i, j], WRITTEN_AS_ONE)
+        # Relations count only between content words that have no copy in the other sentence.
+        is_open = words.trait("content") > 0
+        is_open[cells.first[same]] = is_open[cells.second[same]] = False
+        at = at[is_open[cells.first[at]] & is_open[cells.second[at]]]
+        i, j = cells.first[at], cells.second[at]
+        found = relations.strengths(types[i], types[j])
+        closed = np.max([RELATIONS[name] * it for name, it in found.items()], axis=0)
+        similarity[at] += (1 - similarity[at]) * closed
+        # Per kind, each word's strongest relation.
+        self.relations = {name: np.zeros(len(words), np.float32) for name in RELATIONS}
+        for name, strengths in found.items():
+            np.maximum.at(self.relations[name], np.append(i, j), np.tile(strengths, 2))
+        self.antonyms = i[found["antonym"] > 0], j[found["antonym"] > 0]
+
+        verbs, others = np.append(i, j), np.append(j, i)
+        is_phrasal = relations.bits[types[verbs], types[others]] & BITS["phrasal"] > 0
+        links = self._spelled_as_one(relations, is_open)
+        for verb, other in zip(verbs[is_phrasal], others[is_phrasal], strict=True):
+            links += [(verb, other), (self._particle_of(verb), other)]  # call off, cancel
+        at = cells.at(*np.array(links, int).reshape(-1, 2).T)
+        similarity[at] = similarity[at].clip(WRITTEN_AS_ONE)
         return similarity
 
+    def _spelled_as_one(self, relations: Relations, is_open: np.ndarray) -> list[tuple[int, int]]:
+        order, sides = self.words.order, self.words.sides
+        has_links = np.zeros((len(self.words.stock.readings),) * 2, bool)
+        has_links[tuple(np.array(list(relations.spelled), int).reshape(-1, 2).T)] = True
+        other = order.reshape(-1, 2)[:, ::-1].ravel()
+        both_open = lesser(sides.largest(is_open)).repeat(2)
+        return [
+            (sides.bounds[side] + i, sides.bounds[side ^ 1] + j)
+            for side in np.flatnonzero(has_links[order, other] & both_open).tolist()
+            for i, j in relations.spelled[order[side], other[side]]
+            if is_open[sides.bounds[side ^ 1] + j]
+        ]
 
-def _uncopied(lexemes: list[Lexeme], copied: np.ndarray) -> list[int]:
-    return [i for i, found in enumerate(copied.tolist()) if not found and lexemes[i].is_content]
+    def _particle_of(self, verb: int) -> int:
+        words, particle = self.words, self.words.lexeme(verb).particle
+        after = range(verb, words.sides.bounds[words.sides.of_word[verb] + 1])
+        return next((at for at in after if words.lexeme(at).form == particle), verb)

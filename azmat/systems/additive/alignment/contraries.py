@@ -5,20 +5,23 @@ Two contraries undo each other only where they bear on one word: "not happy" is 
 """
 
 from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 
 from azmat.english.opposites import OPPOSITE_WORDS, QUANTIFIERS, has_converse, quantifier_gap
-from azmat.english.roles import AGENT, PATIENT
 from azmat.systems.additive.alignment.aligner import Alignment
 from azmat.systems.additive.alignment.places import Places
+from azmat.systems.additive.alignment.stock import AGENT, NO_ROLE, PATIENT
 from azmat.systems.additive.features import Columns
 
-_CLOSED_CLASS = frozenset(word for word, _ in OPPOSITE_WORDS) | frozenset(QUANTIFIERS)
+_CLOSED = {word: at for at, word in enumerate({*dict(OPPOSITE_WORDS), *QUANTIFIERS})}
+_CLASH = np.array(
+    [[(a, b) in OPPOSITE_WORDS or quantifier_gap(a, b) > 0 for b in _CLOSED] for a in _CLOSED]
+)
 # A word whose partner is this similar is not the opposite of some other word.
 WELL_MATCHED = 0.8
-_NOMINAL = ("NOUN", "PROPN")
+
+Word = int | np.ndarray
 
 
 class Contraries:
@@ -34,11 +37,13 @@ class Contraries:
         self._opposed, self._remote = np.zeros((2, size), bool)
         self._unanswered = self._unanswered_negators()
         well_matched = alignment.partner_similarity >= WELL_MATCHED
-        for a, b in alignment.antonyms:
-            is_spoken_for = alignment.partner[a] != b and well_matched[[a, b]].any()
-            if not (is_spoken_for or self._cancel(a, b)):
+        first, second = alignment.antonyms
+        free = (alignment.partner[first] == second) | ~(well_matched[first] | well_matched[second])
+        for a, b in zip(first[free].tolist(), second[free].tolist(), strict=True):
+            if not self._cancel(a, b):
                 is_direct = self._in_one_place(a, b) and places.slot[a] == places.slot[b]
-                (self._opposed if is_direct else self._remote)[[a, b]] = True
+                marks = self._opposed if is_direct else self._remote
+                marks[a] = marks[b] = True
         for a, b in self._function_words():
             self._reverse(a, b)
 
@@ -52,7 +57,7 @@ class Contraries:
         negates &= (sides.total(negates) == 0)[sides.of_word ^ 1] | (
             is_sure & (sides.total(negates & is_sure) > 0)[sides.of_word ^ 1]
         )
-        opposed, is_noun = self._opposed * ~self.undone, np.isin(words.upos, _NOMINAL)
+        opposed, is_noun = self._opposed * ~self.undone, words.is_a("NOUN", "PROPN")
         signs = {
             "negation: any": negates,
             "negation: of a shared word": negates & is_sure,
@@ -62,7 +67,7 @@ class Contraries:
         }
         size = np.log1p(sides.total(shared))[sides.of_word] - 2
         is_contrary = sum(signs.values()) > 0
-        scales = {"shared": size, "depth": words.depth / 2 - 0.5}
+        scales = {"shared": size, "depth": words.of(words.stock.depth / 2 - 0.5)}
         return {f"sign.{name}": it for name, it in signs.items()} | {
             f"scale.contrary.{name}": it * is_contrary for name, it in scales.items()
         }
@@ -71,8 +76,11 @@ class Contraries:
         """Each denied word whose counterpart is not denied, and its negator."""
         words, partner = self._words, self._alignment.partner
         denied: dict[int, int] = {}
-        for negator, word in words.negations.items():
-            word = words.negations.get(word, word) if word != negator else word
+        negators = np.flatnonzero(words.of(words.stock.denies >= 0))
+        scopes = words.linked(words.stock.denies)[negators]
+        negations = dict(zip(negators.tolist(), scopes.tolist(), strict=True))
+        for negator, word in negations.items():
+            word = negations.get(word, word)
             if word in denied:  # She did not fail to come.
                 self.undone[[negator, denied.pop(word)]] = True
             else:
@@ -82,31 +90,30 @@ class Contraries:
 
     def _function_words(self) -> Iterator[tuple[int, int]]:
         """Particles, prepositions and quantifiers that stand in each other's place."""
-        words = self._words
-        by_side: dict[int, list[int]] = {}
-        for word in np.flatnonzero(~words.same(self._alignment.partner)).tolist():
-            if words.lexemes[word].form in _CLOSED_CLASS:
-                by_side.setdefault(words.sides.of_word[word], []).append(word)
-        for side in (side for side in by_side if side % 2 == 0):
-            couples = product(by_side[side], by_side.get(side + 1, ()))
-            yield from (couple for couple in couples if self._in_one_place(*couple))
+        words, stock = self._words, self._words.stock
+        closed = words.of(np.array([_CLOSED.get(it.form, -1) for it in stock.types])[stock.type])
+        partner = self._alignment.partner
+        members = (closed >= 0) & ((partner < 0) | ~words.same(partner))
+        first, second = words.sides.couples(members, across=True)
+        found = _CLASH[closed[first], closed[second]] & self._in_one_place(first, second)
+        return zip(first[found].tolist(), second[found].tolist(), strict=True)
 
     def _reverse(self, a: int, b: int) -> None:
-        lexemes, head = self._words.lexemes, self._words.head
-        forms = lexemes[a].form, lexemes[b].form
+        lexeme, head = self._words.lexeme, self._words.head
+        forms = lexeme(a).form, lexeme(b).form
         if forms not in OPPOSITE_WORDS:
             self.reversal[[a, b]] = self.reversal[[a, b]].clip(quantifier_gap(*forms))
         elif not self._cancel(a, b):
             # A particle reverses its verb with it: to log out is not to log in.
-            verbs = [head[it] for it in (a, b) if lexemes[head[it]].particle == lexemes[it].form]
+            verbs = [head[it] for it in (a, b) if lexeme(head[it]).particle == lexeme(it).form]
             # Two prepositions often head unlike phrases, and then are no opposites.
-            is_preposition = self._words.upos[a] == "ADP" and not verbs
+            is_preposition = self._words.upos(a) == "ADP" and not verbs
             self.reversal[verbs], self.reversal[[a, b]] = 0.3, 0.6 if is_preposition else 0.8
             self._opposed[[a, b]] |= self._in_one_frame(a, b)
 
-    def _in_one_place(self, a: int, b: int) -> bool:
+    def _in_one_place(self, a: Word, b: Word) -> np.ndarray:
         partner, head = self._alignment.partner, self._words.head
-        return partner[a] == b or partner[head[a]] == head[b]
+        return (partner[a] == b) | (partner[head[a]] == head[b])
 
     def _in_one_frame(self, a: int, b: int) -> bool:
         """Whether the words above and below two function words are the same."""
@@ -127,24 +134,28 @@ class Contraries:
     def _negator_of(self, word: int) -> int | None:
         """In "not a good idea" and "did not play well", what is denied is the modifier."""
         words, head = self._words, self._words.head[word]
-        is_denied = words.upos[word] in ("ADJ", "ADV") and words.role[head] not in (AGENT, PATIENT)
+        is_denied = words.upos(word) in ("ADJ", "ADV") and words.role[head] not in (AGENT, PATIENT)
         return self._unanswered.get(word, self._unanswered.get(head) if is_denied else None)
 
     def _exchanged_arguments(self, a: int, b: int) -> list[int]:
         """If two words are converses, the agent of each and its place beside the other."""
         words, alignment = self._words, self._alignment
         tags = (words.parse_of(word).tags[words.position[word]] for word in (a, b))
-        if not all(map(has_converse, (words.lexemes[word].lemma for word in (a, b)), tags)):
+        if not all(map(has_converse, (words.lexeme(word).lemma for word in (a, b)), tags)):
             return []
         found = []
         for word in (a, b):
             verb = word
-            while words.upos[verb] not in ("VERB", "AUX") and words.head[verb] != verb:
+            while words.upos(verb) not in ("VERB", "AUX") and words.head[verb] != verb:
                 verb = words.head[verb]
             side = words.sides.of_word[word]
             for agent in range(*words.sides.bounds[side : side + 2]):
                 other = alignment.partner[agent]
                 is_agent = words.governor[agent] == verb and words.role[agent] == AGENT
-                if is_agent and alignment.linked[agent] and words.role[other] not in (AGENT, ""):
+                if (
+                    is_agent
+                    and alignment.linked[agent]
+                    and words.role[other] not in (AGENT, NO_ROLE)
+                ):
                     found += [agent, other]
         return found

@@ -1,8 +1,10 @@
 """What is known of a word out of context, worked out once per word."""
 
 import zlib
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +13,7 @@ from wordfreq import top_n_list
 from azmat.english.forms import NEGATORS
 from azmat.english.frequency import HALF_WEIGHT, frequency
 from azmat.english.tokens import Canonical, canonical
-from azmat.english.wordnet import Entry, WordNet
+from azmat.english.wordnet import WordNet
 from azmat.systems.additive.alignment.space import Space
 from azmat.systems.additive.sides import unit
 from azmat.vectors.source import WordVectors
@@ -30,22 +32,29 @@ AXES = {
         "idea aspect notion purpose extent manner reason basis factor issue",
     ),
     "light_verb": ("get make take have put give come go use keep", ""),
+    "person": (
+        "man woman teacher doctor friend worker child officer lawyer farmer",
+        "thing place table water idea road machine system time material",
+    ),
 }
-PERSON = (
-    "man woman teacher doctor friend worker child officer lawyer farmer",
-    "thing place table water idea road machine system time material",
+LINKS = (
+    *("definition", "synonym", "derivation", "hypernym", "similar", "sister", "antonym"),
+    *("spelling", "phrasal"),
 )
+_KEY = 5  # letters by which a word is looked for in definitions
 _WORDNET_PARTS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
 
 Token = tuple[str, str, str, str]  # word, lemma, universal part of speech, a verb's particle
 
 
 class Description(NamedTuple):
-    entry: Entry
-    trigrams: frozenset[str]
-    links: frozenset[str | bytes]  # the trigrams and all synsets, to rule out most pairs at once
+    """Two words are linked in some way if one seeks a key that the other offers."""
+
     mention: str  # how the word would appear in another's definition
-    phrasal: list[bytes]  # the senses that a verb has with its particle
+    definitions: str
+    trigrams: int
+    offered: np.ndarray
+    sought: np.ndarray  # key * len(LINKS) + the kind of link
 
 
 @dataclass(slots=True)
@@ -65,11 +74,12 @@ class Lexicon:
     def __init__(self, vectors: WordVectors, space: Space, wordnet: WordNet) -> None:
         self.vectors, self.space, self.wordnet = vectors, space, wordnet
         self._remembered: dict[Token, Lexeme] = {}
+        # Never forgotten, but WordNet and the trigrams in use bound them.
+        self._keys: dict[Hashable, int] = defaultdict(count().__next__)
         rows, known = vectors.lookup(top_n_list("en", LANDMARKS))
         self._landmarks = unit(space.project(rows)) * known[:, None]
         self._usual_norm = float(np.linalg.norm(rows, axis=1).sum()) / max(known.sum(), 1) or 1
         self.axes = {name: self._axis(*ends) for name, ends in AXES.items()}
-        self.person = self._axis(*PERSON)
 
     def lexemes(self, tokens: Sequence[Token]) -> list[Lexeme]:
         if len(self._remembered) > REMEMBERED:
@@ -79,23 +89,38 @@ class Lexicon:
             remembered.update(zip(new, self._learn(new), strict=True))
         return [remembered[token] for token in tokens]
 
-    def describe(self, word: Lexeme) -> Description:
-        if word.description is None:
-            padded = "" if word.is_number else f"<{word.form}>"
-            trigrams = frozenset([padded[i : i + 3] for i in range(len(padded) - 2)])
-            entry = self.wordnet.entry(word.lemma, word.part, word.particle)
-            synsets = entry.senses.union(
-                entry.derived, entry.broader, entry.similar, entry.opposite
-            )
-            links = trigrams | synsets
-            # A long word may have any ending. A very common one is in too many definitions.
-            mention = f" {word.lemma}" if len(word.lemma) > 4 else f" {word.lemma} "
-            is_common = word.row[TRAITS.index("frequency")] > HALF_WEIGHT
-            phrasal = self.wordnet.phrasal_senses(word.lemma, word.particle)
-            phrasal += self.wordnet.broader(phrasal)  # To go up is to increase.
-            mention = "\n" if is_common else mention
-            word.description = Description(entry, trigrams, links, mention, phrasal)
-        return word.description
+    def describe(self, words: Sequence[Lexeme]) -> list[Description]:
+        for word in words:
+            word.description = word.description or self._description(word)
+        return [word.description for word in words if word.description]
+
+    def _description(self, word: Lexeme) -> Description:
+        padded = "" if word.is_number else f"<{word.form}>"
+        entry = self.wordnet.entry(word.lemma, word.part, word.particle)
+        phrasal = self.wordnet.phrasal_senses(word.lemma, word.particle)
+        # A long word may have any ending. A very common one is in too many definitions.
+        mention = f" {word.lemma}" if len(word.lemma) > 4 else f" {word.lemma} "
+        mention = " \n" if word.row[TRAITS.index("frequency")] > HALF_WEIGHT else mention
+        links = {
+            "definition": {(it[:_KEY],) for it in set(entry.definitions.split(" "))},
+            "synonym": entry.senses,
+            "derivation": entry.derived,
+            "hypernym": entry.broader,
+            "similar": entry.similar,
+            "sister": [b"@" + it for it in entry.broader],
+            "antonym": entry.opposite,
+            "spelling": {padded[i : i + 3] for i in range(len(padded) - 2)},
+            "phrasal": phrasal + self.wordnet.broader(phrasal),  # To go up is to increase.
+        }
+        keys = [links[name] for name in LINKS]
+        kinds = np.arange(len(LINKS), dtype=np.int32).repeat(list(map(len, keys)))
+        own = [(mention.split(" ")[1][:_KEY],)], entry.senses, links["sister"], links["spelling"]
+        sought = self._numbers(keys) * len(LINKS) + kinds
+        trigrams = len(links["spelling"])
+        return Description(mention, entry.definitions, trigrams, self._numbers(own), sought)
+
+    def _numbers(self, keys: Iterable[Iterable[Hashable]]) -> np.ndarray:
+        return np.fromiter(map(self._keys.__getitem__, chain.from_iterable(keys)), np.int32)
 
     def _axis(self, towards: str, away: str) -> np.ndarray:
         """Long enough that words differ along it by about 1."""

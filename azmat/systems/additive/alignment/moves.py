@@ -7,14 +7,13 @@ one has the slot, the neighbours or the word class that the other had.
 import numpy as np
 
 from azmat.systems.additive.alignment.aligner import Alignment
-from azmat.systems.additive.alignment.places import AGENT, MODIFIER, NOUN, VERB, Places
+from azmat.systems.additive.alignment.places import NOUN, VERB, Places
+from azmat.systems.additive.alignment.stock import AGENT, MODIFIER
 from azmat.systems.additive.features import Columns
 from azmat.systems.additive.sides import both
 
 
-def move_columns(
-    alignment: Alignment, places: Places, excused: np.ndarray, person: np.ndarray
-) -> Columns:
+def move_columns(alignment: Alignment, places: Places, excused: np.ndarray) -> Columns:
     """For the conflict model. ``excused`` words, the arguments of converses, show no sign."""
     words, partner, moved = alignment.words, places.partner, places.moved
     sides, members = words.sides, places.shared & ~excused
@@ -22,11 +21,11 @@ def move_columns(
     signs = couples.role_signs() | couples.class_signs() | couples.order_signs()
     is_agent = places.role == AGENT
     new_agent = sides.total(members & (is_agent != is_agent[partner]) & is_agent) > 0
-    repeated = words.repeated()
+    repeated, person = words.of(words.stock.repeated), words.of(words.stock.along["person"])
     scales = {
         "shared": np.log1p(sides.total(members))[sides.of_word] - 2,
         "same_lemma": words.same(partner) - 1.0,
-        "name": words.upos == "PROPN",
+        "name": words.is_a("PROPN"),
         "repeated": repeated | repeated[partner],
         "governor_stays": ~moved[words.governor],
         "same_neighbour": places.left == places.left[partner],
@@ -51,7 +50,8 @@ class _Couples:
         self.i, self.k = i, k = i[distinct], k[distinct]
         self.new_i, self.new_k = new_i, new_k = partner[i], partner[k]
         # Peers, such as conjuncts, may change places freely.
-        self.free = (words.peer[i] == words.peer[k]) | (words.peer[new_i] == words.peer[new_k])
+        peer = words.linked(words.stock.peer)
+        self.free = (peer[i] == peer[k]) | (peer[new_i] == peer[new_k])
         self.both_moved = places.moved[i] & places.moved[k] & ~self.free
         kind = places.word_class
         self.alike = (kind[i] == kind[k]) | (kind[new_i] == kind[new_k])
@@ -95,7 +95,7 @@ class _Couples:
 
     def class_signs(self) -> Columns:
         places, kind = self._places, self._places.word_class
-        other, is_root = kind[places.partner], places.governor < 0
+        other, is_root = kind[places.partner], places.is_root
         converted = ((kind == NOUN) & (other == VERB)) | ((kind == VERB) & (other == NOUN))
         both = converted[self.i] & converted[self.k]
         return {
@@ -110,11 +110,12 @@ class _Couples:
         is_pivot = self._any(crossed & (k < i)) & self._any(crossed & (k > i))
         about_pivot = crossed & ~self.free & self._enclose(is_pivot)
         # What is parsed as a list is none if its items cross a word that is no item of it.
-        is_item = np.bincount(places.words.peer, minlength=len(is_pivot))[places.words.peer] > 1
-        no_list = self._enclose(is_pivot & ~is_item) & self._enclose(places.words.upos == "CCONJ")
+        peer = places.words.stock.peer
+        is_item = places.words.of(np.bincount(peer)[peer] > 1)
+        no_list = self._enclose(is_pivot & ~is_item) & self._enclose(places.words.is_a("CCONJ"))
         suspect = crossed & (no_list | (~self.free & (places.moved[i] | places.moved[k])))
         left, right = (suspect & self._neighbours(it) for it in (places.left, places.right))
-        is_name, stays = places.words.upos == "PROPN", places.is_argument & ~places.moved
+        is_name, stays = places.words.is_a("PROPN"), places.is_argument & ~places.moved
         names = is_name[i] & is_name[k]
         is_verb = (places.word_class == VERB) & ~places.revoiced
         signs = {
@@ -139,12 +140,14 @@ class _Couples:
 
     def _any(self, couples: np.ndarray) -> np.ndarray:
         """The words i that are in any of these couples."""
-        return np.bincount(self.i[couples], minlength=len(self._places.words)) > 0
+        found = np.zeros(len(self._places.words), bool)
+        found[self.i[couples]] = True
+        return found
 
 
 def _in_heap(places: Places) -> np.ndarray:
     """The words of the pairs in which one side is only a list of the other's content words."""
-    sides, upos = places.words.sides, places.words.upos
+    sides = places.words.sides
     is_list = (sides.total(~places.shared) == 0) & (sides.lengths > 2)
-    has_articles = sides.total(upos == "DET") > 0
+    has_articles = sides.total(places.words.is_a("DET")) > 0
     return np.repeat(both(is_list & has_articles.reshape(-1, 2)[:, ::-1].ravel()), 2)[sides.of_word]

@@ -4,20 +4,19 @@ A phrase is a word with all that depends on it, or the whole sentence. These are
 maximal projections, read straight from the dependencies, which takes far less than building it.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 
+from azmat.systems.additive.alignment.cells import Cells, cosines
+from azmat.systems.additive.alignment.stock import Stock
 from azmat.systems.additive.alignment.words import Words
-from azmat.systems.additive.sides import Sides, both, unit
+from azmat.systems.additive.sides import Sides, both, lesser, ranges, unit
 
 
 class Phrases:
     """Phrase k runs from word ``first[k]`` to word ``last[k]``."""
 
-    def __init__(self, words: Words, vectors: np.ndarray) -> None:
+    def __init__(self, words: Words | Stock, vectors: np.ndarray) -> None:
         first, last = _extents(words.head)
         bounds = words.sides.bounds
         spans = np.concatenate(
@@ -27,24 +26,25 @@ class Phrases:
         self.sides = Sides(np.bincount(words.sides.of_word[self.first]))
         sizes = self.last - self.first + 1
         starts = np.concatenate([[0], sizes.cumsum()])
-        members = np.arange(starts[-1]) + np.repeat(self.first - starts[:-1], sizes)
+        members = ranges(self.first, sizes)
         inside = csr_array((np.ones(len(members), np.float32), members, starts))
         self.vectors = unit(inside @ vectors)
         self.weights = inside @ words.information / sizes
 
-    def links(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """Per pair: the phrases of the first sentence, their partners, and their cosines."""
-        for a, b in self.sides.pairs():
-            cosines = self.vectors[a] @ self.vectors[b].T
-            i, j = linear_sum_assignment(cosines, maximize=True)
-            yield a.start + i, b.start + j, cosines[i, j]
+    def links(self, order: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For the sentences that ``order`` pairs: phrases, their partners, and their cosines."""
+        sides, source = self.sides.arranged(order)
+        cells = Cells(sides)
+        found = cosines(self.vectors, self.sides, order)
+        i, j = cells.assign(-found)
+        return source[i], source[j], found[cells.at(i, j)]
 
-    def similarity(self) -> np.ndarray:
+    def similarity(self, order: np.ndarray) -> np.ndarray:
         """Per pair, the weighted mean cosine of a phrase with its partner, or 0 if it has none."""
-        i, j, cosines = map(np.concatenate, zip(*self.links(), strict=True))
-        linked = np.zeros(len(self.weights))
-        linked[i] = linked[j] = cosines
-        return both(self.sides.total(linked * self.weights)) / both(self.sides.total(self.weights))
+        i, j, found = self.links(order)
+        links = Sides(lesser(self.sides.lengths[order]))
+        linked = links.total(found * (self.weights[i] + self.weights[j]))
+        return linked / both(self.sides.total(self.weights)[order])
 
 
 def _extents(heads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

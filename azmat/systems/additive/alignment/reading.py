@@ -21,9 +21,10 @@ class Reading:
     is_word: Sequence[bool]
     slots: Slots
     negations: Mapping[int, int] = field(default_factory=dict)
+    suspects: tuple[str, ...] = ()  # words that may be typos
 
 
-def read(text: str, sentence: Sentence) -> Reading:
+def read(text: str, sentence: Sentence, suspects: tuple[str, ...] = ()) -> Reading:
     parse = sentence.dependencies
     lemmas, particle = list(parse.lemmas), [""] * len(parse.words)
     found, denied = slots(parse), negations(parse)
@@ -35,4 +36,4 @@ def read(text: str, sentence: Sentence) -> Reading:
             found.governors[:] = [verb if it == negator else it for it in found.governors]
             found.governors[negator], found.governors[verb] = verb, found.governors[negator]
     tokens = list(zip(parse.words, lemmas, parse.upos, particle, strict=True))
-    return Reading(text, sentence, tokens, list(map(is_word, parse.words)), found, denied)
+    return Reading(text, sentence, tokens, list(map(is_word, parse.words)), found, denied, suspects)

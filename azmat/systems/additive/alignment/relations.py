@@ -1,8 +1,13 @@
 """How two different words are related, by WordNet and by spelling."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator
 
-from azmat.systems.additive.alignment.lexicon import Description, Lexeme
+import numpy as np
+
+from azmat.systems.additive.alignment.lexicon import LINKS, Lexicon
+from azmat.systems.additive.alignment.stock import Stock, numbered
+from azmat.systems.additive.sides import ranges
 
 # For each relation, how much of the gap between the words' cosine and 1 it closes.
 RELATIONS = {
@@ -16,68 +21,98 @@ RELATIONS = {
     "spelling": 0.5,
     "affix": 0.0,  # Nearly all of one word is inside the other.
 }
-_UNLINKED = (0,) * (len(RELATIONS) - 1)
+BITS = {name: 1 << at for at, name in enumerate((*LINKS, "affix", "same"))}
 _LEAST_SPELLING = 0.3
 
 
-def related(
-    first: Mapping[int, Description], second: Mapping[int, Description]
-) -> Iterator[tuple[int, int, tuple[float, ...]]]:
-    """Each two words that are related at all, with the strength of each of RELATIONS."""
-    for i, a in first.items():
-        unlinked, definitions = a.links.isdisjoint, a.entry.definitions
-        for j, b in second.items():
-            defines = b.mention in definitions or a.mention in b.entry.definitions
-            if not unlinked(b.links):
-                if any(found := (defines, *_links(a, b))):
-                    yield i, j, found
-            elif defines:
-                yield i, j, (defines, *_UNLINKED)
+class Relations:
+    """Between all the word types of a stock, found by the keys that they share."""
+
+    def __init__(self, stock: Stock, lexicon: Lexicon) -> None:
+        self._stock, types = stock, stock.types
+        # Types by types. The phrasal bit is set where the row is the phrasal verb.
+        self.bits = np.zeros((len(types), len(types)), np.uint16)
+        self._dice = np.zeros(self.bits.shape, np.float32)
+        for keys in (numbered(it.form for it in types), numbered(it.lemma for it in types)):
+            self.bits[_sharing(keys, keys)] = BITS["same"]
+        if content := [at for at, it in enumerate(types) if it.is_content]:
+            self._link(np.array(content), lexicon)
+        self.spelled = self._spelled_as_one()
+
+    def strengths(self, a: np.ndarray, b: np.ndarray) -> dict[str, np.ndarray]:
+        """Of each of RELATIONS, between types ``a[k]`` and ``b[k]``."""
+        bits = self.bits[a, b]
+        found = {name: (bits & BITS[name] > 0).astype(np.float32) for name in RELATIONS}
+        found["spelling"] *= self._dice[a, b] * (1 - found["antonym"])
+        found["affix"] *= 1 - found["antonym"]
+        return found
+
+    def _link(self, content: np.ndarray, lexicon: Lexicon) -> None:
+        described = lexicon.describe([self._stock.types[at] for at in content.tolist()])
+        mentions, definitions, sizes, offered, sought = zip(*described, strict=True)
+        keys, kinds = np.divmod(np.concatenate(sought), len(LINKS))
+        offer, seek = _sharing(np.concatenate(offered), keys)
+        a, b = (
+            np.arange(len(content)).repeat(list(map(len, arrays)))[at]
+            for arrays, at in ((sought, seek), (offered, offer))
+        )
+        kinds = kinds[seek]
+        for number, name in enumerate(LINKS):
+            i, j = a[chosen := np.flatnonzero(kinds == number)], b[chosen]
+            if name == "spelling":
+                self._spell(content, i, j, np.array(sizes))
+                continue
+            if name == "definition":  # A key is only the beginning of a word.
+                couples = zip(i.tolist(), j.tolist(), strict=True)
+                found = np.array([mentions[y] in definitions[x] for x, y in couples], bool)
+                i, j = i[found], j[found]
+            self.bits[content[i], content[j]] |= BITS[name]
+            if name != "phrasal":
+                self.bits[content[j], content[i]] |= BITS[name]
+
+    def _spell(self, content: np.ndarray, i: np.ndarray, j: np.ndarray, sizes: np.ndarray) -> None:
+        """``i`` and ``j`` come once for each trigram that they share."""
+        couples, shared = np.unique(i * len(content) + j, return_counts=True)
+        i, j = np.divmod(couples, len(content))
+        dice = 2 * shared / (sizes[i] + sizes[j])
+        is_affix = shared >= (np.minimum(sizes[i], sizes[j]) - 1).clip(2)
+        for name, found in (("affix", is_affix), ("spelling", dice > _LEAST_SPELLING)):
+            cells = content[i[found]], content[j[found]]
+            self.bits[cells] |= BITS[name]
+            self._dice[cells] = dice[found]
+
+    def _spelled_as_one(self) -> dict[tuple[int, int], list[tuple[int, int]]]:
+        """For two sentences, links (i, j) where words of the first make up the second's word j."""
+        stock, holders, found = self._stock, defaultdict(list), defaultdict(list)
+        sentences = [stock.lexemes[words] for words in stock.sides.slices()]
+        for sentence, lexemes in enumerate(sentences):
+            for j, it in enumerate(lexemes):
+                if it.is_content:
+                    holders[it.form].append((sentence, j, it.part == "n"))
+        for sentence, lexemes in enumerate(sentences):
+            forms = [it.form for it in lexemes]
+            content = [i for i, it in enumerate(lexemes) if it.is_content]
+            for whole, parts, is_acronym in _joinings(forms, content):
+                for other, j, is_noun in holders.get(whole, ()):
+                    if is_noun or not is_acronym:
+                        found[sentence, other] += [(i, j) for i in parts]
+        return dict(found)
 
 
-def _links(a: Description, b: Description) -> tuple[float, ...]:
-    x, y = a.entry, b.entry
-    not_in_x, not_in_y = x.senses.isdisjoint, y.senses.isdisjoint
-    antonym = not (not_in_x(y.opposite) and not_in_y(x.opposite))
-    shared, sizes = len(a.trigrams & b.trigrams), (len(a.trigrams), len(b.trigrams))
-    dice = 2 * shared / (sum(sizes) or 1)
-    return (
-        not not_in_x(y.senses),
-        not (not_in_x(y.derived) and not_in_y(x.derived)),
-        not (not_in_x(y.broader) and not_in_y(x.broader)),
-        not (not_in_x(y.similar) and not_in_y(x.similar)),
-        not x.broader.isdisjoint(y.broader),
-        antonym,
-        dice if dice > _LEAST_SPELLING and not antonym else 0,
-        shared >= max(min(sizes) - 1, 2) and not antonym,
-    )
+def _joinings(forms: list[str], content: list[int]) -> Iterator[tuple[str, list[int], bool]]:
+    """What two neighbours spell together, and what initials do: leftwing, UN."""
+    for i in range(len(forms) - 1):
+        yield forms[i] + forms[i + 1], [i, i + 1], False
+    initials = "".join([forms[i][0] for i in content])
+    for length in range(2, 6):
+        for at in range(len(initials) - length + 1):
+            if initials.find(whole := initials[at : at + length]) == at:
+                yield whole, content[at : at + length], True
 
 
-def written_as_one(
-    phrase: list[Lexeme], other: list[Lexeme], candidates: list[int]
-) -> Iterator[tuple[int, int]]:
-    """Links (i, j) where words of ``phrase`` make up ``other[j]``: left wing, United Nations."""
-    forms = [word.form for word in phrase]
-    joined = "".join(forms)
-    initials = "".join([word.form[0] for word in phrase if word.is_content])
-    for j in candidates:
-        whole = other[j].form
-        if whole in joined:
-            for i in range(len(forms) - 1):
-                if forms[i] + forms[i + 1] == whole:
-                    yield from ((i, j), (i + 1, j))
-        if 1 < len(whole) < 6 and other[j].part == "n" and (at := initials.find(whole)) >= 0:
-            content = [i for i, word in enumerate(phrase) if word.is_content]
-            yield from ((i, j) for i in content[at : at + len(whole)])
-
-
-def phrasal_synonyms(
-    phrase: list[Lexeme], verbs: Mapping[int, Description], others: Mapping[int, Description]
-) -> Iterator[tuple[int, int]]:
-    """Links (i, j) where a verb of ``phrase`` and its particle mean word j: call off, cancel."""
-    for i, verb in verbs.items():
-        for j, other in others.items() if verb.phrasal else ():
-            if not other.entry.senses.isdisjoint(verb.phrasal):
-                after = range(i, len(phrase))
-                yield i, j
-                yield next((at for at in after if phrase[at].form == phrase[i].particle), i), j
+def _sharing(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every i and j for which ``first[i] == second[j]``. The keys are small natural numbers."""
+    counts = np.bincount(first, minlength=second.max(initial=0) + 1)
+    j, order = np.flatnonzero(counts[second]), first.argsort()
+    sizes = counts[second[j]]
+    return order[ranges(counts.cumsum()[second[j]] - sizes, sizes)], j.repeat(sizes)

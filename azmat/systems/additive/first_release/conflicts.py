@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from azmat.english.roles import AGENT, PATIENT, clause_of, exchanged, may_be_passive
+from azmat.english.roles import clause_of, exchanged, may_be_passive
 from azmat.systems.additive.alignment.aligner import Alignment
+from azmat.systems.additive.alignment.stock import AGENT, NO_ROLE, PATIENT
 from azmat.systems.additive.alignment.words import Words
 from azmat.systems.additive.sides import both
 
@@ -30,12 +31,18 @@ def _role_changes(alignment: Alignment) -> tuple[np.ndarray, np.ndarray]:
     words, partner, total = alignment.words, alignment.partner, alignment.words.sides.total
     linked = (partner >= 0) & (alignment.partner_similarity >= SAME_THING)
     # In "the red car hit the blue car", only the modifiers show which car is which.
-    modifies = np.isin(words.upos, _MODIFIERS) & (words.role == "")
+    modifies = words.is_a(*_MODIFIERS) & (words.role == NO_ROLE)
     role = np.where(modifies, words.role[words.head], words.role)
     its_role = role[partner]
-    changed = linked & (role != its_role) & (role != "") & (its_role != "") & ~words.repeated()
+    changed = (
+        linked
+        & (role != its_role)
+        & (role != NO_ROLE)
+        & (its_role != NO_ROLE)
+        & ~words.of(words.stock.repeated)
+    )
     two_changed = total(changed)[::2] >= 2
-    same_words = both(total(~(words.same(partner) & linked) * words.traits["content"])) == 0
+    same_words = both(total(~(words.same(partner) & linked) * words.trait("content"))) == 0
     swapped = [
         (two_changed[pair] and _traded(alignment, role, a.start + np.flatnonzero(changed[a])))
         or (same_words[pair] and _misparsed(words, role, a, b) and _turned(alignment, a))
@@ -65,9 +72,9 @@ def _turned(alignment: Alignment, side: slice) -> bool:
     """Whether one noun moves from before a possible verb to after it, and another the other way."""
     words, partner = alignment.words, alignment.partner
     members = [i for i in range(side.start, side.stop) if partner[i] >= 0]
-    nouns = [i for i in members if words.upos[i] in _NOMINAL or words.upos[partner[i]] in _NOMINAL]
-    verbs = [i for i in members if "VERB" in (words.upos[i], words.upos[partner[i]])]
-    if not verbs and all(words.upos[i] in _NOMINAL for i in members):
+    nouns = [i for i in members if words.upos(i) in _NOMINAL or words.upos(partner[i]) in _NOMINAL]
+    verbs = [i for i in members if "VERB" in (words.upos(i), words.upos(partner[i]))]
+    if not verbs and all(words.upos(i) in _NOMINAL for i in members):
         verbs = members
     return any(
         any(i < verb and partner[i] > partner[verb] for i in nouns)
@@ -78,13 +85,14 @@ def _turned(alignment: Alignment, side: slice) -> bool:
 
 def _negations(words: Words) -> np.ndarray:
     """Whether one sentence has more negators than the other."""
-    negates = words.traits["negator"] * (words.upos != "INTJ")
+    stock = words.stock
+    negates = stock.traits["negator"] * ~stock.is_a("INTJ")
     for at in np.flatnonzero(negates[:-1]):
-        following = words.lexemes[at + 1]
-        if words.sides.of_word[at] == words.sides.of_word[at + 1] and (
+        following = stock.lexemes[at + 1]
+        if stock.sides.of_word[at] == stock.sides.of_word[at + 1] and (
             following.form in _NOT_NEGATED
-            or (following.is_number and words.lexemes[at].form == "no")
+            or (following.is_number and stock.lexemes[at].form == "no")
         ):
             negates[at] = 0
-    counts = words.sides.total(negates)
+    counts = stock.sides.total(negates)[words.order]
     return counts[::2] != counts[1::2]

@@ -9,7 +9,7 @@ from azmat.english.forms import is_word, number, plain, spelled_out
 from azmat.english.roles import roles
 from azmat.english.tokens import Canonical
 from azmat.systems.additive.alignment.aligner import Alignment
-from azmat.systems.additive.alignment.evidence import sentence_vectors, word_evidence
+from azmat.systems.additive.alignment.evidence import word_evidence
 from azmat.systems.additive.alignment.lexicon import Lexicon, Token
 from azmat.systems.additive.alignment.measures import measure_pairs
 from azmat.systems.additive.alignment.phrases import Phrases
@@ -19,7 +19,6 @@ from azmat.systems.additive.features import Features
 from azmat.systems.additive.first_release.conflicts import Conflicts
 from azmat.systems.additive.first_release.encoder_features import first_state_features
 from azmat.systems.additive.sides import dots
-from azmat.systems.additive.states import encode
 from azmat.trees.sentence import Sentence
 
 
@@ -44,28 +43,27 @@ class FirstExtractor(Extractor):
 
     def features(self, alignment: Alignment) -> Features:
         words, sides, nearest = alignment.words, alignment.words.sides, alignment.nearest
-        sentences, conflicts = sentence_vectors(words), Conflicts(alignment)
+        stock, conflicts = words.stock, Conflicts(alignment)
         at_stake = sides.f_score(alignment.nearest_similarity, words.information) ** 2
-        measures = measure_pairs(alignment, sentences) | {
+        measures = measure_pairs(alignment) | {
             "word alignment: same lemma": 1 - sides.f_score(words.same(nearest), words.information),
-            "phrase alignment": 1 - Phrases(words, words.weighted_vectors).similarity(),
+            "phrase alignment": 1 - Phrases(stock, stock.weighted_vectors).similarity(words.order),
             "negation": conflicts.negation * at_stake,
             "antonyms": conflicts.antonyms * at_stake,
             "role swap": conflicts.role_swap * at_stake,
         }
         side = sides.of_word
         place = (np.arange(len(words)) - sides.bounds[side] + 0.5) / sides.lengths[side]
-        evidence = word_evidence(alignment, sentences, conflicts.cancelled[side // 2]) | {
+        evidence = word_evidence(alignment, conflicts.cancelled[side // 2]) | {
             "match.context.distance": np.abs(place - place[nearest]),
-            "match.topic": dots(words.vectors, sentences[side ^ 1]),
+            "match.topic": dots(
+                words.of(stock.vectors), stock.sentence_vectors[words.order[side ^ 1]]
+            ),
         }
         features = Features.of(sides, evidence, measures)
         if self.encoder is None:
             return features
-        return features | first_state_features(alignment, encode(self.encoder, words, self.spell))
-
-    def _corrections(self, a: Reading, b: Reading) -> tuple[dict[str, str], dict[str, str]]:
-        return {}, {}
+        return features | first_state_features(alignment, self.states(stock))
 
 
 def _read(sentence: Sentence) -> Reading:
