@@ -1,9 +1,10 @@
-"""Time `static` against parsing alone and against sentence-transformers, and check its memory.
+"""Time scoring against parsing alone and against sentence-transformers, and check its memory.
 
 python benchmarks/scoring.py [--pairs 10000] [--stream 100000] [--model static]
 
 Needs SemEval, and `pip install sentence-transformers` for that comparison. Every run is a new
-process, timed from its start to its end, so that loading counts and no cache carries over.
+process, so no cache carries over. First come loading and scoring apart, in CPU time on one core.
+Then `azmat score` is timed from its start to its end on all cores, unless --stream is 0.
 """
 
 import argparse
@@ -23,23 +24,39 @@ from azmat.datasets.semeval import fetch_semeval, read_semeval
 from azmat.resources.spacy_model import fetch_spacy_model
 
 THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-# Both rivals read the same file, and handle each distinct sentence once.
-READ = """
-import csv, sys
-pairs = list(csv.reader(open(sys.argv[1], encoding="utf-8", newline="")))[1:]
-texts = list(dict.fromkeys(text for pair in pairs for text in pair))
+# Each contender's imports and loading, up to a function that scores pairs.
+AZMAT = """
+import azmat
+model = azmat.load(sys.argv[2])
+score = lambda pairs: model.score(pairs, workers=1)
 """
+# Both rivals handle each distinct sentence once.
 PARSE = """
 import spacy
-for _ in spacy.load(sys.argv[2], exclude=sys.argv[3:]).pipe(texts, batch_size=256):
-    pass
+nlp = spacy.load(sys.argv[2], exclude=["ner"])
+score = lambda pairs: sum(1 for _ in nlp.pipe(distinct(pairs), batch_size=256))
 """
 ENCODE = """
 from sentence_transformers import SentenceTransformer
-model = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
-vectors = dict(zip(texts, model.encode(texts, normalize_embeddings=True)))
-scores = [vectors[a] @ vectors[b] for a, b in pairs]
+model = SentenceTransformer(sys.argv[2], device="cpu")
+def score(pairs):
+    texts = distinct(pairs)
+    vectors = dict(zip(texts, model.encode(texts, normalize_embeddings=True)))
+    return [vectors[a] @ vectors[b] for a, b in pairs]
 """
+# Loading ends with a first pair, since some of it waits until it is needed.
+TIMED = """
+import csv, sys, time
+distinct = lambda pairs: list(dict.fromkeys(text for pair in pairs for text in pair))
+pairs = list(map(tuple, csv.reader(open(sys.argv[1], encoding="utf-8", newline=""))))[1:]
+{}
+score([("The dog ran 5 km.", "A cat is sleeping.")])
+loaded = time.process_time()
+score(pairs)
+print(loaded, time.process_time() - loaded)
+"""
+MODELS = ("static", "contextual", "encoder-cosine")
+RIVAL, RIVALS_MODEL = "sentence-transformers", "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def write_pairs(path: Path, count: int) -> None:
@@ -52,14 +69,21 @@ def write_pairs(path: Path, count: int) -> None:
         writer.writerows((f"{a} {2 * n}", f"{b} {2 * n + 1}") for n, (a, b) in enumerate(pairs))
 
 
-def measure(*arguments: object, one_thread: bool) -> tuple[float, float]:
+def apart(program: str, file: Path, model: object) -> tuple[float, ...]:
+    """CPU seconds of loading, and of scoring."""
+    command = [sys.executable, "-c", TIMED.format(program), str(file), str(model)]
+    environment = os.environ | dict.fromkeys(THREADS, "1")
+    output = subprocess.check_output(command, env=environment, text=True)
+    return tuple(map(float, output.split()[-2:]))
+
+
+def measure(*arguments: object) -> tuple[float, float]:
     """Seconds, and the peak resident memory of the process and its workers together, in GiB."""
     environment = {key: value for key, value in os.environ.items() if key not in THREADS}
-    environment |= dict.fromkeys(THREADS if one_thread else (), "1")
     start, peak = perf_counter(), 0
     with tempfile.TemporaryFile("w+") as log:
         command = [sys.executable, *map(str, arguments)]
-        process = subprocess.Popen(command, env=environment, stderr=log)
+        process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
         watched = psutil.Process(process.pid)
         while process.poll() is None:
             try:
@@ -74,48 +98,40 @@ def measure(*arguments: object, one_thread: bool) -> tuple[float, float]:
     return perf_counter() - start, peak / 2**30
 
 
+def compare_apart(file: Path, count: int, has_rival: bool) -> None:
+    runs = {RIVAL: (ENCODE, RIVALS_MODEL)} if has_rival else {}
+    runs["spaCy without entities"] = PARSE, fetch_spacy_model()
+    runs |= {name: (AZMAT, name) for name in MODELS}
+    print(f"{'One core':24} loading, s  pairs a second  over {RIVAL}'")
+    rates = {}
+    for name, (program, model) in runs.items():
+        loading, scoring = apart(program, file, model)
+        rates[name] = count / scoring
+        ratio = f"{rates[name] / rates[RIVAL]:.2f}" if has_rival else "not installed, so not run"
+        print(f"{name:24} {loading:10.1f} {rates[name]:15.0f}  {ratio}", flush=True)
+
+
+def compare_whole(file: Path, sizes: tuple[int, int], model: str, has_rival: bool) -> None:
+    score = "-m", "azmat", "score", file, "--model", model, "-o", file.with_name("out.csv")
+    runs = [(RIVAL, sizes[0], ("-c", TIMED.format(ENCODE), file, RIVALS_MODEL))] * has_rival
+    print("All cores, loading included")
+    for name, count, command in [*runs, *((f"azmat score, {model}", it, score) for it in sizes)]:
+        write_pairs(file, count)
+        seconds, memory = measure(*command)
+        print(f"{name:28} {count:7,} pairs {count / seconds:5.0f} a second {memory:5.2f} GiB")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pairs", type=int, default=10_000)
-    parser.add_argument("--stream", type=int, default=100_000, help="0 to leave this out")
-    parser.add_argument("--model", default="static")
-    args = parser.parse_args()
+    parser.add_argument("--stream", type=int, default=100_000, help="pairs in the long file")
+    parser.add_argument("--model", default="static", help="for `azmat score`")
+    args, has_rival = parser.parse_args(), find_spec("sentence_transformers") is not None
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "pairs.csv")
-        score = "-m", "azmat", "score", file, "--model", args.model, "-o", Path(folder, "out.csv")
-
-        def run(name: str, pairs: int, *arguments: object, one_thread: bool) -> tuple[float, float]:
-            seconds, memory = measure(*arguments, one_thread=one_thread)
-            rate = pairs / seconds
-            print(f"{name:44} {pairs:7,} pairs {rate:5.0f} a second {memory:5.2f} GiB", flush=True)
-            return rate, memory
-
-        write_pairs(file, 10)
-        encode = ("-c", READ + ENCODE, file) if find_spec("sentence_transformers") else ()
-        for command in filter(None, (score, encode)):
-            measure(*command, one_thread=True)  # downloads, and warms the disk cache
-        write_pairs(file, n := args.pairs)
-        parse = "-c", READ + PARSE, file, fetch_spacy_model()
-        whole, _ = run("spaCy as shipped, one core", n, *parse, one_thread=True)
-        lean, _ = run("spaCy without entities, one core", n, *parse, "ner", one_thread=True)
-        single, _ = run("azmat score, one core", n, *score, "--workers", 1, one_thread=True)
-        ours, memory = run("azmat score, all cores", n, *score, one_thread=False)
-        ratios = {
-            "time over spaCy's as shipped, one core each": whole / single,
-            "time over spaCy's without entities, one core each": lean / single,
-        }
-        if encode:
-            theirs, _ = run("sentence-transformers, all cores", n, *encode, one_thread=False)
-            ratios["pairs a second over sentence-transformers'"] = ours / theirs
-        else:
-            print("sentence-transformers: not installed, so not run")
+        write_pairs(file := Path(folder, "pairs.csv"), args.pairs)
+        compare_apart(file, args.pairs, has_rival)
         if args.stream:
-            write_pairs(file, args.stream)
-            rate, peak = run("azmat score, all cores", args.stream, *score, one_thread=False)
-            ratios["rate on the long file over the short one"] = rate / ours
-            ratios["memory on the long file over the short one"] = peak / memory
-    for name, ratio in ratios.items():
-        print(f"{name:52} {ratio:.2f}")
+            compare_whole(file, (args.pairs, args.stream), args.model, has_rival)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ def pairs(tmp_path, monkeypatch, folders, parser):
         place.parent.mkdir(parents=True, exist_ok=True)
         place.symlink_to(folder)
     pairs = read_semeval(SAMPLE)
-    for name, split in (("training", "train"), ("semeval", "test")):
+    for name, split in (("training", "train"), ("semeval", "test"), (layout.STRUCTURE, "none")):
         rows, folder = pairs[pairs["split"] == split], layout.set_folder(name)
         write_table(folder / "pairs.parquet", rows)
         write_sentences(folder / "trees/0.parquet", parser.parse(sorted({*rows["a"], *rows["b"]})))
@@ -50,6 +50,6 @@ def test_saved_models_give_the_pipelines_predictions(pairs, folders, name):
 
     # The test set plays no part in the model.
     before = sha256(layout.MODELS / f"{name}.azmat")
-    remove(layout.SETS)
+    remove(layout.set_folder("semeval"))
     run_stage(params, "fit", name)
     assert sha256(layout.MODELS / f"{name}.azmat") == before

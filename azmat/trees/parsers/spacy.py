@@ -41,11 +41,13 @@ class SpacyParser:
 
     def _load(self) -> None:
         import spacy  # Seconds, which finding the model should not cost.
+        from thinc.api import use_ops
 
         from azmat.trees.parsers.spacy_lemmas import RememberedLemmas, can_remember
 
         try:
-            nlp = spacy.load(self._folder, exclude=UNUSED)
+            with use_ops("numpy", use_blis=False):  # numpy's BLAS is up to twice as fast.
+                nlp = spacy.load(self._folder, exclude=UNUSED)
         except (OSError, ValueError, KeyError) as error:
             raise AzmatError(f"{self._folder}: spaCy cannot load this model ({error})") from None
         if not {"tagger", "parser"} <= set(nlp.pipe_names):

@@ -102,7 +102,7 @@ class Lexicon:
         mention = f" {word.lemma}" if len(word.lemma) > 4 else f" {word.lemma} "
         mention = " \n" if word.row[TRAITS.index("frequency")] > HALF_WEIGHT else mention
         links = {
-            "definition": {(it[:_KEY],) for it in set(entry.definitions.split(" "))},
+            "definition": {it[:_KEY] for it in set(entry.definitions.encode().split(b" "))},
             "synonym": entry.senses,
             "derivation": entry.derived,
             "hypernym": entry.broader,
@@ -112,9 +112,10 @@ class Lexicon:
             "spelling": {padded[i : i + 3] for i in range(len(padded) - 2)},
             "phrasal": phrasal + self.wordnet.broader(phrasal),  # To go up is to increase.
         }
+        key = mention.encode(errors="replace").split(b" ")[1][:_KEY]
         keys = [links[name] for name in LINKS]
         kinds = np.arange(len(LINKS), dtype=np.int32).repeat(list(map(len, keys)))
-        own = [(mention.split(" ")[1][:_KEY],)], entry.senses, links["sister"], links["spelling"]
+        own = [key], entry.senses, links["sister"], links["spelling"]
         sought = self._numbers(keys) * len(LINKS) + kinds
         trigrams = len(links["spelling"])
         return Description(mention, entry.definitions, trigrams, self._numbers(own), sought)
