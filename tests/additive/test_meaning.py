@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import azmat
+from azmat.experiment.studies.contrasts import contrast_pairs
 
 # A sentence, one that means the same or nearly, and one that must score clearly lower.
 ORDERED = [
@@ -135,6 +136,13 @@ def test_the_same_meaning_scores_above_another(model, sentence, same, other):
 @pytest.mark.parametrize(("a", "b", "least", "most"), BOUNDED)
 def test_a_score_lies_where_people_would_put_it(model, a, b, least, most):
     assert least <= model.score([(a, b)])[0] < most
+
+
+def test_swaps_and_negations_score_well_below_passives(model):
+    pairs = contrast_pairs()
+    scores = pairs.assign(score=model.score(pairs[["a", "b"]]))
+    scores = scores.pivot(index="frame", columns="kind", values="score")
+    assert (scores["passive"] - scores[["role swap", "negation"]].max(axis=1)).min() > 0.5
 
 
 def test_an_opposite_elsewhere_cancels_no_negation(model):

@@ -62,6 +62,10 @@ class ConflictModel:
         whole = 1 + sum(kinds.values())
         return {kind: it / whole for kind, it in kinds.items()}
 
+    def times(self, factor: float) -> "ConflictModel":
+        items = self.coefficients.items()
+        return ConflictModel({n: it * factor if n.startswith(SIGN) else it for n, it in items})
+
     def kept(self, table: SignTable) -> np.ndarray:
         return 1 - np.sum(list(self.shares(table).values()), axis=0)
 

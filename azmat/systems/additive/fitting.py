@@ -14,7 +14,7 @@ import pandas as pd
 from azmat.stats.correlation import summarise
 from azmat.systems.additive.conflict_model import ConflictModel, SignTable, fit_conflict_model
 from azmat.systems.additive.features import Columns, Features, concatenate, joined, selected
-from azmat.systems.additive.formula import Curves, Formula, fit_curves
+from azmat.systems.additive.formula import FEW_PAIRS, Curves, Formula, fit_curves
 from azmat.systems.additive.ratings import SCALE, Ratings, domain_weights
 from azmat.systems.additive.word_model import WordModel, WordTable, fit_word_model
 
@@ -129,13 +129,20 @@ def _word_level_models(
     all_words, rated_words = WordTable(features), WordTable(features.select(rated))
     signs, models = SignTable(features), []
     for it in (it.select(chosen) for it in rounds):
-        conflicts = start.conflicts
+        conflicts = inherited = start.conflicts
+        if start.words and start.curves and inherited:
+            # New raters may use less of the scale, for conflicts as for all else.
+            before = start.curves.scores(features.pairs | start.words.measures(all_words))
+            x, y = map(it.ratings.centre, (before * inherited.kept(signs), it.ratings.values))
+            conflicts = inherited = inherited.times(
+                np.clip((x @ y + FEW_PAIRS) / (x @ x + FEW_PAIRS), 0, 1)
+            )
         for _ in range(TURNS):
             target = it.before(conflicts.kept(signs) if conflicts else None)
             words = fit_word_model(rated_words, target.select(rated), start.words)
             measures = features.pairs | words.measures(all_words)
             scores = fit_curves(measures, target, [penalty], start.curves)[0].scores(measures)
-            conflicts = fit_conflict_model(signs, scores, it.ratings, it.labels, start.conflicts)
+            conflicts = fit_conflict_model(signs, scores, it.ratings, it.labels, inherited)
         assert conflicts
         models.append((words, conflicts))
     return models
