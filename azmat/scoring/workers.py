@@ -63,9 +63,11 @@ def open_pool(engine: Engine, count: int | None, batches: int) -> Iterator[Run]:
             yield pending.popleft().result()
 
     try:
-        for _ in range(count):
-            workers.append(_Worker(engine))
-            idle.put(workers[-1])
+        # In a thread, where no signal can come between a worker's start and its listing.
+        with ThreadPoolExecutor(1) as starter:
+            starter.submit(workers.extend, map(_Worker, [engine] * count)).result()
+        for worker in workers:
+            idle.put(worker)
         yield run
     finally:
         for worker in workers:
