@@ -12,8 +12,8 @@ _LABEL = re.compile(
     r"(?i)[^\s.!?]+|(\w+ ){1,2}(\d|[ab]|sentence|text|answer|response|question|version|translation)"
 )
 _CODE = re.compile(r"(?=.*[\d_@])\S+")
-# "Student 12", or a date with a time.
-_NUMBERED = re.compile(r"[^\W\d]+\.? #?\d+|\d[-\d/.:,+TZ ]+([AP]M)?( ?(UTC|GMT)[-+\d:]*)?")
+_NUMBERED = re.compile(r"([^\W\d]+)\.? #?\d+")
+_TIME = re.compile(r"\d[-\d/.:,+TZ ]+([AP]M)?( ?(UTC|GMT)[-+\d:]*)?")
 
 
 def column_of(records: Sequence[Record], index: int) -> list[str]:
@@ -47,14 +47,23 @@ def is_short(column: Sequence[str]) -> bool:
     return most(lambda cell: len(cell.split(None, 3)) <= 3, column)
 
 
+def is_sentences(column: Sequence[str]) -> bool:
+    """As opposed to words, names or short phrases."""
+    is_stopped = most(lambda cell: cell.endswith((".", "!", "?")), column)
+    return is_prose(column) and (is_stopped or not is_short(column))
+
+
 def is_codes(column: Sequence[str]) -> bool:
     """Ids such as p17, ann_lee or ann@example.org."""
     return most(_CODE.fullmatch, column)
 
 
 def is_ids(column: Sequence[str]) -> bool:
-    """Codes, or the like with a space in them."""
-    return most(lambda cell: _CODE.fullmatch(cell) or _NUMBERED.fullmatch(cell), column)
+    """Codes, times, or the like of Student 1 and Student 2, but not Pixel 6 and Boeing 747."""
+    stems = [found[1].casefold() for found in map(_NUMBERED.fullmatch, column) if found]
+    is_series = len(set(stems)) <= max(1, len(stems) // 2)
+    patterns = (_CODE, _TIME, _NUMBERED) if is_series else (_CODE, _TIME)
+    return most(lambda cell: any(it.fullmatch(cell) for it in patterns), column)
 
 
 def is_names(column: Sequence[str]) -> bool:

@@ -119,6 +119,10 @@ def _is_unusual_header(name: str, first: Record, rest: Sequence[Record]) -> bool
 
 def _heads_a_list(below: Sequence[tuple[str, Sequence[str]]]) -> bool:
     """Whether a row is such as `student,answer`, with one column of sentences under it."""
+    keys = [name_key(cell) for cell, _ in below if cell]
+    untagged = [key for key in keys if not TAG_NAME.fullmatch(key)]
+    if len(keys) > len(untagged) == 1 and untagged[0] in LIST_NAMES:
+        return True  # even if each answer is one word
     prose = [it for it in below if is_prose(it[1]) and not (is_ids(it[1]) or is_names(it[1]))]
     others = [it for it in below if it not in prose]
     if len(prose) != 1 or not others or not all(is_label(cell) for cell, _ in below if cell):

@@ -9,6 +9,7 @@ from azmat.tables.columns import (
     DOMAIN_NAMES,
     KNOWN_NAMES,
     LABEL_NAMES,
+    LIST_NAMES,
     PAIRED_NAMES,
     RATER_NAME,
     RATING_NAMES,
@@ -29,6 +30,7 @@ from azmat.tables.contents import (
     is_numeric,
     is_prose,
     is_ratings,
+    is_sentences,
     is_short,
     may_be_row_numbers,
 )
@@ -115,13 +117,26 @@ class ColumnFinder:
         free = [i for i in free if not self._is_code(i) or holds_pairs(self.body, i)]
         # Beside sentences, names and categories are not sentences. By themselves they may be.
         untagged = [i for i in free if not self._is_tag(i)]
-        if any(is_prose(self.contents[i]) for i in untagged):
+        if (len(free), len(untagged)) == (2, 1):
+            [tag], [text] = {*free} - {*untagged}, untagged
+            free = untagged if self._is_list(tag, text) else free
+        elif any(is_prose(self.contents[i]) for i in untagged):
             free = untagged
         if len(free) > 2:
             free = [i for i in free if self.contents[i]]
         if len(free) > 2:
             free = [i for i in free if is_prose(self.contents[i])]
         return free
+
+    def _is_list(self, tag: int, text: int) -> bool:
+        """Short texts may be the partners of what seems a tag, so they need two signs more."""
+        column, key = self.contents[text], self.keys[tag]
+        signs = (
+            self._has_id_name(tag) or (TAG_NAME.fullmatch(key) and key not in ("item", "category")),
+            self.keys[text] in LIST_NAMES,
+            is_prose(column) and not is_names(column),
+        )
+        return is_sentences(column) or sum(map(bool, signs)) > 1
 
     def _is_code(self, index: int) -> bool:
         return is_numeric(self.contents[index]) or is_ids(self.contents[index])

@@ -95,6 +95,37 @@ def test_words_are_still_scored(tmp_path, text):
     assert triples(save(tmp_path, text))[0][0] in ("cat", "3pm", "Yes")
 
 
+@pytest.mark.parametrize(
+    ("header", "first", "second"),
+    [
+        ("title,description", "Head Chef,Bus Driver,Art Teacher", "Cook,Coach Driver,Art Tutor"),
+        ("item,match", "red car,big house,hot tea", "red van,large home,warm drink"),
+        ("", "Head Chef,Bus Driver,Art Teacher", "senior cook,coach driver,art tutor"),
+        ("expected,actual", "Paris,Paris,Paris", "in Paris,maybe Rome,the capital"),
+        ("ours,theirs", "Pixel 6,Windows 10,Boeing 747", "Pixel 7,Ubuntu 22,Airbus 380"),
+        ("source,target", "Pixel 6,Windows 10,Boeing 747", "a phone,a system,a large plane"),
+    ],
+)
+def test_titles_and_phrases_are_still_scored(tmp_path, header, first, second):
+    pairs = [(a, b, 1) for a, b in zip(first.split(","), second.split(","), strict=True)]
+    rows = [header and f"{header},score", *(f"{a},{b},1" for a, b, _ in pairs)]
+    assert triples(save(tmp_path, "\n".join(rows))) == pairs
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "student,answer\nann,sugar\nbob,light",
+        "student,answer,score\nann,sugar,1\nbob,light,0\ncy,water,1",
+        "writer,answer,score\nAnn,the sun,1\nBob,green leaves,0\nCy,some water,1",
+        "pupil,wrote,score\nann,the sun,1\nbob,green leaves,0\ncy,some water,1",
+    ],
+)
+def test_names_are_not_scored_against_short_answers(tmp_path, text):
+    with pytest.raises(AzmatError, match="has one column of sentences"):
+        read_rows(save(tmp_path, text))
+
+
 @pytest.mark.parametrize("joint", ["\n", "\r\n", "\n\n", "\t", "\\n", " ||| "])
 def test_semrel(tmp_path, joint):
     rows = "".join(f'ENG-train-000{g},"{a}{joint}{b}",{g}.0\n' for a, b, g in PAIRS * 2)
