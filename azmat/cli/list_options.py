@@ -84,7 +84,9 @@ def rows_have(count: int) -> str:
 
 def _second_columns(args: argparse.Namespace) -> Columns:
     """--column and --sheet hold for both files, unless the second is of a kind that has none."""
-    suffix = Path(args.file2).suffix.lower()
+    from azmat.tables.formats import text_suffix
+
+    suffix = text_suffix(args.file2)
     text = args.column2 or (None if suffix == ".txt" else args.column)
     sheet = args.sheet2 or (args.sheet if suffix in (".xlsx", ".xlsm") else None)
     return replace(columns_from(args), text=text, sheet=sheet)

@@ -49,6 +49,8 @@ SENTENCE_NAMES = (
 )
 _LISTED = ("sentence", "text", "response", "answer", "recall", "question", "reference", "idea")
 LIST_NAMES = frozenset(stem + ending for stem in _LISTED for ending in ("", "s"))
+# These head a list too, but beside one of the above they are not the texts that are meant.
+WORD_NAMES = {"word", "words", "term", "terms", "phrase", "phrases", "stimulus", "stimuli"}
 # Beside a name of an earlier group, one of a later may well hold a system's scores.
 RATING_NAMES = (
     {"gold", "gs", "goldscore", "goldrating", "goldlabel", "goldstandard"}

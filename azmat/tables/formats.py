@@ -48,15 +48,18 @@ def open_tables(
         from azmat.tables.parquet import parquet_table
 
         return {"": parquet_table(name, _seekable(stream, stack))}
+    suffix = text_suffix(path)
+    # Only its name tells a list of JSON strings from a pair, or from text in quotes.
+    of_texts = is_list and suffix in (".json", ".jsonl", ".ndjson")
     # A script writes a whole JSON array on one line.
-    any_length = is_array([start.decode("utf-8-sig", "replace")])
+    any_length = is_array([start.decode("utf-8-sig", "replace")], of_texts)
     lines = _without_fence(decode_lines(stream, name, columns.encoding, any_length))
     head = list(islice(lines, HEAD_ROWS))
-    if is_json(head):
-        return {"": json_table(name, head, chain(head, lines), stack)}
+    if of_texts or is_json(head):
+        return {"": json_table(name, head, chain(head, lines), stack, of_texts)}
     if head and (hint := _SEPARATOR_HINT.fullmatch(head[0])):
         head[0], columns = "\n", replace(columns, delimiter=columns.delimiter or hint[1])
-    if is_list and _is_plain_text(Path(path), head, columns):
+    if is_list and _is_plain_text(suffix, head, columns):
         cells = (Record(n, [line.rstrip("\r\n")]) for n, line in enumerate(chain(head, lines), 1))
         return {"": Table(name, (it for it in cells if it.filled), has_cells=False)}
     delimiter = columns.delimiter or guess_delimiter(head, columns)
@@ -79,6 +82,11 @@ def open_tables(
     return {"": Table(name, records, delimiter, header if known else None)}
 
 
+def text_suffix(path: Path | str) -> str:
+    """Of a.CSV.gz, it is .csv."""
+    return Path(str(path).lower().removesuffix(".gz")).suffix
+
+
 def _seekable(stream: BinaryIO, stack: ExitStack) -> BinaryIO:
     """Zip and Parquet files are read from their end, which a pipe does not allow."""
     copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
@@ -91,12 +99,12 @@ def _separates(delimiter: str, head: list[str]) -> bool:
     return any(found[:1]) or 2 * sum(found) > len(found)
 
 
-def _is_plain_text(path: Path, head: list[str], columns: Columns) -> bool:
+def _is_plain_text(suffix: str, head: list[str], columns: Columns) -> bool:
     """Whether a list has one sentence a line, so that its commas and quotes are the sentences'."""
     if columns.delimiter or columns.text or columns.references:
         return False
     lines = [line.strip() for line in head if line.strip()]
-    if path.suffix.lower() in (".csv", ".tsv") or 2 * sum("\t" in it for it in lines) > len(lines):
+    if suffix in (".csv", ".tsv") or 2 * sum("\t" in it for it in lines) > len(lines):
         return False
     # A table that is piped in has no name to go by, but it has a header.
     names = re.split("[,;]", lines[0], maxsplit=HEAD_ROWS) if lines else []

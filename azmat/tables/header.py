@@ -8,6 +8,7 @@ from azmat.tables.columns import (
     KNOWN_NAMES,
     LIST_NAMES,
     TAG_NAME,
+    WORD_NAMES,
     Columns,
     is_usual_header,
     listing,
@@ -132,7 +133,7 @@ def _heads_a_list(below: Sequence[tuple[str, Sequence[str]]]) -> bool:
 
 def _is_heading(cell: str, column: Sequence[str]) -> bool:
     key = name_key(cell)
-    is_usual = key in KNOWN_NAMES or key in ("word", "term") or key.endswith("id")
+    is_usual = key in KNOWN_NAMES or key in WORD_NAMES or key.endswith("id")
     return bool(is_usual or TAG_NAME.fullmatch(key)) or (is_ids(column) and not is_ids([cell]))
 
 

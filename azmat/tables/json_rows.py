@@ -16,6 +16,8 @@ from azmat.tables.records import Record, Table, Typed, check_width
 
 _LINES = re.compile(r'\s*(\{\s*"[^"]*"\s*:|\[\s*("[^"]*"|[-\d.]+)\s*,.*\]\s*$)')
 _ARRAY = re.compile(r"\s*\[\s*[{\[]\s*[\"\d-]")
+# Unless a second list follows on the next line.
+_TEXT_ARRAY = re.compile(r'\s*\[\s*"(?![^\n]*\]\s*\n\s*\[)')
 _SPACE, _AFTER_ITEM = re.compile(r"\s*"), re.compile(r"\s*+(?:(,)|\]\s*+\Z)")
 _NULL = Typed.of("", None)
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
@@ -25,12 +27,16 @@ def is_json(head: Sequence[str]) -> bool:
     return is_array(head) or any(_LINES.match(line) for line in _content(head)[:2])
 
 
-def json_table(name: str, head: Sequence[str], lines: Iterable[str], stack: ExitStack) -> Table:
+def json_table(
+    name: str, head: Sequence[str], lines: Iterable[str], stack: ExitStack, of_texts: bool
+) -> Table:
     """A key may first appear on the last line, so the rows wait on disk until all are seen."""
     spool = stack.enter_context(tempfile.TemporaryFile("w+", encoding="ascii"))  # noqa: SIM115
     keys: dict[str, None] = {}
     uncommented = ("\n" if line.startswith("//") else line for line in lines)
-    for row in _array(name, uncommented) if is_array(head) else _lines(uncommented):
+    for row in _array(name, uncommented) if is_array(head, of_texts) else _lines(uncommented):
+        if of_texts and isinstance(row[1], str):
+            row = row[0], {"sentence": row[1]}, ""
         if isinstance(row[1], dict):
             keys.update(dict.fromkeys(row[1]))
             check_width(f"{name}, line {row[0]}", len(keys))
@@ -45,8 +51,9 @@ def _content(head: Sequence[str]) -> list[str]:
     return [line for line in head if line.strip() and not line.startswith("//")]
 
 
-def is_array(head: Sequence[str]) -> bool:
-    return _ARRAY.match("".join(_content(head)[:3])) is not None
+def is_array(head: Sequence[str], of_texts: bool = False) -> bool:
+    start = "".join(_content(head)[:3])
+    return bool(_ARRAY.match(start) or (of_texts and _TEXT_ARRAY.match(start)))
 
 
 def _lines(lines: Iterable[str]) -> Iterator[tuple[int, Any, str]]:

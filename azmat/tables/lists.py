@@ -11,6 +11,7 @@ from azmat.tables.columns import (
     LIST_NAMES,
     OTHER_NAMES,
     TAG_NAME,
+    WORD_NAMES,
     Columns,
     find_column,
     listing,
@@ -165,7 +166,9 @@ def _may_be_name(cell: str) -> bool:
 def _find_header(table: Table, columns: Columns) -> tuple[list[str] | None, int]:
     """The header or None, and how many records come before the first sentence."""
     head = table.head
-    if columns.header is False:
+    # In a text file of words, "question" or "idea" is a word like the others.
+    is_words = not table.has_cells and len(head) > 1 and not is_prose(column_of(head[1:], 0))
+    if columns.header is False or (is_words and not columns.header):
         return None, 0
     if (index := _named_row(head, columns)) is not None:
         return _trimmed(head[index].cells, head), index + 1
@@ -177,7 +180,12 @@ def _find_header(table: Table, columns: Columns) -> tuple[list[str] | None, int]
     over_numbers = [not is_number(cell) for cell, column in below if cell and is_numeric(column)]
     over_prose = [is_label(cell) for cell, column in below if is_prose(column)]
     signs = over_numbers or over_prose
-    is_header = table.has_cells and bool(signs) and all(signs)
+    is_usual = any(name_key(cell) in WORD_NAMES for cell in first) and not any(
+        map(is_number, first)
+    )
+    is_header = table.has_cells and (
+        (bool(signs) and all(signs)) or (is_usual and all(map(_may_be_name, first)))
+    )
     if columns.header or _names(columns) or is_header:
         return _trimmed(first, head), start + 1
     return None, start

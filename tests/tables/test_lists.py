@@ -1,5 +1,6 @@
 """Lists of sentences, several raters' columns, and yes/no labels."""
 
+import gzip
 import math
 
 import pytest
@@ -31,10 +32,33 @@ def write(folder, name, text):
         ("a.csv", 'who,what they said,mark\nAnn,"Well, it rains.",3\nBob,A dog runs,1\n'),
         ("a.txt", "1\tWell, it rains.\n2\tA dog runs\n"),
         ("a.jsonl", '{"id": 1, "text": "Well, it rains."}\n{"id": 2, "text": "A dog runs"}\n'),
+        ("a.json", '["Well, it rains.", "A dog runs"]'),
+        ("a.json", '[\n "Well, it rains.",\n "A dog runs"\n]\n'),
+        ("a.jsonl", '"Well, it rains."\n"A dog runs"\n'),
+        ("a.jsonl", '["p1", "Well, it rains."]\n["p2", "A dog runs"]\n'),
     ],
 )
 def test_a_list_in_any_layout(tmp_path, name, text):
     assert read_list(write(tmp_path, name, text)) == TEXTS
+
+
+def test_a_gzipped_table_is_a_table(tmp_path):
+    path = tmp_path / "a.csv.gz"
+    path.write_bytes(gzip.compress(b'item,wording\nQ1,"Well, it rains."\nQ2,A dog runs\n'))
+    assert read_list(path) == TEXTS
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "idea\ncat\n"),
+        ("a.csv", "word\nidea\ncat\n"),
+        ("a.csv", "id,word\na,idea\nb,cat\n"),
+        ("a.csv", "stimulus,condition\nidea,abstract\ncat,concrete\n"),
+    ],
+)
+def test_a_list_of_words(tmp_path, name, text):
+    assert read_list(write(tmp_path, name, text)) == ["idea", "cat"]
 
 
 def test_a_workbook(tmp_path):
