@@ -9,6 +9,7 @@ MB = 1_000_000
 MAX_LINE = 10 * MB  # also a workbook's cell, and an item of a JSON array
 MAX_COLUMNS = 20_000
 MAX_JSON_DEPTH = 100
+MAX_LIST_ROWS = 2_000_000  # where all are held at once
 # Text packs to a third or so, and a workbook to a twentieth.
 MAX_UNPACKING = 100
 

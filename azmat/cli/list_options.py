@@ -4,14 +4,16 @@ import argparse
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from azmat.cli.model_options import add_model_options, add_workers_option
 from azmat.cli.table_options import add_table_options, columns_from
 from azmat.errors import AzmatError
+from azmat.limits import MAX_LIST_ROWS
 from azmat.tables.columns import Columns
-from azmat.tables.problems import tell
+from azmat.tables.problems import rows_have, tell
 
 if TYPE_CHECKING:
     from azmat.scoring.lists.sentences import SentenceList
@@ -78,10 +80,6 @@ def report(listed: Listed, notes: Sequence[str], heading: str) -> None:
         tell(f"{rows_have(len(noted))} {heading}:", *shown)
 
 
-def rows_have(count: int) -> str:
-    return "1 row has" if count == 1 else f"{count:,} rows have"
-
-
 def _second_columns(args: argparse.Namespace) -> Columns:
     """--column and --sheet hold for both files, unless the second is of a kind that has none."""
     from azmat.tables.formats import text_suffix
@@ -97,7 +95,9 @@ def _read(path: str, columns: Columns) -> Listed:
     from azmat.tables.lists import open_list
 
     with open_list(path, columns) as table:
-        rows = list(table)
+        rows = list(islice(table, MAX_LIST_ROWS + 1))
+    if len(rows) > MAX_LIST_ROWS:
+        raise AzmatError(f"{table.name}: has over {MAX_LIST_ROWS:,} rows, the limit. Split it.")
     if not rows:
         raise AzmatError(f"{table.name}: has no sentences")
     tell(table.layout.guess)

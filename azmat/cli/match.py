@@ -3,11 +3,11 @@
 import argparse
 from contextlib import ExitStack, closing
 
-from azmat.cli.list_options import add_list_options, lists_from, report, rows_have
+from azmat.cli.list_options import add_list_options, lists_from, report
 from azmat.cli.model_options import at_least_one, model_from
 from azmat.errors import AzmatError
 from azmat.tables.columns import distinct_names
-from azmat.tables.problems import tell
+from azmat.tables.problems import rows_have, tell
 from azmat.tables.writer import FORMATS, choose_format, open_writer
 
 

@@ -46,8 +46,8 @@ def run(args: argparse.Namespace) -> None:
     format = choose_format(args.output, args.format, _FORMATS)
     first, second = lists_from(args)
     distinct = [first] if second is first else [first, second]
+    _check_fit(format, len(first.rows), len(second.rows))
     scores = empty_matrix(len(first.rows), len(second.rows))
-    _check_fit(format, *scores.shape)
     label = _label_column(first, args.label)
     label2 = label if second is first else _label_column(second, args.label2, args.label)
     model = model_from(args)

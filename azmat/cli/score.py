@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> None:
     from azmat.progress import progress_bar
     from azmat.scoring.locate import find_model
     from azmat.scoring.references import mark
-    from azmat.tables.problems import tell
+    from azmat.tables.problems import rows_have, tell
     from azmat.tables.writer import refuse_overwrite
 
     if args.file == "-" and sys.stdin.isatty():
@@ -84,9 +84,8 @@ def run(args: argparse.Namespace) -> None:
             unscored += marked.best.score is None
             write(row, marked)
     if unscored:
-        rows_have = "1 row has" if unscored == 1 else f"{unscored:,} rows have"
         why = "the page" if is_page else "the column azmat_note"
-        print(f"azmat: {rows_have} no score; {why} says why", file=sys.stderr)
+        tell(f"{rows_have(unscored)} no score; {why} says why")
 
 
 def _open(args: argparse.Namespace, is_list: bool) -> AbstractContextManager["PairFile"]:

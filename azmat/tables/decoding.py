@@ -24,6 +24,7 @@ _GARBLED = re.compile(
     r"|[ÂÃ][^\0-~À-ÿ]|â[€‚„†]|ðŸ|ï»¿"
 )
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+_LINES_IN_GZIP = 1_000_000
 _ADVICE = "Save the file as UTF-8, or name its encoding (--encoding)."
 
 
@@ -74,11 +75,19 @@ class _Watched(io.RawIOBase):
 
 
 def _unpacked(stream: BinaryIO, name: str) -> io.BufferedReader:
-    packed = _Watched(stream)
-    unpacked: _Watched = _Watched(
-        gzip.GzipFile(fileobj=io.BufferedReader(packed)),
-        lambda _: check_unpacked(name, unpacked.count, packed.count),
-    )
+    packed, lines = _Watched(stream), 0
+
+    def watch(block: bytes) -> None:
+        nonlocal lines
+        check_unpacked(name, unpacked.count, packed.count)
+        # A row costs hundreds of bytes, however short it is.
+        lines += max(block.count(b"\n"), block.count(b"\r"))
+        if lines > (limit := max(_LINES_IN_GZIP, packed.count)):
+            raise AzmatError(
+                f"{name}: unpacks to over {limit:,} lines, the limit for a file of its size"
+            )
+
+    unpacked = _Watched(gzip.GzipFile(fileobj=io.BufferedReader(packed)), watch)
     return io.BufferedReader(unpacked)
 
 

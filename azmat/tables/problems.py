@@ -50,6 +50,10 @@ def tell(*lines: str) -> None:
         print("azmat: " + "\n  ".join(map(printable, lines)), file=sys.stderr)
 
 
+def rows_have(count: int) -> str:
+    return "1 row has" if count == 1 else f"{count:,} rows have"
+
+
 def quoted(text: str) -> str:
     """A cell as a message shows it: short, with control characters escaped."""
     return repr(text if len(text) <= 40 else text[:37] + "...")

@@ -92,6 +92,12 @@ def test_matches_keep_both_lists_columns(azmat, items, expected):
     assert "does not look like English" in rows[-1][7]
 
 
+def test_a_list_is_held_only_up_to_its_limit(items, capsys, monkeypatch):
+    monkeypatch.setattr("azmat.cli.list_options.MAX_LIST_ROWS", 4)
+    assert main(["match", str(items)]) == 1
+    assert "has over 4 rows, the limit" in capsys.readouterr().err
+
+
 def test_workers_find_the_same_matches(azmat, items, lines):
     alone, shared = (
         [

@@ -39,6 +39,12 @@ def test_a_gzip_bomb(tmp_path):
         read_rows(save(tmp_path, gzip.compress(b"x" * MB + b"\n") * 1_000))
 
 
+@pytest.mark.parametrize("line", [b"x,y\n", b"\r"])
+def test_a_small_gzip_of_millions_of_lines(tmp_path, line):
+    with pytest.raises(AzmatError, match="unpacks to over 1,000,000 lines"):
+        read_rows(save(tmp_path, gzip.compress(line * 2_000_000)))
+
+
 @pytest.mark.parametrize(
     "text",
     [
