@@ -70,7 +70,7 @@ def test_relations_are_those_found_for_two_words_at_a_time(extractor, sample):
     stock, wordnet = Stock(readings, extractor.lexicon), extractor.lexicon.wordnet
     content = [at for at, it in enumerate(stock.types) if it.is_content][:150]
     couples = list(combinations(content, 2))
-    found = Relations(stock, extractor.lexicon).strengths(*np.array(couples).T)
+    found = Relations(stock, np.array(content), extractor.lexicon).strengths(*np.array(couples).T)
     expected = np.array(
         [plain_relations(wordnet, *(stock.types[at] for at in it)) for it in couples]
     )

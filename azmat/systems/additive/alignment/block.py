@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from azmat.systems.additive.alignment.aligner import Alignment
 from azmat.systems.additive.alignment.lexicon import Lexicon
@@ -12,9 +13,9 @@ from azmat.systems.additive.alignment.stock import Stock
 from azmat.systems.additive.alignment.words import Words
 
 # Tokens in a block's distinct sentences. Its tables grow as the square of this.
-BLOCK_TOKENS = 4000
+BLOCK_TOKENS = 7000
 # Cells a batch: enough to spread numpy's overhead, few enough to stay in the processor's cache.
-BATCH_CELLS = 150_000
+BATCH_CELLS = 200_000
 
 ReadPair = tuple[Reading, Reading]
 
@@ -27,13 +28,24 @@ class Block:
         ranks = {text: at for at, text in enumerate(sorted(texts))}
         first, second = np.array([ranks[text] for text in texts])[pairs.T]
         self._pairs = np.where((first > second)[:, None], pairs[:, ::-1], pairs)
-        self._relations = Relations(stock, lexicon)
+        self._relations = Relations(stock, self._uncopied_types(), lexicon)
 
     def alignments(self) -> Iterator[Alignment]:
         ends = self._stock.sides.lengths[self._pairs].prod(axis=1).cumsum()
         batch = (ends - 1) * -(-ends[-1] // BATCH_CELLS) // ends[-1]
         for pairs in np.split(self._pairs, np.flatnonzero(np.diff(batch)) + 1):
             yield Alignment(Words(self._stock, pairs.ravel()), self._relations)
+
+    def _uncopied_types(self) -> np.ndarray:
+        """Only a content word whose lemma some partner lacks needs to be looked up in WordNet."""
+        stock = self._stock
+        holds = np.zeros((len(stock.readings), stock.lemma.max() + 1), bool)
+        holds[stock.sides.of_word, stock.lemma] = True
+        meets = np.zeros((len(stock.readings),) * 2, np.float32)
+        meets[self._pairs, self._pairs[:, ::-1]] = True
+        is_lacked = csr_array(meets) @ (~holds).astype(np.float32) > 0
+        is_open = is_lacked[stock.sides.of_word, stock.lemma] & (stock.traits["content"] > 0)
+        return np.unique(stock.type[is_open])
 
 
 def blocks(pairs: Sequence[ReadPair], lexicon: Lexicon) -> Iterator[Block]:

@@ -79,7 +79,7 @@ def _matches(alignment: Alignment, traits: Columns) -> Columns:
     governors = words.governor, words.governor[nearest]
     # An equated word is its own nearest, and has no cell.
     above = alignment.cosines.take(words.cells.at(*governors), mode="clip")
-    broad = words.of(np.ascontiguousarray(stock.vectors[:, :BROAD_AXES]))
+    broad = np.ascontiguousarray(stock.vectors[:, :BROAD_AXES])
     return {
         "similarity": similarity,
         "one_to_one.similarity": alignment.partner_similarity,
@@ -91,7 +91,7 @@ def _matches(alignment: Alignment, traits: Columns) -> Columns:
         "number": differs * words.trait("number"),
         "name": differs * traits["part.PROPN"] * similarity,
         "function_word": differs * (1 - words.weight) * similarity,
-        "metric": differs * 3 * dots(broad, broad.take(nearest, axis=0)),
+        "metric": differs * 3 * dots(words.of(broad), broad.take(words.source[nearest], axis=0)),
         "context.governor": np.where(words.same(*governors), 1, above),
         "crowding": differs * (traits["crowding"] + traits["crowding"][nearest]),
         # A changed verb may count for less than a changed noun, and so on.

@@ -41,7 +41,7 @@ LINKS = (
     *("definition", "synonym", "derivation", "hypernym", "similar", "sister", "antonym"),
     *("spelling", "phrasal"),
 )
-_KEY = 5  # letters by which a word is looked for in definitions
+KEY_LETTERS = 5  # by which a word is looked for in definitions
 _WORDNET_PARTS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
 
 Token = tuple[str, str, str, str]  # word, lemma, universal part of speech, a verb's particle
@@ -78,6 +78,7 @@ class Lexicon:
         self._keys: dict[Hashable, int] = defaultdict(count().__next__)
         rows, known = vectors.lookup(top_n_list("en", LANDMARKS))
         self._landmarks = unit(space.project(rows)) * known[:, None]
+        self._rough_landmarks = self._landmarks.T.astype(np.float32)
         self._usual_norm = float(np.linalg.norm(rows, axis=1).sum()) / max(known.sum(), 1) or 1
         self.axes = {name: self._axis(*ends) for name, ends in AXES.items()}
 
@@ -102,7 +103,7 @@ class Lexicon:
         mention = f" {word.lemma}" if len(word.lemma) > 4 else f" {word.lemma} "
         mention = " \n" if word.row[TRAITS.index("frequency")] > HALF_WEIGHT else mention
         links = {
-            "definition": {it[:_KEY] for it in set(entry.definitions.encode().split(b" "))},
+            "definition": {it[:KEY_LETTERS] for it in set(entry.definitions.encode().split(b" "))},
             "synonym": entry.senses,
             "derivation": entry.derived,
             "hypernym": entry.broader,
@@ -112,7 +113,7 @@ class Lexicon:
             "spelling": {padded[i : i + 3] for i in range(len(padded) - 2)},
             "phrasal": phrasal + self.wordnet.broader(phrasal),  # To go up is to increase.
         }
-        key = mention.encode(errors="replace").split(b" ")[1][:_KEY]
+        key = mention.removesuffix(" ")[1:].encode(errors="replace")[:KEY_LETTERS]
         keys = [links[name] for name in LINKS]
         kinds = np.arange(len(LINKS), dtype=np.int32).repeat(list(map(len, keys)))
         own = [key], entry.senses, links["sister"], links["spelling"]
@@ -143,10 +144,6 @@ class Lexicon:
             added = self.space.project(self.vectors.lookup([particles[at] for at in phrasal])[0])
             vectors[phrasal] += PARTICLE * unit(added)
         directions = unit(vectors)
-        # The nearest of all may be the word itself.
-        nearest = np.sort((directions @ self._landmarks.T).astype(np.float32))[
-            :, -1 - NEIGHBOURS : -1
-        ]
 
         share = np.array([frequency(lower) for lower in lowers])
         parts = [_WORDNET_PARTS.get(it, "") for it in upos]
@@ -158,11 +155,18 @@ class Lexicon:
             "known": known | is_number | is_symbol,
             "norm": np.linalg.norm(vectors, axis=1),
             "raw_norm": np.where(known, np.linalg.norm(rows, axis=1) / self._usual_norm, 1),
-            "crowding": nearest.mean(axis=1),
+            "crowding": self._crowding(directions),
         }
         table = np.column_stack([*(traits[name] for name in TRAITS), directions]).astype(np.float32)
         flags = (traits[name].tolist() for name in ("number", "content", "known"))
         return list(map(Lexeme, forms, bases, particles, parts, *flags, table))
+
+    def _crowding(self, directions: np.ndarray) -> np.ndarray:
+        """Neighbours are chosen in float32, which is quick, and measured in float64."""
+        rough = directions.astype(np.float32) @ self._rough_landmarks
+        near = self._landmarks[np.argpartition(rough, -NEIGHBOURS - 2)[:, -NEIGHBOURS - 2 :]]
+        cosines = np.sort(np.einsum("ikj,ij->ik", near, directions).astype(np.float32))
+        return cosines[:, -1 - NEIGHBOURS : -1].mean(axis=1)  # The nearest may be the word itself.
 
     def _canonical(self, token: Token) -> tuple[Canonical, str]:
         """Also the lemma under which to look up a vector."""

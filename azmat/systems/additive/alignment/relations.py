@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from azmat.systems.additive.alignment.lexicon import LINKS, Lexicon
-from azmat.systems.additive.alignment.stock import Stock, numbered
+from azmat.systems.additive.alignment.lexicon import KEY_LETTERS, LINKS, Lexicon
+from azmat.systems.additive.alignment.stock import Stock
 from azmat.systems.additive.sides import ranges
 
 # For each relation, how much of the gap between the words' cosine and 1 it closes.
@@ -26,17 +26,19 @@ _LEAST_SPELLING = 0.3
 
 
 class Relations:
-    """Between all the word types of a stock, found by the keys that they share."""
+    """Between the word types of a stock that are ``wanted``, found by the keys that they share."""
 
-    def __init__(self, stock: Stock, lexicon: Lexicon) -> None:
-        self._stock, types = stock, stock.types
+    def __init__(self, stock: Stock, wanted: np.ndarray, lexicon: Lexicon) -> None:
+        self._stock = stock
         # Types by types. The phrasal bit is set where the row is the phrasal verb.
-        self.bits = np.zeros((len(types), len(types)), np.uint16)
+        self.bits = np.zeros((len(stock.types),) * 2, np.uint16)
         self._dice = np.zeros(self.bits.shape, np.float32)
-        for keys in (numbered(it.form for it in types), numbered(it.lemma for it in types)):
-            self.bits[_sharing(keys, keys)] = BITS["same"]
-        if content := [at for at, it in enumerate(types) if it.is_content]:
-            self._link(np.array(content), lexicon)
+        for keys in (stock.form, stock.lemma):
+            of_type = np.empty(len(stock.types), int)
+            of_type[stock.type] = keys
+            self.bits[_sharing(of_type, of_type)] = BITS["same"]
+        if len(wanted):
+            self._link(wanted, lexicon)
         self.spelled = self._spelled_as_one()
 
     def strengths(self, a: np.ndarray, b: np.ndarray) -> dict[str, np.ndarray]:
@@ -63,8 +65,9 @@ class Relations:
                 self._spell(content, i, j, np.array(sizes))
                 continue
             if name == "definition":  # A key is only the beginning of a word.
-                couples = zip(i.tolist(), j.tolist(), strict=True)
-                found = np.array([mentions[y] in definitions[x] for x, y in couples], bool)
+                found = np.array([len(it) <= KEY_LETTERS + 1 for it in mentions])[j] | (i == j)
+                couples = zip(i[~found].tolist(), j[~found].tolist(), strict=True)
+                found[~found] = [mentions[y] in definitions[x] for x, y in couples]
                 i, j = i[found], j[found]
             self.bits[content[i], content[j]] |= BITS[name]
             if name != "phrasal":
