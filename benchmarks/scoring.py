@@ -99,7 +99,7 @@ def measure(*arguments: object) -> tuple[float, float]:
 
 
 def compare_apart(file: Path, count: int, has_rival: bool) -> None:
-    runs = {RIVAL: (ENCODE, RIVALS_MODEL)} if has_rival else {}
+    runs: dict[str, tuple[str, object]] = {RIVAL: (ENCODE, RIVALS_MODEL)} if has_rival else {}
     runs["spaCy without entities"] = PARSE, fetch_spacy_model()
     runs |= {name: (AZMAT, name) for name in MODELS}
     print(f"{'One core':24} loading, s  pairs a second  over {RIVAL}'")

@@ -50,7 +50,8 @@ class ConflictModel:
         u, v = np.split(
             np.array([self.coefficients[n] for n in table.names]), [len(table.sign_names)]
         )
-        scale, kinds = np.exp(np.einsum("ij,j", table.scales, v)), {}
+        scale = np.exp(np.einsum("ij,j", table.scales, v))
+        kinds: Columns = {}
         for name, weight, sign in zip(table.sign_names, u, table.signs.T, strict=True):
             kind = name.removeprefix(SIGN).partition(":")[0]
             kinds[kind] = kinds.get(kind, 0) + weight * sign * scale

@@ -1,7 +1,7 @@
 """The one path from texts to features, for training, scoring and explanation alike."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -41,7 +41,7 @@ FEATURE_VERSION = 2
 
 class Extractor:
     lexicon_type = Lexicon
-    spell = staticmethod(with_emoji_named)  # for the encoder
+    spell: Callable[[str], str] = staticmethod(with_emoji_named)  # for the encoder
 
     def __init__(
         self, resources: Resources, encoder: "Encoder | None", space: Space | None = None

@@ -74,7 +74,7 @@ class Formula:
         """What each part adds to the top score."""
         parts = self.curves.deductions(features.pairs | self.words.measures(WordTable(features)))
         if self.conflicts:
-            left = (SCALE - sum(parts.values())).clip(0) * features.pairs[DIFFERENT]
+            left = np.maximum(SCALE - sum(parts.values()), 0) * features.pairs[DIFFERENT]
             shares = self.conflicts.shares(SignTable(features))
             parts |= {kind: left * share for kind, share in shares.items()}
         step = (self.top - self.bottom) / SCALE
@@ -101,7 +101,7 @@ class Formula:
         )
 
     def predict(self, features: Features) -> np.ndarray:
-        return (self.top + sum(self.contributions(features).values())).clip(*self.bounds)
+        return np.clip(self.top + sum(self.contributions(features).values()), *self.bounds)
 
 
 def fit_curves(

@@ -14,7 +14,7 @@ from azmat.systems.additive.alignment.places import Places
 from azmat.systems.additive.alignment.stock import AGENT, NO_ROLE, PATIENT
 from azmat.systems.additive.features import Columns
 
-_CLOSED = {word: at for at, word in enumerate({*dict(OPPOSITE_WORDS), *QUANTIFIERS})}
+_CLOSED = {word: at for at, word in enumerate(sorted(set(QUANTIFIERS).union(*OPPOSITE_WORDS)))}
 _CLASH = np.array(
     [[(a, b) in OPPOSITE_WORDS or quantifier_gap(a, b) > 0 for b in _CLOSED] for a in _CLOSED]
 )

@@ -86,7 +86,8 @@ class Relations:
 
     def _spelled_as_one(self) -> dict[tuple[int, int], list[tuple[int, int]]]:
         """For two sentences, links (i, j) where words of the first make up the second's word j."""
-        stock, holders, found = self._stock, defaultdict(list), defaultdict(list)
+        stock, holders = self._stock, defaultdict(list)
+        found: dict[tuple[int, int], list[tuple[int, int]]] = defaultdict(list)
         sentences = [stock.lexemes[words] for words in stock.sides.slices()]
         for sentence, lexemes in enumerate(sentences):
             for j, it in enumerate(lexemes):
