@@ -152,7 +152,8 @@ def _named_row(head: Sequence[Record], columns: Columns) -> int | None:
     for index, (_, cells, _) in enumerate(head[:last]):
         if any(matching(cells, name) for name in _names(columns)):
             return index
-        if any(name_key(cell) in LIST_NAMES for cell in cells) and all(map(_may_be_name, cells)):
+        usual = LIST_NAMES if any(map(is_number, cells)) else LIST_NAMES | WORD_NAMES
+        if any(name_key(cell) in usual for cell in cells) and all(map(_may_be_name, cells)):
             return index
         if head[index].filled > 1 and index > title_rows(head):
             break
@@ -180,12 +181,7 @@ def _find_header(table: Table, columns: Columns) -> tuple[list[str] | None, int]
     over_numbers = [not is_number(cell) for cell, column in below if cell and is_numeric(column)]
     over_prose = [is_label(cell) for cell, column in below if is_prose(column)]
     signs = over_numbers or over_prose
-    is_usual = any(name_key(cell) in WORD_NAMES for cell in first) and not any(
-        map(is_number, first)
-    )
-    is_header = table.has_cells and (
-        (bool(signs) and all(signs)) or (is_usual and all(map(_may_be_name, first)))
-    )
+    is_header = table.has_cells and bool(signs) and all(signs)
     if columns.header or _names(columns) or is_header:
         return _trimmed(first, head), start + 1
     return None, start
