@@ -15,7 +15,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
-from scoring import PARSE, measure
+from scoring import measure
 
 from azmat.datasets import paws, semeval, sick
 from azmat.resources.spacy_model import fetch_spacy_model
@@ -41,6 +41,10 @@ Path(sys.argv[2]).write_text(str(time.perf_counter() - start))
 """
 PAIR_BY_PAIR = TIMED.format(work="model.score(itertools.combinations(texts, 2), workers=1)")
 AS_MATRIX = TIMED.format(work="model.matrix(texts, workers=1)")
+PARSE = """
+import spacy
+for _ in spacy.load(sys.argv[2], exclude=["ner"]).pipe(texts, batch_size=256): pass
+"""
 ENCODE = """
 from sentence_transformers import SentenceTransformer
 model = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
@@ -152,7 +156,7 @@ def match(args: argparse.Namespace, folder: Path) -> dict[str, float]:
     ours, memory = run("azmat match, one core", "-c", RECORDED, needed, *command, "--workers", 1)
     count = len(needed.read_text(encoding="utf-8").splitlines())
     name = f"spaCy without entities, on the {count:,} sentences it needs"
-    parse, _ = run(name, "-c", READ + PARSE, needed, fetch_spacy_model(), "ner")
+    parse, _ = run(name, "-c", READ + PARSE, needed, fetch_spacy_model())
     both, peak = run("azmat match, two cores", "-m", "azmat", *command, "--workers", 2)
     ratios = {
         "match's time over the parse that it needs, one core": ours / parse,

@@ -77,9 +77,10 @@ def apart(program: str, file: Path, model: object) -> tuple[float, ...]:
     return tuple(map(float, output.split()[-2:]))
 
 
-def measure(*arguments: object) -> tuple[float, float]:
+def measure(*arguments: object, one_thread: bool = False) -> tuple[float, float]:
     """Seconds, and the peak resident memory of the process and its workers together, in GiB."""
     environment = {key: value for key, value in os.environ.items() if key not in THREADS}
+    environment |= dict.fromkeys(THREADS if one_thread else (), "1")
     start, peak = perf_counter(), 0
     with tempfile.TemporaryFile("w+") as log:
         command = [sys.executable, *map(str, arguments)]
