@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from azmat.errors import AzmatError
+from azmat.tables.column_finder import ColumnFinder
 from azmat.tables.columns import Columns
 from azmat.tables.header import BENCHMARK_HEADER, find_header, with_row_names
 from azmat.tables.joined import holds_pairs
 from azmat.tables.records import Record, Table, usual_width
-from azmat.tables.roles import ColumnFinder
 
 
 @dataclass(frozen=True)
