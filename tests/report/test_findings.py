@@ -321,8 +321,7 @@ def test_a_negative_phrase_effect_is_read_as_no_help(effect, falls):
 
 
 def test_fallback_trees_and_inherited_conflicts_are_reported():
-    settings = {"parser.backend": "corenlp", "data.structure": False}
-    results = make_results(settings=settings)
+    results = make_results(settings={"parser.backend": "corenlp"})
     sources = results.parse_sources | {"fallback": 2}
     evidence = Evidence(
         replace(results, parse_sources=sources, fallbacks={"training": 2, "sick": 1})
@@ -333,3 +332,5 @@ def test_fallback_trees_and_inherited_conflicts_are_reported():
     assert "2 in training and 1 in sick" in coverage(evidence).blocks[0].text
     assert "keep the conflict weights of the shipped" in _training(evidence).caption
     assert metrics(evidence)["fallbacks"] == {"training": 2, "sick": 1}
+    results.trained["static"] = {"data": {"paws": 8000}}
+    assert "shipped" not in _training(Evidence(results)).caption

@@ -80,11 +80,10 @@ def _training(evidence: Evidence) -> Table:
     columns = [Column("System", "text"), Column("Trained on", "prose")]
     rows: list[list[Cell]] = [[it, trained_on(evidence, it, True)] for it in evidence.headline]
     caption = "Labelled pairs only; the parser, the vectors and the encoder are pretrained."
-    if not evidence.params["data"]["structure"]:
+    if "paws" not in evidence.results.trained["static"].get("data", ()):
         caption += (
-            " As data.structure is false, static and contextual keep the conflict weights of the "
-            "shipped models, which learned them from PAWS-Wiki and STS3k’s development half, "
-            "parsed by spaCy."
+            " In this run, static and contextual keep the conflict weights of the shipped models, "
+            "which learned them from PAWS-Wiki and STS3k’s development half, parsed by spaCy."
         )
     aucs = [evidence.results.trained[it].get("auc") for it in evidence.headline]
     if any(auc is not None for auc in aucs):
