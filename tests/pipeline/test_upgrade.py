@@ -1,4 +1,4 @@
-"""What a user of the first release meets after upgrading, and what a wheel carries."""
+"""What a user of an earlier release meets after upgrading, and what a wheel carries."""
 
 import json
 import site
@@ -9,16 +9,25 @@ import pandas as pd
 
 from azmat.catalog import DATASETS
 from tests.conftest import ROOT
-from tests.pipeline.driver import REFIT, TOOLS, Workspace, copy_source, plugin_stages
+from tests.pipeline.driver import REFIT, TOOLS, Workspace, copy_source, plugin_stages, rules
 
 
-def test_a_workspace_of_the_first_release_keeps_its_parameters_and_plug_in(origin, scratch):
-    """Commit ae60c6d made it. It has svr.C = 0.25, the plug-in `mine`, and no data.own_test."""
-    with tarfile.open(ROOT / "tests/released/0.1.0/workspace.tar.gz") as archive:
+def unpacked(release, origin, scratch):
+    with tarfile.open(ROOT / "tests/released" / release / "workspace.tar.gz") as archive:
         archive.extractall(scratch / "old", filter="data")
     old = Workspace(scratch / "old", dict(origin.env))
     (old / "workflow/package").symlink_to(ROOT / "azmat")
     old.run("git", "init", "--quiet")
+    return old
+
+
+def planned_c(workspace):
+    return json.loads((workspace / "data/plans/fit-replica.json").read_text())["params"]["svr"]["C"]
+
+
+def test_a_workspace_of_the_first_release_keeps_its_parameters_and_plug_in(origin, scratch):
+    """Commit ae60c6d made it. It has svr.C = 0.25, the plug-in `mine`, and no data.own_test."""
+    old = unpacked("0.1.0", origin, scratch)
     for tool in TOOLS.values():
         assert "Run `azmat init .`" in old.fail(*tool)
 
@@ -29,9 +38,7 @@ def test_a_workspace_of_the_first_release_keeps_its_parameters_and_plug_in(origi
     old.run("cp", "--recursive", "--link", origin / ".dvc/cache", ".dvc/")
     ran = {it for it in old.build("dvc") if not it.endswith(tuple(DATASETS.keys() - {"semeval"}))}
     assert ran == REFIT | plugin_stages("mine")
-    assert (
-        json.loads((old / "data/plans/fit-replica.json").read_text())["params"]["svr"]["C"] == 0.25
-    )
+    assert planned_c(old) == 0.25
     arms = pd.read_parquet(old / "data/results/phrases/semeval/predictions.parquet")
     assert "mine/phrases" in set(arms["system"])
     ours, theirs = old.predictions(), origin.predictions()
@@ -60,3 +67,12 @@ def test_a_wheel_scores_and_makes_a_workspace_outside_the_checkout(scratch):
     shell.run("environment/bin/azmat", "init", "lab")
     lab = Workspace(scratch / "lab", {**shell.env, "PATH": f"{python.parent}:{shell.env['PATH']}"})
     assert "fit_static" in lab.run(python, "-m", "snakemake", "--dry-run", "report")
+
+
+def test_a_workspace_of_the_second_release_keeps_its_parameters_and_plug_in(origin, scratch):
+    """Release 0.2.0 made it. It has svr.C = 0.25, and the plug-in `mixture`, with a fit step."""
+    old = unpacked("0.2.0", origin, scratch)
+    old.run("azmat", "init", ".")
+    assert rules(plugin_stages("mixture")) <= old.scheduled()
+    old.run("dvc", "repro", "configure")
+    assert planned_c(old) == 0.25

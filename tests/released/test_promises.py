@@ -5,6 +5,7 @@ The files beside this one record each release. Add to them; never regenerate the
 
 import inspect
 import json
+import pkgutil
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from azmat.artifacts import read_arrays, write_arrays
 from azmat.cli.main import COMMANDS, build_parser
 from azmat.resources.spacy_model import fetch_spacy_model
 from azmat.resources.word_vectors import fetch_vectors
+from azmat.scoring.notebook import Parsed
 from azmat.settings import Params
 from azmat.systems.model_file import MODEL_FORMAT
 
@@ -34,9 +36,10 @@ def keys():
 
 
 def arguments():
-    methods = [(azmat.Model, name) for name in ("score", "stream", "explain", "save")]
+    methods = [(azmat.Model, name) for name in vars(azmat.Model) if name[0] != "_"]
     methods += [(azmat.SimilarityRegressor, name) for name in ("__init__", "fit", "predict")]
-    for function in (azmat.load, *(getattr(*method) for method in methods)):
+    methods += [(azmat, name) for name in ("load", "evaluate", "parse")] + [(Parsed, "nodes")]
+    for function in filter(callable, (getattr(*method) for method in methods)):
         for place, (name, it) in enumerate(inspect.signature(function).parameters.items()):
             yield f"{function.__qualname__} {name}" + (
                 "" if it.kind is it.KEYWORD_ONLY else f" at {place}"
@@ -47,8 +50,9 @@ def surface():
     return {*flags(), *keys(), *arguments(), *(f"azmat.{name}" for name in azmat.__all__)}
 
 
-def test_no_released_name_flag_or_parameter_is_gone():
-    assert set((HERE / "surface.txt").read_text().splitlines()) - surface() == set()
+@pytest.mark.parametrize("record", ["surface.txt", "0.2.0/surface.txt"])
+def test_no_released_name_flag_or_parameter_is_gone(record):
+    assert set((HERE / record).read_text().splitlines()) - surface() == set()
 
 
 def test_a_model_of_format_1_gives_the_scores_that_it_gave():
@@ -73,6 +77,22 @@ def test_the_first_releases_models_give_the_scores_that_they_gave(name):
     model = azmat.load(HERE / "0.1.0" / name if name.endswith(".azmat") else name)
     scores = model.score([(row["a"], row["b"]) for row in rows])
     assert scores == pytest.approx([row[name] for row in rows], abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["static", "contextual", "encoder-cosine", "adapted", "mixture"])
+def test_the_second_releases_models_give_the_scores_that_they_gave(name):
+    """`adapted` is from `train --from static`, and `mixture` from a plug-in with a fit step."""
+    folder = HERE / "0.2.0"
+    rows = list(map(json.loads, (folder / "scores.jsonl").read_text().splitlines()))
+    composer = folder / "mixture.py" if name == "mixture" else None
+    model = azmat.load(folder / f"{name}.azmat", composer=composer)
+    scores = model.score([(row["a"], row["b"]) for row in rows])
+    assert scores == pytest.approx([row[name] for row in rows], abs=1e-3)
+
+
+def test_the_imports_that_the_second_releases_docs_show_still_work():
+    for name in (HERE / "0.2.0/imports.txt").read_text().split():
+        assert callable(pkgutil.resolve_name(name)), name
 
 
 def test_the_imports_that_the_first_releases_docs_show_still_work():
