@@ -43,7 +43,7 @@ def measure(workspace: Path, count: int, shards: int) -> pd.DataFrame:
         pairs = more_pairs(read_table(workspace / layout.PAIRS), count)
         write_table(folder / layout.PAIRS, pairs)
         texts = pd.DataFrame({"text": sorted({*pairs["a"], *pairs["b"]})})
-        write_table(folder / layout.SENTENCES, texts)
+        write_table(folder / layout.SENTENCES, texts.reset_index(names="place"))
         (folder / layout.RAW).symlink_to(workspace / layout.RAW)
         parse = read_json(workspace / plan_path("parse", "0"))
         parse["params"]["parser"]["shards"] = list(range(shards))

@@ -7,6 +7,7 @@ import pytest
 from azmat.artifacts import read_table
 from azmat.datasets.own import read_own
 from azmat.datasets.sample import SAMPLE
+from azmat.datasets.semeval import read_semeval
 from azmat.errors import AzmatError
 from azmat.experiment.stages import layout, read_pairs
 from azmat.experiment.stages.job import Job
@@ -32,6 +33,14 @@ def test_sentences_are_distinct_and_reruns_identical():
     before = layout.PAIRS.read_bytes()
     run()
     assert layout.PAIRS.read_bytes() == before
+
+
+def test_a_sentences_place_counts_the_sources_test_sentences():
+    run()
+    source = read_semeval(layout.SEMEVAL)
+    everything, table = sorted({*source["a"], *source["b"]}), read_table(layout.SENTENCES)
+    assert len(table) < len(everything)
+    assert [everything[at] for at in table["place"]] == list(table["text"])
 
 
 def test_one_domain_is_allowed_with_a_note(capsys):

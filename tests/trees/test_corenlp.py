@@ -126,7 +126,7 @@ def test_one_tree_per_input_on_given_tokens(stanford):
 def test_the_stage_counts_a_long_sentence_parsed_in_pieces(stanford, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(parse, "open_parser", lambda _: stanford)
-    write_table(layout.SENTENCES, pd.DataFrame({"text": ["Cats sleep.", LONG]}))
+    write_table(layout.SENTENCES, pd.DataFrame({"place": [0, 1], "text": ["Cats sleep.", LONG]}))
     parse.run(Job({"parser": {"shards": [0], "own_parses": []}, "data": {"corpus": []}}, ("0",)))
     said = capsys.readouterr().err
     assert "2 sentences, 1 of them with a fallback tree" in said

@@ -29,7 +29,7 @@ def loaded(parser, monkeypatch):
 @pytest.fixture
 def run_stage(loaded, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write_table(layout.SENTENCES, pd.DataFrame({"text": TEXTS}))
+    write_table(layout.SENTENCES, pd.DataFrame({"text": TEXTS}).reset_index(names="place"))
 
     def run(shards, **contents):
         files = {name: tmp_path / name for name in contents}

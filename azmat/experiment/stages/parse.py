@@ -19,19 +19,24 @@ from azmat.trees.table import fallback_note, write_sentences
 def run(job: Job) -> None:
     shards = [str(shard) for shard in job.params["parser"]["shards"]]
     # Every nth sentence, so that shards cost the same however the sentences are sorted.
-    share = (shards.index(job.items[0]), None, len(shards))
+    first, step = shards.index(job.items[0]), len(shards)
     corpus = [job.files[name] for name in job.params["data"]["corpus"]]
-    sentences = read_table(layout.SENTENCES)["text"]
+    sentences = read_table(layout.SENTENCES)
     own = OwnParses(job.files[name] for name in job.params["parser"]["own_parses"])
     for path in corpus:
         print(_survey(path), file=sys.stderr)
     if own.parses:
-        print("training text's", own.summary(chain(sentences, _corpus(corpus))), file=sys.stderr)
+        everything = chain(sentences["text"], _corpus(corpus))
+        print("training text's", own.summary(everything), file=sys.stderr)
 
     parser = open_parser(layout.PARSER)
-    for folder, texts in ((layout.TREES, sentences), (layout.CORPUS, _corpus(corpus))):
+    shares = {
+        layout.TREES: sentences["text"][sentences["place"] % step == first],
+        layout.CORPUS: islice(_corpus(corpus), first, None, step),
+    }
+    for folder, texts in shares.items():
         shard = folder / f"{job.items[0]}.parquet"
-        write_sentences(shard, own.parse(parser, islice(texts, *share)))
+        write_sentences(shard, own.parse(parser, texts))
         if corpus or folder == layout.TREES:
             print(f"{shard}: {fallback_note(shard)}", file=sys.stderr)
 
