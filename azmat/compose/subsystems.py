@@ -1,6 +1,7 @@
 """The paper's three composers, U, G and A, each from what it learned."""
 
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +27,9 @@ def open_subsystems(
 ) -> dict[str, Subsystem]:
     """Those in ``learned``, with the vectors of the roles "vectors.U" and so on."""
     composers: dict[str, Subsystem] = {}
+    store = cache(open_store)
     for name, arrays in learned.items():
-        vectors = open_store(folders[f"vectors.{name}"])
+        vectors = store(folders[f"vectors.{name}"])
         if name == "U":
             composers[name] = RecursiveEncoder(Autoencoder.from_arrays(arrays), vectors)
         elif name == "A":

@@ -16,10 +16,11 @@ from azmat.vectors.store import open_store
 def run(job: Job) -> None:
     [name], seed = job.items, job.params["seed"]
     folders = job.folders([f"vectors.{subsystem}" for subsystem in "UGA"])
+    vectors = open_store(job.vectors())
     composers: dict[str, Composer] = {
         **open_subsystems(read_learned(layout.COMPOSERS), folders, job.params),
-        "weighted-sum": WeightedSum(open_store(job.vectors()), seed),
-        "role-binding": RoleBinding(open_store(job.vectors()), seed),
+        "weighted-sum": WeightedSum(vectors, seed),
+        "role-binding": RoleBinding(vectors, seed),
         "encoder": EncoderComposer(Encoder(layout.ENCODER, job.threads)),
     }
     with atomic(layout.POOLED / name / "built-in") as folder:

@@ -28,6 +28,8 @@ class Recipe:
 
 
 _DOWNLOAD: dict[str, Any] = {"minutes": 240, "network": True}
+# These jobs are large, and the encoder can use two cores, so two cores run one of them at a time.
+_ENCODING: dict[str, Any] = {"threads": 2}
 _REGRESSOR: dict[str, Any] = SYSTEMS["replica"]["fit_machine"]
 _REPORTED = (
     *("preset", "seed", "composers", "parser.backend", "parser.model", "parser.own_parses"),
@@ -96,7 +98,7 @@ def _for_data_sets(params: dict[str, Any]) -> Iterator[Recipe]:
         module = modules.get(name, "")
         yield Recipe(("parse_set", name), keys, files, module, parses=True, minutes=480)
     for name in (TRAINING, *DATASETS, *_own_sets(params)):
-        yield Recipe(("pool", name), ("seed", "vectors", "matrices"))
+        yield Recipe(("pool", name), ("seed", "vectors", "matrices"), **_ENCODING)
 
 
 def _for_plugins(params: dict[str, Any]) -> Iterator[Recipe]:
@@ -128,11 +130,12 @@ def _for_systems(params: dict[str, Any]) -> Iterator[Recipe]:
             "declared": {key: system[key] for key in ("resources", "needs", "model")},
             "parses": "parser" in roles,
         }
-        yield Recipe(("features", name), (*vectors, *system.get("extract", ())), **own)
+        machine = _ENCODING if {"encoder", "parser"} <= set(roles) else {}
+        yield Recipe(("features", name), (*vectors, *system.get("extract", ())), **own, **machine)
         fitting = *vectors, "seed", *system.get("fit", ())
         yield Recipe(("fit", name), fitting, **own, **system.get("fit_machine", {}))
         for test_set in (*DATASETS, *_own_sets(params)):
-            yield Recipe(("predict", name, test_set), tuple(vectors), **own)
+            yield Recipe(("predict", name, test_set), tuple(vectors), **own, **machine)
 
 
 def _own_sets(params: dict[str, Any]) -> list[str]:
