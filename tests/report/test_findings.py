@@ -65,6 +65,17 @@ def test_the_answer_on_phrases_follows_the_intervals(effects, lead, row):
     assert (verdict, composer, gain.value) == row
 
 
+def test_the_lead_names_a_part_that_alone_gains():
+    benchmark = make_benchmark()
+    effects = benchmark.phrases["effects"]
+    effects.loc[effects["part"] != "hard", "low"] = -1.0
+    results = make_results(phrases=phrase_study({"U": (0, 0)}), benchmarks={"roles": benchmark})
+    assert findings(Evidence(results))[0].lead == (
+        "Comparing phrases helps on Roles’s hard pairs; "
+        "it brings no detectable gain on SemEval 2015 and Roles as a whole."
+    )
+
+
 def test_each_benchmark_is_answered_or_said_to_be_missing():
     absent = make_benchmark(title="Gone", missing="It is offline.", citation="@misc{gone}")
     results = make_results(

@@ -82,12 +82,21 @@ def _verdict(study: PhraseStudy, part: str = ALL) -> str:
     return "On one split only" if "above" in development | test else "Not detectably"
 
 
+def _verdicts(study: PhraseStudy) -> dict[str, str]:
+    """By what was judged. A part is named if phrases help there, though not on the whole set."""
+    whole = _verdict(study)
+    parts = [it for it in study.parts if whole != "Yes" == _verdict(study, it)]
+    named = {f"{study.title}’s {it} pairs": "Yes" for it in parts}
+    return named | {study.title + " as a whole" * bool(parts): whole}
+
+
 def _phrases(evidence: Evidence) -> Paragraph:
     studies = _studies(evidence)
+    verdicts = {title: it for study in studies for title, it in _verdicts(study).items()}
     clauses = (
         f"{clause} on {listed(titles)}"
         for verdict, clause in _VERDICTS.items()
-        if (titles := [it.title for it in studies if _verdict(it) == verdict])
+        if (titles := [title for title, it in verdicts.items() if it == verdict])
     )
     syntax = (
         f"on {it.title} with {_share(names, it)}" for it in studies if (names := it.gains("syntax"))

@@ -16,7 +16,7 @@ from azmat.experiment.report.wording import counted, listed, ordinal, r3, r4, st
 _DESCRIPTIONS = {
     "contextual": "static, plus a sentence encoder",
     "encoder-cosine": "that encoder’s own cosine",
-    "static": "aligned words and phrases",
+    "static": "aligned words and their roles",
     "SUGA": "the paper’s system, rebuilt",
     "token-cosine": "word overlap, the task’s baseline",
 }
