@@ -19,7 +19,7 @@ learned: .venv/has-torch
 setup: .venv/has-azmat
 
 test: .venv/has-extras
-	.venv/bin/pytest --numprocesses 3 --dist worksteal
+	.venv/bin/pytest --numprocesses 3 --dist worksteal --durations 15
 
 test-slow: .venv/has-extras
 	.venv/bin/pytest --numprocesses 2 --dist loadgroup -m slow

@@ -1,10 +1,23 @@
 """Fixtures that tests of every folder share. Real resources come from the user cache."""
 
+import signal
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parent.parent
+
+
+def pytest_configure():
+    """Under `nohup` or `&`, commands would inherit the ignoring of signals that tests send them."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
+
+
+def pytest_collection_modifyitems(items):
+    """The longest tests go first, so that no core is idle at the end."""
+    items.sort(key=lambda it: it.path.parent.name != "pipeline")
 
 
 @pytest.fixture(scope="session")

@@ -83,6 +83,7 @@ def test_the_rule_graph_is_clean_dot_from_download_to_report(scratch):
     assert {"download_semeval", "parse_0", "train_matrices", "cross_validate", "report"} <= rules
 
 
+@pytest.mark.slow
 def test_the_papers_preset_with_real_stanza_own_vectors_parses_and_corpus(
     scratch, tmp_path_factory, origin, vectors
 ):

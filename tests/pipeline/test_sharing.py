@@ -60,6 +60,7 @@ def test_own_sentences_are_watched_and_pushed_only_with_consent(clone, scratch):
     os.geteuid() != 0 or not shutil.which("setpriv"),
     reason="needs root and setpriv, to be two users",
 )
+@pytest.mark.slow
 def test_two_users_run_at_once_on_one_cache(origin, scratch):
     cache, group = scratch / "cache", 61000
     cache.mkdir()
@@ -99,6 +100,7 @@ def test_two_users_run_at_once_on_one_cache(origin, scratch):
         assert "ERROR" not in member.run("dvc", "push", "--run-cache", "write_report")
 
 
+@pytest.mark.slow
 def test_experiments_sweeps_and_plots(clone):
     ran = stages_run(clone.run("dvc", "exp", "run", "--name", "low", "-S", "svr.C=0.001"))
     assert ran == REFIT
