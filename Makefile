@@ -18,8 +18,9 @@ learned: .venv/has-torch
 
 setup: .venv/has-azmat
 
+# With a process to each core, the idle threads of BLAS and PyTorch would only spin.
 test: .venv/has-extras
-	.venv/bin/pytest --numprocesses 3 --dist worksteal --durations 15
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 .venv/bin/pytest --numprocesses 3 --dist worksteal --durations 15
 
 test-slow: .venv/has-extras
 	.venv/bin/pytest --numprocesses 2 --dist loadgroup -m slow
