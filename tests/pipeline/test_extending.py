@@ -5,7 +5,6 @@ import re
 import textwrap
 
 import pandas as pd
-import pytest
 
 from azmat.catalog import SYSTEMS
 from tests.conftest import ROOT
@@ -31,7 +30,6 @@ def blocks(heading):
     return re.findall(r"(?s)```\w+\n(.*?)```", section)
 
 
-@pytest.mark.slow
 def test_a_system_a_data_set_and_a_parser_are_each_a_module_and_a_declaration(clone, scratch):
     system, declaration = blocks("A system")
     (clone / "azmat/systems/length.py").write_text(system)

@@ -5,7 +5,6 @@ import random
 import shutil
 
 import pandas as pd
-import pytest
 
 from azmat.catalog import SYSTEMS
 from tests.pipeline.driver import REFIT, plugin_stages, predicting, rules, stages_run
@@ -71,7 +70,6 @@ def test_an_edit_of_one_system_reruns_that_system_alone(origin, clone):
     assert clone.build("dvc") == {"features@static", "fit@static", *predicting("static")}
 
 
-@pytest.mark.slow
 def test_adding_or_renaming_a_test_set_trains_nothing(clone):
     def stages(name):
         own = {f"parse_own@{name}", f"pool_own@{name}", "study_phrases_own", "write_report"}
