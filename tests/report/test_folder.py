@@ -185,7 +185,8 @@ def test_every_table_compiles(report, awkward, tmp_path):
     tables = [*(report / "tables").glob("*.tex"), *(awkward / "tables").glob("*.tex")]
     body = "".join(it.read_text("utf-8") + "\\clearpage\n" for it in tables)
     assert all(f"\\label{{tab:{it.stem}}}" in it.read_text("utf-8") for it in tables)
-    start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    packages = body.partition("\n")[0].removeprefix("% Needs ")
+    start = rf"\documentclass{{article}}{packages}\begin{{document}} ‚a‘ „b“ «þ»"
     (tmp_path / "all.tex").write_text(f"{start}\n{body}\\end{{document}}", "utf-8")
     command = ["pdflatex", "-no-shell-escape", "-interaction=batchmode", "-halt-on-error", "all"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True)

@@ -58,7 +58,7 @@ def _csv_cell(value: object) -> object:
 
 
 def to_latex(table: Table) -> str:
-    """A float that needs only the booktabs and graphicx packages."""
+    """A float that needs booktabs and graphicx, and T1 for such characters as „ and þ."""
     wraps = [
         column.kind == "prose" and any(len(str(row[at])) > _LONGEST_UNWRAPPED for row in table.rows)
         for at, column in enumerate(table.columns)
@@ -69,7 +69,8 @@ def to_latex(table: Table) -> str:
         for column, wrap in zip(table.columns, wraps, strict=True)
     )
     lines = [
-        r"% Needs \usepackage{booktabs,graphicx}, and XeLaTeX for scripts other than Latin.",
+        r"% Needs \usepackage[T1]{fontenc}\usepackage{booktabs,graphicx}",
+        "% and XeLaTeX for scripts other than Latin.",
         r"\begin{table}\centering\footnotesize\setlength{\tabcolsep}{3pt}",
         rf"\caption{{{_latex(table.title)} {_latex(table.caption)}}}",
         rf"\label{{tab:{table.name}}}\smallskip",
