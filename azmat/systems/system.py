@@ -21,6 +21,8 @@ class Resources:
     folders: Mapping[str, Path]  # by role
     parse: Parse  # for a system that has the role "parser"
     threads: int = 1
+    # Whether the user has given a text's dependencies. A respelled text would not get them.
+    is_corrected: Callable[[str], bool] = lambda _: False
 
 
 class Scorer(ABC, Generic[Prepared]):

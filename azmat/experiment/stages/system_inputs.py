@@ -29,7 +29,10 @@ def resources_of(job: Job, *names: str) -> Resources:
         new = iter(parser([text for text in texts if text not in stored()]))
         return [stored()[text] if text in stored() else next(new) for text in texts]
 
-    return Resources(job.folders(job.declared["resources"]), parse, job.threads)
+    def is_corrected(text: str) -> bool:
+        return text in stored() and "conllu" in stored()[text].source
+
+    return Resources(job.folders(job.declared["resources"]), parse, job.threads, is_corrected)
 
 
 def training_of(job: Job, features: Path) -> Training:

@@ -50,12 +50,13 @@ class Extractor:
         wordnet = WordNet(resources.folders["wordnet"])
         self.lexicon = self.lexicon_type(vectors, space or fit_space(vectors), wordnet)
         self.parse, self.encoder = resources.parse, encoder
-        self._typos = Typos(wordnet)
+        self._typos, self._is_corrected = Typos(wordnet), resources.is_corrected
         self.states = lru_cache(maxsize=1)(self._states)  # A block's batches share them.
 
     def prepare(self, texts: Sequence[str]) -> list[Reading]:
-        sentences = self.parse(list(map(tidy, texts)))
-        suspects = [self._typos.suspects(it.text) for it in sentences]
+        kept = set(filter(self._is_corrected, texts))
+        sentences = self.parse([text if text in kept else tidy(text) for text in texts])
+        suspects = [() if it.text in kept else self._typos.suspects(it.text) for it in sentences]
         return list(map(read, texts, sentences, suspects))
 
     def corrected(self, pairs: Sequence[ReadPair]) -> list[ReadPair]:
