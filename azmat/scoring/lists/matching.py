@@ -15,7 +15,7 @@ from azmat.scoring.lists.comparer import Comparer, batches_in
 from azmat.scoring.lists.screening import Screen
 from azmat.scoring.lists.sentences import SentenceList
 from azmat.scoring.lists.shortlist import score_promising
-from azmat.scoring.workers import BATCHES_PER_WORKER, open_pool
+from azmat.scoring.workers import open_pool
 
 COLUMNS = ("azmat_rank", "azmat_match", "azmat_match_row", "azmat_score", "azmat_note")
 MAX_MATCHES = 20_000_000
@@ -23,8 +23,6 @@ MAX_MATCHES = 20_000_000
 SHORT_LIST, FEW_PAIRS = 2000, 1_000_000
 # A query's shortlist is drawn from its nearest candidates: this many, or this share of them.
 NEAREST, NEAREST_SHARE = 4000, 0.08
-# To choose the number of workers.
-USUAL_SHORTLIST = 250
 
 
 class Match(NamedTuple):
@@ -75,10 +73,8 @@ class Search:
     ) -> Generator[Match, None, None]:
         """In the queries' order, the best first."""
         queries, candidates = len(self._asked), len(self._offered)
-        pairs = queries * (candidates if exact else USUAL_SHORTLIST)
-        work = batches_in(queries + min(candidates, pairs), pairs)
-        # The screen takes as much memory as a worker does, and only one core.
-        work = work if exact else min(work, 2 * BATCHES_PER_WORKER)
+        # Workers wait while a shortlist is screened, so they save little time for their memory.
+        work = batches_in(queries + candidates, queries * candidates) if exact else 0
         with open_pool(engine, workers, work) as run:
             comparer = Comparer(run, progress)
             if exact:
