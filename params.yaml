@@ -27,8 +27,8 @@ data:
   # The other public data sets to test on; [all] for every one, [] for none.
   benchmarks: [all]
   # Whether static and contextual learn their conflict weights from PAWS and STS3k. If false, they
-  # keep the shipped models' weights, and 16,000 long sentences are not parsed. They also keep them
-  # in a run without SemEval, or if either set cannot be had.
+  # start from the shipped models' weights, which many ordinary ratings weaken, and 16,000 long
+  # sentences are not parsed. The same holds without SemEval, or if either set cannot be had.
   structure: true
   # Names under `files`: rated pairs added to the training data.
   own_train: []

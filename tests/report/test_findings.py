@@ -341,7 +341,7 @@ def test_fallback_trees_and_inherited_conflicts_are_reported():
     assert ours["Failed parses"].endswith("a fallback for 3 sentences")
     assert "Corrected parses" not in ours
     assert "2 in training and 1 in sick" in coverage(evidence).blocks[0].text
-    assert "keep the conflict weights of the shipped" in _training(evidence).caption
+    assert "start from the conflict weights of the shipped" in _training(evidence).caption
     assert metrics(evidence)["fallbacks"] == {"training": 2, "sick": 1}
     results.trained["static"] = {"data": {"paws": 8000}}
     assert "shipped" not in _training(Evidence(results)).caption

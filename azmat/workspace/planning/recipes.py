@@ -84,7 +84,7 @@ def _for_data_sets(params: dict[str, Any]) -> Iterator[Recipe]:
     data = params["data"]
     modules = DATASETS | {"semeval": f"azmat.datasets.{data['source']}"}
     modules[STRUCTURE] = "azmat.datasets.structure"
-    # Without SemEval, a fit keeps the structure that the shipped models learned from these pairs.
+    # Without SemEval, a fit starts from what the shipped models learned from these pairs.
     on_semeval = data["source"] == "semeval" and bool(data["train_domains"])
     used = {"semeval": True, STRUCTURE: on_semeval and data["structure"]}
     for name, module in modules.items():

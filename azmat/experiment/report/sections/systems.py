@@ -82,8 +82,9 @@ def _training(evidence: Evidence) -> Table:
     caption = "Labelled pairs only; the parser, the vectors and the encoder are pretrained."
     if "paws" not in evidence.results.trained["static"].get("data", ()):
         caption += (
-            " In this run, static and contextual keep the conflict weights of the shipped models, "
-            "which learned them from PAWS-Wiki and STS3k’s development half, parsed by spaCy."
+            " In this run, static and contextual start from the conflict weights of the shipped "
+            "models, which learned them from PAWS-Wiki and STS3k’s development half, parsed by "
+            "spaCy. Thousands of ordinary ratings weaken them, so expect lower figures on STS3k."
         )
     aucs = [evidence.results.trained[it].get("auc") for it in evidence.headline]
     if any(auc is not None for auc in aucs):
