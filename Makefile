@@ -53,7 +53,7 @@ lint: .venv/has-extras
 # Export the models that the package ships. Run it with the default parameters.
 pretrained: setup
 	.venv/bin/snakemake --cores $(CORES) fit_static fit_contextual
-	install -m 644 data/models/static.azmat data/models/contextual.azmat azmat/scoring/pretrained/
+	install -m 644 data/models/static.azmat data/models/contextual.azmat azmat/systems/pretrained/
 
 # Needs uv.
 lock:

@@ -10,11 +10,11 @@ from azmat.errors import AzmatError
 from azmat.version import __version__
 
 if TYPE_CHECKING:
-    from azmat.scoring.evaluating import evaluate
-    from azmat.scoring.explanation import Explanation
-    from azmat.scoring.model import Model, load
-    from azmat.scoring.notebook import parse
-    from azmat.scoring.regressor import SimilarityRegressor
+    from azmat.model import Model, load
+    from azmat.tasks.evaluate.evaluating import evaluate
+    from azmat.tasks.explain.explanation import Explanation
+    from azmat.tasks.train.regressor import SimilarityRegressor
+    from azmat.views.notebook import parse
 
 __all__ = [
     "AzmatError",
@@ -28,12 +28,12 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Explanation": "explanation",
+    "Explanation": "tasks.explain.explanation",
     "Model": "model",
-    "SimilarityRegressor": "regressor",
-    "evaluate": "evaluating",
+    "SimilarityRegressor": "tasks.train.regressor",
+    "evaluate": "tasks.evaluate.evaluating",
     "load": "model",
-    "parse": "notebook",
+    "parse": "views.notebook",
 }
 
 
@@ -42,4 +42,4 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'azmat' has no attribute {name!r}")
     with import_module("azmat.forking").fork_waits():
-        return getattr(import_module(f"azmat.scoring.{_HOMES[name]}"), name)
+        return getattr(import_module(f"azmat.{_HOMES[name]}"), name)

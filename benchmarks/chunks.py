@@ -18,11 +18,11 @@ import numpy as np
 import pandas as pd
 
 from azmat.datasets.semeval import fetch_semeval
-from azmat.scoring.chunks.aligner import Aligner, ReadPair
-from azmat.scoring.chunks.ists import f1_scores
-from azmat.scoring.chunks.training import aligned_tokens, fit_aligner, training_data
 from azmat.stats.folds import domain_folds, sentence_folds
 from azmat.tables.reader import read_rated
+from azmat.tasks.explain.chunks.aligner import Aligner, ReadPair
+from azmat.tasks.explain.chunks.ists import f1_scores
+from azmat.tasks.explain.chunks.training import aligned_tokens, fit_aligner, training_data
 
 
 def f1() -> None:

@@ -57,7 +57,7 @@ Path(sys.argv[2]).write_text(str(time.perf_counter() - start))
 RECORDED = """
 import sys
 from azmat.cli.main import main
-from azmat.scoring.lists import comparer
+from azmat.tasks.lists import comparer
 prepare = comparer._prepare
 with open(sys.argv[1], "w", encoding="utf-8") as record:
     def recorded(engine, texts):

@@ -5,8 +5,8 @@ python scripts/train_aligner.py
 Pairs that are also in SemEval 2015 are left out. benchmarks/chunks.py cross-validates this fit.
 """
 
-from azmat.scoring.chunks.linking import SHIPPED, write_aligner
-from azmat.scoring.chunks.training import fit_aligner, training_data
+from azmat.tasks.explain.chunks.linking import SHIPPED, write_aligner
+from azmat.tasks.explain.chunks.training import fit_aligner, training_data
 
 if __name__ == "__main__":
     gold, parsed, lexicon = training_data()

@@ -41,9 +41,9 @@ def run(args: argparse.Namespace) -> None:
     import numpy as np
 
     from azmat.errors import AzmatError
-    from azmat.scoring.evaluating import evaluate
-    from azmat.scoring.evaluation_text import evaluation_text
     from azmat.tables.reader import number_column, read_rated
+    from azmat.tasks.evaluate.evaluating import evaluate
+    from azmat.views.evaluation import evaluation_text
 
     rated = read_rated(args.file, columns_from(args), keep_unrated=True)
     counts = (rated["a"] != "") & rated["gold"].notna()

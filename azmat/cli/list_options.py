@@ -16,8 +16,8 @@ from azmat.tables.columns import Columns
 from azmat.tables.problems import rows_have, tell
 
 if TYPE_CHECKING:
-    from azmat.scoring.lists.sentences import SentenceList
     from azmat.tables.reader import PairFile, Row
+    from azmat.tasks.lists.sentences import SentenceList
 
 MOST_ROWS_NAMED = 10
 
@@ -55,7 +55,7 @@ def add_list_options(
 
 def lists_from(args: argparse.Namespace) -> tuple[Listed, Listed]:
     """Without a second file, both are the very same."""
-    from azmat.scoring.locate import find_model
+    from azmat.runtime.locate import find_model
     from azmat.tables.writer import refuse_overwrite
 
     files = [args.file] if args.file2 is None else [args.file, args.file2]
@@ -91,8 +91,8 @@ def _second_columns(args: argparse.Namespace) -> Columns:
 
 
 def _read(path: str, columns: Columns) -> Listed:
-    from azmat.scoring.lists.sentences import SentenceList
     from azmat.tables.lists import open_list
+    from azmat.tasks.lists.sentences import SentenceList
 
     with open_list(path, columns) as table:
         rows = list(islice(table, MAX_LIST_ROWS + 1))

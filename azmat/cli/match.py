@@ -20,8 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from azmat.scoring.lists.matching import COLUMNS, Search
     from azmat.tables.workbook import SHEET_ROWS
+    from azmat.tasks.lists.matching import COLUMNS, Search
 
     format = choose_format(args.output, args.format)
     queries, candidates = lists_from(args)

@@ -24,8 +24,8 @@ from azmat.tables.writer import (
 if TYPE_CHECKING:
     import numpy as np
 
-    from azmat.scoring.views.heat_map import Entry
     from azmat.tables.writer import Writer
+    from azmat.views.heat_map import Entry
 
 _FORMATS = (*FORMATS, "npy", "html")
 
@@ -40,8 +40,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from azmat.scoring.lists.matrix import empty_matrix, fill_matrix
-    from azmat.scoring.views.heat_map import heat_map
+    from azmat.tasks.lists.matrix import empty_matrix, fill_matrix
+    from azmat.views.heat_map import heat_map
 
     format = choose_format(args.output, args.format, _FORMATS)
     first, second = lists_from(args)
@@ -76,8 +76,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _check_fit(format: str, height: int, width: int) -> None:
-    from azmat.scoring.views.heat_map import MAX_SIDE
     from azmat.tables.workbook import SHEET_COLUMNS, SHEET_ROWS
+    from azmat.views.heat_map import MAX_SIDE
 
     limits = {"html": (MAX_SIDE, MAX_SIDE), "xlsx": (SHEET_ROWS - 1, SHEET_COLUMNS - 1)}
     most_rows, most_columns = limits.get(format, (height, width))
@@ -124,7 +124,7 @@ def _write_array(stream: IO[bytes], scores: "np.ndarray") -> None:
 
 
 def _entries(listed: Listed, label: int, notes: Mapping[str, str]) -> list["Entry"]:
-    from azmat.scoring.views.heat_map import Entry
+    from azmat.views.heat_map import Entry
 
     has_ids, rows = (
         label in listed.own_columns,

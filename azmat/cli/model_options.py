@@ -4,7 +4,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from azmat.scoring.model import Model
+    from azmat.model import Model
 
 MODEL_HELP = (
     "static (the default), contextual, static-1, contextual-1, encoder-cosine, "
@@ -42,7 +42,7 @@ def add_workers_option(parser: argparse.ArgumentParser) -> None:
 
 
 def model_from(args: argparse.Namespace, name: str | None = None) -> "Model":
-    from azmat.scoring.model import load
+    from azmat.model import load
 
     name = name or args.model or "static"
     own = {it: getattr(args, it) for it in ("vectors", "parser", "encoder", "composer")}

@@ -14,8 +14,8 @@ from azmat.cli.table_options import add_table_options, columns_from
 from azmat.errors import AzmatError
 
 if TYPE_CHECKING:
-    from azmat.scoring.references import Marked, Response
     from azmat.tables.reader import PairFile, Row
+    from azmat.tasks.mark.references import Marked, Response
 
     Write = Callable[[Row, Marked], None]
 
@@ -41,10 +41,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from azmat.progress import progress_bar
-    from azmat.scoring.locate import find_model
-    from azmat.scoring.references import mark
+    from azmat.runtime.locate import find_model
     from azmat.tables.problems import rows_have, tell
     from azmat.tables.writer import refuse_overwrite
+    from azmat.tasks.mark.references import mark
 
     if args.file == "-" and sys.stdin.isatty():
         raise AzmatError("name a file of sentence pairs, or pipe one in")
@@ -96,7 +96,7 @@ def _open(args: argparse.Namespace, is_list: bool) -> AbstractContextManager["Pa
 
 
 def _response(table: "PairFile", row: "Row", shared: list[str]) -> "Response":
-    from azmat.scoring.references import Response
+    from azmat.tasks.mark.references import Response
 
     *own, text = table.given(row)
     return Response([*own, *shared], text, row.problem)
@@ -106,8 +106,8 @@ def _response(table: "PairFile", row: "Row", shared: list[str]) -> "Response":
 def _table(
     args: argparse.Namespace, table: "PairFile", several: bool, ideas: list[str]
 ) -> Iterator["Write"]:
-    from azmat.scoring.views.columns import AddedColumns
     from azmat.tables.writer import choose_format, open_writer
+    from azmat.views.columns import AddedColumns
 
     format = choose_format(args.output, args.format)
     added = AddedColumns(args.explain, format == "jsonl", several, len(ideas))
@@ -119,8 +119,8 @@ def _table(
 def _page(
     args: argparse.Namespace, table: "PairFile", model: str, ideas: list[str]
 ) -> Iterator["Write"]:
-    from azmat.scoring.views.rows_page import rows_page
     from azmat.tables.writer import open_text
+    from azmat.views.rows_page import rows_page
 
     own = [at for at in range(len(table.header)) if at not in table.layout.texts]
     rows: list[tuple[list[str], Marked]] = []

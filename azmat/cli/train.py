@@ -45,10 +45,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from azmat.files import atomic, output_path
     from azmat.markup import printable
-    from azmat.scoring.evaluation import rated_figures
-    from azmat.scoring.evaluation_text import evaluation_text
-    from azmat.scoring.training import Options, train
     from azmat.tables.reader import read_rated
+    from azmat.tasks.evaluate.evaluation import rated_figures
+    from azmat.tasks.train.training import Options, train
+    from azmat.views.evaluation import evaluation_text
 
     vectors, *more = args.vectors or [None]
     if more:
@@ -108,7 +108,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _check_output(args: argparse.Namespace, vectors: str | None) -> None:
-    from azmat.scoring.locate import find_model
+    from azmat.runtime.locate import find_model
     from azmat.systems.model_file import ModelFile
     from azmat.tables.writer import refuse_overwrite
 

@@ -8,10 +8,10 @@ from azmat.resources.encoder import fetch_encoder
 from azmat.resources.spacy_model import fetch_spacy_model
 from azmat.resources.word_vectors import fetch_vectors
 from azmat.resources.wordnet import fetch_wordnet
-from azmat.scoring.engine import open_scorer
-from azmat.scoring.training import Options, train
+from azmat.runtime.engine import open_scorer
 from azmat.systems.additive.extractor import Extractor
 from azmat.systems.system import Resources, prepare_pairs
+from azmat.tasks.train.training import Options, train
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.optimize import lsq_linear
 
-from azmat.scoring.locate import PRETRAINED
+from azmat.runtime.locate import PRETRAINED
 from azmat.stats.correlation import pearson
 from azmat.systems.additive import fitting as additive_fitting
 from azmat.systems.additive.alignment.measures import DIFFERENT

@@ -7,7 +7,7 @@ import pytest
 
 from azmat.errors import AzmatError
 from azmat.experiment.studies.contrasts import score_contrasts
-from azmat.scoring.engine import open_scorer
+from azmat.runtime.engine import open_scorer
 from azmat.stats.correlation import pearson
 from azmat.systems.model_file import ModelFile
 

@@ -16,9 +16,9 @@ from azmat.artifacts import read_arrays, write_arrays
 from azmat.cli.main import COMMANDS, build_parser
 from azmat.resources.spacy_model import fetch_spacy_model
 from azmat.resources.word_vectors import fetch_vectors
-from azmat.scoring.notebook import Parsed
 from azmat.settings import Params
 from azmat.systems.model_file import MODEL_FORMAT
+from azmat.views.notebook import Parsed
 
 HERE = Path(__file__).parent
 

@@ -11,8 +11,8 @@ from azmat.compose.subsystems import open_subsystems, read_learned
 from azmat.errors import AzmatError
 from azmat.experiment.stages import layout
 from azmat.files import sha256
-from azmat.scoring.engine import open_scorer
-from azmat.scoring.locate import find_resources
+from azmat.runtime.engine import open_scorer
+from azmat.runtime.locate import find_resources
 from azmat.systems.model_file import ModelFile
 from azmat.systems.replica.blocks import Blocks
 from azmat.systems.replica.features import ABLATIONS, MODELS, PairFeatures, parts_of

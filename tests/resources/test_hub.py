@@ -11,7 +11,7 @@ from azmat.errors import AzmatError
 from azmat.identity import identify, stamp
 from azmat.resources import encoder
 from azmat.resources.encoder import fetch_encoder
-from azmat.scoring.locate import find_resources
+from azmat.runtime.locate import find_resources
 from azmat.systems import resources as catalog
 from azmat.systems.model_file import ModelFile
 from tests.resources.loopback import content, pins_of, write_files

@@ -28,7 +28,7 @@ from azmat.settings import default_params
 from azmat.trees.table import write_sentences
 from azmat.workspace.planning.plan import make_plans, write_plans
 from tests.conftest import ROOT, run_stage
-from tests.scoring.test_notebook import example
+from tests.tasks.test_notebook import example
 
 SETS = ("training", "semeval")
 # It learns which words it was shown, and gives any other word a vector of zeros.

@@ -57,7 +57,8 @@ def test_all_package_data_belongs_to_some_plan(plans):
         for path in PACKAGE.rglob("*")
         if path.is_file() and path.suffix not in (".py", ".pyc", ".typed")
     }
-    assert {name for name in data - planned if not name.startswith("scoring/")} == {
+    for_users = "tasks/", "views/", "systems/pretrained/"
+    assert {name for name in data - planned if not name.startswith(for_users)} == {
         "catalog.yaml"  # Each plan holds its own part of this.
     }
 

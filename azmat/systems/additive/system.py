@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from azmat.vectors.encoder import Encoder
 
 # A fit that has no pairs to teach it structure starts from these models' conflicts.
-ASSETS = ("../../scoring/pretrained/static.azmat", "../../scoring/pretrained/contextual.azmat")
+ASSETS = ("../pretrained/static.azmat", "../pretrained/contextual.azmat")
 
 OpenEncoder = Callable[[Resources], "Encoder | None"]
 

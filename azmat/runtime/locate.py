@@ -1,0 +1,160 @@
+"""Find a model by name, and exactly the parser, vectors and encoder that it was trained with."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+
+from azmat.catalog import SYSTEMS
+from azmat.errors import AzmatError, nearest
+from azmat.identity import STAMP, Identity, identify
+from azmat.resources.encoder import local_copies
+from azmat.runtime.plugins import find_composer
+from azmat.systems import resources
+from azmat.systems.model_file import ModelFile
+from azmat.systems.training import untrained
+
+PathLike = str | os.PathLike[str]
+PRETRAINED = Path(__file__).parents[1] / "systems" / "pretrained"
+SUFFIX = ".azmat"
+# Where a workspace keeps what the pipeline makes.
+MODELS, RAW = Path("data", "models"), Path("data", "raw")
+
+
+def open_model(
+    name_or_path: PathLike,
+    vectors: PathLike | Sequence[PathLike] | None,
+    parser: PathLike | None,
+    encoder: PathLike | None,
+    composer: PathLike | Sequence[PathLike] | None = None,
+) -> tuple[ModelFile, dict[str, Path]]:
+    """The model, and a folder for each of its roles."""
+    path = find_model(name_or_path)
+    file = ModelFile.read(path) if path else None
+    supplied = supplied_resources(vectors, parser, encoder)
+    if file is None:
+        name = str(name_or_path).lower()
+        folders = choose_resources(SYSTEMS[name]["resources"], dict(supplied))
+        file, supplied = untrained(name, folders), [*supplied, *folders.items()]
+    plugin = find_composer(file, [_at_home(it) for it in _several(composer) if it])
+    return file, find_resources(file, path, supplied) | plugin
+
+
+def choose_resources(roles: Sequence[str], given: Mapping[str, PathLike | None]) -> dict[str, Path]:
+    """For a new model: by kind, what the user gave, or else the default."""
+    folders = {
+        kind: prepare(kind, source) if (source := given.get(kind)) else resources.fetch(kind, name)
+        for kind, name in resources.DEFAULTS.items()
+        if kind in map(_kind, roles)
+    }
+    return {role: folders[_kind(role)] for role in roles}
+
+
+def find_model(name_or_path: PathLike) -> Path | None:
+    """A shipped model, a file, or one of the workspace. None for a system that learns nothing."""
+    untrainable = [name for name, declared in SYSTEMS.items() if "fit" not in declared]
+    if isinstance(name_or_path, str) and name_or_path.lower() in untrainable:
+        return None
+    path = _at_home(name_or_path)
+    named: dict[str, Path] = {}
+    # Later folders win: `static` means the same model wherever a command is run.
+    for folder in (*sorted(MODELS.glob("plugins/*")), MODELS / "replica", MODELS, PRETRAINED):
+        named |= {file.stem.lower(): file for file in sorted(folder.glob(f"*{SUFFIX}"))}
+    found = named.get(name_or_path.lower()) if isinstance(name_or_path, str) else None
+    if found and found.parent == PRETRAINED:
+        return found
+    if path.is_file():
+        return path
+    if found:
+        return found
+    if path.is_dir():
+        raise AzmatError(f"{path}: a folder, but a model is one file, such as static{SUFFIX}")
+    if path.suffix or len(path.parts) > 1:
+        raise AzmatError(f"{path}: no such model file")
+    names = sorted({*(file.stem for file in named.values()), *untrainable})
+    message = f"no model is called {path.name!r}."
+    message += f" The nearest is {nearest(path.name, names)}, of {', '.join(names)}."
+    raise AzmatError(f"{message} For one such as SUGA, give its file or run in its workspace.")
+
+
+def supplied_resources(
+    vectors: PathLike | Sequence[PathLike] | None, parser: PathLike | None, encoder: PathLike | None
+) -> list[tuple[str, Path]]:
+    """The user's own resources, each as its kind and a stamped folder."""
+    given = [
+        *(("vectors", each) for each in _several(vectors)),
+        ("parser", parser),
+        ("encoder", encoder),
+    ]
+    return [(kind, prepare(kind, source)) for kind, source in given if source is not None]
+
+
+def _several(given: PathLike | Sequence[PathLike] | None) -> Sequence[PathLike | None]:
+    return [given] if given is None or isinstance(given, str | os.PathLike) else given
+
+
+def prepare(kind: str, source: PathLike) -> Path:
+    """The stamped folder for a file or folder, or for a name that can be downloaded."""
+    path = _at_home(source)
+    if path.exists():
+        return resources.adopt(kind, path)
+    if path.is_absolute() or not isinstance(source, str):
+        raise AzmatError(f"{path}: no such file or folder")
+    return resources.fetch(kind, source)
+
+
+def find_resources(
+    file: ModelFile, path: Path | None, supplied: Sequence[tuple[str, Path]] = ()
+) -> dict[str, Path]:
+    """A folder for each of the model's roles: the user's, a workspace's, or else a download."""
+    for kind, folder in supplied:
+        wanted = {it for role, it in file.resources.items() if _kind(role) == kind}
+        if not wanted:
+            raise AzmatError(f"the model {file.name} uses no {kind}")
+        if not any(resources.matching(folder, identity) for identity in wanted):
+            raise _refusal(file, kind, " and ".join(sorted(map(str, wanted))), identify(folder))
+    folders = {}
+    for role, identity in file.resources.items():
+        candidates = chain(
+            (folder for _, folder in supplied),
+            _in_workspaces(_kind(role), path),
+            local_copies(identity.name) if role == "encoder" else (),
+        )
+        found = filter(None, (resources.matching(it, identity) for it in candidates))
+        folders[role] = (next(found, None) or _download(file, _kind(role), identity)).resolve()
+    return folders
+
+
+def _at_home(path: PathLike) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's fails on ~draft.azmat)
+
+
+def _kind(role: str) -> str:
+    return role.partition(".")[0]
+
+
+def _in_workspaces(kind: str, model: Path | None) -> Iterator[Path]:
+    above = model.resolve().parents[:5] if model else ()
+    for root in (*above, Path()):
+        folder = root / RAW / kind
+        yield from (it for it in (folder, *sorted(folder.glob("*"))) if (it / STAMP).is_file())
+
+
+def _download(file: ModelFile, kind: str, identity: Identity) -> Path:
+    try:
+        folder = resources.fetch(kind, identity.name)
+    except AzmatError as error:
+        hint = "" if kind == "wordnet" else f"\nIf you have a copy, name it with --{kind}."
+        raise AzmatError(
+            f"the model {file.name} needs the {kind} {identity}: {error}{hint}"
+        ) from None
+    if found := resources.matching(folder, identity):
+        return found
+    raise _refusal(file, kind, str(identity), identify(folder))
+
+
+def _refusal(file: ModelFile, kind: str, wanted: str, found: Identity) -> AzmatError:
+    return AzmatError(
+        f"the model {file.name} was trained with the {kind} {wanted}, not {found}. "
+        "Supply the model's own, or make a new model with `azmat train`."
+    )

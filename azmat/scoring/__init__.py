@@ -1,1 +1,0 @@
-"""Trained models applied to a user's own sentences."""

@@ -1,0 +1,1 @@
+"""What users run on their own sentences: a package for each task."""

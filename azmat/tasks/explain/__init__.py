@@ -1,0 +1,1 @@
+"""Say where a pair's points went."""

@@ -1,0 +1,1 @@
+"""Mark responses against references or ideas."""

@@ -1,0 +1,164 @@
+"""Train a model on a user's rated pairs, on whatever scale they were rated."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from azmat.catalog import TRAINABLE
+from azmat.errors import AzmatError
+from azmat.model import Model
+from azmat.progress import progress_bar
+from azmat.runtime.engine import parser_in
+from azmat.runtime.locate import PathLike, choose_resources
+from azmat.settings import default_params
+from azmat.stats.correlation import is_constant
+from azmat.stats.folds import (
+    SENTENCE_FOLDS,
+    group_folds,
+    known_folds,
+    sentence_folds,
+    sentence_groups,
+)
+from azmat.systems.system import Fitted, Resources, System, Training, score_texts
+from azmat.systems.training import fit_system
+from azmat.text import TextPair, pair_problem
+from azmat.trees.parsers.caching import TRAINING_WORDS
+from azmat.trees.sentence import Sentence
+
+FEWEST_PAIRS = 10
+
+
+@dataclass(frozen=True)
+class Options:
+    """What to train and with what. None is the default of params.yaml."""
+
+    system: str = "static"
+    penalty: float | None = None  # static and contextual; by default, chosen by cross-validation
+    C: float | None = None  # SUGA
+    vectors: PathLike | None = None
+    parser: PathLike | None = None
+    encoder: PathLike | None = None
+
+    def params(self) -> dict[str, Any]:
+        if self.system not in TRAINABLE:
+            raise AzmatError(f"system must be one of {', '.join(TRAINABLE)}, not {self.system!r}")
+        declared, params = TRAINABLE[self.system], default_params()
+        has = {
+            "penalty": self.system in declared["fit"],
+            "C": "svr" in declared["fit"],
+            "encoder": "encoder" in declared["resources"],
+        }
+        for name in has:
+            if not has[name] and getattr(self, name) is not None:
+                raise AzmatError(f"{self.system} has no {name}")
+        for name, value in (("penalty", self.penalty), ("C", self.C)):
+            if value is not None and not 0 < value < np.inf:
+                raise AzmatError(f"{name} must be a positive number, not {value}")
+        if self.penalty:
+            params[self.system]["penalties"] = [self.penalty]
+        params["svr"]["C"] = self.C or params["svr"]["C"]
+        return params
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Model
+    # Each pair's score from a model that saw neither of its sentences, or none of its group.
+    # None if that was not asked for, or if shared sentences link all the pairs.
+    held_out: np.ndarray | None
+    folds: int
+    # The starting model's scores, if there is one, with its scale stretched to the ratings'.
+    unadapted: np.ndarray = field(default_factory=lambda: np.empty(0))
+
+
+def train(
+    options: Options,
+    texts: Sequence[TextPair],
+    gold: np.ndarray,
+    domains: Sequence[str] | None = None,
+    cross_validate: bool = True,
+    progress: bool = False,
+    groups: Sequence[str] | None = None,
+    start: Model | None = None,
+) -> Trained:
+    """``groups`` are kept whole in the folds. ``start`` is a model to adapt, with its resources."""
+    params = options.params()
+    declared = TRAINABLE[options.system]
+    system = import_module(declared["module"]).SYSTEM
+    system.check_size(len(texts))
+    _check_pairs(texts, gold)
+    table = pd.DataFrame(texts, columns=["a", "b"]).assign(gold=gold)
+    table["domain"] = table["dataset"] = list(domains or [""] * len(gold))
+    separable = groups is not None or sentence_groups(table["a"], table["b"]).max() > 0
+    if groups is not None:
+        folds = group_folds(groups, SENTENCE_FOLDS, params["seed"])
+    elif separable:
+        folds = sentence_folds(table["a"], table["b"], SENTENCE_FOLDS, params["seed"])
+    else:
+        # Good enough to choose a penalty, but not to report.
+        folds = known_folds(table, SENTENCE_FOLDS, params["seed"])
+    folders = start._folders if start else choose_resources(declared["resources"], vars(options))
+    parser = parser_in(folders)
+    parser.capacity = TRAINING_WORDS
+    with progress_bar(None, "Reading", shown=progress, unit="sentences") as bar:
+
+        def parse(sentences: Sequence[str]) -> list[Sentence]:
+            bar.update(len(sentences))
+            return parser(sentences)
+
+        resources, bounds = Resources(folders, parse), (float(gold.min()), float(gold.max()))
+        training = Training(options.system, table, params, resources, Path(), None, folds, bounds)
+        training = replace(training, start=start._file if start else None)
+        fitted = _extract_and_fit(system, training)
+    held_out = None
+    if cross_validate and separable:
+        held_out = (
+            _refit(system, training, progress) if fitted.held_out is None else fitted.held_out
+        )
+    trained = Trained(Model(fitted.models[0], folders), held_out, int(folds.max()) + 1)
+    if start and held_out is not None:
+        scores = start.score(texts, workers=1)  # in this process, where the parses are
+        return replace(trained, unadapted=np.interp(scores, start._bounds(), bounds))
+    return trained
+
+
+def _check_pairs(texts: Sequence[TextPair], gold: np.ndarray) -> None:
+    if gold.shape != (len(texts),):
+        raise AzmatError(f"there are {len(texts)} pairs, but ratings of shape {gold.shape}")
+    problems = [
+        f"item {number}: {problem}"
+        for number, (pair, rating) in enumerate(zip(texts, gold, strict=True))
+        if (problem := pair_problem(*pair) or ("" if np.isfinite(rating) else "it has no rating"))
+    ]
+    if problems:
+        raise AzmatError("\n  ".join(["cannot train on these pairs:", *problems]))
+    if len(texts) < FEWEST_PAIRS:
+        raise AzmatError(f"training needs at least {FEWEST_PAIRS} rated pairs, not {len(texts)}")
+    if is_constant(gold):
+        raise AzmatError(f"every rating is {gold[0]:g}, so there is nothing to learn")
+
+
+def _extract_and_fit(system: System, training: Training) -> Fitted:
+    with TemporaryDirectory(prefix="azmat-") as folder:
+        training = replace(training, features=Path(folder))
+        system.extract(training)
+        return fit_system(system, training)
+
+
+def _refit(system: System, training: Training, progress: bool) -> np.ndarray:
+    """For features that learn from the sentences, as SUGA's do: each fold trains everything."""
+    folds, held_out = training.folds, np.empty(len(training.pairs))
+    for fold in progress_bar(np.unique(folds), "Cross-validating", shown=progress, unit="folds"):
+        inside, outside = (
+            replace(training, pairs=training.pairs[rows], folds=folds[rows])
+            for rows in (folds != fold, folds == fold)
+        )
+        [file] = _extract_and_fit(system, inside).models
+        held_out[folds == fold] = score_texts(system.open(file, training.resources), outside.texts)
+    return held_out

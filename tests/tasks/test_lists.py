@@ -1,0 +1,223 @@
+"""Model.matrix and Model.match, against Model.score."""
+
+import re
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy.sparse import csr_array
+
+import azmat
+from azmat.errors import AzmatError
+from azmat.model import Model
+from azmat.systems.system import Scorer
+from azmat.tasks.lists import comparer, matching, shortlist
+from azmat.tasks.lists.screening import Screen, best_matches
+
+RELEASED = Path(__file__).parents[1] / "released" / "0.1.0"
+TEXTS = [
+    "The dog chased the cat.",
+    "Prices fell sharply in March.",
+    "The cat was chased by the dog.",
+    "I forgot my passwrod.",
+    "Prices  fell sharply in March. ",
+    "I forgot my password.",
+    "Zebra",
+]
+
+
+def pair_by_pair(model, a, b):
+    return model.score(list(product(a, b))).reshape(len(a), len(b))
+
+
+class Lengths(Scorer):
+    """Scores that can be worked out by hand, and a record of the work."""
+
+    def __init__(self, symmetric):
+        self.symmetric, self.prepared, self.batches = symmetric, [], []
+
+    def prepare(self, texts):
+        self.prepared += texts
+        return list(map(len, texts))
+
+    def scores(self, pairs):
+        self.batches.append(len(pairs))
+        a, b = np.array(pairs, float).T
+        return np.where(a + b == 999, np.inf, a + b if self.symmetric else 1000 * a + b)
+
+
+@pytest.fixture
+def lengths(static):
+    def make(symmetric):
+        model = Model(static._file, static._folders)
+        model._engine.scorer = Lengths(symmetric)
+        return model
+
+    return make
+
+
+@pytest.mark.parametrize(
+    "name", ["static", "static-1", "contextual", "encoder-cosine", RELEASED / "trained-SUGA.azmat"]
+)
+def test_any_models_matrix_and_matches_are_its_scores(name, monkeypatch):
+    monkeypatch.setattr(comparer, "TILE_SIDE", 4)
+    model = azmat.load(name)
+    expected = pair_by_pair(model, TEXTS, TEXTS)
+    assert model.matrix(TEXTS) == approx(expected, abs=1e-4)
+    assert model.matrix(TEXTS[:2], TEXTS[1:]) == approx(expected[:2, 1:], abs=1e-4)
+    np.fill_diagonal(expected, -np.inf)
+    found = model.match(TEXTS, top=3)["azmat_score"].to_numpy().reshape(-1, 3)
+    assert found == approx(-np.sort(-expected)[:, :3], abs=1e-4)
+    monkeypatch.setattr(matching, "SHORT_LIST", 0)
+    others = [f"Train {number} is late." for number in range(10)]
+    assert model.match(TEXTS[:1], [*others, TEXTS[0]], 1)["azmat_match_row"].tolist() == [11]
+
+
+@pytest.mark.parametrize("symmetric", [True, False])
+def test_each_sentence_is_prepared_once_and_symmetry_is_used_if_there_is_any(lengths, symmetric):
+    sizes = np.random.default_rng(0).permutation([*range(1, 151), 7, 7, 150])
+    model, a = lengths(symmetric), sizes[:, None]
+    found = model.matrix(["x" * size for size in sizes], workers=1)
+    assert np.array_equal(found, a + sizes if symmetric else 1000 * a + sizes)
+    assert len(model._scorer.prepared) == 150
+    assert sum(model._scorer.batches) == (150 * 151 // 2 if symmetric else 150 * 150)
+    assert max(model._scorer.batches) <= 200  # This scorer has not said that it takes more.
+
+
+@pytest.mark.parametrize(("height", "width"), [(1, 300), (300, 1), (70, 130), (0, 3), (3, 0)])
+def test_tiles_cover_a_matrix_of_any_shape(lengths, height, width):
+    a, b = np.arange(1, height + 1), np.arange(1, width + 1)
+    found = lengths(False).matrix(["x" * n for n in a], ["y" * n for n in b])
+    assert np.array_equal(found, 1000 * a[:, None] + b)
+
+
+def test_a_score_that_is_not_finite_is_no_score_and_no_match(lengths):
+    model, a, b = lengths(True), ["x" * 499], ["x" * 500, "x"]
+    assert model.matrix(a, b)[0] == approx([np.nan, 500], nan_ok=True)
+    assert model.match(a, b)["azmat_match_row"].tolist() == [2]
+    assert model.match(a, b[:1])["azmat_note"].tolist() == [matching.NO_FINITE_SCORE]
+
+
+def test_unclipped_scores_keep_the_order_below_the_scale(static):
+    a = ["Parliament passed the budget on 3 May 2011 after Merkel and Sarkozy spoke for 6 hours."]
+    b = ["A kitten", "Two puppies sleep on a red sofa near Rex and 14 toy ducks.", *a]
+    raw = [static.explain(a[0], it).raw_score for it in b]
+    assert min(raw) < 0
+    assert static.matrix(a, b, unclipped=True)[0] == approx(raw, abs=1e-4)
+    assert static.matrix(a, b)[0] == approx(np.clip(raw, 0, 5), abs=1e-4)
+
+
+def test_bad_sentences_keep_their_places(static):
+    texts = pd.Series([TEXTS[0], None, TEXTS[2], "a " * 501], list("wxyz")).convert_dtypes()
+    with pytest.warns(UserWarning, match="2 of 4 sentences in a; item 1: the sentence is empty"):
+        scores = static.matrix(texts)
+    assert np.array_equal(np.isfinite(scores), np.outer(*[[True, False, True, False]] * 2))
+    with pytest.warns(UserWarning, match="2 of 4"):
+        found = static.match(texts.to_frame())
+    assert found.index.tolist() == list("wxyz")
+    assert found["azmat_match_row"].fillna(0).tolist() == [3, 0, 1, 0]
+    assert "501 words" in found["azmat_note"]["z"]
+
+
+def test_a_sentence_is_not_its_own_match_but_its_duplicate_is(static):
+    texts = ["A DOG runs.", "A dog runs.", "It rains.", "A dog runs.", "A dog runs."]
+    rows = static.match(texts, top=2)["azmat_match_row"]
+    assert [rows[at].tolist() for at in (0, 1, 3, 4)] == [[2, 4], [4, 5], [2, 5], [2, 4]]
+    assert len(static.match(texts, top=10**9)) == 5 * 4
+    assert static.match(texts, texts, 1)["azmat_match_row"].tolist() == [1, 2, 3, 2, 2]
+    assert static.match(texts[:1])["azmat_note"].tolist() == ["there is nothing to match it with"]
+    assert static.match([], texts).empty
+
+
+def test_a_shortlist_finds_the_best_in_any_order_and_reads_only_what_it_needs(
+    static, rated, monkeypatch
+):
+    queries, candidates = rated["a"][::15].tolist(), [*rated["b"], rated["b"].iloc[0]]
+    exact = static.match(queries, candidates, 2)
+    monkeypatch.setattr(matching, "SHORT_LIST", 0)
+    monkeypatch.setattr(shortlist, "LEAST_PAIRS", 0)
+    scored, scores = [], comparer.Comparer.scores
+
+    def recorded(self, pairs):
+        scored.extend(pairs)
+        found = scores(self, pairs)
+        assert set(self._prepared) == {text for pair in scored for text in pair}
+        return found
+
+    with monkeypatch.context() as patch:
+        patch.setattr(comparer.Comparer, "scores", recorded)
+        found = static.match(queries, candidates, 2)
+        assert 0 < len(scored) < len(queries) * len(candidates) / 2
+        scored.clear()
+        assert static.match(queries, candidates, 2, exact=True).equals(exact)
+        assert not scored
+    assert np.isclose(found["azmat_score"], exact["azmat_score"], atol=1e-4).mean() > 0.9
+    assert found["azmat_score"].tolist() == approx(
+        static.score(found[["query", "azmat_match"]]), abs=1e-4
+    )
+    turned = static.match(queries[::-1], candidates[::-1], 2)
+    turned = turned.sort_index(ascending=False, kind="stable")
+    for column in ("query", "azmat_match", "azmat_score"):
+        assert turned[column].tolist() == found[column].tolist()
+
+
+def test_the_shortlist_grows_when_the_cheap_measures_say_little():
+    random = np.random.default_rng(0)
+    cheap = np.sort(random.normal(size=(100, 1000, 1)), axis=1)[:, ::-1]
+    counts = []
+    for noise in (0.05, 0.5):
+        truth = cheap[..., 0] + noise * random.normal(size=(100, 1000))
+        found = shortlist.score_promising(cheap, 5, lambda *cells, truth=truth: truth[cells])
+        best = np.take_along_axis(found, np.argsort(-truth)[:, :5], 1)
+        assert np.isfinite(best).mean() > 0.99
+        counts.append(np.isfinite(found).sum() / 100)
+    assert counts[0] < 30 < 100 < counts[1] < 500
+
+
+@pytest.mark.parametrize(
+    ("query", "wanted"),
+    [
+        ("The physician purchased an automobile.", "A doctor bought a car."),
+        ("<p>The <b>oﬃce</b> is open &amp; warm</p>", "The office is open and warm."),
+        ("Zzqxplon", "zzqxplons"),
+        ("?!", "?!"),
+        ("🍕", "🍕 🍕"),
+    ],
+)
+def test_the_screen_sees_past_the_spelling(static, query, wanted):
+    others = ["A cat sat.", "Prices fell.", "The p and the b.", "...", "🚗", "The shop is shut."]
+    screen = Screen([query], [*others, wanted], static._folders["vectors"], None)
+    nearest, measures = screen.nearest([0], 3)
+    assert nearest[0, 0] == len(others)
+    assert np.isfinite(measures).all()
+
+
+def test_best_matches_equal_a_plain_loop():
+    random = np.random.default_rng(0)
+    alike = random.integers(256, size=(7, 50), dtype=np.uint8)
+    bags = [random.integers(50, size=n) for n in (*random.integers(1, 5, 900), 1500)]
+    ends = np.cumsum([0, *map(len, bags)])
+    found = best_matches(alike, csr_array((np.ones(ends[-1]), np.concatenate(bags), ends)))
+    assert found.tolist() == [[max(row[bag]) for bag in bags] for row in alike]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda it: it.matrix(None), "a must be a list"),
+        (lambda it: it.matrix("A dog runs."), "not str"),
+        (lambda it: it.matrix(TEXTS, {"a"}), "b must be a list"),
+        (lambda it: it.matrix([("a", "b")]), "item 0"),
+        (lambda it: it.match(pd.DataFrame({"id": [1], "text": ["a"]})), "one column"),
+        (lambda it: it.match(TEXTS, top=0), "top must be"),
+        (lambda it: it.match(TEXTS, top=2.5), "top must be"),
+        (lambda it: it.matrix(["a"] * 30_000), "30,000 by 30,000 takes 3.6 GB"),
+        (lambda it: it.match(["a"] * 30_000, top=1000), "30,000,000 matches"),
+    ],
+)
+def test_wrong_and_outsized_requests_are_refused(static, call, message):
+    with pytest.raises(AzmatError, match=re.escape(message)):
+        call(static)
