@@ -19,7 +19,7 @@ from azmat.runtime.workers import BATCHES_PER_WORKER, MOST_WORKERS, open_pool
 from azmat.systems.model_file import ModelFile
 from azmat.systems.system import Explainer, Scorer
 from azmat.tasks.explain.chunks.aligner import Aligner
-from azmat.tasks.explain.explaining import Explained, explain_batch
+from azmat.tasks.explain.explaining import Explained, aligner_of, explain_batch
 from azmat.tasks.explain.explanation import Contribution, Explanation, Link, node_text
 from azmat.tasks.lists.matching import COLUMNS, Search
 from azmat.tasks.lists.matrix import empty_matrix, fill_matrix
@@ -85,7 +85,7 @@ class Model:
     @property
     @fork_waits()
     def _aligner(self) -> Aligner:
-        return self._engine.aligner
+        return aligner_of(self._engine)
 
     def save(self, path: PathLike) -> None:
         self._file.save(given_path(path, "the path"))

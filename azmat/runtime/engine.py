@@ -15,7 +15,6 @@ from azmat.errors import AzmatError, printable
 from azmat.identity import identify
 from azmat.systems.model_file import ModelFile
 from azmat.systems.system import Resources, Scorer, prepare_pairs
-from azmat.tasks.explain.chunks.aligner import Aligner
 from azmat.text import TextPair, pair_problem
 from azmat.trees.parsers.caching import CachingParser, shared_parser
 
@@ -40,10 +39,6 @@ class Engine:
     @cached_property
     def scorer(self) -> Scorer:
         return open_scorer(self.file, self.folders)
-
-    @cached_property
-    def aligner(self) -> Aligner:
-        return Aligner.open(self.folders)
 
     @cached_property
     def restore(self) -> Callable[[bytes], Any]:

@@ -1,13 +1,15 @@
 """Score one batch of pairs and align their chunks, from one parse and one pass of the model."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import isfinite
+from pathlib import Path
 from typing import NamedTuple
 
 from azmat.runtime.engine import NO_FINITE_SCORE, Engine
 from azmat.systems.system import Explainer, prepare_pairs
 from azmat.tasks.explain.accounts import accounts
-from azmat.tasks.explain.chunks.aligner import ReadPair
+from azmat.tasks.explain.chunks.aligner import Aligner, ReadPair
 from azmat.tasks.explain.chunks.links import Chunked
 from azmat.text import TextPair, normalise, pair_problem
 
@@ -18,8 +20,17 @@ class Explained(NamedTuple):
     chunked: Chunked | None = None
 
 
+def aligner_of(engine: Engine) -> Aligner:
+    return _open_aligner(tuple(engine.folders.items()))
+
+
+@lru_cache(maxsize=2)
+def _open_aligner(folders: tuple[tuple[str, Path], ...]) -> Aligner:
+    return Aligner.open(dict(folders))
+
+
 def explain_batch(engine: Engine, given: Sequence[TextPair]) -> list[Explained]:
-    scorer, aligner = engine.scorer, engine.aligner
+    scorer, aligner = engine.scorer, aligner_of(engine)
     assert isinstance(scorer, Explainer)
     pairs = [(normalise(a), normalise(b)) for a, b in given]
     problems = [pair_problem(a, b) for a, b in pairs]
