@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from azmat.english.language import is_foreign
-from azmat.english.tidy import has_markup, tidy
+from azmat.english.normalisation import has_markup, normalise_english
 
 
 def text_notes(text: str, corrections: Mapping[str, str], name: str) -> list[str]:
@@ -11,7 +11,7 @@ def text_notes(text: str, corrections: Mapping[str, str], name: str) -> list[str
     notes = [f"read {typo!r} as {word!r} in {name}" for typo, word in corrections.items()]
     if has_markup(text):
         notes.append(f"removed markup from {name}")
-        text = tidy(text)
+        text = normalise_english(text)
     if is_foreign(text):
         notes.append(f"{name} does not look like English, so the score means little")
     return notes

@@ -3,14 +3,14 @@ from pytest import approx
 from wordfreq import word_frequency
 
 from azmat.english.frequency import frequency, word_weights
-from azmat.english.tidy import source_spans, tidy
+from azmat.english.normalisation import normalise_english, source_spans
 from azmat.english.tokens import canonical, is_word
 
 
 @pytest.fixture(scope="module")
 def read(parser):
     def read(text):
-        parse = next(parser.parse([tidy(text)])).dependencies
+        parse = next(parser.parse([normalise_english(text)])).dependencies
         assert all(start < end for start, end in source_spans(text, parse.words))
         tokens = zip(parse.words, parse.lemmas, parse.upos, strict=True)
         return [canonical(*token) for token in tokens if is_word(token[0])]

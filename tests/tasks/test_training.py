@@ -8,7 +8,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 
 from azmat import AzmatError, SimilarityRegressor, load
-from azmat.english.tidy import tidy
+from azmat.english.normalisation import normalise_english
 from azmat.systems.replica.fitting import MAX_PAIRS
 from azmat.tasks.train import training
 from azmat.tasks.train.training import Options, train
@@ -91,7 +91,7 @@ def test_the_regressor_in_a_grid_search_parses_each_sentence_once(some, monkeypa
     scores = cross_val_score(clone(search.best_estimator_), np.array(texts), gold, cv=folds)
     assert scores.mean() == approx(search.best_score_)
     assert search.best_score_ > 0.2
-    assert sorted(parsed) == sorted({tidy(text) for pair in texts for text in pair})
+    assert sorted(parsed) == sorted({normalise_english(text) for pair in texts for text in pair})
 
 
 def test_the_regressor_refuses_what_it_would_ignore(some):

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from azmat.english.normalisation import normalise_english
 from azmat.english.notes import text_notes
-from azmat.english.tidy import tidy
 from azmat.english.typos import Typos, corrections
 from azmat.english.wordnet import WordNet
 from azmat.systems.additive.alignment.aligner import Alignment
@@ -55,7 +55,9 @@ class Extractor:
 
     def prepare(self, texts: Sequence[str]) -> list[Reading]:
         kept = set(filter(self._is_corrected, texts))
-        sentences = self.parse([text if text in kept else tidy(text) for text in texts])
+        sentences = self.parse(
+            [text if text in kept else normalise_english(text) for text in texts]
+        )
         suspects = [() if it.text in kept else self._typos.suspects(it.text) for it in sentences]
         return list(map(read, texts, sentences, suspects))
 
@@ -69,7 +71,9 @@ class Extractor:
                         wanted[pair[side].text, tuple(found.items())].append((at, side))
         result = list(pairs)
         sentences = (
-            self.parse([tidy(text, dict(found)) for text, found in wanted]) if wanted else []
+            self.parse([normalise_english(text, dict(found)) for text, found in wanted])
+            if wanted
+            else []
         )
         for ((text, _), places), sentence in zip(wanted.items(), sentences, strict=True):
             mended = read(text, sentence)

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from azmat.english.frequency import HALF_WEIGHT, frequency
-from azmat.english.tidy import tidy
+from azmat.english.normalisation import normalise_english
 from azmat.english.wordnet import WordNet
 from azmat.systems.additive.alignment.space import fit_space
 from azmat.vectors.store import open_store
@@ -32,7 +32,7 @@ _MARKUP = re.compile(r"<[a-zA-Z/!]|&#?\w+;")
 
 def words_in(text: str) -> list[str]:
     # Tidying every text would take a tenth as long as parsing it.
-    text = tidy(text) if _MARKUP.search(text) else unicodedata.normalize("NFKC", text)
+    text = normalise_english(text) if _MARKUP.search(text) else unicodedata.normalize("NFKC", text)
     return _WORD.findall(re.sub("n['’]t", " not", text.lower())) or [text]
 
 

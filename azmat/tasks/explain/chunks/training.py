@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from azmat.datasets.semeval import fetch_semeval
-from azmat.english.tidy import tidy
+from azmat.english.normalisation import normalise_english
 from azmat.english.wordnet import WordNet
 from azmat.systems.resources import DEFAULTS, fetch
 from azmat.tasks.explain.chunks.boundaries import cut
@@ -33,7 +33,9 @@ def training_data() -> tuple[list[AlignedPair], list[ParsedPair], Lexicon]:
     """People's alignments, with the parses and the lexicon that the default model would use."""
     gold = outside_test_year(read_ists(fetch_ists()), fetch_semeval())
     parser, vectors, wordnet = (fetch(it, DEFAULTS[it]) for it in ("parser", "vectors", "wordnet"))
-    sentences = list(open_parser(parser).parse(tidy(text) for it in gold for text in (it.a, it.b)))
+    sentences = list(
+        open_parser(parser).parse(normalise_english(text) for it in gold for text in (it.a, it.b))
+    )
     parsed = list(zip(sentences[::2], sentences[1::2], strict=True))
     return gold, parsed, Lexicon(open_store(vectors), WordNet(wordnet))
 

@@ -26,7 +26,7 @@ _REWRITER = Rewriter(
 )
 
 
-def tidy(text: str, corrections: Mapping[str, str] | None = None) -> str:
+def normalise_english(text: str, corrections: Mapping[str, str] | None = None) -> str:
     """The text, normalised and in its canonical spelling. It is empty only if the text is.
 
     ``corrections``, as from ``azmat.english.typos``, replace words of the tidied text.
@@ -37,7 +37,7 @@ def tidy(text: str, corrections: Mapping[str, str] | None = None) -> str:
 
 
 def has_markup(text: str) -> bool:
-    """Whether ``tidy`` removes tags or entities from the text."""
+    """Whether ``normalise_english`` removes tags or entities from the text."""
     may_have = "<" in text or "&" in text or "[" in text or "**" in text
     return may_have and any(rule in scraped.RULES for rule, _ in _steps(normalise(text), None))
 
@@ -45,7 +45,7 @@ def has_markup(text: str) -> bool:
 def source_spans(
     text: str, words: Iterable[str], corrections: Mapping[str, str] | None = None
 ) -> list[Span]:
-    """For each word that a parser found in ``tidy(text, corrections)``, its place in ``text``.
+    """For each word that a parser found in ``normalise_english(text, corrections)``, its place in ``text``.
 
     ``text[start:end]`` is what the word was made from. Words made from one stretch, as those of
     a date are, share its span. A word that the parser respelled gets an empty span.
@@ -57,7 +57,7 @@ def source_spans(
     return _spans(current, origins, words)
 
 
-def untidied_spans(text: str, words: Iterable[str]) -> list[Span]:
+def verbatim_spans(text: str, words: Iterable[str]) -> list[Span]:
     """The same for the words that a parser found in ``normalise(text)``."""
     current = normalise(text)
     return _spans(current, list(_normalised_origins(text, current)), words)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from azmat.english.tidy import has_markup, source_spans, tidy
+from azmat.english.normalisation import has_markup, normalise_english, source_spans
 from azmat.text import normalise
 
 # The canonical spelling, then others.
@@ -93,12 +93,12 @@ UNCHANGED = [
 
 @pytest.mark.parametrize("spellings", SPELLINGS, ids=lambda spellings: spellings[0])
 def test_spellings_of_one_thing_become_one_string(spellings):
-    assert [tidy(text) for text in spellings] == [spellings[0]] * len(spellings)
+    assert [normalise_english(text) for text in spellings] == [spellings[0]] * len(spellings)
 
 
 @pytest.mark.parametrize("text", UNCHANGED)
 def test_ordinary_text_is_left_alone(text):
-    assert tidy(text) == text
+    assert normalise_english(text) == text
     assert not has_markup(text)
 
 
@@ -107,7 +107,7 @@ def test_different_quantities_stay_different():
         *("2 million", "2 billion", "8", "–8", "1,5", "15", "1.5", "3am", "3pm", "12am", "12pm"),
         *("1980-01-12", "1980-12-01", "5 mW", "5 MW", "5 mg", "5 kg", "3 - 2", "3 * 2", "3 / 2"),
     ]
-    assert len(set(map(tidy, texts))) == len(texts)
+    assert len(set(map(normalise_english, texts))) == len(texts)
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,7 @@ def test_words_are_traced_to_the_text_as_given(text, words, sources):
 
 def test_corrections_are_applied_and_traced():
     text, corrections = "two pasword  hints", {"pasword": "password"}
-    assert tidy(text, corrections) == "2 password hints"
+    assert normalise_english(text, corrections) == "2 password hints"
     assert source_spans(text, ["2", "password", "hints"], corrections) == [
         (0, 3),
         (4, 11),
@@ -146,7 +146,7 @@ PIECES = [word for spellings in SPELLINGS for text in spellings for word in text
 )
 def test_any_text_is_tidied_and_traced(pieces, joint):
     text = joint.join(pieces)
-    tidied = tidy(text)
+    tidied = normalise_english(text)
     assert tidied == " ".join(tidied.split())
     assert bool(tidied) == bool(normalise(text))
     spans = source_spans(text, tidied.split())
