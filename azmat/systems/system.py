@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 import pandas as pd
 
+from azmat.systems.account import Account
 from azmat.systems.model_file import ModelFile
 from azmat.text import TextPair, chunked
 from azmat.trees.sentence import Parse, ParsedPair, TreeKind
@@ -71,8 +72,15 @@ class Explainer(Scorer[Prepared]):
     def contributions(self, pairs: Sequence[tuple[Prepared, Prepared]]) -> pd.DataFrame:
         """One row per pair, one named column per part."""
 
-    @abstractmethod
-    def compare(self, a: Prepared, b: Prepared) -> Comparison: ...
+    def accounts(
+        self, texts: Sequence[TextPair], pairs: Sequence[tuple[Prepared, Prepared]]
+    ) -> list[Account]:
+        """One for each prepared pair. Its offsets are into ``texts``, as the user gave them."""
+        rows = self.contributions(pairs).astype(float).rename(columns=str).to_dict("records")
+        return [
+            Account.of_words(pair, self.intercept, self.bounds, row)
+            for pair, row in zip(texts, rows, strict=True)
+        ]
 
     def raw_scores(self, pairs: Sequence[tuple[Prepared, Prepared]]) -> np.ndarray:
         return self.contributions(pairs).to_numpy(dtype=float).sum(axis=1) + self.intercept
