@@ -46,7 +46,7 @@ def test_other_code_pages_are_refused_until_named(tmp_path, text, encoding):
     [
         ("some text".encode("utf-16")[:-1] + b"\xd8", "utf-16", "cut short"),
         ("some text".encode("utf-16")[:-1] + b"\xd8", None, "garbled.*--encoding"),
-        (gzip.compress(b"text\n" * 100)[:-12], None, "damaged gzip"),
+        (gzip.compress(b"text\n" * 100, mtime=0)[:-12], None, "damaged gzip"),
         (b"some long enough text\0\n", None, "zero byte"),
         (b"\xef\xbb\xbfcaf\xe9\n", None, "line 1: looks garbled.*--encoding"),
         (b"fine\ncaf\xe9\n", "utf-8", "line 2: looks garbled as utf-8"),
