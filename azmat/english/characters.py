@@ -1,5 +1,6 @@
 """Rules that give letters, apostrophes and signs one form each."""
 
+import re
 import unicodedata
 
 from ftfy import fixes
@@ -30,6 +31,13 @@ def _operator(match: Match) -> str:
     return f" {_OPERATORS[match[0].strip()]} "
 
 
+def _minus(match: Match) -> str:
+    """Outside a formula, "10 - 20" is a range."""
+    is_range = match[1] and float(match[1]) < float(match[2])
+    is_formula = re.search("[=+×÷]", match.string)
+    return match[0] if is_range and not is_formula else f"{match[1] or ''} − "
+
+
 LETTERS = (Rule(_NOT_ASCII, _NOT_ASCII, _character),)
 APOSTROPHES = (Rule("[´`′]", rf"(?<=\w)[´`′](?={_CLITIC})", "'"),)
 # A tokenizer would cut these signs up, or they would pass for punctuation.
@@ -38,7 +46,7 @@ SIGNS = (
     Rule("[!<>]=", r"(?<=[\w)]) ?[!<>]= ?(?=[\w(\"'-])", _operator),
     Rule(r"\*", r"(?<=[\w)]) \* (?=[\w(])|(?<=[\d)])\*(?=[\d(])|(?<=\b\w)\*(?=\w\b)", _operator),
     Rule("^/$", r"(?<=\d) / (?=\d)|(?<=\b[a-z]) / (?=[a-z]\b)", _operator),
-    Rule("^[-–]$", rf"(?<=\d)(?<!\d{{4}}) [-–] (?=\d)|(?<=\b[a-z]) [-–] (?={_LONE})", " − "),
+    Rule("^[-–]$", rf"(?<!\d)(\d{{1,3}}) [-–] (?=(\d+))|(?<=\b[a-z]) [-–] (?={_LONE})", _minus),
     Rule("#", r"(?<=\b[A-Ga-gJ])#(?!\w)", "♯"),
     Rule("[–−‐‑‒]", r"(?<![^\s(=])(?<!\d )[–−‐‑‒](?=[$£€.]?\d)|(?<=\w)[–‐‑‒](?=\w)", "-"),
 )

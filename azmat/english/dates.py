@@ -7,10 +7,10 @@ from dateutil import parser
 from azmat.english.rewriting import Match, Rule
 
 _NAMES = [names[-1] for names in parser.parserinfo.MONTHS]
-# In lower case, "may" and "march" are verbs unless a year follows.
+# In lower case, "may", "march" and "august" are other words unless a year follows.
 _MONTH = (
-    rf"(?P<month>May|March|(?i:{'|'.join(n for n in _NAMES if n not in ('May', 'March'))})"
-    r"|(?i:may|march)(?=(?: \d\d?\w{0,2})?,? \d{4}))"
+    rf"(?P<month>{'|'.join(_NAMES)}|(?!may|march|august)(?i:{'|'.join(_NAMES)})"
+    r"|(?i:may|march|august)(?=(?: \d\d?\w{0,2})?,? \d{4}))"
 )
 _DAY = r"(?:(?P<day>[0-3]?[0-9])(?:st|nd|rd|th)?|(?P<early>first|second|third))"
 _YEAR = r"(?:(?: ?, | |-)(?P<year>[12][0-9]{3}))?"

@@ -1,4 +1,4 @@
-"""Rules that remove what scraping leaves in a text: HTML, BBCode and Markdown."""
+"""Rules that remove what copying leaves in a text: HTML, BBCode, Markdown and items' numbers."""
 
 import html.entities
 import re
@@ -30,11 +30,25 @@ def _tag(match: Match) -> str:
     return match[0]
 
 
-RULES = (
+MARKUP = (
     Rule(r"&.*;", r"&(?:amp;)*((?:\w{2,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});)", _entity),
     Rule("<", r"(?i)<!--.*?-->|<!doctype[^<>]*>|<(script|style)\b[^<>]*>.*?</\1>", " "),
+    Rule("(?i)<sup>", r"(?i)(?<=\d)<sup>([-−]?\d+)</sup>", r"^\1"),
     Rule("<", rf"</?(?P<name>[A-Za-z][\w:]*)(?:{_ATTRIBUTE})*\s?/?>", _tag),
     Rule(r"\[/", r"\[/?(?P<name>[A-Za-z]+)(?:=[^\[\]]*)?\]", _tag),
     Rule(r"\]\(", r"\[(?=[^\[\]]+\]\((?:https?:|/))|\]\((?:https?:|/)[^\s()]*\)", ""),
     Rule(r"\*\*", r"(?<![\w*])\*\*(?=\w)([^*]+)(?<=\S)\*\*(?![\w*])", r"\1"),
+)
+_NUMBER = r"[0-9]{1,3}(?:\.[0-9]{1,2})*[a-z]?"
+_LABEL = rf"(?:(?i:q|item |question )|#|[A-Z]{{3,5}}[-_]?)?{_NUMBER}|[a-z]|[ivx]{{2,4}}"
+_ITEM = (
+    rf"(?:{_LABEL})\) ?|[(\[](?:{_LABEL})[)\]] ?"
+    rf"|(?![a-z]+\. [a-z])(?:{_LABEL})\.(?: |(?=[A-Z][a-z ]))"
+    rf"|(?i:q|item |question ){_NUMBER}(?::| [-–—]) |[•◦▪‣·] ?|[-–*] (?=[A-Z])"
+    # A bare number is an item's only before a word that it cannot be counting.
+    rf"|Q?{_NUMBER}(?::| [-–—])? (?=(?:I|My|Do|Did|Have|How|What) [a-z])"
+)
+# "12. Because 3 times 4 is 12" opens with an answer.
+ITEM_NUMBERS = (
+    Rule(r"[\d.)\]•◦▪‣·*–-]", rf"^(?:{_ITEM})(?=[\"']?[^\W\d_][\w' ])(?!(?i:because|since)\b)", ""),
 )

@@ -1,10 +1,11 @@
 """Rules that give a word one spelling: in full, and American."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from dateutil.parser import parserinfo
 
+from azmat.english.frequency import frequency
 from azmat.english.rewriting import Match, Rule
 
 _CLITICS = {"re": "are", "ve": "have", "ll": "will", "m": "am"}
@@ -30,8 +31,16 @@ _SHORTENED = {
     **{"intl": "international", "assn": "association", "appt": "appointment", "avg": "average"},
 }
 _STREETS = {"St": "Street", "Ave": "Avenue", "Rd": "Road"}
-# Their listed American spelling is more often another word.
-_KEPT = ("analyses", "philtre", "tonne", "tonnes", "louvre", "mhm", "mmm")
+# Entries of the list of British spellings that are wrong, or are two words.
+_MISLISTED = {
+    **{"pummelled": "pummeled", "pummelling": "pummeling", "snowploughs": "snowplows"},
+    **{"archaeology": "archeology", "oedema": "edema"},
+    **dict.fromkeys(("tranquilly", "philtre", "philtres", "tonne", "tonnes", "mhm", "mmm"), ""),
+}
+# One of the two spellings is also a name or another word.
+_HOMOGRAPHS = re.compile(
+    "(?:analyse|cheque|disc|draught|gage|grey|groyne|louvre|mitre|sabre|storey|tyre|busse)s?"
+)
 # An abbreviation's full stop, unless it also ends the text.
 _STOP = r"(?:\.(?!$))?"
 
@@ -49,14 +58,30 @@ def _negation(match: Match) -> str:
 
 
 def _calendar(match: Match) -> str:
+    """Not in "5% APR", "an OCT scan" or "the Sun 5 billion years ago"."""
     short = match[1].capitalize()
     before, after = match.string[: match.start()], match.string[match.end(1) :]
-    by_number = re.match(r"\.? \d", after) or re.search(r"\d(?:st|nd|rd|th)?(?: of)? $", before)
+    by_number = re.match(
+        r"\.? (?:[0-3]?\d(?:st|nd|rd|th)?|[12]\d{3})\b(?!%|\.\d| [a-z]{3,}s\b| \w+illion)", after
+    ) or re.search(r"\b[0-3]?\d(?:st|nd|rd|th)?(?: of)? $(?<!\.\d )", before)
     if short in _ALSO_WORDS:
         is_date = after.startswith(".") and re.search(r"\b(?:in|on|since|until|next) $", before)
         if not (match[1].istitle() and (by_number or is_date)):
             return match[0]
-    return _CALENDAR[short]
+    is_dated = by_number and not re.match(r" [a-z]{3,}s\b", after)
+    return match[0] if match[1].isupper() and not is_dated else _CALENDAR[short]
+
+
+def _shortened(match: Match) -> str:
+    """Not in "VS Code"."""
+    is_acronym = match[1].isupper() and not match.string.isupper()
+    return match[0] if is_acronym else cased_as(match[1], _SHORTENED[match[1].lower()])
+
+
+def _title(match: Match) -> str:
+    """Not in "Gen Alpha", nor where a sentence ends: "on Elm Dr. Then we left"."""
+    is_word = match[0] in ("Gen", "Sen", "Col", "Rev", "Rep")
+    return match[0] if is_word or frequency(match[2].lower()) > 1e-3 else _TITLES[match[1]]
 
 
 def _state(match: Match) -> str:
@@ -71,8 +96,26 @@ def _state(match: Match) -> str:
 def _american() -> dict[str, str]:
     from whisper_normalizer.english import EnglishSpellingNormalizer
 
-    listed = EnglishSpellingNormalizer().mapping.items()
-    return {old: re.sub("<.*", "", new) for old, new in listed if old not in _KEPT}
+    listed = EnglishSpellingNormalizer().mapping | _MISLISTED
+    return {british: american for british, american in listed.items() if american.isalpha()}
+
+
+@cache
+def _british() -> dict[str, str]:
+    return {american: british for british, american in _american().items()}
+
+
+@lru_cache(maxsize=50_000)
+def doubtful(word: str) -> str | None:
+    """For either spelling of a word that is not respelled on its own, the American one.
+
+    That one is ambiguous, as "story" is for "storey", or rare, as "monolog" is.
+    """
+    british = word if word in _american() else _british().get(word)
+    if british is None:
+        return None
+    is_rare = 2.5 * frequency(_american()[british]) < frequency(british)
+    return _american()[british] if is_rare or _HOMOGRAPHS.fullmatch(british) else None
 
 
 def _is_british(word: str) -> bool:
@@ -81,7 +124,7 @@ def _is_british(word: str) -> bool:
 
 def _respelled(match: Match) -> str:
     new = _american().get(match[0].lower())
-    return cased_as(match[0], new) if new else match[0]
+    return cased_as(match[0], new) if new and not doubtful(match[0].lower()) else match[0]
 
 
 _SHORT_DATES = rf"(?i)(?<![\w/@.])({'|'.join(_CALENDAR)})\b(?!'|-[a-z]){_STOP}"
@@ -96,15 +139,9 @@ RULES = (
     Rule("'s", r"(?i)(?<=\w)'s(?= (?:not |never )?(?:been|got)\b)", " has"),
     Rule("'s", rf"(?i)\b({_PRONOUN})'s(?= (?:not )?(?:an?|the|here|\w+ing)\b)", r"\1 is"),
     Rule(_SHORT_DATES, _SHORT_DATES, _calendar),
-    Rule(
-        _SHORT_WORDS, _SHORT_WORDS, lambda match: cased_as(match[1], _SHORTENED[match[1].lower()])
-    ),
-    Rule(_TITLE, rf"{_TITLE}\.?(?= [A-Z][a-z])", lambda match: _TITLES[match[1]]),
-    Rule(
-        _STREET,
-        rf"(?<=\w ){_STREET}(?!\.? [A-Z]){_STOP}",
-        lambda match: _STREETS[match[1]],
-    ),
+    Rule(_SHORT_WORDS, _SHORT_WORDS, _shortened),
+    Rule(_TITLE, rf"{_TITLE}\.?(?= ([A-Z][a-z]+))", _title),
+    Rule(_STREET, rf"(?<=\w ){_STREET}(?!\.? [A-Z]){_STOP}", lambda match: _STREETS[match[1]]),
     Rule(r"^[A-Z][\w.]{1,4}\.", r"(?<=\w )([A-Z]\w+, )([A-Z][A-Za-z.]{1,4}\.)(?!\w)", _state),
     Rule(_is_british, r"\w{3,}", _respelled),
 )

@@ -1,4 +1,4 @@
-"""The tokens of a tidied text: which carry meaning, and the form in which they are compared.
+"""The tokens of a normalised text: which carry meaning, and the form in which they are compared.
 
 ``azmat.english.forms`` does the same for text as it was given, which the first models read.
 """

@@ -1,42 +1,44 @@
-"""Slips of the keyboard: a rare string that no dictionary has, one edit from a common word."""
+"""Slips of the keyboard: a rare string that no dictionary has, one edit from a common word.
+
+That word must be in the other sentence, or "demining" would be read as "defining".
+"""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain
 
-from rapidfuzz import process
 from rapidfuzz.distance import OSA
-from wordfreq import top_n_list
 
 from azmat.english.frequency import frequency
 from azmat.english.language import is_foreign
 from azmat.english.spelling import cased_as
+from azmat.english.variants import respellings, variants
 from azmat.english.wordnet import WordNet
 
 # Shares of running text. Favourite misspellings such as "recieve" are nearly as frequent as RARE.
 STRANGE, RARE, COMMON = 1e-7, 2e-6, 1e-6
 # How many times as frequent as its misspelling a word must be.
 RATIO = 30
-# Without the other sentence's help, a word must be longer, and its correction among the commonest.
-SHORTEST, SHORTEST_UNAIDED, COMMONEST = 3, 6, 10_000
+SHORTEST = 3
 _WORD = re.compile(r"(?<![\w'@#/.-])[A-Za-z]+(?![\w'@/-]|\.\w)")
 
 
 class Typos:
-    """Finds typos in tidied texts. Word vectors know many misspellings, so they are not asked."""
+    """Word vectors know many misspellings, so they are not asked what is a word."""
 
     def __init__(self, wordnet: WordNet) -> None:
         self._wordnet = wordnet
         self._suspects_in = lru_cache(maxsize=100_000)(self._find_suspects)
 
     def suspects(self, text: str) -> tuple[str, ...]:
+        """What another sentence may respell: possible typos, and ``variants``."""
         found = tuple(
             word
             for word in chain.from_iterable(map(self._suspects_in, text.split()))
             # A capital marks a name, unless it opens the text and the word is all but unseen.
             if word.islower() or (text.startswith(word) and frequency(word.lower()) <= STRANGE)
         )
-        return () if found and is_foreign(text) else found
+        return (*(() if found and is_foreign(text) else found), *variants(text))
 
     def _find_suspects(self, piece: str) -> tuple[str, ...]:
         return tuple(
@@ -57,18 +59,18 @@ class Typos:
 
 
 def corrections(suspects: tuple[str, ...], text: str, other: str) -> dict[str, str]:
-    """Which suspects of ``text`` are typos, and for what. ``other`` is its partner."""
-    found = {}
+    """How ``other`` spells those of the suspects of ``text`` that it has too."""
+    if not suspects:
+        return {}
+    found, spelled_well = respellings(text, other), variants(text)
     for word in suspects:
         lower, theirs = word.lower(), _words_of(other)
-        if lower in theirs:
+        if lower in theirs or word in spelled_well:
             continue
         # The sentence may well hold a short word twice, once misspelled.
         candidates = theirs if len(word) < 5 else theirs - _words_of(text)
-        if near := [it for it in candidates if _is_slip(lower, it)]:
+        if near := [candidate for candidate in candidates if _is_slip(lower, candidate)]:
             found[word] = cased_as(word, max(sorted(near), key=frequency))
-        elif word.islower() and (guess := _unaided(word)):
-            found[word] = guess
     return found
 
 
@@ -86,19 +88,3 @@ def _is_slip(typo: str, word: str) -> bool:
     if len(typo) < 4 and sorted(typo) != sorted(word):
         return False
     return frequency(word) >= max(COMMON, RATIO * frequency(typo))
-
-
-@cache
-def _commonest() -> list[str]:
-    return top_n_list("en", COMMONEST)
-
-
-@lru_cache(maxsize=10_000)
-def _unaided(typo: str) -> str | None:
-    """The one common word that an all but unseen string can be a slip for."""
-    if len(typo) < SHORTEST_UNAIDED or frequency(typo) > STRANGE:
-        return None
-    near = process.extract(typo, _commonest(), scorer=OSA.distance, score_cutoff=1)
-    words = [word for word, _, _ in near if _is_slip(typo, word)]
-    is_derived = len(words) == 1 and words[0] == typo[:-1]
-    return words[0] if len(words) == 1 and not is_derived else None

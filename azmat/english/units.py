@@ -1,68 +1,128 @@
 """Rules that write a unit one way: "330ml" as "330 milliliters", "5 dollars" as "$5"."""
 
 import re
-from functools import cache, lru_cache
-from typing import Any
 
-from azmat.english.numbers import START
+from azmat.english.numbers import ENDS_PHRASE, START
 from azmat.english.rewriting import Match, Rule
 
-# Pint also reads "5 pm" as picometers and "3 ct" as carats, so only everyday units are taken.
-_SMALL, _LARGE = ("", "micro", "milli", "centi", "kilo"), ("", "kilo", "mega", "giga", "tera")
-_EVERYDAY = {
-    *(prefix + unit for prefix in _SMALL for unit in ("meter", "gram", "liter")),
-    *(prefix + unit for prefix in _LARGE for unit in ("byte", "hertz", "watt", "watt_hour")),
-    *("nanometer", "milliwatt", "volt", "kilovolt", "kilocalorie"),
-    *("millisecond", "second", "minute", "hour", "year", "foot", "yard", "mile", "ounce", "pound"),
-    *("gallon", "mile_per_hour", "kilometer_per_hour", "degree_Celsius", "degree_Fahrenheit"),
+# A library of units reads symbols as a physicist would: "5 pm" as picometers and "kmph" as
+# kilo-miles an hour. These have one everyday reading. Mb, Nm and mM, for instance, do not.
+_ANY_CASE = {
+    "kilometers": "km kms",
+    "kilograms": "kg kgs",
+    "kilowatts": "kw",
+    "kilowatt hours": "kwh",
+    "kilovolts": "kv",
+    "kilocalories": "kcal",
+    "kilohertz": "khz",
+    "gigahertz": "ghz",
+    "hertz": "hz",
+    "pounds": "lbs",
+    "ounces": "oz",
+    "hours": "hrs",
+    "minutes": "mins",
+    "years": "yr yrs",
+    "yards": "yd yds",
+    "miles per hour": "mph",
+    "kilometers per hour": "kph kmh kmph",
+    "degrees Celsius": "°c",
+    "degrees Fahrenheit": "°f",
 }
-_PLURALS = {"foot": "feet"}
+_ONE_CASE = {
+    "centimeters": "cm cms",
+    "millimeters": "mm",
+    "micrometers": "µm μm",
+    "nanometers": "nm",
+    "grams": "g",
+    "milligrams": "mg mgs",
+    "micrograms": "µg μg mcg",
+    "liters": "l L",
+    "centiliters": "cl cL",
+    "milliliters": "ml mL mls",
+    "microliters": "µl μl µL μL",
+    "kilobytes": "kB KB",
+    "megabytes": "MB",
+    "gigabytes": "GB gb",
+    "terabytes": "TB tb",
+    "megabits per second": "Mbps",
+    "gigabits per second": "Gbps",
+    "megahertz": "MHz MHZ Mhz mhz",
+    "watts": "W",
+    "milliwatts": "mW",
+    "megawatts": "MW",
+    "gigawatts": "GW",
+    "megawatt hours": "MWh",
+    "gigawatt hours": "GWh",
+    "volts": "V",
+    "millivolts": "mV",
+    "milliamperes": "mA",
+    "millijoules": "mJ",
+    "megapascals": "MPa",
+    "milliseconds": "ms",
+    "seconds": "sec secs",
+    "minutes": "min",
+    "hours": "h hr",
+    "feet": "ft",
+    "miles": "mi",
+    "pounds": "lb",
+    "gallons": "gal",
+}
+_NAMES = {
+    symbol: name
+    for table in (_ANY_CASE, _ONE_CASE)
+    for name, symbols in table.items()
+    for symbol in symbols.split()
+}
+_CASELESS = frozenset(" ".join(_ANY_CASE.values()).split())
+_IN_RATES = {"m": "meters", "s": "seconds"}
+# Before a noun these are as often something else: "3 HR managers", "20 TB patients", "a 5g phone".
+_DOUBTFUL = re.compile(r"\d+ (?:CM|MG|ML|FT|HR|MIN|SEC|LB|TB)|\d+ ?MM|[2-6]g")
+_CAPITALS = ("CM", "MM", "MG", "ML", "FT", "HR", "MIN", "SEC", "LB")
 _AMOUNT = rf"{START}(?<![$£€])([0-9]+(?:[./][0-9]+)?|[Oo]ne(?= ))"
-# Symbols have no vowels, with few exceptions. This spares "2 dogs" the loading of Pint.
-_SYMBOL = r"(?i:km/h|°[CF]|[b-df-hj-np-tv-xzµμ]{2,4}|oz|secs?|mins?|mi|gal|yrs?|yds?|kcal)|[glLhWV]"
+_SYMBOL = rf"(?i:{'|'.join(sorted(_NAMES, key=len, reverse=True))}|m(?=/))"
 _CURRENCIES = {"dollar": "$", "usd": "$", "euro": "€", "eur": "€", "gbp": "£"}
+_CURRENCY = "|".join(_CURRENCIES)
 
 
-@cache
-def _registry() -> Any:
-    import pint
-
-    return pint.UnitRegistry()
-
-
-@lru_cache(maxsize=1000)
-def _unit_name(symbol: str) -> str | None:
-    symbol = symbol.replace("/", "p")
+def _name(symbol: str) -> str | None:
     lower = symbol.lower()
-    for spelling in (symbol, lower, lower.removesuffix("s"), symbol.upper(), symbol.title()):
-        if len(spelling) == 1 < len(symbol):
-            continue
-        for prefix, unit, _ in _registry().parse_unit_name(spelling):
-            if prefix + unit in _EVERYDAY:
-                return prefix + unit
-    return None
+    return _NAMES.get(lower if lower in _CASELESS or symbol in _CAPITALS else symbol)
+
+
+def _singular(name: str) -> str:
+    return re.sub(r"(?<!Celsiu)s\b", "", name).replace("feet", "foot")
 
 
 def _amount(match: Match) -> str:
     return "1" if match[1].isalpha() else match[1]
 
 
+def _is_something_else(match: Match) -> bool:
+    text, end = match.string, match.end()
+    if len(match[2]) == 1:  # a term, as in "2l + 2w", or an address, as in "10 W 42nd Street"
+        is_term = re.search(r"[=+−×÷] ?$", text[: match.start()]) and " " not in match[0]
+        is_address = match[2] in "WV" and re.match(r"\.? [A-Z\d]", text[end:])
+        if is_term or is_address or re.match(r" ?[=+−×÷]", text[end:]):
+            return True
+    is_model = re.fullmatch(r"(?:19|20)\d\d [A-Z]+", match[0]) and match[2] in _CAPITALS
+    is_doubtful = _DOUBTFUL.fullmatch(match[0]) and not text.isupper()
+    return bool(is_model or (is_doubtful and not ENDS_PHRASE.match(text, end)))
+
+
 def _measure(match: Match) -> str:
-    is_ordinal = match[2].lower() in ("st", "nd", "rd", "th")
-    is_model = re.fullmatch(r"(?:19|20)\d\d [A-Z]+", match[0])  # "a 2009 MG"
-    if is_ordinal or is_model or not (name := _unit_name(match[2])):
+    symbol, per = match[2], match[3]
+    names = [_name(part) or (per and _IN_RATES.get(part)) for part in (symbol, per) if part]
+    if not all(names) or _is_something_else(match):
         return match[0]
-    noun, *rest = name.split("_")
-    if _amount(match) != "1" and not noun.endswith("hertz"):
-        noun = _PLURALS.get(noun, f"{noun}s")
-    return " ".join([_amount(match), noun, *rest])
+    unit, *divisor = map(str, names)
+    unit = _singular(unit) if _amount(match) == "1" else unit
+    return " per ".join([f"{_amount(match)} {unit}", *map(_singular, divisor)])
 
 
-_CURRENCY = "|".join(_CURRENCIES)
 RULES = (
     Rule(
-        rf"(?:^|\d-?)(?:{_SYMBOL})\b",
-        rf"{_AMOUNT}[ -]?({_SYMBOL})(?![\w'&-]|\.\w)",
+        rf"(?:^|\d-?){_SYMBOL}\b",
+        rf"{_AMOUNT}[ -]?({_SYMBOL})(?:/({_SYMBOL}|s))?(?![\w'&^/-]|\.\w)",
         _measure,
     ),
     # "5m" may as well be five million, so here the name gives way to the symbol.

@@ -61,7 +61,35 @@ SPELLINGS = [
     ("on March 23, 2001", "on 23/03/2001", "on 3/23/2001", "on the twenty-third of March, 2001"),
     ("on May 1", "on the first of May", "on 1 May", "on May 1st"),
     ("The defense center canceled the program.", "The defence centre cancelled the programme."),
-    ("Color and archeology", "Colour and archaeology"),
+    ("Color pummeled the snowplows", "Colour pummelled the snowploughs"),
+    ("at 50 kilometers per hour", "at 50 km/h", "at 50kmph", "at 50 KPH", "at 50 km/hr"),
+    ("a 5 kilowatts motor", "a 5 kW motor", "a 5 KW motor", "a 5kw motor"),
+    ("used 3 kilowatt hours", "used 3 kWh", "used 3 KWH", "used 3 Kwh"),
+    ("Take 500 milligrams daily", "Take 500 mg daily", "Take 500 MG daily", "Take 500MG daily"),
+    ("5 milligrams per kilogram", "5 mg/kg"),
+    ("9 meters per second", "9 m/s", "nine metres per second"),
+    ("5 grams of salt", "5g of salt", "5 g of salt"),
+    ("on May 22.", "on the twenty second of May.", "on May twenty-second.", "on 22 May."),
+    ("her 60th and his 160th", "her sixtieth and his one hundred and sixtieth"),
+    ("the 21st century", "the twenty first century", "the twenty-first century"),
+    ("a 30-second wait", "a thirty-second wait"),
+    ("20 first graders", "twenty first graders"),
+    ("100 first-year students", "one hundred first-year students"),
+    ("At one point 5 men left", "At one point five men left"),
+    ("2500000 men", "two and a half million men"),
+    ("at 9:30 sharp", "at 9.30 am sharp"),
+    ("10^2", "10<sup>2</sup>"),
+    (
+        "I feel lonely.",
+        *(f"{label} I feel lonely." for label in ("3.", "14)", "(7)", "[2]", "Q3:", "q12.", "b)")),
+        *(f"{label} I feel lonely." for label in ("Item 4 -", "iv.", "2.1", "9a.", "PHQ9.", "•")),
+        *(
+            "3.I feel lonely.",
+            "3\tI feel lonely.",
+            "3 - I feel lonely.",
+            "<p>3. I feel lonely.</p>",
+        ),
+    ),
     ("in September.", "in Sept.", "in Sep."),
     ("on Tuesday we met Doctor Lee", "on Tues. we met Dr. Lee"),
     ("the government in Fresno, California said", "the govt. in Fresno, Calif. said"),
@@ -88,6 +116,15 @@ UNCHANGED = [
     *("Jan sat in the sun.", "We met Jan.", "Yes, Miss.", "to St. Louis", "her analyses"),
     *("1/23", "12/3", "2.1.10", "2.11.0", "1,5", "1,2345", "Python 3.10", "1/2/1980"),
     *("1980-13-45", "10-20", "1990 - 1995", "well - fine", "the cant of it", "I am 5", "<br>"),
+    *("20 MS patients", "300 Nm", "100 Mb", "a 5 kb gene", "5 mM salt", "5 Mg", "3 HR managers"),
+    *("2 ML models", "20 TB patients", "a 5g phone", "a 4k screen", "ran a 10k", "2 gals"),
+    *("P = 2l + 2w", "10 W 42nd Street", "5 km^2", "5% APR", "an OCT scan", "the AUG codon"),
+    *("VS Code", "Gen Alpha", "on Elm Dr. Then we left", "I met Jan 5 times", "5 august men"),
+    *("the thirty-second ad", "one third grader", "tested negative 3 times", "x minus 8"),
+    *("pages 10 - 20", "at 10.30", "She sat tranquilly", "monologues", "a cheque", "in Tyre"),
+    *("Phineas Gage", "3.5", "3 men left", "42.", "12. Because 3 × 4 is 12", "1984. A year"),
+    *("E. coli grows", "J. Smith left", "v. good", "B. It is heavier", "Q3 profits rose"),
+    *("3 In 10 Agree", "CO2. It is a gas", "3.5 is more", "10:30 is late", "- 5 is less"),
 ]
 
 
@@ -106,8 +143,20 @@ def test_different_quantities_stay_different():
     texts = [
         *("2 million", "2 billion", "8", "–8", "1,5", "15", "1.5", "3am", "3pm", "12am", "12pm"),
         *("1980-01-12", "1980-12-01", "5 mW", "5 MW", "5 mg", "5 kg", "3 - 2", "3 * 2", "3 / 2"),
+        *(
+            "100 Mb",
+            "100 MB",
+            "300 nm",
+            "300 Nm",
+            "5 mm",
+            "5 mM",
+            "5 Mbps",
+            "5 MBps",
+            "2 mV",
+            "2 MV",
+        ),
     ]
-    assert len(set(map(normalise_english, texts))) == len(texts)
+    assert len({normalise_english(text).lower() for text in texts}) == len(texts)
 
 
 @pytest.mark.parametrize(
@@ -123,17 +172,28 @@ def test_different_quantities_stay_different():
     ],
 )
 def test_words_are_traced_to_the_text_as_given(text, words, sources):
-    assert [text[start:end] for start, end in source_spans(text, words.split())] == sources
+    assert [
+        text[start:end] for start, end in source_spans(text, normalise_english(text), words.split())
+    ] == sources
 
 
-def test_corrections_are_applied_and_traced():
-    text, corrections = "two pasword  hints", {"pasword": "password"}
-    assert normalise_english(text, corrections) == "2 password hints"
-    assert source_spans(text, ["2", "password", "hints"], corrections) == [
-        (0, 3),
-        (4, 11),
-        (13, 18),
-    ]
+@pytest.mark.parametrize(
+    ("text", "corrections", "corrected", "sources"),
+    [
+        ("two pasword  hints", {"pasword": "password"}, "2 password hints", "two|pasword|hints"),
+        ("Add 2½ cups", {"2 1/2": "2.5"}, "Add 2.5 cups", "Add|2½|cups"),
+        (
+            "Half of 11/4",
+            {"Half": "1 in 2", "1/4": "25%"},
+            "1 in 2 of 11/4",
+            "Half|Half|Half|of|11/4",
+        ),
+    ],
+)
+def test_corrections_are_applied_and_traced(text, corrections, corrected, sources):
+    assert normalise_english(text, corrections) == corrected
+    spans = source_spans(text, corrected, corrected.split())
+    assert [text[start:end] for start, end in spans] == sources.split("|")
 
 
 PIECES = [word for spellings in SPELLINGS for text in spellings for word in text.split()]
@@ -144,11 +204,11 @@ PIECES = [word for spellings in SPELLINGS for text in spellings for word in text
     st.lists(st.sampled_from(PIECES) | st.just(" ") | st.text(max_size=3)),
     st.sampled_from(["", " "]),
 )
-def test_any_text_is_tidied_and_traced(pieces, joint):
+def test_any_text_is_normalised_and_traced(pieces, joint):
     text = joint.join(pieces)
-    tidied = normalise_english(text)
-    assert tidied == " ".join(tidied.split())
-    assert bool(tidied) == bool(normalise(text))
-    spans = source_spans(text, tidied.split())
+    normalised = normalise_english(text)
+    assert normalised == " ".join(normalised.split())
+    assert bool(normalised) == bool(normalise(text))
+    spans = source_spans(text, normalised, normalised.split())
     assert all(0 <= start < end <= len(text) for start, end in spans)
     assert spans == sorted(spans)

@@ -41,8 +41,9 @@ def test_real_words_and_names_stay(typos, pair):
     assert typos(f"{a} it is", f"{b} it is") == {}
 
 
-def test_a_clear_typo_needs_no_help(typos):
-    assert typos("I forgot my passwrod.", "I lost my key.") == {"passwrod": "password"}
+@pytest.mark.parametrize("word", ["demining", "passwrod", "retweeded", "defunding"])
+def test_a_rare_word_stays_unless_the_other_sentence_has_its_neighbour(typos, word):
+    assert typos(f"They spoke of {word}.", "They spoke of clearing mines.") == {}
 
 
 @pytest.mark.parametrize(

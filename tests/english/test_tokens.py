@@ -11,7 +11,9 @@ from azmat.english.tokens import canonical, is_word
 def read(parser):
     def read(text):
         parse = next(parser.parse([normalise_english(text)])).dependencies
-        assert all(start < end for start, end in source_spans(text, parse.words))
+        assert all(
+            start < end for start, end in source_spans(text, normalise_english(text), parse.words)
+        )
         tokens = zip(parse.words, parse.lemmas, parse.upos, strict=True)
         return [canonical(*token) for token in tokens if is_word(token[0])]
 
@@ -47,7 +49,7 @@ def test_one_token_of_the_right_kind_tells_them_apart(read, kind, a, b):
         ("Take 1.", "Take one."),
     ],
 )
-def test_spellings_that_tidying_leaves_get_one_form(read, a, b):
+def test_spellings_that_normalisation_leaves_get_one_form(read, a, b):
     assert [token.form for token in read(a)] == [token.form for token in read(b)]
 
 
