@@ -12,6 +12,8 @@ const RAMP = [[255, 255, 240], [199, 233, 180], [65, 182, 196], [34, 94, 168], [
 const LABELLED = 11, LARGEST = 36;
 let order = orders;
 let chosen = null; // a row and a column, by their places in the lists
+let isHeld = false; // by a click, a key or a search; the pointer then leaves it be
+let hits = [], hit = 0; // each sentence found, as its side and its place
 
 function share(row, column) {
   const at = 2 * (row * width + column);
@@ -78,7 +80,7 @@ function choose(y, x, scroll) {
   const score = low + (high - low) * share(...chosen);
   byId("score").value = isNaN(score) ? "No score" : score.toFixed(2);
   byId("hint").hidden = true;
-  document.querySelectorAll(".chosen").forEach(it => it.classList.remove("chosen"));
+  document.querySelectorAll(".chosen").forEach(label => label.classList.remove("chosen"));
   [byId("row"), byId("column")].forEach((line, side) => {
     const [label, ...rest] = entries[side][chosen[side]];
     [`${side ? "Column" : "Row"} ${label}`, ...rest].forEach((text, at) => line.children[at].textContent = text);
@@ -90,6 +92,12 @@ function choose(y, x, scroll) {
   if (scroll) cursor.scrollIntoView({ block: scroll, inline: scroll });
 }
 
+function hold(held) {
+  isHeld = held;
+  cursor.classList.toggle("held", held);
+  byId("held").hidden = !held;
+}
+
 function point(event) {
   const box = map.getBoundingClientRect();
   choose(
@@ -98,33 +106,54 @@ function point(event) {
   );
 }
 
+function click(event) {
+  const before = String(chosen);
+  point(event);
+  hold(!isHeld || String(chosen) !== before);
+}
+
 function step(event) {
   const move = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
   if (!move) return;
   event.preventDefault();
   choose(...(chosen ? places().map((at, side) => at + move[side]) : [0, 0]), "nearest");
+  hold(true);
 }
 
-// The first sentence that holds the words, with its best partner.
 function find() {
   const words = byId("find").value.trim().toLowerCase();
-  const holds = ([label, text]) => `${label} ${text}`.toLowerCase().includes(words);
-  const side = entries.findIndex(list => list.some(holds));
-  byId("find").setCustomValidity(side < 0 ? "No sentence holds this" : "");
-  if (!words || side < 0) return;
-  const found = entries[side].findIndex(holds);
+  const holds = ([label, text]) => words && `${label} ${text}`.toLowerCase().includes(words);
+  hits = (isSquare ? [0] : [0, 1]).flatMap(side =>
+    order[side].filter(at => holds(entries[side][at])).map(at => [side, at]));
+  byId("found").value = words && "Nothing found";
+  byId("find").setCustomValidity(hits.length ? "" : byId("found").value);
+  byId("previous").disabled = byId("next").disabled = hits.length < 2;
+  show(0);
+}
+
+// A sentence that was found, with its best partner.
+function show(number) {
+  if (!hits.length) return;
+  hit = (number + hits.length) % hits.length;
+  byId("found").value = `${hit + 1} of ${hits.length}`;
+  const [side, found] = hits[hit];
   const pairs = order[1 - side].map(other => side ? [other, found] : [found, other]);
   const worth = ([row, column]) => isSquare && row === column ? -1 : share(row, column) || 0;
   chosen = pairs.reduce((best, pair) => worth(pair) > worth(best) ? pair : best);
   choose(...places(), "center");
+  hold(true);
 }
 
-map.addEventListener("pointermove", event => event.pointerType === "touch" || point(event));
-map.addEventListener("click", point);
+map.addEventListener("pointermove", event => isHeld || event.pointerType === "touch" || point(event));
+map.addEventListener("click", click);
+addEventListener("keydown", event => event.key === "Escape" && hold(false));
 frame.addEventListener("keydown", step);
 byId("order").addEventListener("input", draw);
 byId("zoom").addEventListener("input", resize);
 byId("find").addEventListener("input", find);
+byId("find").addEventListener("keydown", event => event.key === "Enter" && show(hit + (event.shiftKey ? -1 : 1)));
+byId("previous").addEventListener("click", () => show(hit - 1));
+byId("next").addEventListener("click", () => show(hit + 1));
 addEventListener("resize", resize);
 paint(byId("scale"), (_, x) => x / 255);
 draw();
