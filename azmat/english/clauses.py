@@ -1,21 +1,28 @@
 """The slot that each word fills, the same however a clause is worded.
 
-A slot is a role under a governor. Conjuncts share one, as do the two sides of a symmetric
-predicate, so exchanging them moves nothing.
+A slot is a role under a governor, read from spaCy's labels or UD's. A passive has its active's.
+Conjuncts share one, as do the two sides of a symmetric predicate, so exchanging them moves nothing.
 """
 
 from typing import NamedTuple
 
-from azmat.english.roles import AGENT, PATIENT, RECIPIENT, roles
 from azmat.trees.dependencies import Dependencies, dependents_of, top_down
 
-MODIFIER = "modifier"
+AGENT, PATIENT, RECIPIENT, OWNER, MODIFIER = "agent", "patient", "to", "of", "modifier"
+_ROLES = {
+    **dict.fromkeys(("nsubj", "csubj", "obl:agent", "nmod:agent"), AGENT),
+    **dict.fromkeys(("dobj", "obj", "nsubjpass", "nsubj:pass"), PATIENT),
+    **dict.fromkeys(("dative", "iobj"), RECIPIENT),
+    **dict.fromkeys(("poss", "nmod:poss"), OWNER),
+}
 # A verb with such a dependent is passive.
 PASSIVE_MARKS = frozenset(("auxpass", "agent", "aux:pass", "obl:agent"))
 _MODIFIERS = frozenset(("amod", "compound", "nummod", "nmod", "advmod", "flat", "quantmod"))
 _PREDICATIVE = frozenset(("attr", "acomp", "oprd"))
+_OBJECTS = frozenset(("dobj", "obj", "oprd"))
 _RELATIVE = frozenset(("acl", "relcl", "acl:relcl"))
 _RELATIVE_PRONOUNS = frozenset(("WDT", "WP"))
+_PARTICLES = frozenset(("up", "down", "in", "out", "on", "off", "away", "back", "over", "around"))
 # Predicates that hold both ways, after Levin's (1993) classes of meeting, marrying and mixing.
 _BESIDE = "next near beside alongside opposite adjacent close across together versus vs"
 _SYMMETRIC_PREPOSITIONS = frozenset(_BESIDE.split())
@@ -47,6 +54,36 @@ class Slots(NamedTuple):
     roles: list[str]  # AGENT, PATIENT, a preposition, MODIFIER, or "" for none of these
     governors: list[int]  # -1 for none
     peers: list[int]  # one word that stands for all those with which this one may trade places
+
+
+def roles(parse: Dependencies) -> tuple[list[str], list[int]]:
+    """Each word's role ("" if none; a preposition names its own) and its governing word.
+
+    Prepositions are skipped: in "sat on the mat", "sat" governs "mat".
+    """
+    heads, labels = parse.heads, parse.labels
+    found, governors = [_ROLES.get(label, "") for label in labels], list(heads)
+    for word, label in enumerate(labels):
+        head = heads[word]
+        if head < 0:
+            continue
+        if label == "pobj":
+            noun, governors[word] = word, heads[head]
+            preposition = parse.words[head].lower()
+        elif label == "case" and labels[head] in ("obl", "nmod"):
+            noun, preposition = head, parse.words[word].lower()
+        else:
+            continue
+        found[noun], verb = preposition, governors[noun]
+        # Headlines drop the auxiliary, and parsers then miss the passive: "Firm bought by rival".
+        if preposition == "by" and verb >= 0 and parse.tags[verb] in ("VBN", "VBD"):
+            dependents = [other for other, its_head in enumerate(heads) if its_head == verb]
+            if not any(labels[other] in ("dobj", "obj") for other in dependents):
+                found[noun] = AGENT
+                for other in dependents:
+                    if labels[other] == "nsubj":
+                        found[other] = PATIENT
+    return found, governors
 
 
 def slots(parse: Dependencies) -> Slots:
@@ -88,9 +125,9 @@ def _place(parse: Dependencies, dependents: list[list[int]], found: Slots, word:
             role[word] = RECIPIENT  # She was sent a letter.
     elif label in _RELATIVE and not role[head] and parse.upos[word] == "VERB":
         # In "a man playing" or "the dog that barked", the noun's only role is in the clause.
-        pronouns = [it for it in dependents[word] if parse.tags[it] in _RELATIVE_PRONOUNS]
-        has_agent = any(role[it] == AGENT for it in dependents[word])
-        has_object = any(parse.labels[it] in ("dobj", "obj", "oprd") for it in dependents[word])
+        pronouns = [child for child in dependents[word] if parse.tags[child] in _RELATIVE_PRONOUNS]
+        has_agent = any(role[child] == AGENT for child in dependents[word])
+        has_object = any(parse.labels[child] in _OBJECTS for child in dependents[word])
         unmarked = PATIENT if has_agent or (parse.tags[word] == "VBN" and not has_object) else AGENT
         role[head] = role[pronouns[0]] if pronouns else unmarked
         governor[head], governor[word] = word, governor[head]
@@ -102,10 +139,10 @@ def _is_symmetric(
     if governor < 0:
         return False
     # In "the same age as", it is the adjective that holds both ways.
-    heads = [governor, *(it for it in dependents[governor] if parse.labels[it] == "amod")]
+    heads = [governor, *(child for child in dependents[governor] if parse.labels[child] == "amod")]
     return (
         role in _SYMMETRIC_PREPOSITIONS
-        or any((parse.lemmas[it].lower(), role) in _SYMMETRIC_PAIRS for it in heads)
+        or any((parse.lemmas[head].lower(), role) in _SYMMETRIC_PAIRS for head in heads)
         or (parse.upos[governor] == "ADJ" and parse.lemmas[governor] in _SYMMETRIC_PREPOSITIONS)
     )
 
@@ -118,11 +155,31 @@ def _join_counterpart(
     predicate = governor[word]
     if parse.labels[predicate] in _PREDICATIVE:
         predicate = parse.heads[predicate]
-    others = [it for it in dependents[predicate] if peer[it] != peer[word]]
+    others = [child for child in dependents[predicate] if peer[child] != peer[word]]
     # Whoever shares a room or shakes hands with B is B's counterpart, and the object is not.
     is_joint = role[word] == "with" and parse.lemmas[predicate] in _JOINT
     order = (AGENT,) if is_joint else (PATIENT, AGENT)
-    counterparts = [it for wanted in order for it in others if role[it] == wanted]
+    counterparts = [other for wanted in order for other in others if role[other] == wanted]
     if counterparts:
         other = counterparts[0]
         role[word], governor[word], peer[word] = role[other], governor[other], peer[other]
+
+
+def particles(parse: Dependencies) -> dict[int, int]:
+    """Each phrasal verb, such as "give up", and its particle.
+
+    Parsers often take a particle for an adverb, or for a preposition that has no object.
+    """
+    heads = parse.heads
+    return {
+        heads[word]: word
+        for word, label in enumerate(parse.labels)
+        if label in ("prt", "compound:prt")
+        or (
+            label in ("advmod", "prep")
+            and heads[word] == word - 1 >= 0
+            and parse.words[word].lower() in _PARTICLES
+            and parse.upos[word - 1] == "VERB"
+            and (label == "advmod" or word not in heads)
+        )
+    }

@@ -35,7 +35,7 @@ _CONVERSES = (
 
 def quantifier_gap(a: str, b: str) -> float:
     """How far apart two quantifiers are on one scale, from 0 to 1; 0 for any other words."""
-    (scale, place), (other_scale, other_place) = (QUANTIFIERS.get(it, (-1, 0)) for it in (a, b))
+    (scale, place), (other_scale, other_place) = (QUANTIFIERS.get(w, (-1, 0)) for w in (a, b))
     return min(abs(place - other_place) / 2, 1) if scale == other_scale else 0
 
 

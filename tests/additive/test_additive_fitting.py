@@ -8,9 +8,8 @@ from scipy.optimize import lsq_linear
 from azmat.runtime.locate import PRETRAINED
 from azmat.stats.correlation import pearson
 from azmat.systems.additive import fitting as additive_fitting
-from azmat.systems.additive.alignment.measures import DIFFERENT
 from azmat.systems.additive.conflict_model import SignTable, fit_conflict_model
-from azmat.systems.additive.features import Features, concatenate
+from azmat.systems.additive.features import DIFFERENT, Features, concatenate
 from azmat.systems.additive.fitting import Start, fit_additive
 from azmat.systems.additive.formula import Formula, _least_squares, fit_curves
 from azmat.systems.additive.ratings import BETWEEN_GROUPS, Ratings

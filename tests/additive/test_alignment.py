@@ -1,15 +1,14 @@
 import numpy as np
 import pytest
 
+from azmat.english.clauses import roles
 from azmat.english.frequency import word_weights
-from azmat.english.roles import roles
 from azmat.english.wordnet import PARTS, WordNet
 from azmat.errors import AzmatError
-from azmat.systems.additive.alignment.phrases import Phrases
-from azmat.systems.additive.alignment.space import fit_space
 from azmat.systems.additive.features import concatenate, read_features, write_features
-from azmat.systems.additive.first_release.conflicts import Conflicts
-from azmat.systems.additive.first_release.extractor import FirstExtractor
+from azmat.systems.additive.first_release import FirstExtractor
+from azmat.systems.additive.lexicon import fit_space
+from azmat.systems.additive.phrases import Phrases
 from azmat.systems.system import Resources
 from azmat.trees.dependencies import Dependencies
 
@@ -43,7 +42,7 @@ def test_rare_words_weigh_most_and_punctuation_nothing():
 )
 def test_relations(extractor, parse_pairs, a, b, relation):
     alignment = align(extractor, parse_pairs([(a, b), ("the tulip", "the wrench")]))
-    found = alignment.words.sides.total(alignment.relations[relation]) > 0
+    found = alignment.words.segments.total(alignment.relations[relation]) > 0
     assert found.tolist() == [True, True, False, False]
 
 
@@ -87,12 +86,12 @@ def test_context_pairs_repeated_words(extractor, parse_pairs):
 @pytest.mark.parametrize(
     ("a", "b", "conflict"),
     [
-        ("Dog bites man", "Man bites dog", "role_swap"),
-        ("He loves her.", "She loves him.", "role_swap"),
-        ("The red car hit the blue car.", "The blue car hit the red car.", "role_swap"),
-        ("The girl wants to kiss the boy.", "The boy wants to kiss the girl.", "role_swap"),
-        ("We flew from Oslo to Rome.", "We flew from Rome to Oslo.", "role_swap"),
-        ("The lion ate the zebra.", "The lion was eaten by the zebra.", "role_swap"),
+        ("Dog bites man", "Man bites dog", "role swap"),
+        ("He loves her.", "She loves him.", "role swap"),
+        ("The red car hit the blue car.", "The blue car hit the red car.", "role swap"),
+        ("The girl wants to kiss the boy.", "The boy wants to kiss the girl.", "role swap"),
+        ("We flew from Oslo to Rome.", "We flew from Rome to Oslo.", "role swap"),
+        ("The lion ate the zebra.", "The lion was eaten by the zebra.", "role swap"),
         ("The lion ate the zebra.", "The zebra was eaten by the lion.", None),
         ("The red car hit the blue car.", "The blue car was hit by the red car.", None),
         ("Acme Buys Initech", "Initech Bought By Acme", None),
@@ -107,8 +106,8 @@ def test_context_pairs_repeated_words(extractor, parse_pairs):
     ],
 )
 def test_the_first_releases_conflicts(first_extractor, a, b, conflict):
-    conflicts = Conflicts(align(first_extractor, [first_extractor.prepare([a, b])]))
-    found = [name for name in ("role_swap", "negation", "antonyms") if getattr(conflicts, name)[0]]
+    [features] = first_extractor.batches([first_extractor.prepare([a, b])])
+    found = [name for name in ("role swap", "negation", "antonyms") if features.pairs[name][0]]
     assert found == ([conflict] if conflict else [])
 
 
@@ -121,7 +120,7 @@ def test_a_universal_dependencies_passive_has_the_actives_roles():
 
 
 def test_phrases_are_the_subtrees_found_one_word_at_a_time(extractor, sample):
-    words = align(extractor, sample[1][:50]).words.stock
+    words = align(extractor, sample[1][:50]).words.block
     under = {word: {word} for word in range(len(words))}
     for word in range(len(words)):
         above = word
@@ -129,7 +128,7 @@ def test_phrases_are_the_subtrees_found_one_word_at_a_time(extractor, sample):
             above = words.head[above]
             under[above].add(word)
     expected = {(min(members), max(members)) for members in under.values() if len(members) > 1}
-    expected |= set(zip(words.sides.bounds[:-1], words.sides.bounds[1:] - 1, strict=True))
+    expected |= set(zip(words.segments.bounds[:-1], words.segments.bounds[1:] - 1, strict=True))
     phrases = Phrases(words, words.weighted_vectors)
     assert list(zip(phrases.first, phrases.last, strict=True)) == sorted(expected)
     total = words.weighted_vectors[phrases.first[3] : phrases.last[3] + 1].sum(axis=0)

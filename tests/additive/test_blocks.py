@@ -7,11 +7,10 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from azmat.english.frequency import HALF_WEIGHT
-from azmat.systems.additive.alignment import block
-from azmat.systems.additive.alignment.cells import Cells
-from azmat.systems.additive.alignment.relations import RELATIONS, Relations
-from azmat.systems.additive.alignment.stock import Stock
-from azmat.systems.additive.sides import Sides
+from azmat.systems.additive import alignment
+from azmat.systems.additive.block import Block
+from azmat.systems.additive.relations import RELATIONS, Relations
+from azmat.systems.additive.segments import Cells, Segments
 
 TEXTS = [
     "They called off the match.",
@@ -27,13 +26,17 @@ TEXTS = [
 
 def test_cells_are_each_pairs_table():
     random = np.random.default_rng(0)
-    sides = Sides(random.integers(1, 7, 60))
-    cells, everyone = Cells(sides), np.arange(sides.bounds[-1])
+    segments = Segments(random.integers(1, 7, 60))
+    cells, everyone = Cells(segments), np.arange(segments.bounds[-1])
     values = random.integers(-3, 4, len(cells.first)).astype(np.float32)  # with many ties
-    before = np.where(np.isin(everyone, sides.bounds), -1, everyone - 1)
-    largest, best, shifted = cells.largest(values), cells.best(values), cells.beside(values, before)
+    before = np.where(np.isin(everyone, segments.bounds), -1, everyone - 1)
+    largest, best, shifted = (
+        cells.largest(values),
+        cells.best(values),
+        cells.shifted(values, before),
+    )
     links, done = [], 0
-    for a, b in sides.pairs():
+    for a, b in segments.pairs():
         at = cells.at(everyone[a, None], everyone[b])
         assert at.ravel().tolist() == list(range(done, done := done + at.size))
         table = values[at]
@@ -67,12 +70,13 @@ def plain_relations(wordnet, a, b):
 
 def test_relations_are_those_found_for_two_words_at_a_time(extractor, sample):
     readings = [*extractor.prepare(TEXTS), *(it for pair in sample[1][::6] for it in pair)]
-    stock, wordnet = Stock(readings, extractor.lexicon), extractor.lexicon.wordnet
-    content = [at for at, it in enumerate(stock.types) if it.is_content][:150]
+    block, wordnet = Block(readings, extractor.lexicon), extractor.lexicon.wordnet
+    content = [at for at, it in enumerate(block.types) if it.is_content][:150]
     couples = list(combinations(content, 2))
-    found = Relations(stock, np.array(content), extractor.lexicon).strengths(*np.array(couples).T)
+    pairs = np.array(list(combinations(range(len(readings)), 2)))
+    found = Relations(block, pairs, extractor.lexicon).strengths(*np.array(couples).T)
     expected = np.array(
-        [plain_relations(wordnet, *(stock.types[at] for at in it)) for it in couples]
+        [plain_relations(wordnet, *(block.types[at] for at in it)) for it in couples]
     )
     assert expected.any(axis=0).all()
     np.testing.assert_allclose(np.array([found[name] for name in RELATIONS]).T, expected, rtol=1e-6)
@@ -81,8 +85,8 @@ def test_relations_are_those_found_for_two_words_at_a_time(extractor, sample):
 @pytest.mark.parametrize("small", [False, True])
 def test_a_pair_scores_the_same_alone_and_in_a_block(system, monkeypatch, small):
     if small:
-        monkeypatch.setattr(block, "BLOCK_TOKENS", 20)
-        monkeypatch.setattr(block, "BATCH_CELLS", 50)
+        monkeypatch.setattr(alignment, "BLOCK_TOKENS", 20)
+        monkeypatch.setattr(alignment, "BATCH_CELLS", 50)
     pairs = list(product(system.prepare(TEXTS), repeat=2))
     scores = system.raw_scores(pairs).reshape(len(TEXTS), -1)
     alone = [system.raw_scores([pair])[0] for pair in pairs[::3]]

@@ -1,9 +1,8 @@
 import pytest
 
-from azmat.english.clauses import slots
+from azmat.english.clauses import particles, slots
 from azmat.english.negation import negations
 from azmat.english.opposites import quantifier_gap
-from azmat.english.phrasal import particles
 
 
 @pytest.fixture

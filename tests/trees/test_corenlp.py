@@ -11,9 +11,8 @@ import pytest
 
 from azmat.artifacts import write_table
 from azmat.cli.main import main
-from azmat.english.clauses import slots
+from azmat.english.clauses import particles, slots
 from azmat.english.negation import negations
-from azmat.english.phrasal import particles
 from azmat.errors import AzmatError
 from azmat.experiment.stages import layout, parse
 from azmat.experiment.stages.job import Job

@@ -3,4 +3,4 @@
 from azmat.systems.additive.system import additive_system
 from azmat.vectors.encoder import Encoder
 
-SYSTEM = additive_system(lambda it: Encoder(it.folders["encoder"], it.threads))
+SYSTEM = additive_system(lambda resources: Encoder(resources.folders["encoder"], resources.threads))

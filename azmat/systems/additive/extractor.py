@@ -1,7 +1,7 @@
 """The one path from texts to features, for training, scoring and explanation alike."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -11,32 +11,24 @@ from azmat.english.normalisation import normalise_english
 from azmat.english.notes import text_notes
 from azmat.english.typos import Typos, corrections
 from azmat.english.wordnet import WordNet
-from azmat.systems.additive.alignment.aligner import Alignment
-from azmat.systems.additive.alignment.block import ReadPair, blocks
-from azmat.systems.additive.alignment.contraries import Contraries
-from azmat.systems.additive.alignment.evidence import (
+from azmat.systems.additive.alignment import Alignment, align
+from azmat.systems.additive.block import Reading, ReadPair, Words, read
+from azmat.systems.additive.contraries import Contraries
+from azmat.systems.additive.encoder_evidence import States, encoder_features, with_emoji_named
+from azmat.systems.additive.evidence import (
     change_evidence,
     mark_reversals,
+    measure_pairs,
     word_evidence,
 )
-from azmat.systems.additive.alignment.lexicon import Lexicon
-from azmat.systems.additive.alignment.measures import measure_pairs
-from azmat.systems.additive.alignment.moves import move_columns
-from azmat.systems.additive.alignment.places import Places
-from azmat.systems.additive.alignment.reading import Reading, read
-from azmat.systems.additive.alignment.space import Space, fit_space
-from azmat.systems.additive.alignment.stock import Stock
-from azmat.systems.additive.alignment.words import Words
 from azmat.systems.additive.features import Features
-from azmat.systems.additive.states import States, state_features, with_emoji_named
+from azmat.systems.additive.lexicon import Lexicon, Space, fit_space
+from azmat.systems.additive.moves import Places, move_columns
 from azmat.systems.system import Resources
 from azmat.vectors.store import open_store
 
 if TYPE_CHECKING:
     from azmat.vectors.encoder import Encoder
-
-# Raise this when a feature changes its meaning, and keep the old one for the models that name it.
-FEATURE_VERSION = 2
 
 
 class Extractor:
@@ -50,35 +42,31 @@ class Extractor:
         wordnet = WordNet(resources.folders["wordnet"])
         self.lexicon = self.lexicon_type(vectors, space or fit_space(vectors), wordnet)
         self.parse, self.encoder = resources.parse, encoder
-        self._typos, self._is_corrected = Typos(wordnet), resources.is_corrected
-        self.states = lru_cache(maxsize=1)(self._states)  # A block's batches share them.
+        self._typos, self._has_own_parse = Typos(wordnet), resources.is_corrected
+        self.states = lru_cache(maxsize=1)(States)  # A block's batches share them.
 
     def prepare(self, texts: Sequence[str]) -> list[Reading]:
-        kept = set(filter(self._is_corrected, texts))
-        sentences = self.parse(
-            [text if text in kept else normalise_english(text) for text in texts]
-        )
-        suspects = [() if it.text in kept else self._typos.suspects(it.text) for it in sentences]
-        return list(map(read, texts, sentences, suspects))
+        verbatim = set(filter(self._has_own_parse, texts))
+        parsed = self.parse([t if t in verbatim else normalise_english(t) for t in texts])
+        suspects = [() if s.text in verbatim else self._typos.suspects(s.text) for s in parsed]
+        return self._encoded(list(map(read, texts, parsed, suspects)))
 
     def corrected(self, pairs: Sequence[ReadPair]) -> list[ReadPair]:
         """The pairs with their typos mended, which takes both sentences."""
-        wanted = defaultdict(list)
-        for at, pair in enumerate(pairs):
-            if pair[0].suspects or pair[1].suspects:
-                for side, found in enumerate(self._corrections(*pair)):
-                    if found:
-                        wanted[pair[side].text, tuple(found.items())].append((at, side))
-        result = list(pairs)
-        sentences = (
-            self.parse([normalise_english(text, dict(found)) for text, found in wanted])
-            if wanted
-            else []
-        )
-        for ((text, _), places), sentence in zip(wanted.items(), sentences, strict=True):
-            mended = read(text, sentence)
-            for at, side in places:
-                result[at] = (result[at][0], mended) if side else (mended, result[at][1])
+        wanted = {
+            (at, side): (pair[side].text, tuple(found.items()))
+            for at, pair in enumerate(pairs)
+            if pair[0].suspects or pair[1].suspects
+            for side, found in enumerate(self._corrections(*pair))
+            if found
+        }
+        result, distinct = list(pairs), list(dict.fromkeys(wanted.values()))
+        if distinct:
+            parsed = self.parse([normalise_english(text, dict(found)) for text, found in distinct])
+            readings = self._encoded(list(map(read, (text for text, _ in distinct), parsed)))
+            mended = dict(zip(distinct, readings, strict=True))
+            for (at, side), key in wanted.items():
+                result[at] = (result[at][0], mended[key]) if side else (mended[key], result[at][1])
         return result
 
     def notes(self, a: Reading, b: Reading) -> list[str]:
@@ -92,38 +80,42 @@ class Extractor:
         return map(self.features, self.alignments(self.corrected(pairs)))
 
     def alignments(self, pairs: Sequence[ReadPair]) -> Iterator[Alignment]:
-        for block in blocks(pairs, self.lexicon):
-            yield from block.alignments()
+        return align(pairs, self.lexicon)
 
     def features(self, alignment: Alignment) -> Features:
         words, places = alignment.words, Places(alignment)
         contraries = Contraries(alignment, places)
         # The "was" and "by" of a passive say nothing that its active does not.
-        is_mark = words.of(words.stock.marks_passive)
-        alignment.equate(
-            contraries.undone | (is_mark & (places.revoiced & places.shared)[words.head])
-        )
+        has_active = (places.voice_changed & places.shared)[words.head]
+        alignment.equate(contraries.cancelled | (words.of(words.block.marks_passive) & has_active))
         columns = {
-            **word_evidence(alignment, contraries.undone),
+            **word_evidence(alignment, contraries.cancelled),
             **change_evidence(alignment, places),
-            **move_columns(alignment, places, contraries.turned),
+            **move_columns(alignment, places, contraries.converses),
             **contraries.columns(),
         }
-        features = Features.of(words.sides, columns, measure_pairs(alignment))
+        features = Features.of(words, columns, measure_pairs(alignment))
         if self.encoder is not None:
-            features |= state_features(alignment, self.states(words.stock), with_contrast=True)
+            features |= encoder_features(alignment, self.states(words.block), with_contrast=True)
         mark_reversals(features.words, contraries.reversal)
         return features
 
     def word_vectors(self, words: Words) -> np.ndarray:
         """Weighted so that a phrase's vector is the sum of its words'."""
         if self.encoder is None:
-            return words.of(words.stock.weighted_vectors)
-        return words.of(self.states(words.stock).weighted(words.stock))
+            return words.of(words.block.weighted_vectors)
+        return words.of(self.states(words.block).weighted(words.block))
 
-    def _states(self, stock: Stock) -> States:
-        assert self.encoder
-        return States(self.encoder, self.spell, stock)
+    def _encoded(self, readings: list[Reading]) -> list[Reading]:
+        if self.encoder is None:
+            return readings
+        result, texts = [], [self.spell(reading.sentence.text) for reading in readings]
+        for reading, encoded in zip(readings, self.encoder.encode(texts), strict=True):
+            words, is_respelled = reading.sentence.words, encoded.text != reading.sentence.text
+            pooling = encoded.pooling(list(map(self.spell, words)) if is_respelled else words)
+            layers = pooling @ encoded.states, pooling @ encoded.embeddings
+            result.append(replace(reading, encoding=(*layers, encoded.sentence_vector)))
+        return result
 
     def _corrections(self, a: Reading, b: Reading) -> tuple[dict[str, str], dict[str, str]]:
         first, second = a.sentence.text, b.sentence.text

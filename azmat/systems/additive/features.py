@@ -1,6 +1,6 @@
 """The additive systems' features: a table of words and a table of pairs, in memory and on disk."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,9 +9,12 @@ import numpy as np
 import pyarrow as pa
 
 from azmat.artifacts import open_table, write_batches
-from azmat.systems.additive.sides import Sides
+from azmat.systems.additive.block import Words
+from azmat.systems.additive.segments import Segments
 
 Columns = dict[str, np.ndarray]
+# The column that is 0 where two sentences have the same words, case and punctuation aside.
+DIFFERENT = "not identical"
 _WORDS = "words."
 
 
@@ -24,14 +27,8 @@ class Features:
     pairs: Columns
 
     @classmethod
-    def of(
-        cls, sides: Sides, words: Mapping[str, np.ndarray], pairs: Mapping[str, np.ndarray]
-    ) -> "Features":
-        return cls(
-            sides.lengths,
-            {name: values.astype(np.float32, copy=False) for name, values in words.items()},
-            {name: values.astype(np.float32) for name, values in pairs.items()},
-        )
+    def of(cls, words: Words, by_word: Columns, by_pair: Columns) -> "Features":
+        return cls(words.segments.lengths, _float32(by_word), _float32(by_pair))
 
     def __len__(self) -> int:
         return len(self.lengths) // 2
@@ -41,8 +38,8 @@ class Features:
         return Features(self.lengths, self.words | other.words, self.pairs | other.pairs)
 
     @cached_property
-    def sides(self) -> Sides:
-        return Sides(self.lengths)
+    def segments(self) -> Segments:
+        return Segments(self.lengths)
 
     def select(self, chosen: np.ndarray) -> "Features":
         """The pairs under a boolean mask."""
@@ -55,13 +52,18 @@ class Features:
         )
 
 
+def _float32(columns: Columns) -> Columns:
+    return {name: values.astype(np.float32, copy=False) for name, values in columns.items()}
+
+
 def joined(parts: Sequence[Columns]) -> Columns:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def concatenate(parts: Sequence[Features]) -> Features:
     lengths = np.concatenate([part.lengths for part in parts])
-    return Features(lengths, joined([it.words for it in parts]), joined([it.pairs for it in parts]))
+    words, pairs = joined([part.words for part in parts]), joined([part.pairs for part in parts])
+    return Features(lengths, words, pairs)
 
 
 def selected(chunks: Iterable[Features], chosen: np.ndarray) -> Iterator[Features]:
@@ -78,7 +80,7 @@ def write_features(path: Path, chunks: Iterable[Features]) -> None:
     """One row per pair; a word column holds the list of both sentences' values."""
 
     def table(chunk: Features) -> pa.Table:
-        bounds = chunk.sides.bounds[::2].astype(np.int32)
+        bounds = chunk.segments.bounds[::2].astype(np.int32)
         lists = {_WORDS + n: pa.ListArray.from_arrays(bounds, v) for n, v in chunk.words.items()}
         lengths = {"first": chunk.lengths[::2], "second": chunk.lengths[1::2]}
         return pa.table({**lengths, **chunk.pairs, **lists})

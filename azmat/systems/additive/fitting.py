@@ -25,6 +25,7 @@ SMALLEST_DOMAIN = 20
 # What a pair that is there to teach structure counts for, against any other: rated, or labelled.
 STRUCTURE_WEIGHT, LABEL_WEIGHT = 0.5, 0.05
 TURNS = 2
+INNER_FOLDS = 4
 
 Chunks = Callable[[], Iterable[Features]]
 
@@ -33,7 +34,7 @@ Chunks = Callable[[], Iterable[Features]]
 class Fit:
     formula: Formula
     penalty: float
-    held_out: np.ndarray  # with that penalty
+    held_out: np.ndarray  # from fits that saw none of the pair's fold, not even to choose a penalty
     tuning: list[float | None]  # each penalty's held-out correlation
 
 
@@ -56,25 +57,47 @@ def fit_additive(
     """``pairs`` has gold, domain, purpose, and dataset: pairs that may have their own mean."""
     fixed = joined([chunk.pairs for chunk in chunks()])
     # One round per fold, and a last one that holds nothing out.
-    outside = [folds == fold for fold in np.unique(folds)] + [np.zeros(len(pairs), bool)]
-    rounds = [_Round.of(pairs, ~held, fixed, bounds) for held in outside]
+    masks = [folds == fold for fold in np.unique(folds)]
+    rounds = [
+        _Round.of(pairs, ~held, fixed, bounds) for held in [*masks, np.zeros(len(pairs), bool)]
+    ]
     models = _word_level_models(chunks, rounds, float(np.median(penalties)), start)
     tables = ((WordTable(chunk), SignTable(chunk)) for chunk in chunks())
     learned = [[(w.measures(words), c.kept(signs)) for w, c in models] for words, signs in tables]
-    held_out = np.empty((len(penalties), len(pairs)))
-    for at, (it, held) in enumerate(zip(rounds, outside, strict=True)):
+    rated = (pairs["purpose"] == "ratings").to_numpy()
+
+    def fit_and_score(at: int, used: np.ndarray) -> tuple[list[Curves], np.ndarray]:
+        """For each penalty, a round's curves from the ``used`` pairs, and all pairs' scores."""
         measures = fixed | joined([chunk[at][0] for chunk in learned])
         kept = np.concatenate([chunk[at][1] for chunk in learned])
-        curves = fit_curves(measures, it.before(kept), penalties, start.curves)
-        scores = np.array([each.scores(measures) * kept for each in curves]).clip(0, SCALE)
-        held_out[:, held] = it.bottom + (it.top - it.bottom) * scores[:, held] / SCALE
-    rated = (pairs["purpose"] == "ratings").to_numpy()
-    tuning = [_correlation(pairs[rated], predictions[rated]) for predictions in held_out]
-    # Ties, and correlations that are undefined throughout, go to the stronger penalty.
-    best = max(range(len(penalties)), key=lambda i: (tuning[i] or -1, penalties[i]))
-    words, conflicts = models[-1]
-    formula = Formula(words, curves[best], conflicts, it.bottom, it.top)
-    return Fit(formula, penalties[best], held_out[best], tuning)
+        fits = fit_curves(measures, rounds[at].before(kept).only(used), penalties, start.curves)
+        shares = (
+            np.array([curves.scores(measures) * kept for curves in fits]).clip(0, SCALE) / SCALE
+        )
+        return fits, rounds[at].bottom + (rounds[at].top - rounds[at].bottom) * shares
+
+    def tune(scores: np.ndarray, used: np.ndarray) -> tuple[int, list[float | None]]:
+        """Ties, and correlations that are undefined throughout, go to the stronger penalty."""
+        r = [_correlation(pairs[rated & used], row[rated & used]) for row in scores]
+        return max(range(len(penalties)), key=lambda i: (r[i] or -1, penalties[i])), r
+
+    by_penalty, held_out = np.empty((len(penalties), len(pairs))), np.empty(len(pairs))
+    for at, held in enumerate(masks):
+        by_penalty[:, held] = fit_and_score(at, ~held)[1][:, held]
+        # A fold's own ratings take no part in choosing its penalty.
+        chosen, others = np.argsort(penalties)[len(penalties) // 2], masks[:at] + masks[at + 1 :]
+        if len(penalties) > 1 and len(others) > 1:
+            inner = np.zeros_like(by_penalty)
+            for part in range(min(INNER_FOLDS, len(others))):
+                out = np.any(others[part::INNER_FOLDS], axis=0)
+                inner[:, out] = fit_and_score(at, ~held & ~out)[1][:, out]
+            chosen, _ = tune(inner, ~held)
+        held_out[held] = by_penalty[chosen, held]
+    everything, (words, conflicts) = np.ones(len(pairs), bool), models[-1]
+    best, tuning = tune(by_penalty, everything)
+    curves = fit_and_score(-1, everything)[0][best]
+    formula = Formula(words, curves, conflicts, rounds[-1].bottom, rounds[-1].top)
+    return Fit(formula, penalties[best], held_out, tuning)
 
 
 class _Round(NamedTuple):
@@ -93,17 +116,15 @@ class _Round(NamedTuple):
         gold, groups = pairs["gold"].to_numpy(float), pd.factorize(pairs["dataset"])[0]
         is_structure = (pairs["purpose"] == "structure").to_numpy()
         is_label = (
-            is_structure & (pd.Series(gold).groupby(groups).transform("nunique") <= 2).to_numpy()
+            is_structure & (pd.Series(gold).groupby(groups).nunique().to_numpy() <= 2)[groups]
         )
         weights = np.zeros(len(gold))
         weights[~is_structure] = domain_weights(pd.factorize(pairs["domain"][~is_structure])[0])
         bottom, top = _ends(measures, Ratings(gold, weights * used, groups), bounds)
         values = SCALE * (gold - bottom) / (top - bottom or 1)
         weights[is_structure & ~is_label] = STRUCTURE_WEIGHT
-        ratings, labels = (
-            Ratings(values, it * used, groups) for it in (weights, LABEL_WEIGHT * is_label)
-        )
-        return cls(bottom, top, ratings, labels, is_structure)
+        labels = Ratings(values, LABEL_WEIGHT * is_label * used, groups)
+        return cls(bottom, top, Ratings(values, weights * used, groups), labels, is_structure)
 
     def select(self, chosen: np.ndarray) -> "_Round":
         ratings, labels = self.ratings.select(chosen), self.labels.select(chosen)
@@ -114,10 +135,10 @@ class _Round(NamedTuple):
 
         Until the conflicts are known, the pairs that are there to teach them are left out.
         """
-        values, weights, groups = self.ratings.values, self.ratings.weights, self.ratings.groups
+        ratings = self.ratings
         if kept is None:
-            return Ratings(values, weights * ~self.is_structure, groups)
-        return Ratings(values / kept, weights * kept**2, groups)
+            return ratings.only(~self.is_structure)
+        return Ratings(ratings.values / kept, ratings.weights * kept**2, ratings.groups)
 
 
 def _word_level_models(
@@ -128,21 +149,23 @@ def _word_level_models(
     rated = rounds[-1].ratings.used[chosen]
     all_words, rated_words = WordTable(features), WordTable(features.select(rated))
     signs, models = SignTable(features), []
-    for it in (it.select(chosen) for it in rounds):
+    for lesson in (whole.select(chosen) for whole in rounds):
         conflicts = inherited = start.conflicts
         if start.words and start.curves and inherited:
             # New raters may use less of the scale, for conflicts as for all else.
             before = start.curves.scores(features.pairs | start.words.measures(all_words))
-            x, y = map(it.ratings.centre, (before * inherited.kept(signs), it.ratings.values))
+            x, y = map(
+                lesson.ratings.centre, (before * inherited.kept(signs), lesson.ratings.values)
+            )
             conflicts = inherited = inherited.times(
                 np.clip((x @ y + FEW_PAIRS) / (x @ x + FEW_PAIRS), 0, 1)
             )
         for _ in range(TURNS):
-            target = it.before(conflicts.kept(signs) if conflicts else None)
+            target = lesson.before(conflicts.kept(signs) if conflicts else None)
             words = fit_word_model(rated_words, target.select(rated), start.words)
             measures = features.pairs | words.measures(all_words)
             scores = fit_curves(measures, target, [penalty], start.curves)[0].scores(measures)
-            conflicts = fit_conflict_model(signs, scores, it.ratings, it.labels, inherited)
+            conflicts = fit_conflict_model(signs, scores, lesson.ratings, lesson.labels, inherited)
         assert conflicts
         models.append((words, conflicts))
     return models

@@ -1,4 +1,4 @@
-"""From features to named contributions: each measure takes its own amount off the top score.
+"""Step 4, the curves, and the formula that makes named contributions of steps 3 to 5.
 
 A curve is piecewise linear, starts at 0 and never falls, so more difference never scores higher.
 Conflicts then take their shares of what the curves leave.
@@ -13,11 +13,10 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
 
-from azmat.systems.additive.alignment.measures import DIFFERENT
 from azmat.systems.additive.conflict_model import ConflictModel, SignTable
-from azmat.systems.additive.features import Columns, Features
+from azmat.systems.additive.features import DIFFERENT, Columns, Features
 from azmat.systems.additive.ratings import SCALE, Ratings
-from azmat.systems.additive.sides import both
+from azmat.systems.additive.segments import both
 from azmat.systems.additive.word_model import WordModel, WordTable
 
 SEGMENTS = 4
@@ -27,6 +26,12 @@ UNSIGNED = frozenset(("length: total", "length: matched"))
 FEW_PAIRS = 20
 # The same, for the curves of a model that is being adapted.
 ADAPTED_PAIRS = 200
+# Parts of features' names as stored models may have them, and as they are now.
+_RENAMED = {
+    "ousts": "displaces",
+    "encoder.stress": "encoder.norm",
+    "encoder.echo": "encoder.first.central",
+}
 
 
 @dataclass(frozen=True)
@@ -59,8 +64,10 @@ class Formula:
 
     @classmethod
     def from_settings(cls, settings: dict[str, Any]) -> "Formula":
-        words, curves = WordModel(**settings["words"]), Curves(**settings["curves"])
-        conflicts = ConflictModel(**settings["conflicts"])
+        words, curves = WordModel(_renamed(**settings["words"])), Curves(**settings["curves"])
+        conflicts = None
+        if settings["features"] > 1:
+            conflicts = ConflictModel(_renamed(**settings["conflicts"]))
         return cls(words, curves, conflicts, settings["bottom"], settings["top"])
 
     def settings(self) -> dict[str, Any]:
@@ -79,29 +86,34 @@ class Formula:
             parts |= {kind: left * share for kind, share in shares.items()}
         step = (self.top - self.bottom) / SCALE
         # Subtracted from 0.0, since a negated zero prints as -0.
-        return {name: 0.0 - step * it for name, it in parts.items()}
+        return {name: 0.0 - step * part for name, part in parts.items()}
 
     def word_costs(self, features: Features) -> np.ndarray:
         """Per word, its own conflicts' deduction and, by its unmatched weight, the curves'.
 
         Length and calibration fall on no word.
         """
-        parts, sides = self.contributions(features), features.sides
+        parts, segments = self.contributions(features), features.segments
         match, weight = self.words.judge(WordTable(features))
         blame = dict.fromkeys(parts.keys() - {"length", "calibration"}, weight * (1 - match))
         if self.conflicts:
             table = SignTable(features)
             for kind, sizes in self.conflicts.by_word(table).items():
                 blame[kind] = np.bincount(table.words, sizes, len(match))
-        rates = {
-            name: parts[name] / both(sides.total(it)).clip(1e-12) for name, it in blame.items()
-        }
-        return -np.sum(
-            [it * rates[name][sides.of_word // 2] for name, it in sorted(blame.items())], axis=0
-        )
+        costs = np.zeros(len(match))
+        for name, sizes in sorted(blame.items()):
+            rate = parts[name] / both(segments.total(sizes)).clip(1e-12)
+            costs -= sizes * segments.own(rate.repeat(2))
+        return costs
 
     def predict(self, features: Features) -> np.ndarray:
         return np.clip(self.top + sum(self.contributions(features).values()), *self.bounds)
+
+
+def _renamed(coefficients: Mapping[str, float]) -> Mapping[str, float]:
+    for old, new in _RENAMED.items():
+        coefficients = {name.replace(old, new): value for name, value in coefficients.items()}
+    return coefficients
 
 
 def fit_curves(
@@ -122,19 +134,19 @@ def fit_curves(
     gram, moments = centred.T @ centred, centred.T @ ratings.centre(deducted)
 
     variances = {n: max(float(measures[n][ratings.used].var()), 0.003) for n in knots}
-    ridge = np.array([variances[name] / (len(knots[name]) - 1) for name in names])
-    firmness, expected = FEW_PAIRS, np.zeros(len(names))
+    spread = np.array([variances[name] / (len(knots[name]) - 1) for name in names])
+    prior_pairs, prior = FEW_PAIRS, np.zeros(len(names))
     if adapted:
         slopes = np.concatenate([np.diff(adapted.points[n][1]) / np.diff(knots[n]) for n in knots])
         # New raters may use more or less of the scale.
         stretch = (slopes @ moments + FEW_PAIRS) / (slopes @ gram @ slopes + FEW_PAIRS)
-        firmness, expected = ADAPTED_PAIRS, slopes * max(stretch, 0)
+        prior_pairs, prior = ADAPTED_PAIRS, slopes * max(stretch, 0)
     unsigned = np.array([name in UNSIGNED for name in names], bool)
 
     fits = []
     for penalty in penalties:
-        pull = (penalty * ratings.weights.sum() + firmness) * ridge
-        slopes = _least_squares(gram + np.diag(pull), moments + pull * expected, unsigned)
+        ridge = (penalty * ratings.weights.sum() + prior_pairs) * spread
+        slopes = _least_squares(gram + np.diag(ridge), moments + ridge * prior, unsigned)
         points, constant = {}, float(ratings.mean(deducted - basis @ slopes))
         for name, its_knots in knots.items():
             own = names == name

@@ -29,6 +29,9 @@ class Ratings:
     def select(self, chosen: np.ndarray) -> "Ratings":
         return Ratings(self.values[chosen], self.weights[chosen], self.groups[chosen])
 
+    def only(self, used: np.ndarray) -> "Ratings":
+        return Ratings(self.values, self.weights * used, self.groups)
+
     def mean(self, columns: np.ndarray) -> np.ndarray:
         return self.weights @ columns / (self.weights.sum() or 1)
 

@@ -6,15 +6,13 @@ import numpy as np
 import pandas as pd
 
 from azmat.english.frequency import is_punctuation
-from azmat.systems.additive.alignment.aligner import Alignment
-from azmat.systems.additive.alignment.block import ReadPair
-from azmat.systems.additive.alignment.phrases import Phrases
-from azmat.systems.additive.alignment.reading import Reading
-from azmat.systems.additive.alignment.words import Words
+from azmat.systems.additive.alignment import Alignment
+from azmat.systems.additive.block import Reading, ReadPair, Words
 from azmat.systems.additive.extractor import Extractor
 from azmat.systems.additive.features import joined
 from azmat.systems.additive.formula import Formula
-from azmat.systems.additive.sides import unit
+from azmat.systems.additive.phrases import Phrases
+from azmat.systems.additive.segments import unit
 from azmat.systems.notes import word_notes
 from azmat.systems.system import Comparison, Explainer
 from azmat.trees.sentence import Sentence
@@ -56,20 +54,23 @@ class AdditiveScorer(Explainer[Reading]):
         links = [_word_links(alignment), phrases]
         first, second = words.by_token(self.formula.word_costs(self.extractor.features(alignment)))
         if words.readings[0] is not a:  # The pair was put in alphabetical order.
-            cosines, links = cosines.T, [[(j, i, it) for i, j, it in kind] for kind in links]
+            cosines, links = (
+                cosines.T,
+                [[(j, i, cosine) for i, j, cosine in kind] for kind in links],
+            )
             first, second = second, first
         ordered = sorted(links[0]) + sorted(links[1])
         return Comparison((a.sentence, b.sentence), "gcg", cosines, ordered, (first, second))
 
     def unknown_words(self, sentence: Sentence) -> list[str]:
         parse = sentence.dependencies
-        tokens = [(*it, "") for it in zip(parse.words, parse.lemmas, parse.upos, strict=True)]
+        tokens = [(*token, "") for token in zip(parse.words, parse.lemmas, parse.upos, strict=True)]
         lexemes = zip(parse.words, self.extractor.lexicon.lexemes(tokens), strict=True)
-        return [word for word, it in lexemes if not it.is_known and not is_punctuation(word)]
+        return [word for word, lexeme in lexemes if not (lexeme.is_known or is_punctuation(word))]
 
 
 def _word_links(alignment: Alignment) -> list[tuple[int, int, float]]:
-    position, (first, _) = alignment.words.position.tolist(), next(alignment.words.sides.pairs())
+    position, (first, _) = alignment.words.position.tolist(), next(alignment.words.segments.pairs())
     return [
         (position[word], position[alignment.partner[word]], min(similarity, 1))
         for word, similarity in enumerate(alignment.partner_similarity[first].tolist())
@@ -100,4 +101,4 @@ def _words_under_nodes(words: Words, side: int) -> np.ndarray:
     """One row per node of a sentence's GCG tree, with 1 for each of the pair's words under it."""
     spans, position = words.readings[side].sentence.gcg.spans, words.position
     inside = (spans[:, :1] <= position) & (position < spans[:, 1:])
-    return (inside & (words.sides.of_word == side)).astype(np.float32)
+    return (inside & (words.segments.of_word == side)).astype(np.float32)

@@ -13,13 +13,12 @@ from azmat.artifacts import read_arrays, write_arrays
 from azmat.batches import batches
 from azmat.errors import AzmatError
 from azmat.identity import identify
-from azmat.systems.additive.alignment.space import Space
-from azmat.systems.additive.extractor import FEATURE_VERSION, Extractor
+from azmat.systems.additive.extractor import Extractor
 from azmat.systems.additive.features import read_features, write_features
-from azmat.systems.additive.first_release.extractor import FirstExtractor
-from azmat.systems.additive.first_release.model import first_formula
+from azmat.systems.additive.first_release import FirstExtractor
 from azmat.systems.additive.fitting import Start, fit_additive
 from azmat.systems.additive.formula import Formula
+from azmat.systems.additive.lexicon import Space
 from azmat.systems.additive.scorer import AdditiveScorer
 from azmat.systems.model_file import ModelFile
 from azmat.systems.system import Fitted, Resources, System, Training, prepare_pairs
@@ -27,6 +26,8 @@ from azmat.systems.system import Fitted, Resources, System, Training, prepare_pa
 if TYPE_CHECKING:
     from azmat.vectors.encoder import Encoder
 
+# Version 1 is in first_release.py. Version 3 only adds to 2, whose models give that no weight.
+FEATURE_VERSION = 3
 # A fit that has no pairs to teach it structure starts from these models' conflicts.
 ASSETS = ("../pretrained/static.azmat", "../pretrained/contextual.azmat")
 
@@ -40,20 +41,17 @@ def additive_system(open_encoder: OpenEncoder) -> System:
 def _open(open_encoder: OpenEncoder, file: ModelFile, resources: Resources) -> AdditiveScorer:
     if file.settings["features"] > FEATURE_VERSION:
         raise AzmatError(f"the model {file.name} has a later release's features. Upgrade AZMAT.")
-    is_first = file.settings["features"] == 1
-    formula = (first_formula if is_first else Formula.from_settings)(file.settings)
+    formula = Formula.from_settings(file.settings)
     file.check_shapes({"mean": "d", "axes": "dd"})
     space = Space(file.arrays["mean"], file.arrays["axes"])
-    extractor = (FirstExtractor if is_first else Extractor)(
-        resources, open_encoder(resources), space
-    )
-    return AdditiveScorer(formula, extractor)
+    extractor = FirstExtractor if file.settings["features"] == 1 else Extractor
+    return AdditiveScorer(formula, extractor(resources, open_encoder(resources), space))
 
 
 def _extract(open_encoder: OpenEncoder, training: Training) -> None:
     extractor = Extractor(training.resources, open_encoder(training.resources))
     write_arrays(training.features / "space.npz", asdict(extractor.lexicon.space))
-    chunks = (prepare_pairs(extractor.prepare, it) for it in batches(training.texts, 500))
+    chunks = (prepare_pairs(extractor.prepare, texts) for texts in batches(training.texts, 500))
     features = (batch for chunk in chunks for batch in extractor.batches(chunk))
     write_features(training.features / "features.parquet", features)
 
@@ -66,7 +64,7 @@ def _fit(training: Training) -> Fitted:
     start = _start(training, teaches_structure=(pairs["purpose"] == "structure").any())
     fit = fit_additive(chunks, pairs, training.folds, penalties, training.bounds, start)
     settings = {"features": FEATURE_VERSION, "penalty": fit.penalty, **fit.formula.settings()}
-    resources = {role: identify(it) for role, it in training.resources.folders.items()}
+    resources = {role: identify(folder) for role, folder in training.resources.folders.items()}
     space = read_arrays(training.features / "space.npz")
     tuning = pd.DataFrame({"system": name, "penalty": penalties, "r": np.array(fit.tuning, float)})
     tuning["chosen"] = tuning["penalty"] == fit.penalty
@@ -76,9 +74,9 @@ def _fit(training: Training) -> Fitted:
 
 def _start(training: Training, teaches_structure: bool) -> Start:
     if training.start is not None:
-        if training.start.settings["features"] != FEATURE_VERSION:
+        if training.start.settings["features"] == 1:
             raise AzmatError(
-                "the starting model has another release's features, so it cannot be "
+                "the starting model has the first release's features, so it cannot be "
                 f"adapted. Start from {training.name}."
             )
         formula = Formula.from_settings(training.start.settings)

@@ -1,4 +1,4 @@
-"""The word model: how well each word is matched, how much it matters, and so what is covered.
+"""Step 3, the word model: how well each word is matched, and how much it matters.
 
     match(word)  = sigmoid(g · evidence of a match)
     weight(word) = exp(h · evidence of importance)
@@ -17,7 +17,7 @@ from scipy.special import expit
 
 from azmat.systems.additive.features import Columns, Features
 from azmat.systems.additive.ratings import Ratings
-from azmat.systems.additive.sides import Sides, both, greater, lesser
+from azmat.systems.additive.segments import both, greater, lesser
 
 # These enter as piecewise-linear curves, with one coefficient for the rise after each knot.
 KNOTS = {
@@ -55,8 +55,8 @@ class WordTable:
     """The word columns in two halves: the evidence of a match, and of importance."""
 
     def __init__(self, features: Features) -> None:
-        self.sides = features.sides
-        columns = {"match.bias": np.ones(len(self.sides.of_word), np.float32)}
+        self.segments = features.segments
+        columns = {"match.bias": np.ones(len(self.segments.of_word), np.float32)}
         for name, values in features.words.items():
             if name in KNOTS:
                 for low, high in pairwise(KNOTS[name]):
@@ -95,54 +95,57 @@ class WordModel:
         return table.judge(np.array([self.coefficients[name] for name in table.names]))
 
     def measures(self, table: WordTable) -> Columns:
-        return self.summarise(table.sides, *self.judge(table))
-
-    def summarise(self, sides: Sides, match: np.ndarray, weight: np.ndarray) -> Columns:
-        """Per pair, named like those of azmat.systems.additive.alignment.measures."""
-        missed = sides.total(weight * (1 - match))
-        share, amount = missed / sides.total(weight), np.log1p(missed)
-        return {
-            "unmatched share: both": 1 - sides.f_score(match, weight),
+        """Per pair, named like those of ``evidence.measure_pairs``."""
+        segments, (match, weight) = table.segments, self.judge(table)
+        missed = segments.total(weight * (1 - match))
+        share, amount = missed / segments.total(weight), np.log1p(missed)
+        measures = {
+            "unmatched share: both": 1 - segments.f_score(match, weight),
             "unmatched share: lesser": lesser(share),
             "unmatched share: greater": greater(share),
             "unmatched amount: lesser": lesser(amount),
             "unmatched amount: greater": greater(amount),
-            "length: matched": np.log1p(both(sides.total(weight * match))),
+            "length: matched": np.log1p(both(segments.total(weight * match))),
         }
+        if "match.topic" in self.coefficients:  # a model of the first release
+            heaviest = segments.largest(weight * (1 - match)).astype(float)
+            measures["heaviest unmatched word: lesser"] = lesser(heaviest)
+            measures["heaviest unmatched word: greater"] = greater(heaviest)
+        return measures
 
 
-def prior(evidence: WordTable) -> np.ndarray:
-    return np.array([PRIOR.get(name, 0.0) for name in evidence.names])
+def prior(table: WordTable) -> np.ndarray:
+    return np.array([PRIOR.get(name, 0.0) for name in table.names])
 
 
-def fit_word_model(evidence: WordTable, ratings: Ratings, adapted: WordModel | None) -> WordModel:
+def fit_word_model(table: WordTable, ratings: Ratings, adapted: WordModel | None) -> WordModel:
     """Penalised least squares of rating = slope · F + each group's own mean."""
-    start, strength = prior(evidence), PRIOR_STRENGTH
+    start, strength = prior(table), PRIOR_STRENGTH
     if adapted:
-        start = np.array([adapted.coefficients[name] for name in evidence.names])
+        start = np.array([adapted.coefficients[name] for name in table.names])
         strength = ADAPTED_STRENGTH
     coefficients, target = start.copy(), ratings.centre(ratings.values)
-    damping = np.append(np.full(len(start), strength), 1e-6)
+    ridge = np.append(np.full(len(start), strength), 1e-6)
     for step in STEPS:
-        f, gradient = f_and_gradient(evidence, coefficients)
+        f, gradient = f_and_gradient(table, coefficients)
         f = ratings.centre(f)
         slope = max(f @ target, 0) / (f @ f + 1e-6)
         jacobian = np.column_stack([slope * ratings.centre(gradient), f])
-        pull = jacobian.T @ (target - slope * f) - damping * np.append(coefficients - start, 0)
-        coefficients += step * np.linalg.solve(jacobian.T @ jacobian + np.diag(damping), pull)[:-1]
-    return WordModel(dict(zip(evidence.names, coefficients.tolist(), strict=True)))
+        descent = jacobian.T @ (target - slope * f) - ridge * np.append(coefficients - start, 0)
+        hessian = jacobian.T @ jacobian + np.diag(ridge)
+        coefficients += step * np.linalg.solve(hessian, descent)[:-1]
+    return WordModel(dict(zip(table.names, coefficients.tolist(), strict=True)))
 
 
-def f_and_gradient(evidence: WordTable, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def f_and_gradient(table: WordTable, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each pair's F, the harmonic mean of its coverages, and its derivative by each coefficient."""
-    sides = evidence.sides
-    match, weight = evidence.judge(coefficients)
-    coverage = sides.mean(match, weight).clip(1e-9)
+    segments = table.segments
+    match, weight = table.judge(coefficients)
+    coverage = segments.mean(match, weight).clip(1e-9)
     a, b = coverage[::2], coverage[1::2]
     by_coverage = (2 * np.column_stack([b, a]) ** 2 / (a + b)[:, None] ** 2).ravel()
-    by_match = weight * (by_coverage / sides.total(weight))[sides.of_word]
-    by_g = sides.weighted_sums(by_match * match * (1 - match), evidence.matrices[0], per=2)
-    by_h = sides.weighted_sums(
-        by_match * (match - coverage[sides.of_word]), evidence.matrices[1], per=2
-    )
+    by_match = weight * segments.own(by_coverage / segments.total(weight))
+    by_g = segments.weighted_sums(by_match * match * (1 - match), table.matrices[0], per=2)
+    by_weight = by_match * (match - segments.own(coverage))
+    by_h = segments.weighted_sums(by_weight, table.matrices[1], per=2)
     return 2 * a * b / (a + b), np.column_stack([by_g, by_h])

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from azmat.systems.additive.alignment.block import ReadPair
+from azmat.systems.additive.block import ReadPair
 from azmat.systems.additive.scorer import AdditiveScorer
 from azmat.systems.system import Explainer
 from azmat.trees.sentence import ParsedPair, Sentence

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from azmat.english.frequency import HALF_WEIGHT, frequency
 from azmat.english.normalisation import normalise_english
 from azmat.english.wordnet import WordNet
-from azmat.systems.additive.alignment.space import fit_space
+from azmat.systems.additive.lexicon import fit_space
 from azmat.vectors.store import open_store
 
 # A likeness is one byte, and a word has this with itself.

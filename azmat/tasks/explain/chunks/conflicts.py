@@ -6,9 +6,8 @@ from itertools import chain
 
 import numpy as np
 
-from azmat.english.clauses import MODIFIER
+from azmat.english.clauses import AGENT, MODIFIER, PATIENT
 from azmat.english.opposites import OPPOSITE_WORDS, has_converse, quantifier_gap
-from azmat.english.roles import AGENT, PATIENT
 from azmat.tasks.explain.chunks.exchanges import exchanged
 from azmat.tasks.explain.chunks.lexicon import RELATIONS
 from azmat.tasks.explain.chunks.measures import Cells

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from azmat.english.roles import AGENT, PATIENT
+from azmat.english.clauses import AGENT, PATIENT
 from azmat.tasks.explain.chunks.lexicon import NAMING, RELATIONS
 from azmat.tasks.explain.chunks.tokens import Grid, TokenPairs, Tokens, among, numbered
 

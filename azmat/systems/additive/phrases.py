@@ -7,23 +7,21 @@ maximal projections, read straight from the dependencies, which takes far less t
 import numpy as np
 from scipy.sparse import csr_array
 
-from azmat.systems.additive.alignment.cells import Cells, cosines
-from azmat.systems.additive.alignment.stock import Stock
-from azmat.systems.additive.alignment.words import Words
-from azmat.systems.additive.sides import Sides, both, lesser, ranges, unit
+from azmat.systems.additive.block import Block, Words
+from azmat.systems.additive.segments import Cells, Segments, both, lesser, ranges, unit
 
 
 class Phrases:
     """Phrase k runs from word ``first[k]`` to word ``last[k]``."""
 
-    def __init__(self, words: Words | Stock, vectors: np.ndarray) -> None:
+    def __init__(self, words: Words | Block, vectors: np.ndarray) -> None:
         first, last = _extents(words.head)
-        bounds = words.sides.bounds
+        bounds = words.segments.bounds
         spans = np.concatenate(
             [(first * len(words) + last)[last > first], bounds[:-1] * len(words) + bounds[1:] - 1]
         )
         self.first, self.last = np.divmod(np.unique(spans), len(words))
-        self.sides = Sides(np.bincount(words.sides.of_word[self.first]))
+        self.segments = Segments(np.bincount(words.segments.of_word[self.first]))
         sizes = self.last - self.first + 1
         starts = np.concatenate([[0], sizes.cumsum()])
         members = ranges(self.first, sizes)
@@ -33,18 +31,18 @@ class Phrases:
 
     def links(self, order: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For the sentences that ``order`` pairs: phrases, their partners, and their cosines."""
-        sides, source = self.sides.arranged(order)
-        cells = Cells(sides)
-        found = cosines(self.vectors, self.sides, order)
+        segments, source = self.segments.arranged(order)
+        cells = Cells(segments)
+        found = self.segments.cosines(self.vectors, order)
         i, j = cells.assign(-found)
         return source[i], source[j], found[cells.at(i, j)]
 
     def similarity(self, order: np.ndarray) -> np.ndarray:
         """Per pair, the weighted mean cosine of a phrase with its partner, or 0 if it has none."""
         i, j, found = self.links(order)
-        links = Sides(lesser(self.sides.lengths[order]))
+        links = Segments(lesser(self.segments.lengths[order]))
         linked = links.total(found * (self.weights[i] + self.weights[j]))
-        return linked / both(self.sides.total(self.weights)[order])
+        return linked / both(self.segments.total(self.weights)[order])
 
 
 def _extents(heads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

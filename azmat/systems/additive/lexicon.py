@@ -14,11 +14,11 @@ from azmat.english.forms import NEGATORS
 from azmat.english.frequency import HALF_WEIGHT, frequency
 from azmat.english.tokens import Canonical, canonical
 from azmat.english.wordnet import WordNet
-from azmat.systems.additive.alignment.space import Space
-from azmat.systems.additive.sides import unit
+from azmat.systems.additive.segments import unit
 from azmat.vectors.source import WordVectors
 
 REMEMBERED = 40_000
+COMMON_WORDS = 20_000
 TRAITS = ("frequency", "number", "negator", "content", "known", "norm", "raw_norm", "crowding")
 # A word's crowding is its mean cosine with its few nearest among the commonest words. Where words
 # crowd together, as colours and weekdays do, a high cosine says little.
@@ -45,6 +45,39 @@ KEY_LETTERS = 5  # by which a word is looked for in definitions
 _WORDNET_PARTS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
 
 Token = tuple[str, str, str, str]  # word, lemma, universal part of speech, a verb's particle
+
+
+@dataclass(frozen=True)
+class Space:
+    """Word vectors, centred and half whitened, so that no one direction dominates a cosine."""
+
+    mean: np.ndarray
+    axes: np.ndarray  # one row per principal axis, the strongest first
+
+    def project(self, rows: np.ndarray) -> np.ndarray:
+        """A typical word comes out with a length of about 1.
+
+        In float64, so that a row, once rounded to float32, does not depend on the other rows.
+        """
+        return (rows - self.mean).astype(float) @ self.axes.T.astype(float)
+
+
+def fit_space(vectors: WordVectors) -> Space:
+    """From common English words, so it depends on no training pair."""
+    words = top_n_list("en", COMMON_WORDS)
+    rows, known = vectors.lookup(words)
+    if known.sum() <= 2 * vectors.dimensions:  # too few to estimate a covariance
+        length = np.linalg.norm(rows[known], axis=1).mean() if known.any() else 1
+        axes = np.eye(vectors.dimensions) / (length or 1)
+        return Space(np.zeros(vectors.dimensions, np.float32), axes.astype(np.float32))
+    weights = np.sqrt([frequency(word) for word in words])[known]
+    rows = rows[known].astype(float)
+    covariance = np.atleast_2d(np.cov(rows.T, aweights=weights))
+    variances, directions = (part[..., ::-1] for part in np.linalg.eigh(covariance))
+    spreads = np.sqrt(variances.clip(1e-6 * variances[0] + 1e-30))
+    axes = directions.T / np.sqrt(spreads * spreads.sum())[:, None]
+    mean = np.average(rows, axis=0, weights=weights)
+    return Space(mean.astype(np.float32), np.ascontiguousarray(axes, dtype=np.float32))
 
 
 class Description(NamedTuple):
@@ -90,12 +123,9 @@ class Lexicon:
             remembered.update(zip(new, self._learn(new), strict=True))
         return [remembered[token] for token in tokens]
 
-    def describe(self, words: Sequence[Lexeme]) -> list[Description]:
-        for word in words:
-            word.description = word.description or self._description(word)
-        return [word.description for word in words if word.description]
-
-    def _description(self, word: Lexeme) -> Description:
+    def describe(self, word: Lexeme) -> Description:
+        if word.description:
+            return word.description
         padded = "" if word.is_number else f"<{word.form}>"
         entry = self.wordnet.entry(word.lemma, word.part, word.particle)
         phrasal = self.wordnet.phrasal_senses(word.lemma, word.particle)
@@ -103,12 +133,12 @@ class Lexicon:
         mention = f" {word.lemma}" if len(word.lemma) > 4 else f" {word.lemma} "
         mention = " \n" if word.row[TRAITS.index("frequency")] > HALF_WEIGHT else mention
         links = {
-            "definition": {it[:KEY_LETTERS] for it in set(entry.definitions.encode().split(b" "))},
+            "definition": {w[:KEY_LETTERS] for w in set(entry.definitions.encode().split(b" "))},
             "synonym": entry.senses,
             "derivation": entry.derived,
             "hypernym": entry.broader,
             "similar": entry.similar,
-            "sister": [b"@" + it for it in entry.broader],
+            "sister": [b"@" + synset for synset in entry.broader],
             "antonym": entry.opposite,
             "spelling": {padded[i : i + 3] for i in range(len(padded) - 2)},
             "phrasal": phrasal + self.wordnet.broader(phrasal),  # To go up is to increase.
@@ -119,7 +149,10 @@ class Lexicon:
         own = [key], entry.senses, links["sister"], links["spelling"]
         sought = self._numbers(keys) * len(LINKS) + kinds
         trigrams = len(links["spelling"])
-        return Description(mention, entry.definitions, trigrams, self._numbers(own), sought)
+        word.description = Description(
+            mention, entry.definitions, trigrams, self._numbers(own), sought
+        )
+        return word.description
 
     def _numbers(self, keys: Iterable[Iterable[Hashable]]) -> np.ndarray:
         return np.fromiter(map(self._keys.__getitem__, chain.from_iterable(keys)), np.int32)
@@ -146,7 +179,7 @@ class Lexicon:
         directions = unit(vectors)
 
         share = np.array([frequency(lower) for lower in lowers])
-        parts = [_WORDNET_PARTS.get(it, "") for it in upos]
+        parts = [_WORDNET_PARTS.get(tag, "") for tag in upos]
         traits = {
             "frequency": share,
             "number": is_number,

@@ -1,1 +1,0 @@
-"""Word and phrase alignment, on which the static and contextual systems rest."""

@@ -1,1 +1,0 @@
-"""Feature version 1, kept so that the models trained on it score as they always did."""
