@@ -1,6 +1,7 @@
 """Stop a command as Ctrl-C would, however it is told to stop, and leave nothing behind."""
 
 import atexit
+import gc
 import os
 import shutil
 import signal
@@ -16,6 +17,7 @@ from azmat.files import clear_abandoned, partial_beside
 
 # The variable that holds the process id of the DVC or the Snakemake that started this process.
 CALLER = "AZMAT_CALLER"
+_COMMAND = "AZMAT_COMMAND"
 # A signal often comes twice, from a scheduler and a parent. The second must spare the clean-up.
 _CLEANING_SECONDS = 10
 _POLL_SECONDS = 0.2
@@ -81,7 +83,22 @@ def _is_shell_command(command: list[str]) -> bool:
     return "-c" in command and command[0].endswith("sh")
 
 
-def gather_temporary_files() -> None:
+def take_charge() -> None:
+    """Set up a process that runs an `azmat` command and nothing else."""
+    os.environ[_COMMAND] = "1"
+    # Imports make many objects and no garbage; collecting often slows them by a quarter.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # Nor need they be swept at the end.
+    stop_on_signals()
+    _gather_temporary_files()
+
+
+def is_command() -> bool:
+    """Whether this is a command's process or one of its workers, and not a user's program."""
+    return _COMMAND in os.environ
+
+
+def _gather_temporary_files() -> None:
     """Keep them, and every library's, in one folder that a later command clears after a kill."""
     with suppress(OSError):  # Most commands need none, so they run where none can be made.
         folder = partial_beside(Path(tempfile.gettempdir(), "azmat"))

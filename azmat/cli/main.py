@@ -1,7 +1,6 @@
 """Dispatch to a subcommand, and turn the failures a user can fix into one message."""
 
 import argparse
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ from typing import Any
 
 from azmat.cli.terminal import Escaping
 from azmat.errors import AzmatError, printable
-from azmat.stopping import Stopped, gather_temporary_files, stop_on_signals
+from azmat.stopping import Stopped, take_charge
 from azmat.version import __version__
 
 # Each names a module of this package with `add_arguments(parser)` and `run(args)`.
@@ -54,10 +53,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         if argv is None:
-            # Imports make many objects and no garbage; collecting often slows them by a quarter.
-            gc.set_threshold(100_000)
-            stop_on_signals()
-            gather_temporary_files()
+            take_charge()
         # What goes to a file or a pipe is data, and stays as it is.
         stdout: Any = Escaping(sys.stdout) if sys.stdout.isatty() else sys.stdout
         stderr: Any = Escaping(sys.stderr)

@@ -38,7 +38,7 @@ def test_tokenized_text_is_not_split_again(parser):
     assert parsed.words == ("a", "well-known", "can't")
 
 
-def test_remembered_lemmas_and_reloading_change_nothing(monkeypatch):
+def test_shortcuts_and_reloading_change_nothing(monkeypatch):
     import spacy
 
     from azmat.resources.spacy_model import fetch_spacy_model
@@ -49,18 +49,23 @@ def test_remembered_lemmas_and_reloading_change_nothing(monkeypatch):
         "She saw the saw that he has; they've had two geese and won't lie.",
         "Who does that? He does not know who did, nor where it's from.",
         "He does see that.",
+        "The 3 zzqx of www.example.org, er, don't cost $4.50 in the U.S. 'cause gon na is odd",
     ]
     monkeypatch.setattr(spacy_parser, "BATCH_WORDS", 45)
     monkeypatch.setattr(spacy_parser, "MAX_VOCABULARY", 10)
     ours = open_parser(fetch_spacy_model())
     found = [sentence.dependencies for sentence in ours.parse(texts)]
-    assert ours._lemmas is not None
+    assert ours._standard is not None
+    assert not ours._nlp.vocab.vectors.data.flags.owndata
     assert "geese" not in {lexeme.text for lexeme in ours._nlp.vocab}
     nlp = spacy.load(fetch_spacy_model(), exclude=["ner"])
     for dependencies, doc in zip(found, nlp.pipe(texts), strict=True):
         assert dependencies.lemmas == tuple(token.lemma_ for token in doc)
         assert dependencies.upos == tuple(token.pos_ for token in doc)
         assert dependencies.tags == tuple(token.tag_ for token in doc)
+        for token in (token for token in doc if token.head != token):
+            assert dependencies.heads[token.i] == token.head.i
+            assert dependencies.labels[token.i] == token.dep_
 
 
 def test_a_folder_without_a_parser_is_refused(tmp_path):

@@ -1,17 +1,23 @@
 """spaCy's dependency parser. Both trees are derived from its output."""
 
 import gc
+import re
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from azmat.batches import text_batches
 from azmat.errors import AzmatError
 from azmat.resources.spacy_model import NAME, fetch_spacy_model
+from azmat.stopping import is_command
 from azmat.trees.dependencies import Dependencies, Scheme, join_roots
 from azmat.trees.sentence import Sentence
 
 if TYPE_CHECKING:
+    from spacy.language import Language
     from spacy.tokens import Doc
 
 UNUSED = ("ner", "senter")
@@ -34,41 +40,37 @@ class SpacyParser:
     def parse(self, texts: Iterable[str], tokenized: bool = False) -> Iterator[Sentence]:
         for batch in text_batches(texts, BATCH_WORDS):
             if len(self._nlp.vocab) > self._limit:
-                del self._nlp, self._lemmas
+                del self._nlp, self._standard
                 gc.collect()
                 self._load()
             yield from map(Sentence, batch, self._parse_batch(batch, tokenized))
 
     def _load(self) -> None:
-        import spacy  # Seconds, which finding the model should not cost.
-        from thinc.api import use_ops
-
-        from azmat.trees.parsers.spacy_lemmas import RememberedLemmas, can_remember
-
         try:
-            with use_ops("numpy", use_blis=False):  # numpy's BLAS is up to twice as fast.
-                nlp = spacy.load(self._folder, exclude=UNUSED)
-        except (OSError, ValueError, KeyError) as error:
+            self._nlp = nlp = _load_pipeline(self._folder)
+        except (OSError, ValueError, KeyError, EOFError) as error:
             raise AzmatError(f"{self._folder}: spaCy cannot load this model ({error})") from None
         if not {"tagger", "parser"} <= set(nlp.pipe_names):
             raise AzmatError(f"{self._folder}: this spaCy model needs both a tagger and a parser")
-        self._nlp = nlp
+        from azmat.trees.parsers.spacy_shortcuts import StandardPipeline, is_standard
+
         self._limit = len(nlp.vocab) + MAX_VOCABULARY
         self._scheme: Scheme = "clearnlp" if "pobj" in nlp.get_pipe("parser").labels else "ud"
-        self._lemmas = RememberedLemmas(nlp) if can_remember(nlp) else None
+        self._standard = StandardPipeline(nlp) if is_standard(nlp) else None
 
     def _parse_batch(self, texts: list[str], tokenized: bool) -> list[Dependencies]:
         from spacy.tokens import Doc
 
-        from azmat.trees.parsers.spacy_lemmas import COMPONENTS, annotations
+        from azmat.trees.parsers.spacy_shortcuts import annotations
 
-        nlp, lemmas = self._nlp, self._lemmas
+        nlp = self._nlp
         # spaCy would make a token of any white space but a single blank.
         pieces = [text.split() for text in texts]
         docs = [Doc(nlp.vocab, p) if tokenized else nlp.make_doc(" ".join(p)) for p in pieces]
-        docs = list(nlp.pipe(docs, batch_size=len(docs), disable=COMPONENTS if lemmas else []))
-        annotated = lemmas.annotate(docs) if lemmas else map(annotations, docs)
-        return list(map(self._dependencies, docs, annotated))
+        if self._standard:
+            return list(map(self._dependencies, docs, self._standard(docs)))
+        parsed = nlp.pipe(docs, batch_size=len(docs))
+        return [self._dependencies(doc, annotations(doc)) for doc in parsed]
 
     def _dependencies(self, doc: "Doc", tokens: list[tuple[str, ...]]) -> Dependencies:
         words, lemmas, upos, tags, labels = zip(*tokens, strict=True)
@@ -82,3 +84,28 @@ class SpacyParser:
 
 
 load = SpacyParser
+
+
+def _load_pipeline(folder: Path) -> "Language":
+    # thinc imports PyTorch wherever it finds it, which takes seconds, and spaCy's own layers need
+    # none. In a user's program, thinc must stay whole for other pipelines.
+    layers = re.findall(r'@architectures = "([\w-]+)', (folder / "config.cfg").read_text("utf-8"))
+    if hidden := is_command() and "torch" not in sys.modules and set(layers) <= {"spacy"}:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+    try:
+        import spacy
+    finally:
+        if hidden:
+            del sys.modules["torch"]
+    import srsly
+    from thinc.api import use_ops
+
+    # The 400 MB of vectors are mapped, and the list of their words is of no use here.
+    settings = folder / "vocab/vectors.cfg"
+    mapped = settings.is_file() and srsly.read_json(settings) == {"mode": "default"}
+    with use_ops("numpy", use_blis=False):  # numpy's BLAS is up to twice as fast.
+        nlp = spacy.load(folder, exclude=[*UNUSED, *(["strings", "vectors"] if mapped else [])])
+    if mapped:
+        nlp.vocab.vectors.data = np.asarray(np.load(folder / "vocab/vectors", mmap_mode="r"))
+        nlp.vocab.vectors.key2row = srsly.read_msgpack(folder / "vocab/key2row")
+    return nlp
