@@ -15,6 +15,7 @@ from azmat.text import TextPair, chunked
 from azmat.trees.sentence import Parse, ParsedPair, TreeKind
 
 Prepared = TypeVar("Prepared")
+Opened = TypeVar("Opened")
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,11 @@ class Resources:
     threads: int = 1
     # Whether the user has given a text's dependencies. A respelled text would not get them.
     is_corrected: Callable[[str], bool] = lambda _: False
+    # By role: in the pipeline, what answers for a model from its stored results.
+    stand_ins: Mapping[str, Any] = field(default_factory=dict)
+
+    def open(self, role: str, kind: Callable[[Path, int], Opened]) -> Opened:
+        return self.stand_ins.get(role) or kind(self.folders[role], self.threads)
 
 
 class Scorer(ABC, Generic[Prepared]):
@@ -34,6 +40,8 @@ class Scorer(ABC, Generic[Prepared]):
 
     symmetric = False  # whether (a, b) always scores as (b, a) does
     takes_blocks = False  # whether thousands of pairs at once still need little memory
+    # A faster scorer of the same prepared sentences, whose scores are near these.
+    quick: "Scorer[Prepared] | None" = None
 
     @abstractmethod
     def prepare(self, texts: Sequence[str]) -> Sequence[Prepared]: ...
@@ -131,6 +139,8 @@ class System:
     # For a system whose several models share their features.
     open_all: Callable[[Sequence[ModelFile], Resources], Predictor] | None = None
     check_size: Callable[[int], None] = lambda _: None  # refuses too many training pairs
+    # Scores from the features that `extract` wrote.
+    predict: Callable[[ModelFile, Training], np.ndarray] | None = None
 
 
 def prepare_pairs(
