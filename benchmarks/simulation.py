@@ -20,7 +20,7 @@ from azmat.experiment.studies.effects import measure_effects
 from azmat.experiment.studies.phrases import fit_arms
 from azmat.stats.bootstrap import Bootstrap
 from azmat.stats.correlation import spearman, summarise
-from azmat.stats.ridge import RidgeFolds
+from azmat.stats.ridge import UNBOUNDED, RidgeFolds
 from azmat.trees.dependencies import Dependencies
 from azmat.trees.sentence import Sentence
 
@@ -113,7 +113,7 @@ def simulated_study(
 def run_study(
     pairs: pd.DataFrame, pooled: Pooled, resamples: int, seed: int
 ) -> dict[str, pd.DataFrame]:
-    predictions, _ = fit_arms(pairs, pooled, [0.001, 0.01, 0.1, 1], seed)
+    predictions, _ = fit_arms(pairs, pooled, [0.001, 0.01, 0.1, 1], seed, UNBOUNDED)
     params = {"seed": seed, "statistics": {"resamples": resamples, "confidence": 0.95}}
     return {"predictions": predictions, **measure_effects(pairs, predictions, params)}
 

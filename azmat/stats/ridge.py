@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike
 
 # Given some rows' positions and their held-out predictions, how good they are; None if undefined.
 Criterion = Callable[[np.ndarray, np.ndarray], float | None]
+Bounds = tuple[float, float]
+UNBOUNDED = (-np.inf, np.inf)
 _ROWS_AT_ONCE = 4096
 
 
@@ -20,20 +22,22 @@ class Ridge:
     weights: np.ndarray  # in the features' own units
     feature_means: np.ndarray
     target_mean: float
+    bounds: Bounds
 
     @property
     def intercept(self) -> float:
         return float(self.target_mean - self.feature_means @ self.weights)
 
     def predict(self, features: ArrayLike) -> np.ndarray:
-        return np.asarray(features) @ self.weights + self.intercept
+        return (np.asarray(features) @ self.weights + self.intercept).clip(*self.bounds)
 
 
 class RidgeFolds:
     """Each fold's sufficient statistics, from one pass over the rows.
 
     With ``groups``, such as data sets, the weights are fitted to deviations from each group's
-    own means, so that differences in mean rating between groups teach nothing.
+    own means, so that differences in mean rating between groups teach nothing. Every prediction,
+    those that choose a penalty included, is clipped to ``bounds``.
     """
 
     def __init__(
@@ -42,8 +46,9 @@ class RidgeFolds:
         target: ArrayLike,
         folds: ArrayLike | None = None,
         groups: ArrayLike | None = None,
+        bounds: Bounds = UNBOUNDED,
     ) -> None:
-        self.features = np.asarray(features)
+        self.features, self.bounds = np.asarray(features), bounds
         self.target = np.asarray(target, dtype=float)
         self.folds = _codes(folds, len(self.target))
         self.n_folds = int(self.folds.max()) + 1
@@ -86,10 +91,8 @@ class RidgeFolds:
         projected = axes.T @ (within[:-1, -1] * scale) * (values > 1e-12)
         values = np.maximum(values, 1e-12)
         means = self._origin + mean
-        return [
-            Ridge(scale * (axes @ (projected / (values + penalty))), means[:-1], float(means[-1]))
-            for penalty in penalties
-        ]
+        path = (scale * (axes @ (projected / (values + penalty))) for penalty in penalties)
+        return [Ridge(weights, means[:-1], float(means[-1]), self.bounds) for weights in path]
 
     def out_of_fold(self, penalties: Sequence[float]) -> np.ndarray:
         """Held-out predictions, shape (rows, penalties)."""
@@ -128,7 +131,8 @@ class RidgeFolds:
     def _predict(self, fold: int, models: list[Ridge], out: np.ndarray) -> None:
         rows = self.folds == fold
         weights = np.column_stack([model.weights for model in models])
-        out[rows] = self.features[rows] @ weights + [model.intercept for model in models]
+        intercepts = [model.intercept for model in models]
+        out[rows] = (self.features[rows] @ weights + intercepts).clip(*self.bounds)
 
 
 def _codes(labels: ArrayLike | None, rows: int) -> np.ndarray:

@@ -57,3 +57,14 @@ def test_nested_is_tuning_without_the_fold(problem):
 
 def test_an_undefined_criterion_takes_the_strongest_penalty(problem):
     assert RidgeFolds(*problem).tune(PENALTIES, lambda rows, p: None)[0] == 10
+
+
+def test_every_kind_of_prediction_is_clipped(problem):
+    free, bounded = RidgeFolds(*problem), RidgeFolds(*problem, bounds=(-1, 2))
+    assert free.out_of_fold(PENALTIES).min() < -1
+    assert bounded.out_of_fold(PENALTIES) == approx(free.out_of_fold(PENALTIES).clip(-1, 2))
+    assert bounded.fit(0.3).predict(problem[0]) == approx(
+        free.fit(0.3).predict(problem[0]).clip(-1, 2)
+    )
+    nested = bounded.nested(PENALTIES, lambda rows, p: pearson(problem[1][rows], p))
+    assert (nested.min(), nested.max()) == (-1, 2)

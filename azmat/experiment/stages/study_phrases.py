@@ -8,9 +8,10 @@ from azmat.experiment.stages.inputs import joined_rows
 from azmat.experiment.stages.job import Job
 from azmat.experiment.stages.predictions import prediction_table
 from azmat.experiment.stages.study_inputs import study_sets
+from azmat.experiment.studies.held_out import RATING_SCALE
 from azmat.experiment.studies.phrases import fit_arms
 from azmat.experiment.studies.seeds import own_ratings
-from azmat.files import atomic, write_json
+from azmat.files import atomic, read_json, write_json
 
 BUILT_IN = ("U", "G", "A", "weighted-sum", "role-binding", "encoder")
 
@@ -33,11 +34,15 @@ def _study(job: Job, sets: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
         return joined_rows([read_table(layout.POOLED / name / file) for name in sets], sizes)
 
     pairs = joined_rows(list(sets.values()), sizes)
+    # The arms learn the scale of the first set, which has the training pairs.
+    first = next(iter(sets))
+    about = {} if first == layout.TRAINING else read_json(layout.set_folder(first) / "about.json")
     arms, penalties = fit_arms(
         pairs,
-        ((it, pooled(it)) for it in (*BUILT_IN, *sorted(job.params["composers"]))),
+        ((name, pooled(name)) for name in (*BUILT_IN, *sorted(job.params["composers"]))),
         job.params["phrases"]["penalties"],
         job.params["seed"],
+        about.get("scale", RATING_SCALE),
     )
     train = arms.index.isin(pairs["pair"][pairs["split"] == "train"])
     predictions = [
@@ -45,7 +50,7 @@ def _study(job: Job, sets: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
         for system, values in arms.items()
         for scheme, rows in (("unknown", train), ("test", ~train))
     ]
-    networks = {it: pooled(it) for it in sorted(job.params["composers"])}
+    networks = {name: pooled(name) for name in sorted(job.params["composers"])}
     return {
         "predictions": pd.concat(predictions),
         "own_ratings": own_ratings(networks),

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from azmat.experiment.studies.held_out import HeldOutDomains
+from azmat.experiment.studies.held_out import RATING_SCALE, HeldOutDomains
+from azmat.stats.ridge import Bounds
 
 # Each sees the leaves' features and its own. Only a composer that reads labels has the last two.
 ARMS = ("leaves", "phrases", "random", "random-brackets", "random-labels")
@@ -26,6 +27,7 @@ def fit_arms(
     pooled: Iterable[tuple[str, pd.DataFrame]],
     penalties: Sequence[float],
     seed: int,
+    scale: Bounds = RATING_SCALE,
 ) -> tuple[pd.DataFrame, dict[str, float]]:
     """Predictions by rated pair, and the chosen penalties, for each "COMPOSER/ARM".
 
@@ -35,13 +37,17 @@ def fit_arms(
     predictions, chosen = {}, {}
     for composer, table in pooled:
         table = table.set_index("pair").loc[pairs["pair"]]
-        for arm, it in fit_composer(pairs, table, penalties, seed).items():
-            predictions[f"{composer}/{arm}"], chosen[f"{composer}/{arm}"] = it.values, it.penalty
+        for arm, fit in fit_composer(pairs, table, penalties, seed, scale).items():
+            predictions[f"{composer}/{arm}"], chosen[f"{composer}/{arm}"] = fit.values, fit.penalty
     return pd.DataFrame(predictions, index=np.asarray(pairs["pair"])), chosen
 
 
 def fit_composer(
-    pairs: pd.DataFrame, table: pd.DataFrame, penalties: Sequence[float], seed: int
+    pairs: pd.DataFrame,
+    table: pd.DataFrame,
+    penalties: Sequence[float],
+    seed: int,
+    scale: Bounds = RATING_SCALE,
 ) -> dict[str, Arm]:
     """Each arm that ``table`` has features for.
 
@@ -58,7 +64,7 @@ def fit_composer(
         if arm == "leaves" or (rows & train).sum() >= FEWEST_WITH_PHRASES:
             names = table.columns[groups.isin(["leaves", arm])]
             features = table[names].to_numpy()
-            held_out = HeldOutDomains(pairs[rows & train], penalties, seed)
+            held_out = HeldOutDomains(pairs[rows & train], penalties, seed, scale)
             values[rows & train], penalty, model = held_out.run(features[rows & train])
             values[rows & ~train] = model.predict(features[rows & ~train])
             weights = dict(zip(names, model.weights.tolist(), strict=True))
