@@ -8,19 +8,19 @@ import pandas as pd
 import pytest
 
 from azmat.experiment.report.bibliography import bibliography
-from azmat.experiment.report.conclusions import conclusions, verdict
 from azmat.experiment.report.departures import departures
 from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.report.figures.ranking import spread
 from azmat.experiment.report.metrics import metrics
 from azmat.experiment.report.page import build_sections, to_page
 from azmat.experiment.report.published import DOMAINS, TABLE_2, TRAINING_DOMAINS
-from azmat.experiment.report.scores import Estimate
 from azmat.experiment.report.sections.answer import alerts, answer_table, findings
 from azmat.experiment.report.sections.provenance import coverage
 from azmat.experiment.report.sections.systems import _training
 from azmat.experiment.report.signature import signature
 from azmat.experiment.report.wording import change, ordinal, r3
+from azmat.experiment.studies.conclusions import verdict
+from azmat.experiment.studies.scores import Estimate
 from azmat.identity import Identity
 from tests.report.pages import Page
 from tests.report.synthetic import (
@@ -150,11 +150,11 @@ def test_contextual_is_compared_with_its_encoder(noise, relation):
     ("differences", "plain", "denial"),
     [
         ([ABOVE, ABOVE], "holds", "holds"),
-        ([ABOVE, AROUND], "partly holds", "holds"),
-        ([AROUND, AROUND], "undecided", "not contradicted"),
+        ([ABOVE, AROUND], "not confirmed", "holds"),
+        ([AROUND, AROUND], "not confirmed", "not confirmed"),
         ([BELOW, AROUND], "contradicted", "contradicted"),
-        ([ABOVE, BELOW], "mixed", "mixed"),
-        ([UNDEFINED, UNDEFINED], "undecided", "undecided"),
+        ([ABOVE, BELOW], "contradicted", "contradicted"),
+        ([UNDEFINED, UNDEFINED], "not confirmed", "not confirmed"),
     ],
 )
 def test_verdicts(differences, plain, denial):
@@ -163,11 +163,11 @@ def test_verdicts(differences, plain, denial):
 
 def test_conclusions_hold_or_fail_with_the_results():
     as_published = Evidence(make_results())
-    assert [it.verdict for it in conclusions(as_published)] == ["holds"] * 4
+    assert [it.verdict for it in as_published.conclusions.values()] == ["holds"] * 4
     assert "All of their four conclusions are confirmed" in findings(as_published)[3].text
     opposite = NOISE | {"leaf": 4, "SUGA": 0.5, "UGA": 0.1, "SUG": 3}
     reversed_ = Evidence(make_results(noise=opposite))
-    assert [it.verdict for it in conclusions(reversed_)] == ["contradicted"] * 4
+    assert [it.verdict for it in reversed_.conclusions.values()] == ["contradicted"] * 4
     assert "None of their four conclusions is confirmed" in findings(reversed_)[3].text
 
 

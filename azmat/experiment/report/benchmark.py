@@ -9,8 +9,8 @@ import pandas as pd
 
 from azmat.experiment.report.phrase_study import PhraseStudy
 from azmat.experiment.report.results import Benchmark
-from azmat.experiment.report.scores import Scores
 from azmat.experiment.studies.effects import ALL, parts_of
+from azmat.experiment.studies.scores import Scores
 
 _METRICS = {"pearson": "Pearson r", "spearman": "Spearman ρ"}
 

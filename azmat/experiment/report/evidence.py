@@ -7,7 +7,8 @@ import pandas as pd
 from azmat.experiment.report.benchmark import BenchmarkEvidence
 from azmat.experiment.report.phrase_study import PhraseStudy
 from azmat.experiment.report.results import ABLATIONS, NODE_KINDS, Results, source_in_use
-from azmat.experiment.report.scores import Estimate, Scores
+from azmat.experiment.studies.conclusions import judge_conclusions
+from azmat.experiment.studies.scores import Estimate, Scores
 
 
 class Evidence:
@@ -32,6 +33,8 @@ class Evidence:
             for name, it in results.benchmarks.items()
             if "missing" not in it.about
         }
+
+        self.conclusions = judge_conclusions(self.schemes, self.is_sample)
 
     def _scores(self, pairs: pd.DataFrame, predictions: pd.DataFrame, scheme: str) -> Scores:
         return Scores(pairs, predictions[predictions["scheme"] == scheme], self.params)

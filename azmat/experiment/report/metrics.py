@@ -6,14 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from azmat.experiment.report.conclusions import conclusions
 from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.report.phrase_study import PhraseStudy
-from azmat.experiment.report.scores import STATISTICS, Estimate, Scores
 from azmat.experiment.report.sections.contrasts import below_passive
 from azmat.experiment.report.sections.open_points import first_shares
 from azmat.experiment.report.signature import signature
 from azmat.experiment.studies.effects import ALL, CONTRASTS, LABEL_CONTRASTS, SPLITS
+from azmat.experiment.studies.scores import STATISTICS, Estimate, Scores
 
 # Further digits are noise that `dvc metrics diff` would report.
 _DIGITS = 6
@@ -44,7 +43,7 @@ def metrics(evidence: Evidence) -> dict[str, Any]:
             for system, it in results.trained.items()
             if system in evidence.headline
         },
-        "conclusions": {it.name: it.verdict for it in conclusions(evidence)},
+        "conclusions": {name: it.verdict for name, it in evidence.conclusions.items()},
         "contrasts": {
             "frames": results.contrasts["frame"].nunique(),
             "below_passive": below_passive(results.contrasts),

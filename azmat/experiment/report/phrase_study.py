@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from azmat.experiment.report.results import Study
-from azmat.experiment.report.scores import Estimate
 from azmat.experiment.studies.effects import ALL, SPLITS
+from azmat.experiment.studies.scores import Estimate
 
 
 @dataclass(frozen=True)

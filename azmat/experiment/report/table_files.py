@@ -4,8 +4,8 @@ import csv
 import io
 from collections.abc import Iterable
 
-from azmat.experiment.report.scores import Estimate
 from azmat.experiment.report.tables import Cell, Column, Table, show
+from azmat.experiment.studies.scores import Estimate
 from azmat.markup import printable
 from azmat.tables.formulas import protect
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
-from azmat.experiment.report.scores import Estimate
 from azmat.experiment.report.wording import interval, r3, r4
+from azmat.experiment.studies.scores import Estimate
 
 Cell = Estimate | float | str | None
 

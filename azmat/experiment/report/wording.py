@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from azmat.experiment.report.scores import Estimate
+from azmat.experiment.studies.scores import Estimate
 
 COMPOSERS = {
     "U": "autoencoder (U)",

@@ -15,7 +15,7 @@ from azmat.experiment.report.figures.canvas import (
     correlation_ticks,
     new_canvas,
 )
-from azmat.experiment.report.scores import Estimate
+from azmat.experiment.studies.scores import Estimate
 
 _LOOKS = {"training": (ORANGE, "s--"), "held out": (BLUE, "o-")}
 

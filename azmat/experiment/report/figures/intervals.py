@@ -16,8 +16,8 @@ from azmat.experiment.report.figures.canvas import (
     new_canvas,
     panels,
 )
-from azmat.experiment.report.scores import Estimate
 from azmat.experiment.report.wording import r3
+from azmat.experiment.studies.scores import Estimate
 
 Rows = Mapping[str, Estimate]
 

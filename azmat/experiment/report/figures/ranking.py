@@ -14,8 +14,8 @@ from azmat.experiment.report.figures.canvas import (
     correlation_ticks,
     new_canvas,
 )
-from azmat.experiment.report.scores import Estimate
 from azmat.experiment.report.wording import ordinal, r4
+from azmat.experiment.studies.scores import Estimate
 
 _LOOKS = {"contextual": (BLUE, "o"), "static": (BLUE, "o"), "SUGA": (ORANGE, "s")}
 _BASELINE = (INK, "^")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import product
 
 from azmat.experiment.report.figures.canvas import BLUE, GREY, ORANGE, Canvas, label, new_canvas
-from azmat.experiment.report.scores import Scores
 from azmat.experiment.report.wording import interval, r3
+from azmat.experiment.studies.scores import Scores
 
 # Inches. Placed by hand: matplotlib's layout engine would double this figure's time.
 _LEFT, _BELOW, _BETWEEN, _TITLE = 0.42, 0.42, 0.1, 0.36

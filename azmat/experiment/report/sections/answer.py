@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from azmat.experiment.report import published
-from azmat.experiment.report.conclusions import HOLDS, conclusions
 from azmat.experiment.report.document import Alert, Paragraph, Section
 from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.report.phrase_study import PhraseStudy, highest
@@ -206,8 +205,8 @@ def _replica(evidence: Evidence) -> Paragraph:
         text += f"; the authors got {r4(published.TABLE_1['SUGA']['test'])}"
     text += "."
     if not evidence.is_sample:
-        found = conclusions(evidence)
-        others = [f"“{it.claim.lower()}” ({it.verdict})" for it in found if it.verdict != HOLDS]
+        found = evidence.conclusions
+        others = [f"“{k}” ({it.verdict})" for k, it in found.items() if it.verdict != "holds"]
         held = len(found) - len(others)
         count = ("None", "One", "Two", "Three", "All")[held]
         text += f" {count} of their four conclusions {'is' if held < 2 else 'are'} confirmed here"

@@ -5,9 +5,9 @@ import pandas as pd
 
 from azmat.experiment.report.document import Paragraph, Section
 from azmat.experiment.report.evidence import Evidence
-from azmat.experiment.report.scores import Scores
 from azmat.experiment.report.tables import Cell, Column, Table
 from azmat.experiment.report.wording import score
+from azmat.experiment.studies.scores import Scores
 
 _EACH_WAY = _REASONS = 3
 _SYSTEMS = ("static", "contextual")

@@ -11,10 +11,10 @@ from azmat.experiment.report.figures.curves import draw_c_curve, draw_loss
 from azmat.experiment.report.figures.depths import draw_depths
 from azmat.experiment.report.figures.spectra import DRAWN, NAMED, draw_spectra
 from azmat.experiment.report.figures.widths import SHARES, draw_widths
-from azmat.experiment.report.scores import Estimate
 from azmat.experiment.report.sections import variants
 from azmat.experiment.report.tables import Cell, Column, Table
 from azmat.experiment.report.wording import counted, general, listed, percent, r4, stated, whole
+from azmat.experiment.studies.scores import Estimate
 
 # A matrix counts as saturated if its first singular value holds this share of its squared norm.
 SATURATED = 0.9

@@ -7,11 +7,11 @@ from azmat.experiment.report.document import Block, Figure, Paragraph, Section
 from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.report.figures.intervals import draw_forest
 from azmat.experiment.report.phrase_study import PhraseStudy, highest
-from azmat.experiment.report.scores import Estimate
 from azmat.experiment.report.sections.seeds import seed_tables
 from azmat.experiment.report.tables import Cell, Column, Table
 from azmat.experiment.report.wording import COST_OF_FEATURES, change, composer, listed, r4
 from azmat.experiment.studies.effects import ALL, SPLITS
+from azmat.experiment.studies.scores import Estimate
 
 _CONTRASTS = {"phrases": "Adding phrases to words", "syntax": "Real against random trees"}
 _LABEL_CONTRASTS = {

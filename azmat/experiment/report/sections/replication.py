@@ -1,15 +1,15 @@
 """The paper's two tables from our run, its conclusions, the solver, and our departures."""
 
 from azmat.experiment.report import published
-from azmat.experiment.report.conclusions import COMPARISONS, conclusions
 from azmat.experiment.report.departures import departures, open_choices
 from azmat.experiment.report.document import Block, Paragraph, Section
 from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.report.results import ABLATIONS
-from azmat.experiment.report.scores import STATISTICS
 from azmat.experiment.report.sections.systems import by_domain
 from azmat.experiment.report.tables import Cell, Column, Table
 from azmat.experiment.report.wording import change, general, ordinal, r4, whole
+from azmat.experiment.studies.conclusions import COMPARISONS
+from azmat.experiment.studies.scores import STATISTICS
 
 _SCHEMES = {"unknown": "Unknown domain", "known": "Known domain", "test": "Test"}
 _TABLE_2 = {"leaf": "Leaf", "comp": "Comp", "cross": "Cross", "SUGA": "Full"}
@@ -94,10 +94,10 @@ def _pair(name: str, beside: bool) -> list[Column]:
 
 def _conclusions(evidence: Evidence) -> Table:
     rows: list[list[Cell]] = []
-    for it in conclusions(evidence):
+    for name, it in evidence.conclusions.items():
         for test, difference in it.differences.items():
-            compared = f"{test.first} − {test.second}, {_SCHEMES[test.scheme].lower()}"
-            rows.append([it.claim, it.verdict, compared, difference])
+            compared = f"{test[0]} − {test[1]}, {_SCHEMES[test[2]].lower()}"
+            rows.append([name, it.verdict, compared, difference])
     columns = [Column("Conclusion", "text"), Column("Verdict", "text")]
     columns += [Column("Comparison", "text"), Column("Difference", style=change)]
     caption = (

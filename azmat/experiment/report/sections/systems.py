@@ -8,10 +8,10 @@ from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.report.figures.intervals import draw_rows
 from azmat.experiment.report.figures.ranking import draw_ranking, floor
 from azmat.experiment.report.figures.scatter import draw_scatter
-from azmat.experiment.report.scores import STATISTICS, Scores
 from azmat.experiment.report.tables import Cell, Column, Table
 from azmat.experiment.report.training import trained_on
 from azmat.experiment.report.wording import counted, listed, ordinal, r3, r4, stated, whole
+from azmat.experiment.studies.scores import STATISTICS, Scores
 
 _DESCRIPTIONS = {
     "contextual": "static, plus a sentence encoder",

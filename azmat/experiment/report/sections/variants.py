@@ -5,9 +5,9 @@ from functools import partial
 from azmat.experiment.report.document import Figure
 from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.report.figures.intervals import draw_rows
-from azmat.experiment.report.scores import Estimate
 from azmat.experiment.report.tables import Cell, Column, Table
 from azmat.experiment.report.wording import change, listed, r4, stated
+from azmat.experiment.studies.scores import Estimate
 
 # What the other variants of each experiment are measured against.
 REFERENCES = {"grouping": "depth", "saturation": "plain", "widths": "published"}
