@@ -29,18 +29,21 @@ def run(files=None, **data):
 
 def test_sentences_are_distinct_and_reruns_identical():
     pairs = run()
-    assert list(read_table(layout.SENTENCES)["text"]) == sorted({*pairs["a"], *pairs["b"]})
+    assert sorted(read_table(layout.SENTENCES)["text"]) == sorted({*pairs["a"], *pairs["b"]})
     before = layout.PAIRS.read_bytes()
     run()
     assert layout.PAIRS.read_bytes() == before
 
 
-def test_a_sentences_place_counts_the_sources_test_sentences():
+def test_the_test_sentences_have_no_say_in_what_trains_or_in_its_order():
     run()
-    source = read_semeval(layout.SEMEVAL)
-    everything, table = sorted({*source["a"], *source["b"]}), read_table(layout.SENTENCES)
-    assert len(table) < len(everything)
-    assert [everything[at] for at in table["place"]] == list(table["text"])
+    before = layout.PAIRS.read_bytes(), layout.SENTENCES.read_bytes()
+    for path in layout.SEMEVAL.glob("STS2015-gold/STS.input.*.txt"):
+        lines = path.read_text().splitlines()
+        path.write_text("".join(f"Line {n}.\tAnother {n}.\n" for n in range(len(lines))))
+    assert "Line 0." in set(read_semeval(layout.SEMEVAL)["a"])
+    run()
+    assert (layout.PAIRS.read_bytes(), layout.SENTENCES.read_bytes()) == before
 
 
 def test_one_domain_is_allowed_with_a_note(capsys):

@@ -29,7 +29,7 @@ def loaded(parser, monkeypatch):
 @pytest.fixture
 def run_stage(loaded, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write_table(layout.SENTENCES, pd.DataFrame({"text": TEXTS}).reset_index(names="place"))
+    write_table(layout.SENTENCES, pd.DataFrame({"text": TEXTS}))
 
     def run(shards, **contents):
         files = {name: tmp_path / name for name in contents}
@@ -59,8 +59,8 @@ def test_tables_round_trip_across_batches(tmp_path, monkeypatch):
 def test_shards_share_out_the_sentences_and_reruns_are_identical(run_stage):
     run_stage([0, 1])
     first = (layout.TREES / "1.parquet").read_bytes()
-    assert [s.text for s in table.iter_sentences(layout.TREES / "1.parquet")] == TEXTS[1::2]
-    assert sorted(table.read_sentences(layout.TREES)) == TEXTS
+    assert [s.text for s in table.iter_sentences(layout.TREES / "1.parquet")] == TEXTS[2:]
+    assert list(table.read_sentences(layout.TREES)) == TEXTS
     assert list(table.iter_sentences(layout.CORPUS)) == []
     run_stage([0, 1])
     assert (layout.TREES / "1.parquet").read_bytes() == first

@@ -18,7 +18,6 @@ from azmat.trees.table import fallback_note, write_sentences
 
 def run(job: Job) -> None:
     shards = [str(shard) for shard in job.params["parser"]["shards"]]
-    # Every nth sentence, so that shards cost the same however the sentences are sorted.
     first, step = shards.index(job.items[0]), len(shards)
     corpus = [job.files[name] for name in job.params["data"]["corpus"]]
     sentences = read_table(layout.SENTENCES)
@@ -31,7 +30,9 @@ def run(job: Job) -> None:
 
     parser = open_parser(layout.PARSER)
     shares = {
-        layout.TREES: sentences["text"][sentences["place"] % step == first],
+        layout.TREES: sentences["text"][
+            len(sentences) * first // step : len(sentences) * (first + 1) // step
+        ],
         layout.CORPUS: islice(_corpus(corpus), first, None, step),
     }
     for folder, texts in shares.items():

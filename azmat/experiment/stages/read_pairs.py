@@ -1,6 +1,7 @@
 """Gather the training pairs, and their distinct sentences to parse."""
 
 import sys
+from hashlib import sha256
 
 import pandas as pd
 
@@ -25,17 +26,9 @@ def run(job: Job) -> None:
     pairs = number_pairs([chosen, *own])
     _check_training(pairs)
     write_table(layout.PAIRS, pairs)
-    write_table(layout.SENTENCES, _sentences(pairs, source[source["split"] == "test"]))
-
-
-def _sentences(train: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
-    """``place`` decides a sentence's shard, and so the order in which the autoencoder meets it.
-
-    It counts the source's test sentences too, as release 0.1 did, to keep the replica's figures.
-    """
-    texts = {*train["a"], *train["b"]}
-    places = enumerate(sorted(texts.union(test["a"], test["b"])))
-    return pd.DataFrame([it for it in places if it[1] in texts], columns=["place", "text"])
+    # The composers train in this order. A checksum shuffles, and ignores all other sentences.
+    texts = sorted({*pairs["a"], *pairs["b"]}, key=lambda text: sha256(text.encode()).digest())
+    write_table(layout.SENTENCES, pd.DataFrame({"text": texts}))
 
 
 def _choose_domains(train: pd.DataFrame, names: list[str]) -> pd.DataFrame:

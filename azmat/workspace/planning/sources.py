@@ -13,7 +13,7 @@ PACKAGE = Path(__file__).resolve().parents[2]
 # By import name, the distributions whose version can change a result. Those that only move bytes,
 # such as requests and pyarrow, are left out, so that upgrading them costs no recomputation.
 SHAPING = {
-    "charset_normalizer": ("charset-normalizer",),
+    "chardet": ("chardet",),
     "dateutil": ("python-dateutil",),
     "ftfy": ("ftfy",),
     "jinja2": ("jinja2",),
@@ -23,7 +23,6 @@ SHAPING = {
     "onnxruntime": ("onnxruntime",),
     "openpyxl": ("openpyxl",),
     "pandas": ("pandas",),
-    "pint": ("pint",),
     "rapidfuzz": ("rapidfuzz",),
     "scipy": ("scipy",),
     "sklearn": ("scikit-learn",),
