@@ -30,6 +30,7 @@ def add_resource_options(
     group.add_argument("--vectors", metavar="FILE", action="append", help="word vectors")
     group.add_argument("--parser", metavar="FOLDER", help="a parser's models")
     group.add_argument("--encoder", metavar="FOLDER", help="a sentence encoder in ONNX format")
+    group.add_argument("--entailer", metavar="FOLDER", help="an entailment model's checkpoint")
 
 
 def add_workers_option(parser: argparse.ArgumentParser) -> None:

@@ -1,67 +1,49 @@
-"""A sentence encoder by name: the pinned default, or a repository on Hugging Face."""
+"""Sentence encoders: ONNX exports, and the forms in which models were trained with them."""
 
-import re
-import shutil
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from azmat.errors import AzmatError
-from azmat.files import remembered_digest, sha256
+from azmat.files import remembered_digest, sha256, write_json
 from azmat.identity import STAMP, Identity, identify, stamp
-from azmat.resources.cache import cache_folder, cached, copy_files, say
-from azmat.resources.encoder_export import MODEL, copy_encoder, gather
-from azmat.resources.hub import HubRepository
-from azmat.resources.pinning import Pin, check_pins, copy_pinned, edition, read_pins
-from azmat.resources.sources import SourceFailed, fill_from_first, mirror_folder
+from azmat.resources.cache import cache_folder, cached, copy_files
+from azmat.resources.encoder_export import gather
+from azmat.resources.hub_model import HubModels
+from azmat.resources.pinning import read_pins
 from azmat.vectors.recipe import RECIPE
 
 ASSETS = ("pins/all-MiniLM-L6-v2.tsv",)
 
-DEFAULT = "all-MiniLM-L6-v2"
 REPOSITORY, REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
-# Changes whenever the same export would be prepared differently.
 PREPARATION = 2
+ENCODERS = HubModels(
+    role="encoder",
+    default="all-MiniLM-L6-v2",
+    repository=REPOSITORY,
+    revision=REVISION,
+    pins=lambda: read_pins(ASSETS[0]),
+    gather=gather,
+    preparation=PREPARATION,
+    files="model.onnx, tokenizer.json, config.json and any modules.json and 1_Pooling/config.json",
+)
+# The pinned export, run in eight bits. That changes its states a little, so it has its own name.
+DEFAULT = f"{ENCODERS.default}-int8"
 
-_ON_THE_HUB = re.compile(r"\w[\w.-]*/\w[\w.-]*(@\w[\w.-]*)?", re.ASCII)
+local_copies = ENCODERS.local_copies
 
 
 def fetch_encoder(name: str = DEFAULT) -> Path:
-    """The default, or ``owner/name[@revision]``, whose identity names the commit first fetched."""
-    name = DEFAULT if name == REPOSITORY else name
-    mirror = _mirrored(name)
     if name == DEFAULT:
-        pins = read_pins(ASSETS[0])
-        repository, version = REPOSITORY, edition(pins)
-        from_mirror = partial(copy_pinned, mirror, pins=pins)
-        from_hub = partial(_download_default, pins)
-    elif _ON_THE_HUB.fullmatch(name):
-        repository, version = name, str(PREPARATION)
-        from_mirror, from_hub = partial(copy_encoder, mirror), partial(_download_export, name)
-    else:
-        raise AzmatError(
-            f"unknown encoder {name!r}: use {DEFAULT}, a Hugging Face repository as owner/name "
-            "or owner/name@revision, or a folder with model.onnx and tokenizer.json"
-        )
-    sources = [(str(mirror), from_mirror), (f"{repository} on Hugging Face", from_hub)]
-    what = f"the encoder {repository}"
-    by_hand = f"put model.onnx, tokenizer.json and config.json of {repository} in {mirror}"
-    return cached(name, version, lambda folder: fill_from_first(sources, folder, what, by_hand))
+        return _in_eight_bits(ENCODERS.fetch(ENCODERS.default))
+    return ENCODERS.fetch(name)
 
 
-def local_copies(name: str) -> Iterator[Path]:
-    """Every revision of the named repository that can be had without a network."""
-    if _ON_THE_HUB.fullmatch(name):
-        repository = name.partition("@")[0]
-        stamps = cache_folder().glob(f"{repository.replace('/', '--')}[-@]*/{STAMP}")
-        yield from sorted(it.parent for it in stamps)
-        if (_mirrored(repository) / "tokenizer.json").is_file():
-            yield fetch_encoder(repository)
-
-
-def without_recipe(folder: Path, wanted: Identity) -> Path | None:
-    """The same export as the first release prepared it, if that is what a model was trained on."""
+def as_trained(folder: Path, wanted: Identity) -> Path | None:
+    """The same export, prepared otherwise, if that is what a model was trained with."""
     digest = partial(remembered_digest, cache_folder() / "checksums")
+    if wanted.name == DEFAULT:
+        eligible = (folder / "model.onnx").is_file() and not (folder / RECIPE).exists()
+        found = _in_eight_bits(folder) if eligible else folder
+        return found if identify(found).sha256 == wanted.sha256 else None
     skip = rf"^({STAMP}|{RECIPE})$|(^|/)\."
     if not (folder / RECIPE).is_file() or sha256(folder, digest, skip) != wanted.sha256:
         return None
@@ -69,29 +51,15 @@ def without_recipe(folder: Path, wanted: Identity) -> Path | None:
     def build(copy: Path) -> None:
         copy_files(folder, copy)
         (copy / RECIPE).unlink()
-        stamp(copy, identify(folder).name)
+        stamp(copy, wanted.name)
 
     return cached("encoder-without-recipe", wanted.sha256, build)
 
 
-def _mirrored(name: str) -> Path:
-    return mirror_folder() / "encoders" / name
+def _in_eight_bits(folder: Path) -> Path:
+    def build(copy: Path) -> None:
+        copy_files(folder, copy)
+        write_json(copy / RECIPE, {"bits": 8})
+        stamp(copy, DEFAULT)
 
-
-def _download_default(pins: list[Pin], folder: Path) -> None:
-    hub = HubRepository(REPOSITORY, REVISION)
-    for pin in pins:
-        if file := hub.file(f"onnx/{MODEL}" if pin.path == MODEL else pin.path):
-            shutil.copyfile(file, folder / pin.path)
-            try:
-                check_pins(folder, [pin])
-            except SourceFailed as failure:
-                raise SourceFailed(f"{failure}; delete {file.resolve()} to try again") from None
-    check_pins(folder, pins)
-
-
-def _download_export(name: str, folder: Path) -> None:
-    repository, _, revision = name.partition("@")
-    hub = HubRepository(repository, revision or "main")
-    gather(hub.file, folder)
-    say(f"  pinned as {stamp(folder, f'{repository}@{hub.revision}').name}")
+    return cached(DEFAULT, identify(folder).sha256, build)

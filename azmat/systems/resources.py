@@ -1,10 +1,10 @@
-"""Every resource that a model can name, by role: parser, vectors, wordnet or encoder."""
+"""Every resource that a model can name, by role: parser, vectors, wordnet, encoder, entailer."""
 
 from pathlib import Path
 
 from azmat.errors import AzmatError
 from azmat.identity import Identity, identify
-from azmat.resources import encoder, spacy_model, wordnet
+from azmat.resources import encoder, entailer, spacy_model, wordnet
 from azmat.resources.cache import copy_files
 from azmat.resources.encoder_export import copy_encoder
 from azmat.resources.own import cache_own, own_name
@@ -18,6 +18,7 @@ DEFAULTS = {
     "vectors": spacy_model.NAME,
     "wordnet": wordnet.NAME,
     "encoder": encoder.DEFAULT,
+    "entailer": entailer.DEFAULT,
 }
 
 
@@ -32,6 +33,8 @@ def fetch(role: str, name: str) -> Path:
         return fetch_vectors(name)
     if role == "encoder":
         return encoder.fetch_encoder(name)
+    if role == "entailer":
+        return entailer.ENTAILERS.fetch(name)
     if role == "wordnet" and name == wordnet.NAME:
         return wordnet.fetch_wordnet()
     if role == "parser" and name in BACKENDS:
@@ -46,7 +49,7 @@ def matching(folder: Path, wanted: Identity) -> Path | None:
     """The folder, or the form of it that a model was trained with; None if it is another."""
     if identify(folder).sha256 == wanted.sha256:
         return folder
-    return encoder.without_recipe(folder, wanted)
+    return encoder.as_trained(folder, wanted)
 
 
 def adopt(role: str, path: Path) -> Path:
@@ -59,4 +62,6 @@ def adopt(role: str, path: Path) -> Path:
         return cache_own(role, locate_parser(path)[1], copy_files)
     if role == "encoder":
         return cache_own(role, path, copy_encoder, encoder.PREPARATION)
+    if role == "entailer":
+        return cache_own(role, path, entailer.ENTAILERS.copy)
     raise AzmatError(f"{path}: the {role} cannot be replaced by a file of your own")

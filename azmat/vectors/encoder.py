@@ -1,25 +1,23 @@
 """A sentence encoder, run through ONNX Runtime: a vector for each sentence and each word in it."""
 
 import logging
-from collections import OrderedDict, defaultdict
+from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import onnxruntime
 
 from azmat.errors import AzmatError
 from azmat.files import read_json
-from azmat.vectors.graph import named_input_layer, read_model
+from azmat.vectors.graph import named_input_layer, quantise, read_model
 from azmat.vectors.pieces import Pieces, locate
 from azmat.vectors.recipe import POOLINGS, RECIPE
+from azmat.vectors.session import open_session, run_by_length
 
 # Longer texts are encoded in windows of this many tokens, so that nothing is cut off.
 WINDOW = 256
-BATCH_TOKENS = 768
 CACHE_TOKENS = 50_000
 
 
@@ -44,21 +42,16 @@ class Encoder:
     """Opens a folder with model.onnx and tokenizer.json. Remembers its most recent sentences."""
 
     def __init__(self, folder: Path, threads: int = 1) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.log_severity_level = 4
-        # Idle threads would otherwise spin while the features are computed.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.add_session_config_entry(
-            "session.model_external_initializers_file_folder_path", str(folder)
-        )
-        onnxruntime.disable_telemetry_events()
         recipe = read_json(folder / RECIPE) if (folder / RECIPE).is_file() else {}
         self._pool = POOLINGS[recipe["pooling"]] if "pooling" in recipe else None
         try:
             self._pieces = Pieces(folder / "tokenizer.json")
-            model, input_layer = _with_input_layer(folder / "model.onnx", recipe)
-            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+            model = read_model(folder / "model.onnx")
+            if input_layer := recipe.get("input_layer", named_input_layer(model.graph)):
+                model.graph.output.add().name = input_layer
+            if recipe.get("bits") == 8:
+                quantise(model)
+            self._session = open_session(model, folder, threads)
         except Exception as error:  # None of these libraries has a narrower common class.
             raise AzmatError(
                 f"{folder}: not an encoder with model.onnx and tokenizer.json ({error})"
@@ -95,7 +88,7 @@ class Encoder:
 
     def _run(self, texts: list[str]) -> list[Encoded]:
         windows = [self._windows(text) for text in texts]
-        states = iter(self._states([ids for parts in windows for ids, _ in parts]))
+        states = iter(run_by_length(self._states, [ids for parts in windows for ids, _ in parts]))
         encoded = []
         for text, parts in zip(texts, windows, strict=True):
             lasts, firsts = zip(*islice(states, len(parts)), strict=True)
@@ -123,35 +116,14 @@ class Encoder:
             for at in range(0, max(len(ids), 1), size)
         ]
 
-    def _states(self, windows: list[list[int]]) -> list[tuple[np.ndarray, ...]]:
-        """Batches hold windows of one length, so no time goes on padding."""
-        by_length = defaultdict(list)
-        for at, window in enumerate(windows):
-            by_length[len(window)].append(at)
-        states: dict[int, tuple[np.ndarray, ...]] = {}
-        for length, members in by_length.items():
-            size = max(1, BATCH_TOKENS // length)
-            for batch in (members[at : at + size] for at in range(0, len(members), size)):
-                ids = np.array([windows[at] for at in batch], dtype=np.int64)
-                known = {
-                    "input_ids": ids,
-                    "attention_mask": np.ones_like(ids),
-                    "token_type_ids": np.zeros_like(ids),
-                }
-                feed = {name: known[name] for name in self._inputs}
-                layers = [
-                    np.asarray(it, np.float32) for it in self._session.run(self._outputs, feed)
-                ]
-                states.update(zip(batch, zip(*layers, strict=True), strict=True))
-        return [states[at] for at in range(len(windows))]
-
-
-def _with_input_layer(path: Path, recipe: dict[str, Any]) -> tuple[bytes, str | None]:
-    """The model, with its input layer as one more output, and the name of that output."""
-    model = read_model(path)
-    if layer := recipe.get("input_layer", named_input_layer(model.graph)):
-        model.graph.output.add().name = layer
-    return model.SerializeToString(), layer
+    def _states(self, ids: np.ndarray) -> list[np.ndarray]:
+        known = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        layers = self._session.run(self._outputs, {name: known[name] for name in self._inputs})
+        return [np.asarray(layer, np.float32) for layer in layers]
 
 
 def _warn(folder: Path, message: str) -> None:

@@ -1,11 +1,16 @@
-"""What an encoder's ONNX graph says of itself, read without its external weights."""
+"""ONNX graphs: what one says of itself, writing one, and putting its matrices in eight bits."""
 
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import onnx
+from onnx import helper, numpy_helper
 
 _NORMALISES = {"LayerNormalization", "EmbedLayerNormalization"}
 _BEGINS_ATTENTION = {"MatMul", "MatMulInteger", "Gemm", "Einsum", "Attention"}
+# The operators that ONNX Runtime adds to the standard's.
+RUNTIME = "com.microsoft"
 
 
 def read_model(path: Path) -> onnx.ModelProto:
@@ -36,3 +41,55 @@ def traced_input_layer(graph: onnx.GraphProto) -> str | None:
             break
         from_ids.update(filter(None, node.output))
     return None
+
+
+class Writer:
+    """Appends an operator to a graph, and names its output. An array becomes a constant."""
+
+    def __init__(self, graph: onnx.GraphProto) -> None:
+        self.graph = graph
+
+    def __call__(self, operator: str, *inputs: Any, output: str = "", **attributes: Any) -> str:
+        names = [given if isinstance(given, str) else self._constant(given) for given in inputs]
+        output = output or f"azmat/{operator}{len(self.graph.node)}"
+        self.graph.node.append(helper.make_node(operator, names, [output], **attributes))
+        return output
+
+    def _constant(self, values: Any) -> str:
+        name = f"azmat/constant{len(self.graph.initializer)}"
+        self.graph.initializer.append(numpy_helper.from_array(np.asarray(values), name))
+        return name
+
+
+def quantise(model: onnx.ModelProto) -> None:
+    """Multiply token states by weight matrices in 8-bit integers.
+
+    Each token and each column has a scale of its own. ONNX Runtime's quantiser has one for the
+    whole batch, which would make a text's states depend on the texts beside it.
+    """
+    graph, write = model.graph, Writer(model.graph)
+    matrices = {tensor.name: tensor for tensor in graph.initializer if len(tensor.dims) == 2}
+    nodes, step, zero = list(graph.node), np.float32(1 / 127), np.uint8(128)
+    del graph.node[:]
+    rounded: dict[str, tuple[str, str]] = {}
+    for node in nodes:
+        if node.op_type != "MatMul" or node.input[1] not in matrices:
+            graph.node.append(node)
+            continue
+        states, matrix = node.input
+        if states not in rounded:
+            largest = write("Max", write("GlobalMaxPool", write("Abs", states)), np.float32(1e-6))
+            scaled = write("Mul", states, write("Reciprocal", largest))
+            rounded[states] = write("QuantizeLinear", scaled, step, zero), largest
+        integers, largest = rounded[states]
+        weights = numpy_helper.to_array(matrices[matrix])
+        # With larger weights, x86 without VNNI would let the sum of two products saturate.
+        scales = np.abs(weights).max(axis=0).clip(1e-12) / 64
+        operands = integers, np.rint(weights / scales).astype(np.int8), step, scales, zero
+        product = write("MatMulIntegerToFloat", *operands, domain=RUNTIME)
+        write("Mul", product, largest, output=node.output[0])
+    used = {name for node in graph.node for name in node.input}
+    for name in matrices.keys() - used:
+        graph.initializer.remove(matrices[name])
+    if RUNTIME not in (opset.domain for opset in model.opset_import):
+        model.opset_import.append(helper.make_opsetid(RUNTIME, 1))

@@ -36,14 +36,14 @@ class Pieces:
         # Other tokenizers may drop accents; a byte-level one may give them pieces of their own.
         self._fold = _fold_case if self._byte_level else _fold
         self._bytes = lru_cache(maxsize=50_000)(self._bytes_of)
-        framed, bare = self._tokenizer.encode("a").ids, self._ids("a")
+        framed, bare = self._tokenizer.encode("a").ids, self.ids("a")
         start = framed.index(bare[0])
         # The special tokens around every input, such as [CLS] and [SEP].
         self.before, self.after = framed[:start], framed[start + len(bare) :]
 
     def split(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
         """The pieces' ids, without special tokens, and each piece's span of characters."""
-        ids = self._ids(text)
+        ids = self.ids(text)
         folded = list(map(self._fold, text))
         letters = "".join(folded)
         origin = [at for at, character in enumerate(folded) for _ in character]
@@ -61,7 +61,7 @@ class Pieces:
         spans += [(cursor, len(letters))] * unplaced
         return ids, [(origin[a], origin[b - 1] + 1) if a < b else (0, 0) for a, b in spans]
 
-    def _ids(self, text: str) -> list[int]:
+    def ids(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
     def _letters(self, ids: list[int]) -> Iterator[tuple[str, int]]:

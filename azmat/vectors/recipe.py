@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 # Written only if needed, so that a usual encoder's checksum is that of its export's files alone.
-# Its keys, each optional: "pooling", "input_layer" and "left_out".
+# Its keys, each optional: "pooling", "input_layer", "bits" and "left_out".
 RECIPE = "azmat-encoder.json"
 
 # sentence-transformers' other modes than the mean, over one window's token states.

@@ -1,13 +1,14 @@
 import numpy as np
-import onnxruntime
 import pytest
 
 from azmat.compose.encoder import EncoderComposer
 from azmat.errors import AzmatError
+from azmat.resources.encoder import fetch_encoder
 from azmat.trees.random_tree import random_tree
 from azmat.vectors import encoder as module
 from azmat.vectors.encoder import Encoder
 from azmat.vectors.pieces import Pieces, locate
+from azmat.vectors.session import onnxruntime
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +33,10 @@ def test_sentence_vectors_are_the_masked_means_of_a_padded_batch(encoder, folder
     )
     sums = (states * mask[..., None]).sum(axis=1)
     expected = sums / np.linalg.norm(sums, axis=1, keepdims=True)
-    np.testing.assert_allclose(encoder.sentence_vectors(texts), expected, atol=1e-5)
+    exact = Encoder(fetch_encoder("all-MiniLM-L6-v2"))
+    np.testing.assert_allclose(exact.sentence_vectors(texts), expected, atol=1e-5)
+    in_eight_bits = Encoder(fetch_encoder()).sentence_vectors(texts)
+    assert (in_eight_bits * expected).sum(axis=1).min() > 0.99
 
 
 def test_the_input_layer_knows_no_context(encoder):

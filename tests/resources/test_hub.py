@@ -46,13 +46,13 @@ def test_the_default_comes_from_its_pinned_revision(default):
 
 
 def test_damage_in_the_clients_cache_is_named(default, tmp_path):
-    shutil.rmtree(fetch_encoder())
+    shutil.rmtree(fetch_encoder(encoder.REPOSITORY))
     blob = next((tmp_path / "hf").rglob("model.onnx")).resolve()
     blob.write_bytes(b"rot")
     with pytest.raises(AzmatError, match=f"wrong checksum.*delete {blob}"):
         fetch_encoder()
     blob.unlink()
-    assert content(fetch_encoder()) == FILES
+    assert content(fetch_encoder(encoder.REPOSITORY)) == FILES
 
 
 @pytest.mark.parametrize("marks_errors", [True, False])

@@ -28,7 +28,7 @@ CLS = {"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}
 
 @pytest.fixture(scope="module")
 def default():
-    return fetch_encoder()
+    return fetch_encoder("all-MiniLM-L6-v2")
 
 
 @pytest.fixture
