@@ -18,12 +18,16 @@ from steps import STATE, Step, read_steps
 from azmat.errors import AzmatError
 from azmat.files import remove, write_text
 from azmat.stopping import stop_on_signals
-from azmat.workspace.dvc_command import dvcs_among, other_dvcs
-from azmat.workspace.exclusive import claim_workspace
 from azmat.workspace.integrity import check_cache
-from azmat.workspace.leftovers import RWLOCK, unfinished_files
 from azmat.workspace.params import set_preset
 from azmat.workspace.planning.runner import usable_cores
+from azmat.workspace.running import (
+    RWLOCK,
+    claim_workspace,
+    dvcs_among,
+    other_dvcs,
+    unfinished_files,
+)
 
 STEPS = STATE / "steps.json"
 MEMORY_MB = 12000

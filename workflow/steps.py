@@ -12,11 +12,11 @@ from typing import Any
 from azmat.errors import AzmatError
 from azmat.workspace import watch
 from azmat.workspace.create import adapt_to_git, check_catalog
-from azmat.workspace.dvc_command import DVC, dvc
 from azmat.workspace.params import add_keys_for_dvc, load_params
 from azmat.workspace.planning.plan import libraries_in, make_plans, plans_are_current
 from azmat.workspace.planning.recipes import Recipe, recipes
 from azmat.workspace.planning.runner import usable_cores
+from azmat.workspace.running import DVC, dvc
 
 STATE = Path(".snakemake/azmat")
 # Run before Snakemake schedules anything, since they decide which other stages are stale.

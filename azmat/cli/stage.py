@@ -4,7 +4,7 @@ import argparse
 
 from azmat.errors import AzmatError
 from azmat.stopping import stop_with_caller
-from azmat.workspace.planning.recipes import WORKFLOW_FORMAT
+from azmat.workspace import OTHER_FORMAT, WORKFLOW_FORMAT
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def run(args: argparse.Namespace) -> None:
 
     stop_with_caller()
     if args.workflow_format != WORKFLOW_FORMAT:
-        raise AzmatError("this workspace was made by another release. Run `azmat init .`")
+        raise AzmatError(OTHER_FORMAT)
     match args.stage:
         case "find":
             bookkeeping.find_file(*args.items)

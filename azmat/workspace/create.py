@@ -3,17 +3,17 @@
 import shutil
 import subprocess
 from collections.abc import Iterator
-from contextlib import chdir
+from contextlib import chdir, suppress
 from pathlib import Path
 
 from azmat.catalog import CATALOG
 from azmat.errors import AzmatError
 from azmat.files import atomic, files_under, write_text
 from azmat.workspace import watch
-from azmat.workspace.dvc_command import dvc
-from azmat.workspace.params import PARAMS, add_keys_for_dvc
+from azmat.workspace.params import PARAMS, add_keys_for_dvc, load_params
 from azmat.workspace.planning.sources import PACKAGE
-from azmat.workspace.privacy import SHARING, set_hold
+from azmat.workspace.privacy import SHARING, add_ignores, must_hold, set_hold
+from azmat.workspace.running import dvc
 
 # A wheel carries the checkout's workflow files inside the package.
 TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parent
@@ -23,7 +23,7 @@ _MANAGED = (
     *("workflow/stage", "workflow/scheduling.py", "workflow/steps.py", "workflow/rules"),
 )
 _SEEDED = (
-    *("params.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"),
+    *("params.yaml", ".dvcignore", ".dvc/config", ".dvc/.gitignore"),
     *("workflow/composers", "workflow/presets", "workflow/profiles", "workflow/watch/.gitignore"),
 )
 # DVC reads the catalog in old commits too, where it cannot follow a link to the package.
@@ -56,13 +56,23 @@ def create_workspace(folder: Path) -> Iterator[str]:
     with chdir(folder):
         # A checkout keeps its own source and workflow; they are updated by git.
         if not Path("azmat/version.py").exists():
-            yield from _copy_template()
+            replaced = list(_copy_template())
+            yield from replaced
+            if (
+                (replaced or not existed)
+                and add_ignores(Path(".gitignore"), _ignores())
+                and existed
+            ):
+                yield "Added this release's patterns to .gitignore."
             write_text(_CATALOG_COPY, CATALOG.read_text(encoding="utf-8"))
             if not watch.PACKAGE_LINK.is_symlink():
                 watch.PACKAGE_LINK.symlink_to(PACKAGE)
         yield from add_keys_for_dvc()
         if not SHARING.exists():
             set_hold(existed)  # The next complete run lifts a needless hold.
+        with suppress(AzmatError):  # The next run says what is wrong with the parameters.
+            if existed and must_hold(load_params()):
+                set_hold(True)
         if not existed and shutil.which("git"):
             subprocess.run(["git", "init", "--quiet"], check=False)
         watch.drop_broken_links()
@@ -78,6 +88,12 @@ def adapt_to_git() -> None:
         dvc("config", "--local", "core.no_scm", "true")
     elif has_git and told:
         dvc("config", "--local", "--unset", "core.no_scm")
+
+
+def _ignores() -> list[str]:
+    """The checkout's, without the exceptions for its source."""
+    lines = (TEMPLATE / ".gitignore").read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if not line.endswith("/**")]
 
 
 def _copy_template() -> Iterator[str]:

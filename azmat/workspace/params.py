@@ -23,16 +23,17 @@ _READ_BY_DVC = ("files", "composers", "parser.shards", "data.own_test")
 _MOST_PROBLEMS = 20
 
 
-def load_params(root: Path = Path()) -> dict[str, Any]:
+def load_params(root: Path = Path(), preset: str | None = None) -> dict[str, Any]:
     """The parameters in force: defaults, then the preset, then what the user changed."""
     path = root / PARAMS
     params = _validate(path)
+    if preset is not None:  # in place of the file's, for a dry run
+        params["preset"] = _checked_preset(root, preset)
     if params["preset"] != "none":
-        presets = {file.stem: file for file in sorted((root / PRESETS).glob("*.yaml"))}
-        if params["preset"] not in presets:
-            guess = nearest(params["preset"], ["none", *presets])
+        if params["preset"] not in _presets(root):
+            guess = nearest(params["preset"], _presets(root))
             raise _refusal(path, [("preset", f"no such preset. Did you mean {guess}?")])
-        _apply_preset(params, presets[params["preset"]])
+        _apply_preset(params, root / PRESETS / f"{params['preset']}.yaml")
     if problems := list(reference_problems(params, root)):
         raise _refusal(path, problems)
     return resolve_vectors(params)
@@ -41,10 +42,7 @@ def load_params(root: Path = Path()) -> dict[str, Any]:
 def set_preset(root: Path, preset: str) -> None:
     """Write ``preset:`` into params.yaml, so that both tools see it."""
     path = root / PARAMS
-    valid = ["none", *sorted(file.stem for file in (root / PRESETS).glob("*.yaml"))]
-    if preset not in valid:
-        raise AzmatError(f"no preset {preset!r}. Did you mean {nearest(preset, valid)}?")
-    line = f"preset: {preset}"
+    line = f"preset: {_checked_preset(root, preset)}"
     try:
         before = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
@@ -81,6 +79,16 @@ def add_keys_for_dvc() -> Iterator[str]:
 def lookup(params: Mapping[str, Any], key: str) -> Any:
     """The value at a dotted key, such as ``svr.C``."""
     return reduce(lambda section, name: section[name], key.split("."), params)
+
+
+def _presets(root: Path) -> list[str]:
+    return ["none", *sorted(file.stem for file in (root / PRESETS).glob("*.yaml"))]
+
+
+def _checked_preset(root: Path, name: str) -> str:
+    if name not in _presets(root):
+        raise AzmatError(f"no preset {name!r}. Did you mean {nearest(name, _presets(root))}?")
+    return name
 
 
 def _apply_preset(params: dict[str, Any], path: Path) -> None:

@@ -31,7 +31,6 @@ _TAKEN = {
     "composers": ("U", "G", "A", "weighted-sum", "role-binding", "encoder"),
 }
 _REPOSITORY = r"\w[\w.-]*/\w[\w.-]*(@\w[\w.-]*)?"
-_SENTENCE_KEYS = ("data.own_train", "data.own_test", "data.corpus", "parser.own_parses")
 _SEMEVAL_DOMAINS = (
     *("MSRpar", "MSRvid", "SMTeuroparl", "SMTnews", "OnWN", "FNWN"),
     *("headlines", "images", "deft-forum", "deft-news", "tweet-news"),
@@ -44,8 +43,10 @@ def names_at(params: dict[str, Any], key: str) -> list[str]:
     return value if isinstance(value, list) else [value]
 
 
-def own_sentence_files(params: dict[str, Any]) -> list[str]:
-    return [params["files"][name] for key in _SENTENCE_KEYS for name in names_at(params, key)]
+def own_files(params: dict[str, Any]) -> list[str]:
+    """The paths of those in use. A composer may read any of them."""
+    named = {name for key in FILE_KEYS for name in names_at(params, key)}
+    return [path for name, path in params["files"].items() if name in named or params["composers"]]
 
 
 def reference_problems(params: dict[str, Any], root: Path) -> Iterator[Problem]:
@@ -114,10 +115,9 @@ def _exists(path: Path) -> bool:
 def _advice(params: dict[str, Any], written: str, path: Path) -> str:
     advice = (
         f"Put it at {path.absolute()}, or correct this line. In a clone, get it from whoever ran "
-        "the pipeline: `dvc push` never carries such files, and git ignores inputs/."
+        "the pipeline: `dvc push` never carries such files, and git ignores them."
     )
-    names = (name for key in _SENTENCE_KEYS for name in names_at(params, key))
-    if not params["data"]["share_own"] and written in map(params["files"].get, names):
+    if not params["data"]["share_own"] and written in own_files(params):
         advice += (
             " Since data.share_own is false, their results were kept private too; "
             "`dvc pull` cannot fetch them, and a run computes them again."

@@ -8,11 +8,15 @@ from azmat.errors import AzmatError
 from azmat.files import remove
 from azmat.workspace import watch
 from azmat.workspace.create import adapt_to_git, require_workspace
-from azmat.workspace.dvc_command import other_dvcs
-from azmat.workspace.exclusive import claim_workspace
 from azmat.workspace.integrity import LOCK, damaged_objects
-from azmat.workspace.leftovers import RWLOCK, held_hardlink_locks, unfinished_files
 from azmat.workspace.params import add_keys_for_dvc
+from azmat.workspace.running import (
+    RWLOCK,
+    claim_workspace,
+    held_hardlink_locks,
+    other_dvcs,
+    unfinished_files,
+)
 
 
 def repair() -> Iterator[str]:
@@ -30,7 +34,7 @@ def repair() -> Iterator[str]:
         adapt_to_git()
         if watch.drop_broken_links():
             yield "Noted that a library changed; the stages that use it will rerun."
-        for artifact, cached in list(damaged_objects()):
+        for artifact, cached in damaged_objects():
             if artifact.is_file() and filecmp.cmp(artifact, cached, shallow=False):
                 remove(artifact)
             remove(cached)

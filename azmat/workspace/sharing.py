@@ -12,8 +12,9 @@ from ruamel.yaml import YAML
 
 from azmat.errors import AzmatError
 from azmat.files import atomic
-from azmat.workspace.dvc_command import dvc
-from azmat.workspace.integrity import LOCK, dvc_cache
+from azmat.workspace.integrity import LOCK, OWN_CACHE, cached_objects, dvc_cache, shared_cache
+from azmat.workspace.privacy import hold_is_planned
+from azmat.workspace.running import dvc
 
 REMOTE = "lab"
 
@@ -24,16 +25,27 @@ _OWNER, _GROUP, _MASK, _OTHERS = 0x01, 0x04, 0x10, 0x20
 
 
 def share_cache(folder: Path, group: str | None) -> None:
-    """Use ``folder`` as this workspace's cache, keeping what the old one holds."""
+    """Use ``folder`` as this workspace's cache, and put there what a push would upload."""
+    if hold_is_planned():
+        raise AzmatError(
+            f"your own files are in use, and the lab could read all that is made from them in "
+            f"{folder}. Use another workspace, or set data.share_own to true and run once."
+        )
     folder = folder.absolute()
     _make_group_folder(folder, group)
-    old = dvc_cache()
-    if old.is_dir() and not old.samefile(folder):
-        _copy_missing(old, folder)
+    _copy_results(folder, private_too=False)
     dvc("config", "--local", "cache.dir", str(folder))
     dvc("config", "--local", "cache.shared", "group")
     # A hard link can be made only by the file's owner, and a symbolic one invites edits in place.
     dvc("config", "--local", "cache.type", "reflink,copy")
+
+
+def leave_cache() -> None:
+    """Go back to the workspace's own cache, with the current results."""
+    if not shared_cache():
+        raise AzmatError("this workspace has no shared cache")
+    _copy_results(OWN_CACHE, private_too=True)
+    dvc("config", "--local", "cache.dir", str(OWN_CACHE))
 
 
 def share_remote(url: str, group: str | None, endpoint: str | None) -> None:
@@ -93,17 +105,26 @@ def _default_acl(folder: Path) -> dict[int, int]:
     return {tag: rights for tag, rights, _ in _ACL_ENTRY.iter_unpack(entries)}
 
 
-def _copy_missing(old: Path, new: Path) -> None:
-    for source in sorted(old.rglob("*")):
-        target = new / source.relative_to(old)
-        if target.exists():
-            continue
-        if source.is_dir():
-            _make_group_folder(target, None)
-        else:
+def _copy_results(new: Path, private_too: bool) -> None:
+    """Only the current ones: the cache may still hold what an earlier run made of private files."""
+    from dvc.repo import Repo
+
+    with Repo(".") as repo:
+        outs = [out for out in repo.index.outs if out.hash_info and (private_too or not out.remote)]
+    old = dvc_cache()
+    for _, source in cached_objects([(Path(), out.hash_info.value) for out in outs]):
+        if not (target := new / source.relative_to(old)).exists():
+            for folder in reversed(target.parents[:3]):
+                _make_cache_folder(new, folder)
             with atomic(target) as partial:
                 shutil.copyfile(source, partial)
                 partial.chmod(0o444)
+
+
+def _make_cache_folder(cache: Path, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    if cache.stat().st_mode & stat.S_IWGRP:
+        open_to_group(folder)
 
 
 def remember_locked_results() -> None:
@@ -133,7 +154,5 @@ def _enter(cache: Path, result: dict[str, Any]) -> None:
         return
     with atomic(entries) as partial:
         for folder in (entries.parent.parent, entries.parent, partial):
-            folder.mkdir(exist_ok=True)
-            if cache.stat().st_mode & stat.S_IWGRP:
-                open_to_group(folder)
+            _make_cache_folder(cache, folder)
         YAML(typ="safe").dump(result, partial / _get_cache_hash(result))

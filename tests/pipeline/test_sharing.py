@@ -32,7 +32,7 @@ def test_own_sentences_are_watched_and_pushed_only_with_consent(clone, scratch):
     clone.set({"files": {"own": "own.csv"}, "data.own_train": ["own"]})
     output = clone.run("dvc", "repro", "read_pairs")
     assert stages_run(output) == {"read_pairs"}
-    assert "git does not ignore own.csv" in output
+    assert "Your own files are in use (own.csv)" in output
     (clone / "notes.txt").write_text("Tracked by DVC, but no part of the pipeline.")
     clone.run("dvc", "add", "notes.txt")
     clone.append("own.csv", "He was discharged.,The weather is cold.,0\n")

@@ -24,7 +24,7 @@ def start_scoring(tmp_path):
     (folder / "tmp").mkdir(parents=True)
     (folder / "out.xlsx").write_text("earlier")
     (tmp_path / "in.csv").write_text("sentence1,sentence2\n" + ROWS)
-    started, path = [], f"{ROOT}{os.pathsep}{ROOT}/tests/pipeline/without_torch"
+    started, path = [], str(ROOT)
 
     def start(*flags, prefix=()):
         command = [sys.executable, "-m", "azmat", "score", "../in.csv", "-o", "out.xlsx", *flags]

@@ -5,18 +5,14 @@ from typing import Any
 
 from azmat.errors import AzmatError
 from azmat.experiment.stages import layout
-from azmat.files import read_json, remove, write_json, write_text
-from azmat.workspace import watch
+from azmat.files import remove, write_json, write_text
+from azmat.workspace import privacy, watch
 from azmat.workspace.create import check_catalog
-from azmat.workspace.dvc_command import other_dvcs
 from azmat.workspace.integrity import check_cache
-from azmat.workspace.leftovers import unfinished_files
 from azmat.workspace.params import load_params
 from azmat.workspace.planning import plan
-from azmat.workspace.privacy import git_would_add, hold_notice, must_hold, set_hold
+from azmat.workspace.running import other_dvcs, unfinished_files
 from azmat.workspace.sharing import remember_locked_results
-
-HOLD = layout.DATA / "hold.json"
 
 
 def find_file(name: str) -> None:
@@ -25,8 +21,10 @@ def find_file(name: str) -> None:
     The stage's output travels with git only if the file does, so it runs in any clone that may
     lack the file.
     """
-    path = _watched(load_params())[name]
-    ignored = "" if git_would_add(path) else "*\n"
+    params = load_params()
+    if name in params["files"]:
+        privacy.keep_from_git(params["files"][name])
+    ignored = "" if privacy.git_carries(_watched(params)[name]) else "*\n"
     write_text(watch.FOUND / name / ".gitignore", f"# See the stage `find` in dvc.yaml.\n{ignored}")
 
 
@@ -45,12 +43,15 @@ def configure() -> None:
     check_catalog()
     params = load_params()
     plans = plan.make_plans(params)
-    if must_hold(params):
-        set_hold(True)
-        print(hold_notice(params), file=sys.stderr)
+    for path in sorted(params["files"].values()):
+        privacy.keep_from_git(path)
+    if hold := privacy.must_hold(params):
+        privacy.set_hold(True)
+        privacy.check_cache_is_private()
+        print(privacy.hold_notice(params), file=sys.stderr)
     remember_locked_results()
     plan.write_plans(plans)
-    write_json(HOLD, {"hold": must_hold(params)})
+    write_json(privacy.HOLD, {"hold": hold})
 
     plan.drop_unplanned_parts()
     plan.keep_only(watch.WATCHED_FILES, [f"{name}.json" for name in _watched(params)])
@@ -67,10 +68,10 @@ def configure() -> None:
 def finish() -> None:
     """Only now is no artifact left over from earlier data, so only now may a hold end."""
     check_cache()
-    set_hold(hold := read_json(HOLD)["hold"])
+    privacy.set_hold(hold := privacy.hold_is_planned())
     if not other_dvcs():
         for leftover in unfinished_files():
             remove(leftover)
     if hold:
-        print(hold_notice(load_params()), file=sys.stderr)
+        print(privacy.hold_notice(load_params()), file=sys.stderr)
     print(f"The report is {layout.REPORT / 'index.html'}")

@@ -9,9 +9,6 @@ from azmat.catalog import DATASETS, SYSTEMS
 from azmat.experiment.stages.layout import OWN, STRUCTURE, TRAINING
 from azmat.workspace.references import FILE_KEYS, names_at
 
-# Raised when dvc.yaml and the package must change together; `azmat init` then updates the former.
-WORKFLOW_FORMAT = 2
-
 
 @dataclass(frozen=True)
 class Recipe:

@@ -7,7 +7,7 @@ from pathlib import Path
 from azmat.errors import AzmatError
 from azmat.experiment.stages.job import Job
 from azmat.files import files_under, read_json
-from azmat.workspace import watch
+from azmat.workspace import privacy, watch
 from azmat.workspace.integrity import check_cache
 from azmat.workspace.planning.plan import Plan, changed_since, drop_unplanned_parts, plan_path
 from azmat.workspace.planning.sources import PACKAGE
@@ -32,6 +32,8 @@ def run_job(stage: str, *items: str) -> None:
     before = _change_times(plan)
     _refuse(changed_since(path, plan))
     check_cache()
+    if privacy.hold_is_planned():
+        privacy.check_cache_is_private()
     drop_unplanned_parts()  # `dvc pull` can bring new plans without running `configure`.
     watch.watch_installation(plan["code"]["libraries"])
 
