@@ -58,11 +58,9 @@ def create_workspace(folder: Path) -> Iterator[str]:
         if not Path("azmat/version.py").exists():
             replaced = list(_copy_template())
             yield from replaced
-            if (
-                (replaced or not existed)
-                and add_ignores(Path(".gitignore"), _ignores())
-                and existed
-            ):
+            if not existed:
+                add_ignores(Path(".gitignore"), _ignores())
+            elif replaced and add_ignores(Path(".gitignore"), _ignores()):
                 yield "Added this release's patterns to .gitignore."
             write_text(_CATALOG_COPY, CATALOG.read_text(encoding="utf-8"))
             if not watch.PACKAGE_LINK.is_symlink():

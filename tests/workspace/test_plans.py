@@ -10,9 +10,10 @@ import pytest
 from azmat.catalog import DATASETS, SYSTEMS
 from azmat.experiment.stages import layout
 from azmat.settings import default_params
+from azmat.workspace import WORKFLOW_FORMAT
 from azmat.workspace.params import load_params
 from azmat.workspace.planning.plan import drop_unplanned_parts, make_plans, plan_path, write_plans
-from azmat.workspace.planning.recipes import WORKFLOW_FORMAT, recipes
+from azmat.workspace.planning.recipes import recipes
 from azmat.workspace.planning.sources import PACKAGE
 from tests.conftest import ROOT
 from tests.pipeline.driver import copy_source

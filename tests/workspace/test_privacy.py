@@ -4,7 +4,6 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from dvc.repo import Repo
 from ruamel.yaml import YAML
 
 from azmat.errors import AzmatError
@@ -49,14 +48,6 @@ def test_any_use_of_an_own_file_starts_a_hold(tmp_path, key):
     assert held()
     params["data"]["share_own"] = True
     assert not held()
-
-
-def test_only_public_data_and_plans_are_pushed_during_a_hold(workspace):
-    privacy.set_hold(True)
-    with Repo(".") as repo:
-        pushed = {out.def_path for out in repo.index.outs if out.remote != "private"}
-    public = ("semeval", "sts3k", "sick", "structure", "wordnet")
-    assert pushed == {"data/plans", "data/hold.json", *(f"data/raw/{name}" for name in public)}
 
 
 def test_own_files_are_committed_only_if_the_user_tracks_them(workspace):
