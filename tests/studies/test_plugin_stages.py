@@ -86,10 +86,10 @@ def test_each_documented_kind_becomes_a_model_that_gives_the_studys_scores(param
     test = pairs["split"] == "test"
     model = azmat.load("my-own", composer="mine.py")
     scores = model.score(pairs[test][["a", "b"]])
-    np.testing.assert_allclose(scores, arms["it/phrases"][test].clip(0, 5), atol=2e-3)
+    np.testing.assert_allclose(scores, arms["it/phrases"][test], atol=2e-3)
     assert len({tuple(arms[f"it/{arm}"]) for arm in ("leaves", "phrases", "random")}) == 3
     raw = model.matrix(pairs[test]["a"][:4], pairs[test]["b"][:4], unclipped=True).diagonal()
-    np.testing.assert_allclose(raw, arms["it/phrases"][test][:4], atol=2e-3)
+    np.testing.assert_allclose(raw.clip(0, 5), arms["it/phrases"][test][:4], atol=2e-3)
 
     pairs[test][["a", "b", "gold"]].to_csv("exam.csv", index=False)
     capsys.readouterr()
