@@ -11,9 +11,9 @@ from azmat.version import __version__
 
 if TYPE_CHECKING:
     from azmat.model import Model, load
-    from azmat.tasks.evaluate.evaluating import evaluate
+    from azmat.tasks.evaluate import evaluate
     from azmat.tasks.explain.explanation import Explanation
-    from azmat.tasks.train.regressor import SimilarityRegressor
+    from azmat.tasks.train import SimilarityRegressor
     from azmat.views.notebook import parse
 
 __all__ = [
@@ -30,8 +30,8 @@ __all__ = [
 _HOMES = {
     "Explanation": "tasks.explain.explanation",
     "Model": "model",
-    "SimilarityRegressor": "tasks.train.regressor",
-    "evaluate": "tasks.evaluate.evaluating",
+    "SimilarityRegressor": "tasks.train",
+    "evaluate": "tasks.evaluate",
     "load": "model",
     "parse": "views.notebook",
 }

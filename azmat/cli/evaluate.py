@@ -23,13 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--predictions", metavar="COLUMN", action="append", help="evaluate this column's scores"
     )
     parser.add_argument("--model", metavar="M", action="append", help=MODEL_HELP)
-    parser.add_argument(
-        "--scale",
-        metavar=("LOW", "HIGH"),
-        nargs=2,
-        type=float,
-        help="the ends of your rating scale, onto which a model's scores are mapped",
-    )
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
     add_workers_option(parser)
     add_resource_options(parser)
@@ -42,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
 
     from azmat.errors import AzmatError
     from azmat.tables.reader import number_column, read_rated
-    from azmat.tasks.evaluate.evaluating import evaluate
+    from azmat.tasks.evaluate import evaluate
     from azmat.views.evaluation import evaluation_text
 
     rated = read_rated(args.file, columns_from(args), keep_unrated=True)

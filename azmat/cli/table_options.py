@@ -11,7 +11,7 @@ _DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
 def add_table_options(
     parser: argparse.ArgumentParser, ratings: bool = True, pairs: bool = True
 ) -> argparse._ArgumentGroup:
-    """Without ``ratings``, leave out --rating, --domain and --skip-bad-rows."""
+    """Without ``ratings``, leave out the flags that concern them."""
     group = parser.add_argument_group(
         "reading the file",
         "Usually worked out from the file. A COLUMN is a name, or a position from 1.",
@@ -20,12 +20,12 @@ def add_table_options(
         group.add_argument("--first", metavar="COLUMN", help="the first sentence")
         group.add_argument("--second", metavar="COLUMN", help="the second sentence")
     if ratings:
-        group.add_argument(
-            "--rating",
-            metavar="COLUMN",
-            action="append",
-            help="your rating of the pair, or a yes/no label; repeat it for several raters",
+        text = "your rating of the pair, or a yes/no label; repeat it for several raters"
+        group.add_argument("--rating", metavar="COLUMN", action="append", help=text)
+        text = (
+            "the ends of your rating scale: ratings must lie on it, and scores are mapped onto it"
         )
+        group.add_argument("--scale", metavar=("LOW", "HIGH"), nargs=2, type=float, help=text)
         group.add_argument("--domain", metavar="COLUMN", help="the pair's domain or data set")
         group.add_argument(
             SKIP_FLAG, action="store_true", help="leave out and count the rows that cannot be used"
@@ -41,22 +41,24 @@ def add_table_options(
 
 def columns_from(args: argparse.Namespace) -> Columns:
     """A command's own --predictions, if it has one, names columns that are not the ratings."""
-    predictions = getattr(args, "predictions", None) or ()
-    ratings: list[str] = getattr(args, "rating", None) or []
+    flag = vars(args).get
+    ratings: list[str] = flag("rating") or []
     return Columns(
-        first=getattr(args, "first", None),
-        second=getattr(args, "second", None),
+        first=flag("first"),
+        second=flag("second"),
         rating=ratings[0] if len(ratings) == 1 else None,
         raters=tuple(ratings) if len(ratings) > 1 else (),
-        text=getattr(args, "column", None),
-        references=tuple(getattr(args, "reference_column", ())),
-        domain=getattr(args, "domain", None),
+        text=flag("column"),
+        references=tuple(flag("reference_column") or ()),
+        responses="reference" in args,
+        domain=flag("domain"),
         header=args.header,
         sheet=args.sheet,
         encoding=args.encoding,
         delimiter=args.delimiter,
-        skip_bad_rows=getattr(args, "skip_bad_rows", False),
-        predictions=(predictions,) if isinstance(predictions, str) else tuple(predictions),
+        skip_bad_rows=flag("skip_bad_rows", False),
+        scale=flag("scale"),
+        predictions=tuple(flag("predictions") or ()),
     )
 
 

@@ -2,14 +2,14 @@
 
 import argparse
 import json
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from azmat.catalog import TRAINABLE
 from azmat.cli.model_options import add_resource_options, model_from
 from azmat.cli.table_options import add_table_options, columns_from
-from azmat.errors import AzmatError
+from azmat.errors import AzmatError, printable
+from azmat.tables.problems import Problems, quoted, tell
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,25 +17,14 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="pairs rated on any scale; - for stdin")
-    parser.add_argument(
-        "-o", "--output", metavar="MODEL", type=Path, required=True, help="such as mine.azmat"
-    )
-    parser.add_argument(
-        "--system",
-        choices=list(TRAINABLE),
-        help="what to train (default: static, or what --from is)",
-    )
-    parser.add_argument(
-        "--from",
-        metavar="M",
-        dest="start",
-        help="adapt this model, such as static, to your ratings; best with up to some hundreds",
-    )
-    parser.add_argument(
-        "--folds-by",
-        metavar="COLUMN",
-        help="cross-validate with each participant, say, in one fold (default: each sentence)",
-    )
+    text = "such as mine.azmat"
+    parser.add_argument("-o", "--output", metavar="MODEL", type=Path, required=True, help=text)
+    text = "what to train (default: what --from is, or else the default model)"
+    parser.add_argument("--system", choices=list(TRAINABLE), help=text)
+    text = "adapt this model to your ratings; best with up to some hundreds"
+    parser.add_argument("--from", metavar="M", dest="start", help=text)
+    text = "cross-validate with each participant, say, in one fold (default: each sentence)"
+    parser.add_argument("--folds-by", metavar="COLUMN", help=text)
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
     add_resource_options(parser, "your own, in place of the default ones")
     add_table_options(parser)
@@ -43,11 +32,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    import numpy as np
+
     from azmat.files import atomic, output_path
-    from azmat.markup import printable
     from azmat.tables.reader import read_rated
-    from azmat.tasks.evaluate.evaluation import rated_figures
-    from azmat.tasks.train.training import Options, train
+    from azmat.tasks.evaluate import rated_figures
+    from azmat.tasks.train import Options, train
     from azmat.views.evaluation import evaluation_text
 
     vectors, *more = args.vectors or [None]
@@ -62,7 +52,8 @@ def run(args: argparse.Namespace) -> None:
     if start:
         start.score([("A dog runs.", "It rains.")])  # A damaged one fails before the training.
     system = _system(args, start._file.system if start else None)
-    options = Options(system, vectors=vectors, parser=args.parser, encoder=args.encoder)
+    own = {role: getattr(args, role, None) for role in ("parser", "encoder", "entailer")}
+    options = Options(system, vectors=vectors, scale=args.scale, **own)
     with atomic(args.output.resolve()) as partial:
         try:
             partial.touch()  # before the training, not after it
@@ -72,32 +63,33 @@ def run(args: argparse.Namespace) -> None:
         trained.model.save(partial)
 
     figures = adaptation = None
+    skipped, (low, high) = rated.attrs["skipped"], trained.bounds
     if trained.held_out is None:
-        print(
-            "azmat: no cross-validation, since shared sentences link all of the pairs. "
+        tell(
+            "no cross-validation, since shared sentences link all of the pairs.",
             "--folds-by COLUMN gives one by participant, say.",
-            file=sys.stderr,
         )
     else:
         systems, seen = {system: trained.held_out}, None
         if start:
-            systems = {"adapted": trained.held_out, "unadapted": trained.unadapted}
+            scores = start.score(texts, workers=1)  # in this process, where the parses are
+            unadapted = np.interp(scores, start._bounds(), trained.bounds)
+            systems = {"adapted": trained.held_out, "unadapted": unadapted}
             seen = start._file.has_seen(texts)
         figures = rated_figures(texts, gold, systems, domains, seen, rated.attrs.get("raters"))
-        figures |= {"folds": trained.folds, "unrated": rated.attrs["unrated"]}
-        figures["skipped"] = rated.attrs["skipped"]
+        figures |= {"folds": trained.folds, "unrated": rated.attrs["unrated"], "skipped": skipped}
         adaptation = _adaptation(figures["comparisons"][0]) if start else None
     if args.json:
         summary = {"model": str(args.output), "system": system, "pairs": len(gold)}
-        summary |= {"scale": [gold.min(), gold.max()], "cross_validation": figures}
+        summary |= {"scale": [low, high], "cross_validation": figures, "skipped": skipped}
         summary |= {"from": args.start, "folds_by": args.folds_by, "adaptation": adaptation}
-        summary["skipped"] = rated.attrs["skipped"]
         print(json.dumps(summary, indent=2, allow_nan=False))
         return
-    made = f"{printable(args.start)}, adapted to" if start else f"{system}, trained on"
+    made = f"{args.start}, adapted to" if start else f"{system}, trained on"
     print(
-        f"Wrote {printable(str(args.output))}: {made} {len(gold):,} pairs "
-        f"rated from {gold.min():g} to {gold.max():g}."
+        printable(
+            f"Wrote {args.output}: {made} {len(gold):,} pairs rated from {low:g} to {high:g}."
+        )
     )
     if figures:
         shared = printable(args.folds_by or "sentence")
@@ -130,14 +122,13 @@ def _system(args: argparse.Namespace, started: str | None) -> str:
     if started is None:
         return args.system or "static"
     if started not in TRAINABLE:
-        raise AzmatError(f"--from takes a static or contextual model, and {args.start} is neither")
+        raise AzmatError(f"{args.start} is not a model that --from can adapt")
     if args.system not in (None, started):
         raise AzmatError(f"{args.start} is a {started} model, so it cannot become {args.system}")
     return started
 
 
 def _groups(rated: "pd.DataFrame", column: str | None) -> list[str] | None:
-    from azmat.tables.problems import Problems, quoted
     from azmat.tables.reader import own_column
 
     if column is None:

@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from azmat.errors import AzmatError
+from azmat.tables.cells import one_spelling
 from azmat.tables.columns import Columns
-from azmat.tables.domains import one_spelling
 from azmat.tables.problems import Problems
 from azmat.tables.reader import read_rated
 

@@ -13,8 +13,8 @@ from azmat.datasets.dataset import COLUMNS, Dataset, fetch_pinned, number_pairs
 from azmat.errors import AzmatError
 from azmat.files import write_text
 from azmat.resources.pinning import read_pins
+from azmat.tables.cells import parse_numbers
 from azmat.tables.decoding import read_lines
-from azmat.tables.numbers import parse_numbers
 from azmat.tables.partner import domain_in_name, gold_partner, with_gold
 from azmat.tables.problems import Problems
 from azmat.text import normalise, pair_problem

@@ -1,46 +1,21 @@
 """How far scores agree with ratings as a second rater's would, and with yes/no labels."""
 
-from collections.abc import Callable, Sequence
-from math import isfinite
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy import stats
+from scipy import sparse, stats
 from sklearn import metrics
 from sklearn.model_selection import StratifiedKFold
 
+from azmat.batches import batches
 from azmat.stats.bootstrap import FEWEST_PAIRS, draw_counts
-from azmat.stats.correlation import is_constant
 
 FOLDS = 5
-# Kappa's table has a row for each point of the scale.
-MOST_POINTS = 1000
-
-
-def _kappa(x: np.ndarray, y: np.ndarray) -> float:
-    """Cohen's, with quadratic weights, on values rounded to whole points."""
-    points = np.rint([x, y]) - np.rint([x, y]).min()
-    if not 0 < points.max() <= MOST_POINTS:
-        return np.nan
-    scale = np.arange(int(points.max()) + 1)  # also the points that nobody gave
-    return metrics.cohen_kappa_score(*points.astype(int), labels=scale, weights="quadratic")
-
-
-def _pearson(x: np.ndarray, y: np.ndarray) -> float:
-    return np.nan if is_constant(x) or is_constant(y) else stats.pearsonr(x, y).statistic
-
-
-def _is_near(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return np.abs(x - y) <= 1 + 1e-9
-
-
-MEASURES: dict[str, Callable[[np.ndarray, np.ndarray], float]] = {
-    "pearson": _pearson,
-    "mean_error": metrics.mean_absolute_error,
-    "bias": lambda x, y: np.mean(x - y),
-    "within_one": lambda x, y: np.mean(_is_near(x, y)),
-    "weighted_kappa": _kappa,
-}
+MEASURES = ("pearson", "mean_error", "bias", "within_one", "weighted_kappa")
+# Time goes by pairs of judges times resamples, so with very many judges there are fewer resamples.
+_MOST_FIGURES, _FEWEST_RESAMPLES = 2_000_000, 200
+_TERMS_AT_ONCE = 100_000
 
 
 def agreement(
@@ -50,54 +25,51 @@ def agreement(
 
     NaN marks an item that a judge left out. A pair of judges weighs as many items as they share.
     """
-    shared = [(x, y, ~np.isnan(x + y)) for x, y in judges]
-    shared = [(x, y, both) for x, y, both in shared if both.any()]
-    figures: dict[str, Any] = {key: None for it in MEASURES for key in (it, f"{it}_interval")}
-    if not shared:
-        return figures
-    sizes = np.array([both.sum() for _, _, both in shared])
-    terms = np.stack([_terms(*it) for it in shared], axis=2).reshape(len(shared[0][0]), -1)
-    sums = np.vstack(
-        [counts @ terms for [counts] in draw_counts([np.arange(len(terms))], resamples, seed)]
-    )
-    resampled = _from_sums(sums[1:].reshape(resamples, -1, len(shared)).swapaxes(0, 1))
-    tail = (1 - confidence) / 2
-    for name, measure in MEASURES.items():
-        values = np.array([measure(x[both], y[both]) for x, y, both in shared])
-        if isfinite(value := float(_mean(values, sizes))):
-            figures[name] = value
-            spread = _mean(resampled[name], sizes * np.isfinite(values))
-            spread = spread[np.isfinite(spread)]
-            if sizes.max() >= FEWEST_PAIRS and 2 * len(spread) > resamples:
-                figures[f"{name}_interval"] = np.quantile(spread, [tail, 1 - tail]).tolist()
+    resamples = min(resamples, max(_FEWEST_RESAMPLES, _MOST_FIGURES // len(judges)))
+    # Axes: the measures; the sample itself and then the resamples.
+    totals, weights = np.zeros((2, len(MEASURES), resamples + 1))
+    items, most_shared = np.arange(len(judges[0][0])), 0
+    shared = ((x, y, both) for x, y in judges if len(both := np.flatnonzero(~np.isnan(x + y))))
+    for batch in batches(shared, _TERMS_AT_ONCE, lambda pair: len(pair[2]) + resamples):
+        sizes = np.array([len(both) for _, _, both in batch])
+        terms, most_shared = _terms(batch, sizes, len(items)), max(most_shared, sizes.max())
+        sums = np.hstack([terms @ counts.T for [counts] in draw_counts([items], resamples, seed)])
+        values = _measures(sums.reshape(-1, len(batch), resamples + 1))
+        counted = np.isfinite(values) & np.isfinite(values[..., :1])
+        totals += sizes @ np.where(counted, values, 0)
+        weights += sizes @ counted
+    figures, tail = {}, (1 - confidence) / 2
+    for name, total, weight in zip(MEASURES, totals, weights, strict=True):
+        means = total[weight > 0] / weight[weight > 0]
+        has_interval = most_shared >= FEWEST_PAIRS and 2 * len(means[1:]) > resamples
+        figures[name] = float(means[0]) if len(means) else None
+        limits = np.quantile(means[1:], [tail, 1 - tail]).tolist() if has_interval else None
+        figures[f"{name}_interval"] = limits
     return figures
 
 
-def _mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    defined = np.isfinite(values)
-    with np.errstate(invalid="ignore"):
-        return np.where(defined, values, 0) @ weights / (defined @ weights)
+def _terms(batch: Sequence[Sequence[np.ndarray]], sizes: np.ndarray, items: int) -> Any:
+    """What a resample sums: a row for each term and pair of judges, and a column for each item."""
+    rated = np.hstack([(x[both], y[both]) for x, y, both in batch])
+    error = rated[0] - rated[1]
+    terms = [np.ones(len(error)), np.abs(error), error, np.abs(error) <= 1 + 1e-9]
+    # Kappa is on whole points. Halves go up, so that it does not depend on where a scale starts.
+    for x, y in (rated - rated[0, 0], np.floor(rated + 0.5 + 1e-9) - round(rated[0, 0])):
+        terms += [x, y, x * x, y * y, x * y]
+    columns = np.tile(np.concatenate([both for _, _, both in batch]), len(terms))
+    starts = np.r_[0, np.tile(sizes, len(terms)).cumsum()]
+    return sparse.csr_array((np.concatenate(terms), columns, starts), (len(starts) - 1, items))
 
 
-def _terms(x: np.ndarray, y: np.ndarray, both: np.ndarray) -> np.ndarray:
-    """What to sum over a resample. The libraries' own functions would take seconds for them all."""
-    columns = [both, np.abs(x - y), x - y, _is_near(x, y)]
-    for pair in (np.array([x, y]), np.rint([x, y])):
-        u, v = pair - pair[:, both].mean()
-        columns += [u, v, u * u, v * v, u * v]
-    return np.where(both, columns, 0).T
-
-
-def _from_sums(sums: np.ndarray) -> dict[str, np.ndarray]:
+def _measures(sums: np.ndarray) -> np.ndarray:
+    """From the sums of the terms. Kappa is Cohen's, with quadratic weights."""
     with np.errstate(invalid="ignore", divide="ignore"):
         error, bias, near, x, y, xx, yy, xy, u, v, uu, vv, uv = sums[1:] / sums[0]
-        return {
-            "pearson": ((xy - x * y) / np.sqrt((xx - x * x) * (yy - y * y))).clip(-1, 1),
-            "mean_error": error,
-            "bias": bias,
-            "within_one": near,
-            "weighted_kappa": 2 * (uv - u * v) / (uu + vv - 2 * u * v),
-        }
+        varies = (xx - x * x > 1e-10 * xx) & (yy - y * y > 1e-10 * yy)
+        r = np.where(varies, (xy - x * y) / np.sqrt((xx - x * x) * (yy - y * y)), np.nan)
+        return np.array(
+            [r.clip(-1, 1), error, bias, near, 2 * (uv - u * v) / (uu + vv - 2 * u * v)]
+        )
 
 
 def classification(
@@ -155,8 +127,6 @@ def _auc(yes: np.ndarray, no: np.ndarray, axis: int) -> np.ndarray:
 
 def _threshold(scores: np.ndarray, labels: np.ndarray) -> float:
     """Youden's, which has the best balanced accuracy, halfway down to the next score."""
-    false, true, cuts = (
-        it[1:] for it in metrics.roc_curve(labels, scores, drop_intermediate=False)
-    )
-    best = int(np.argmax(true - false))
+    false, true, cuts = metrics.roc_curve(labels, scores, drop_intermediate=False)
+    best = 1 + int(np.argmax(true[1:] - false[1:]))
     return float(cuts[best : best + 2].mean())

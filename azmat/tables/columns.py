@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from azmat.errors import AzmatError, nearest
+from azmat.tables.cells import VERDICTS
 from azmat.tables.problems import quoted
 
 
@@ -27,7 +28,17 @@ class Columns:
     # In a list: the sentences, and any columns of references for them.
     text: str | None = None
     references: tuple[str, ...] = ()
+    responses: bool = False  # Its texts answer any questions or references beside them.
+    long_texts: bool = False  # The caller has its own limit for a text's length.
     skip_bad_rows: bool = False  # and count them, where they would stop a command
+    scale: Sequence[float] | None = None  # the lowest and the highest rating
+
+    @property
+    def names(self) -> list[str]:
+        """The names that the header must have: not positions, nor names that AZMAT makes up."""
+        given = self.first, self.second, self.rating, self.domain, self.text
+        named = filter(None, (*given, *self.predictions, *self.raters, *self.references))
+        return [name for name in named if not re.fullmatch(r"(sentence|column|)\d+|rating", name)]
 
 
 _STEMS = ("sentence", "sent", "s", "text", "t", "question", "q", "phrase", "word", "string", "")
@@ -59,18 +70,17 @@ RATING_NAMES = (
     {"score", "scores", "label", "labels", "sim", "similarity", "similarityscore"},
 )
 # Taken only if there is no other rating. MRPC's label is `Quality`.
-_VERDICTS = ("duplicate", "paraphrase", "similar", "match", "same", "equivalent", "related")
-LABEL_NAMES = {"quality", "class", "groundtruth", *_VERDICTS, *("is" + it for it in _VERDICTS)}
-RATER_NAME = re.compile(r"(rater|rating|judge|annotator|coder|marker|grader)(\d+|[a-f])")
+LABEL_NAMES = {"quality", "class", "groundtruth", *VERDICTS, *("is" + word for word in VERDICTS)}
 DOMAIN_NAMES = ("domain", "dataset", "subset", "genre")
 OTHER_NAMES = {"id", "idx", "index", "pairid", "note", "notes", "comment", "comments", "remarks"}
 KNOWN_NAMES = {*DOMAIN_NAMES, *OTHER_NAMES}.union(*RATING_NAMES)
 # As `name_key` spells them: columns that say whose row it is, or which; and columns of text.
 TAG_NAME = re.compile(
     r"(student|pupil|participant|subject|respondent|candidate|user|author|speaker|worker|who|item"
-    r"|trial|group|condition|category|file|first|last|full|)(name|number|no|code|id|)(?<=.)"
-    r"|.*(email|timestamp|date|url)"
+    r"|trial|status|group|condition|category|file|first|last|full|)(name|number|no|code|id|)(?<=.)"
+    r"|.*(email(address)?|timestamp|date|url)"
 )
+ID_NAME = re.compile(r"(?i:(\b|_|\bq)id(x|[ _]?\d)?$)|[a-z]I[Dd]$")
 TEXT_NAME = re.compile("sent|text|word|term|phrase|string|title|quer|question|answer|response")
 
 
@@ -87,12 +97,9 @@ def named_sentences(header: Sequence[str]) -> list[tuple[str, str]]:
 
 def is_usual_header(cells: Sequence[str]) -> bool:
     """Whether a row is names only, several of them usual ones, as in PairID,Text,Score."""
-    if any(
-        len(cell) >= 40 or "\t" in cell or cell.rstrip().endswith((".", "?", "!")) for cell in cells
-    ):
-        return False
     keys = set(map(name_key, cells))
-    return bool(keys & LIST_NAMES and keys & KNOWN_NAMES)
+    are_names = all(len(cell) < 40 and not re.search(r"\t|[.?!]\s*$", cell) for cell in cells)
+    return are_names and bool(keys & LIST_NAMES and keys & KNOWN_NAMES)
 
 
 def matching(header: Sequence[str], name: str) -> list[int]:

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import math
 import re
 import sys
 import zlib
@@ -11,21 +10,15 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from charset_normalizer import from_bytes
+import chardet
 
 from azmat.errors import AzmatError
 from azmat.limits import MAX_LINE, MB, check_unpacked
+from azmat.tables.problems import tell
 
-# Of the readings that fit, the lowest is taken: a short file can look tidier as Chinese UTF-16.
-_RANKS = {"utf_8": 0, "utf_16": 0, "utf_32": 0, "cp1252": 1, "utf_16_le": 2, "utf_16_be": 2}
-# Nearly any bytes fit the last three. This is what other encodings look like in them.
-_GARBLED = re.compile(
-    r"[a-z][À-ÖØ-ÞŠŒŽŸ]|[A-Za-z][‚„‰‹¤]|[a-z][†‡¡¢][a-z]|[ƒˆ˜]|[^\W\0-~]{4}"
-    r"|[ÂÃ][^\0-~À-ÿ]|â[€‚„†]|ðŸ|ï»¿"
-)
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252"
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 _LINES_IN_GZIP = 1_000_000
-_ADVICE = "Save the file as UTF-8, or name its encoding (--encoding)."
 
 
 def display_name(path: Path | str) -> str:
@@ -111,40 +104,31 @@ def decode_lines(
     stream: BinaryIO, name: str, encoding: str | None, any_length: bool = False
 ) -> Iterator[str]:
     """Lines with their ends. They are streamed only if ``encoding`` is given."""
-    guessed = False
     stream = stream if any_length else _short_lines(stream, name)
     with _reading(name):
         if not encoding:
             data = stream.read()
-            encoding = _encoding_of(data, name)
-            stream, guessed = io.BytesIO(data), _RANKS[encoding] > 0
+            found = chardet.detect(
+                data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS.split()
+            )
+            stream, encoding = io.BytesIO(data), found["encoding"] or "utf-8"
+            if encoding == "Windows-1252":
+                tell(f"{name}: is not UTF-8, so it is read as {encoding}; see --encoding")
         try:
             text = io.TextIOWrapper(stream, encoding, "surrogateescape", newline="")
         except LookupError:
-            raise AzmatError(
-                f"unknown encoding {encoding!r}; try utf-8, cp1252 or mac-roman"
-            ) from None
+            raise AzmatError(f"unknown encoding {encoding!r}; try utf-8 or mac-roman") from None
         for number, line in enumerate(text, 1):
-            if bad := _NOT_TEXT.search(line) or (guessed and _GARBLED.search(line)):
+            if bad := _NOT_TEXT.search(line):
                 near = line[max(0, bad.start() - 10) : bad.end() + 10].strip()
-                cause = "holds a zero byte" if bad[0] == "\0" else "looks garbled"
+                cause = "holds a zero byte" if bad[0] == "\0" else "is not text"
                 raise AzmatError(
-                    f"{name}, line {number}: {cause} as {encoding}: {near!r}. {_ADVICE}"
+                    f"{name}, line {number}: {cause} as {encoding}: {near!r}. "
+                    "Save the file as UTF-8, or name its encoding (--encoding)."
                 )
             # Files joined with `cat` keep a mark at the start of each part.
             yield line.lstrip("\ufeff")
         text.detach()  # or it would close the caller's stream
-
-
-def _encoding_of(data: bytes, name: str) -> str:
-    # With a threshold, valid UTF-8 that is merely odd would be read as something else.
-    fits = from_bytes(data, threshold=math.inf, cp_isolation=[*_RANKS], preemptive_behaviour=False)
-    # Unmarked UTF-16 also fits UTF-8, with a zero for every other character.
-    fitting = [fit for fit in fits if 4 * str(fit).count("\0") <= len(str(fit))]
-    names = [encoding for fit in fitting for encoding in fit.could_be_from_charset]
-    if not names:
-        raise AzmatError(f"{name}: is damaged, or not UTF-8, UTF-16 or Windows-1252. {_ADVICE}")
-    return min(names, key=_RANKS.__getitem__)
 
 
 @contextmanager

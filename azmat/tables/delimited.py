@@ -1,156 +1,127 @@
-"""CSV and TSV. The csv module cannot do this job: there, one stray quote swallows later rows."""
+"""CSV and TSV. The csv module reads each row; a row that it refuses has a stray quote.
 
+Left to itself, that module would let one stray quote swallow the rows after it.
+"""
+
+import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
-from itertools import islice, tee
+from itertools import chain, islice, tee
 from statistics import mode
-from typing import NamedTuple
 
-from azmat.limits import MAX_COLUMNS
+from azmat.limits import MAX_COLUMNS, MAX_LINE
 from azmat.tables.columns import Columns, is_usual_header, matching, named_sentences
 from azmat.tables.records import Record
 
 # On equal evidence the earlier wins: sentences and decimals are full of commas.
 _DELIMITERS = ("\t", ";", ",")
-_MAX_LINES_IN_CELL = 2000
-_INSIDE = re.compile(r'(?:[^"]++|"")*+')
-_QUOTED = re.compile(rf' *"({_INSIDE.pattern})(" *)?')
+_MAX_LINES_IN_CELL = 5000
+csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
 
 
-class Split(NamedTuple):
-    cells: list[str]
-    stray: bool = False  # some quote is not CSV quoting, and was kept as text
-    unclosed: bool = False  # a cell's opening quote may close on a later line
+def _proper_row(first: str, delimiter: str, more: Iterable[str] = ()) -> tuple[list[str], int]:
+    """The cells of the row that starts here, and its number of lines: 0 if a quote is stray."""
+    if '"' not in first:
+        return first.rstrip("\r\n").split(delimiter, MAX_COLUMNS), 1
+    lines, taken = tee(chain([first], more))
+    is_spaced = delimiter + ' "' in first or first.startswith(' "')
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=is_spaced)
+    try:
+        cells = next(reader)
+    except csv.Error:
+        return [], 0
+    # A quote in a cell that was quoted has been doubled.
+    text = "".join(islice(taken, reader.line_num))
+    is_proper = all(cell.replace('"', '""') + '"' in text for cell in cells if '"' in cell)
+    return (cells, reader.line_num) if is_proper else ([], 0)
 
 
-def split_line(text: str, delimiter: str) -> Split:
-    """Unquote the properly quoted cells, and keep any other quote as it was typed.
-
-    Splitting stops one cell beyond the limit, for which the table then refuses the row.
-    """
-    if '"' not in text:
-        return Split(text.split(delimiter, MAX_COLUMNS))
-    cells: list[str] = []
-    stray, unclosed, start = False, False, 0
-    while start <= len(text) and len(cells) <= MAX_COLUMNS:
-        cell = _QUOTED.match(text, start)
-        if cell and cell[2] and text[cell.end() : cell.end() + 1] in ("", delimiter):
-            cells.append(cell[1].replace('""', '"'))
-            end = cell.end()
-        else:
-            end = found if (found := text.find(delimiter, start)) >= 0 else len(text)
-            cells.append(text[start:end])
-            stray |= '"' in cells[-1]
-            unclosed |= cell is not None and not cell[2]
-        start = end + 1
-    return Split(cells, stray, unclosed)
+def _split(line: str, delimiter: str) -> list[str]:
+    """A row of one line. Quotes that enclose no whole cell stay as they were typed."""
+    if cells := _proper_row(line, delimiter)[0]:
+        return cells
+    mark = re.escape(delimiter)
+    found = re.findall(
+        rf'{mark}(?: *"((?:[^"]|"")*+)" *(?={mark}|$)|([^{mark}]*))',
+        delimiter + line.rstrip("\r\n"),
+    )
+    return [inner.replace('""', '"') or bare for inner, bare in found]
 
 
-def guess_delimiter(head: Sequence[str], columns: Columns) -> str:
+def guess_delimiter(head: Sequence[str], given: Columns) -> str:
     """The one that reveals a header, or else the one that gives most lines the same width."""
-    lines = [line.rstrip("\r\n") for line in head if line.strip()]
+    lines = [line for line in head if line.strip()]
+    names = [name for name in (given.first, given.second) if name and not name.isdecimal()]
+
+    def is_header(cells: list[str]) -> bool:
+        is_given = len(cells) > 1 and all(matching(cells, name) for name in names)
+        # In some of SemRel's files commas separate the cells, although each row holds a tab.
+        return is_usual_header(cells) or (is_given if names else bool(named_sentences(cells)))
 
     def evidence(delimiter: str) -> tuple[bool, bool, float]:
-        splits = [split_line(line, delimiter) for line in lines]
-        named = any(_names_sentences(split.cells, columns) for split in splits[:30])
-        # In some of SemRel's files commas separate the cells, although each row holds a tab.
-        named = named or any(is_usual_header(split.cells) for split in splits[:30])
-        tabbed = delimiter == "\t" and 2 * sum("\t" in line for line in lines) > len(lines)
-        widths = Counter(len(split.cells) for split in splits if len(split.cells) > 1)
-        strays = sum(split.stray for split in splits if len(split.cells) > 1)
-        return named, tabbed, max(widths.values(), default=-len(lines)) - strays / 2
+        rows = [_split(line, delimiter) for line in lines]
+        is_tabbed = delimiter == "\t" and 2 * sum("\t" in line for line in lines) > len(lines)
+        widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+        strays = sum(delimiter in line and not _proper_row(line, delimiter)[1] for line in lines)
+        agreement = max(widths.values(), default=-len(lines)) - strays / 2
+        return any(map(is_header, rows[:30])), is_tabbed, agreement
 
     return max(_DELIMITERS, key=evidence)
-
-
-def _names_sentences(cells: list[str], columns: Columns) -> bool:
-    given = [name for name in (columns.first, columns.second) if name and not name.isdecimal()]
-    if given:
-        return len(cells) > 1 and all(matching(cells, name) for name in given)
-    return bool(named_sentences(cells))
 
 
 class Dialect:
     """How one file separates and quotes its cells, judged from its first lines."""
 
-    def __init__(self, head: Sequence[str], delimiter: str, quoting: bool = True) -> None:
-        self.delimiter, self._quoting = delimiter, quoting
-        self._width = _usual_width(head, delimiter)
+    def __init__(self, head: Sequence[str], delimiter: str, quoting: bool | None = None) -> None:
+        self.delimiter, self._width = delimiter, _usual_width(head, delimiter)
         # Spreadsheets and R quote TSV freely. Scripts do not: there, "Go." keeps its quotes.
-        self._quotes_freely = True  # while the rows vote
-        if delimiter == "\t":
-            self._quotes_freely = self._mostly_well_quoted(head)
+        self._quoting, self._quotes_freely = quoting is not False, True
+        votes = [bool(cells) for _, line, cells in self._rows(head) if '"' in line]
+        self.has_strays = not all(votes)
+        self._quotes_freely = quoting or delimiter != "\t" or 2 * sum(votes) > len(votes)
 
     def records(self, lines: Iterable[str]) -> Iterator[Record]:
         """Rows from lines that still have their ends."""
-        for number, line, joined in self._rows(lines):
-            cells = joined or self.cells(line)
-            if any(cell.strip() for cell in cells):
-                yield Record(number, cells)
+        for number, line, cells in self._rows(lines):
+            # Only in TSV may proper quotes on one line be text.
+            is_settled = cells and (
+                self.delimiter != "\t" or line.count('"') % 2 or '"' not in line
+            )
+            if (record := Record(number, cells if is_settled else self.cells(line))).filled:
+                yield record
 
     def cells(self, line: str) -> list[str]:
         """A row that is known to take one line."""
-        text = line.rstrip("\r\n")
-        literal = text.split(self.delimiter, MAX_COLUMNS)
-        if not self._quoting or '"' not in text:
+        literal = line.rstrip("\r\n").split(self.delimiter, MAX_COLUMNS)
+        cells = _split(line, self.delimiter) if self._quoting else literal
+        if self.delimiter == "\t" and len(cells) < len(literal) == self._width:
             return literal
-        split = split_line(text, self.delimiter)
-        if self.delimiter != "\t":
-            return split.cells
-        if len(split.cells) < len(literal) == self._width:
-            return literal
-        needed = not split.stray and any('"' in cell or "\t" in cell for cell in split.cells)
-        return split.cells if self._quotes_freely or needed else literal
+        is_needed = re.search('["\t]', "".join(_proper_row(line, self.delimiter)[0]))
+        return cells if self._quotes_freely or is_needed else literal
 
-    def _mostly_well_quoted(self, head: Sequence[str]) -> bool:
-        votes = [
-            bool(joined) or not self._split(line).stray
-            for _, line, joined in self._rows(head)
-            if '"' in line
-        ]
-        return 2 * sum(votes) > len(votes)
+    def _rows(self, lines: Iterable[str]) -> Iterator[tuple[int, str, list[str]]]:
+        """Each row's line number and first line, and its cells if it is properly quoted."""
+        (rest,) = tee(lines, 1)  # a copy of a tee reads ahead without consuming
+        number = 1
+        for line in rest:
+            ahead = islice(copy(rest), _MAX_LINES_IN_CELL if self._quoting else 0)
+            cells, count = _proper_row(line, self.delimiter, ahead)
+            if count > 1 and not self._is_one_row(
+                cells, line, *islice(copy(rest), count - 2, count - 1)
+            ):
+                cells, count = [], 1
+            yield number, line, cells
+            number += 1 + len(list(islice(rest, max(count - 1, 0))))
 
-    def _rows(self, lines: Iterable[str]) -> Iterator[tuple[int, str, list[str] | None]]:
-        """Each row's line number and first line, and its cells if it takes several lines."""
-        (rest,) = tee(enumerate(lines, 1), 1)  # a copy of a tee reads ahead without consuming
-        for number, line in rest:
-            more = self._continuation(line, copy(rest)) if self._quoting and '"' in line else []
-            joined = self._as_one_row([line, *more]) if more else None
-            yield number, line, joined
-            if joined:
-                list(islice(rest, len(more)))  # skip them
-
-    def _continuation(self, first: str, following: Iterator[tuple[int, str]]) -> list[str]:
-        """If a line leaves a quote open, the following lines up to the one that closes it."""
-        if not self._split(first).unclosed:
-            return []
-        taken, open_cells = [], 1
-        for _, line in islice(following, _MAX_LINES_IN_CELL):
-            taken.append(line)
-            if _INSIDE.fullmatch(line):
-                continue
-            opens_another = line.count('"') > 1 and self._split('"', line).unclosed
-            if not opens_another:
-                return taken
-            if (open_cells := open_cells + 1) > max(self._width, 10):
-                break  # or each line of a file of such lines would read far ahead
-        return []
-
-    def _split(self, *lines: str) -> Split:
-        return split_line("".join(lines).rstrip("\r\n"), self.delimiter)
-
-    def _as_one_row(self, lines: Sequence[str]) -> list[str] | None:
-        """The cells, or None if these are separate rows whose stray quotes pair up by chance."""
-        split = self._split(*lines)
-        if split.stray:
-            return None
-        fits = len(split.cells) == self._width
-        if all(line.count(self.delimiter) + 1 >= self._width for line in (lines[0], lines[-1])):
+    def _is_one_row(self, cells: list[str], first: str, last: str) -> bool:
+        """False for separate rows whose stray quotes pair up by chance."""
+        fits = len(cells) == self._width
+        if min(first.count(self.delimiter), last.count(self.delimiter)) + 1 >= self._width > 1:
             # Both ends are whole rows already. Sentences hold commas, but seldom tabs.
-            return split.cells if fits and self.delimiter != "\t" else None
-        return split.cells if fits or self._quotes_freely else None
+            return fits and self.delimiter != "\t"
+        return fits or self._quotes_freely
 
 
 def _usual_width(head: Sequence[str], delimiter: str) -> int:
@@ -159,9 +130,9 @@ def _usual_width(head: Sequence[str], delimiter: str) -> int:
     for line in head:
         toggles = line.count('"') % 2 == 1
         if delimiter in line and not (inside or toggles):
-            whole.append(line.rstrip("\r\n"))
+            whole.append(line)
         inside ^= toggles
     # Among tabs, two stray quotes on a line can hide a cell.
     plain = [line for line in whole if '"' not in line and delimiter == "\t"]
-    widths = [len(split_line(line, delimiter).cells) for line in plain or whole]
+    widths = [len(_split(line, delimiter)) for line in plain or whole]
     return mode(widths or [line.count(delimiter) + 1 for line in head if delimiter in line] or [1])

@@ -3,7 +3,8 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from codecs import BOM_UTF16_LE
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain, islice
@@ -12,6 +13,7 @@ from typing import BinaryIO
 
 from azmat.errors import AzmatError
 from azmat.tables.columns import LIST_NAMES, OTHER_NAMES, Columns, name_key, named_sentences
+from azmat.tables.contents import columns_under
 from azmat.tables.decoding import decode_lines, display_name, open_bytes
 from azmat.tables.delimited import Dialect, guess_delimiter
 from azmat.tables.json_rows import is_array, is_json, json_table
@@ -24,6 +26,7 @@ _UNREADABLE = {
     b"%PDF-": "a PDF file",
     b"{\\rtf": "a rich text file",
 }
+_BENCHMARK = "genre dataset year id score sentence1 sentence2 source1 source2"
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\s*')
 
 
@@ -59,27 +62,50 @@ def open_tables(
         return {"": json_table(name, head, chain(head, lines), stack, of_texts)}
     if head and (hint := _SEPARATOR_HINT.fullmatch(head[0])):
         head[0], columns = "\n", replace(columns, delimiter=columns.delimiter or hint[1])
+    rest = chain(head, lines)
     if is_list and _is_plain_text(suffix, head, columns):
-        cells = (Record(n, [line.rstrip("\r\n")]) for n, line in enumerate(chain(head, lines), 1))
-        return {"": Table(name, (it for it in cells if it.filled), has_cells=False)}
+        return {"": Table(name, _one_a_line(start, head, rest), "\t", has_cells=False)}
     delimiter = columns.delimiter or guess_delimiter(head, columns)
     if is_list and not columns.delimiter and not _separates(delimiter, head):
         delimiter = ","  # One column, which spreadsheets quote as they do any CSV.
-    # SemEval's files have no quoting: their sentences must be the ones that the pipeline reads.
-    semeval = delimiter == "\t" and bool(domain_in_name(Path(path)))
-    all_quoted = all('"\t"' in line for line in head if line.strip())
-    dialect = Dialect(head, delimiter, quoting=not semeval or all_quoted)
-    # From 2016 on, each of SemEval's lines also names the sources of its two sentences.
-    sourced = 2 * sum(line.count("\t") == 3 for line in head) > len(head)
-    header = ["sentence1", "sentence2", *(("source1", "source2") if sourced else ())]
-    records: Iterator[Record]
-    if partner := gold_partner(Path(path)):
-        rows = with_gold(chain(head, lines), Path(path), partner)
+    if domain_in_name(Path(path)):
+        return {"": _semeval(Path(path), head, rest, delimiter)}
+    table = Table(name, Dialect(head, delimiter).records(rest), delimiter)
+    if not (is_list or columns.header) and _is_benchmark(table.head):
+        table.header, table.is_guessed = _BENCHMARK.split(), True
+    return {"": table}
+
+
+def _one_a_line(start: bytes, head: list[str], lines: Iterator[str]) -> Iterable[Record]:
+    """Quotes are text, unless a spreadsheet saved the column: as UTF-16, or with LF inside CRLF."""
+    text, dialect = "".join(head), Dialect(head, "\t", quoting=True)
+    is_saved = start.startswith(BOM_UTF16_LE) or ("\r\n" in text and re.search("[^\r]\n", text))
+    if (is_saved or '""' in text) and not dialect.has_strays:
+        return dialect.records(lines)
+    return (Record(n, [line.rstrip("\r\n")]) for n, line in enumerate(lines, 1) if line.strip())
+
+
+def _semeval(path: Path, head: list[str], lines: Iterator[str], delimiter: str) -> Table:
+    # These files have no quoting: their sentences must be the ones that the pipeline reads.
+    is_quoted = delimiter != "\t" or all('"\t"' in line for line in head if line.strip())
+    dialect = Dialect(head, delimiter, quoting=is_quoted)
+    # From 2016 on, each line also names the sources of its two sentences.
+    is_sourced = 2 * sum(line.count("\t") == 3 for line in head) > len(head)
+    header = ["sentence1", "sentence2", *["source1", "source2"] * is_sourced]
+    if partner := gold_partner(path):
+        rows = with_gold(lines, path, partner)
         records = (_rated(n, dialect.cells(line), gold, len(header)) for n, line, gold in rows)
-        return {"": Table(name, records, delimiter, [*header, "gold"])}
-    known = semeval and sourced and not named_sentences(dialect.cells(head[0]))
-    records = dialect.records(chain(head, lines))
-    return {"": Table(name, records, delimiter, header if known else None)}
+        return Table(str(path), records, delimiter, [*header, "gold"])
+    is_known = is_sourced and not named_sentences(dialect.cells(head[0]))
+    return Table(str(path), dialect.records(lines), delimiter, header if is_known else None)
+
+
+def _is_benchmark(head: list[Record]) -> bool:
+    """The STS Benchmark has no header, and two more cells on some rows than on others."""
+    if not (head and 7 <= len(head[0].cells) <= 10 and head[0].cells[2].strip()[:1].isdecimal()):
+        return False
+    numeric = [column.is_numeric for column in columns_under([""] * 7, head)]
+    return [at for at in (0, 1, 3, 4, 5, 6) if numeric[at]] == [3, 4]
 
 
 def text_suffix(path: Path | str) -> str:
@@ -104,12 +130,18 @@ def _is_plain_text(suffix: str, head: list[str], columns: Columns) -> bool:
     if columns.delimiter or columns.text or columns.references:
         return False
     lines = [line.strip() for line in head if line.strip()]
-    if suffix in (".csv", ".tsv") or 2 * sum("\t" in it for it in lines) > len(lines):
+    if suffix in (".csv", ".tsv") or 2 * sum("\t" in line for line in lines) > len(lines):
         return False
     # A table that is piped in has no name to go by, but it has a header.
-    names = re.split("[,;]", lines[0], maxsplit=HEAD_ROWS) if lines else []
-    is_header = len(names) > 1 and all(len(it.split()) < 3 for it in names)
-    return not (is_header and any(name_key(it) in LIST_NAMES | OTHER_NAMES for it in names))
+    return not any(map(_is_header, lines[:1] + [line for line in lines[1:10] if ", " not in line]))
+
+
+def _is_header(line: str) -> bool:
+    names = re.split("[,;]", line, maxsplit=HEAD_ROWS)
+    keys = set(map(name_key, names))
+    are_short = all(len(name.split()) < 3 for name in names)
+    is_usual = are_short and keys & (LIST_NAMES | OTHER_NAMES)
+    return len(names) > 1 and bool(is_usual or keys & {"timestamp", "responseid"})
 
 
 def _rated(line: int, cells: list[str], rating: str, width: int) -> Record:

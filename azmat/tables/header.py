@@ -1,13 +1,15 @@
-"""Whether a table has a header, and below how many rows of title. In doubt, refuse."""
+"""Which row is a table's header, and where its data begin. In doubt, refuse."""
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
+from typing import NamedTuple
 
 from azmat.errors import AzmatError
+from azmat.tables.cells import is_missing, is_number
 from azmat.tables.columns import (
     KNOWN_NAMES,
     LIST_NAMES,
-    TAG_NAME,
     WORD_NAMES,
     Columns,
     is_usual_header,
@@ -16,131 +18,176 @@ from azmat.tables.columns import (
     name_key,
     named_sentences,
 )
-from azmat.tables.contents import column_of, is_ids, is_label, is_names, is_numeric, is_prose
-from azmat.tables.joined import holds_pairs
-from azmat.tables.numbers import is_missing, is_number
+from azmat.tables.contents import TIME, Column, columns_under, is_ids
 from azmat.tables.records import Record, Table, usual_width
 
 _MAX_TITLE_ROWS = 30
-BENCHMARK_HEADER = (
-    *("genre", "dataset", "year", "id", "score"),
-    *("sentence1", "sentence2", "source1", "source2"),
+_STOPS = (".", "?", "!")
+_USUAL = KNOWN_NAMES | LIST_NAMES | WORD_NAMES
+# One word, or a few that end as a column's name would.
+_LABEL = re.compile(
+    r"(?i)[^\s.!?]+|(\w+ ){1,2}(\d|[ab]|sentence|text|answer|response|question|version|translation)"
 )
+_DETAIL = re.compile(r"[^\t,;]{1,40}:\s*[\t,;]")  # such as Author:,J. Smith
+# The last row of headings from Qualtrics, and from SurveyMonkey.
+_SURVEY_HEADING = re.compile(r'\{\s*["\']ImportId|Open-Ended Response$')
 
 
-def find_header(table: Table, columns: Columns) -> tuple[list[str] | None, int]:
-    """The header or None, and how many records come before the first pair."""
-    if table.header is not None:
-        return table.header, 0
-    head = table.head
-    given: tuple[str | None, ...] = columns.first, columns.second, columns.rating, columns.domain
-    given += (*columns.predictions, *columns.raters)
-    names = [name for name in given if name and not name.isdecimal()]
-    if columns.header is not False:
-        for index, record in enumerate(head[:_MAX_TITLE_ROWS]):
-            named = record.filled > 1 and any(matching(record.cells, name) for name in names)
-            if named or named_sentences(record.cells) or _heads_joined(record, head[index + 1 :]):
-                return record.cells, index + 1
-            if _is_pair(record, head):
-                break
-    start = 0 if columns.header is False else title_rows(head)
-    if not columns.header and _is_benchmark(head[start:]):
-        return [*BENCHMARK_HEADER], start
-    if columns.header is False:
-        return None, 0
-    # A column given by name implies a header; "no such column" is then the useful message.
-    if columns.header or any(not re.fullmatch(r"(sentence|column)\d+|rating", n) for n in names):
-        start = next((i for i, record in enumerate(head) if record.filled > 1), start)
-    elif not _is_unusual_header(table.name, head[start], head[start + 1 :]):
-        return None, start
-    return head[start].cells, start + 1
+class Header(NamedTuple):
+    names: list[str] | None
+    skip: int  # records before the data
+    remark: str = ""  # for the user, if some of those are not the header
 
 
-def _heads_joined(record: Record, rest: Sequence[Record]) -> bool:
-    cells = record.cells
-    return is_usual_header(cells) and any(holds_pairs(rest, at) for at in range(len(cells)))
+def find_header(table: Table, given: Columns, head: Sequence[Record], is_list: bool) -> Header:
+    """``head`` is the table's; in a list of one column, with each row as one cell."""
+    names, start = table.header, 0
+    if names is None and given.header is not False:
+        found = named_row(table.head, given, is_list)
+        start = _title_rows(head) if found is None else found
+        if found is None and (given.header or given.names):
+            # A column given by name implies a header; "no such column" is then the useful message.
+            rows = (at for at, row in enumerate(head) if at >= start and row.filled > 1)
+            found = start if is_list else next(rows, start)
+        elif found is None and table.has_cells:
+            found = start if _is_header(table.name, head[start:], is_list) else None
+        if found is not None:
+            names, start = _with_row_names(table.head[found:]), found
+    first = start + (names is not None and table.header is None)
+    skip = first + (_further_headings(names, head[first:]) if names else 0)
+    is_skipped = (start or skip > first) and skip < len(head)
+    return Header(names, skip, f", from line {head[skip].line}" if is_skipped else "")
 
 
-def _is_benchmark(records: Sequence[Record]) -> bool:
-    """The STS Benchmark has no header, and two more cells on some rows than on others."""
-    first = records[0].cells
-    if len(first) < 7 or is_number(first[0]) or not first[2].strip()[:1].isdecimal():
-        return False
-    _, dataset, _, number, score, a, b = (column_of(records, i) for i in range(7))
-    texts = not any(map(is_numeric, (dataset, a, b)))
-    return texts and is_numeric(number) and is_numeric(score) and usual_width(records) <= 10
-
-
-def _is_pair(record: Record, head: Sequence[Record]) -> bool:
-    """Whether a row is too much like data to be skipped as a title."""
-    sentences = sum(len(cell.split()) > 2 for cell in record.cells)
-    return sentences > 1 and record.filled >= usual_width(head) and record.cells[0][:1] != "#"
-
-
-def title_rows(head: Sequence[Record]) -> int:
-    """Lone cells at the top count as a title only if they are comments or a gap follows them."""
-    start = 0
-    for index, record in enumerate(head[:-1][:_MAX_TITLE_ROWS]):
-        if record.filled > 1:
+def named_row(head: Sequence[Record], given: Columns, is_list: bool) -> int | None:
+    """The row that has a flag's name or a usual one, at the top or below a title."""
+    sentences = 0
+    for index, row in enumerate(head[:_MAX_TITLE_ROWS]):
+        if _names_a_list(head, index, given) if is_list else _names_pairs(head[index:], given):
+            # A title may be such a name too: Stimuli, and then Sentence.
+            is_title = is_list and row.filled == 1 and _names_a_list(head, index + 1, given)
+            return index + is_title
+        is_set_off = index and (_gap_after(head, index - 1) or head[index - 1].filled < row.filled)
+        if is_set_off and row.filled > 1 and _heads_codes(row.cells, head[index + 1 : index + 2]):
+            return index
+        texts = [cell.strip() for cell in row.cells if len(cell.split()) > 2]
+        if is_list:
+            sentences += any(text.endswith(_STOPS) for text in texts)
+        elif len(texts) > 1 and row.filled >= usual_width(head) and row.cells[0][:1] != "#":
             break
-        if record.cells[0].startswith("# ") or head[index + 1].line > record.line + 1:
-            start = index + 1
-    return start
+        if sentences > 1:
+            break
+    return None
 
 
-def _is_unusual_header(name: str, first: Record, rest: Sequence[Record]) -> bool:
-    """Whether a first row without the usual names is a header all the same."""
-    below = [(cell.strip(), column_of(rest, i)) for i, cell in enumerate(first.cells)]
-    over_numbers = [cell for cell, column in below if is_numeric(column) and not is_missing(cell)]
-    if any(name_key(cell) in KNOWN_NAMES for cell in over_numbers):
+def _names_pairs(rows: Sequence[Record], given: Columns) -> bool:
+    cells = rows[0].cells
+    if is_usual_header(cells) and any(c.holds_pairs for c in columns_under(cells, rows[1:])):
         return True
-    over_prose = [cell for cell, column in below if is_prose(column)]
-    labels = list(map(is_label, over_prose))
-    if over_numbers:
-        if any(is_number(cell) for cell in over_numbers) and first.cells[:2] != ["0", "1"]:
-            return False
-        if all(labels) and labels:
-            return True
-        # A header in other words, or a first pair with a bad rating?
-        doubtful = not any(cell.endswith((".", "?", "!")) for cell in over_prose)
-    else:
-        doubtful = len(labels) > 1 and all(labels)
-        if doubtful and any(name_key(cell) in KNOWN_NAMES for cell in first.cells):
-            return True
-        if _heads_a_list(below):
-            return True
-    if doubtful:
+    names = filter(None, (*given.names, given.first, given.second, given.rating))
+    is_given = rows[0].filled > 1 and any(
+        matching(cells, name) for name in names if not name.isdecimal()
+    )
+    return is_given or bool(named_sentences(cells))
+
+
+def _names_a_list(head: Sequence[Record], index: int, given: Columns) -> bool:
+    cells = head[index].cells if index < len(head) else []
+    if any(matching(cells, name) for name in given.names):
+        return True
+    usual = LIST_NAMES if any(map(is_number, cells)) else LIST_NAMES | WORD_NAMES
+    if any(len(cell.split()) > 4 or cell.rstrip().endswith(_STOPS) for cell in cells):
+        return False
+    named = [Column(at, c, head[index + 1 :]) for at, c in enumerate(cells) if name_key(c) in usual]
+    # Further down a list of words, "question" or "idea" is a word like the others.
+    is_top = all(" " in "".join(row.cells) for row in head[_title_rows(head) : index])
+    return any((is_top or column.is_prose) and not column.is_numeric for column in named)
+
+
+def _title_rows(head: Sequence[Record]) -> int:
+    """Details such as "Date:", and in a wider table lone cells that are comments or above a gap."""
+
+    def is_detail(row: Record) -> bool:
+        return row.filled <= 2 and _DETAIL.match("\t".join(row.cells).strip()) is not None
+
+    is_wide = 2 * sum(row.filled > 1 for row in head[-_MAX_TITLE_ROWS:]) >= min(len(head), 2)
+    top = list(takewhile(lambda row: is_detail(row) or (is_wide and row.filled == 1), head))
+    if len(top) > min(_MAX_TITLE_ROWS, len(head) - 1):
+        return 0
+    ends = (
+        index + 1
+        for index, row in enumerate(top)
+        if is_detail(row) or row.cells[0].startswith("# ") or _gap_after(head, index)
+    )
+    return max(ends, default=0)
+
+
+def _gap_after(head: Sequence[Record], index: int) -> bool:
+    row = head[index]
+    return head[index + 1].line > row.line + 1 + "".join(row.cells).count("\n")
+
+
+def _heads_codes(cells: Sequence[str], below: Sequence[Record]) -> bool:
+    """Whether a usual name stands over numbers, times or ids, as Timestamp does."""
+    return any(
+        column.is_codes and _is_usual(column) and "@" not in column.name
+        for column in columns_under(cells, below)
+    )
+
+
+def _is_usual(column: Column) -> bool:
+    return column.key in _USUAL or (column.has_tag_name and len(column.name.split()) < 4)
+
+
+def _is_header(file: str, rows: Sequence[Record], is_list: bool) -> bool:
+    """Whether a first row that does not name the sentences is a header all the same."""
+    first = rows[0].cells
+    if _heads_codes(first, rows[1:]):
+        return True
+    columns = [column for column in columns_under(first, rows[1:]) if not is_missing(column.name)]
+    coded = [column for column in columns if column.is_codes]
+    if first[:2] != ["0", "1"] and any(is_number(c.name) or TIME.fullmatch(c.name) for c in coded):
+        return False
+    over_numbers = any(column.is_numeric for column in coded)
+    over_codes = over_numbers or any(not is_ids([column.name]) for column in coded)
+    prose = [column for column in columns if column.is_prose and not column.is_codes]
+    are_labels = bool(prose) and all(_LABEL.fullmatch(column.name) for column in prose)
+    is_stopped = any(column.name.endswith(_STOPS) for column in prose)
+    # A question above its answers, as forms have them.
+    asks = any(
+        c.name[-1] == "?" and len(c.cells) > 1 and "?" not in "".join(c.cells) for c in prose
+    )
+    usual = [column for column in columns if _is_usual(column)]
+    is_list_header = len(usual) == len(columns) > 1 and any(c.key in LIST_NAMES for c in usual)
+    if is_list_header or (usual and (are_labels or asks)) or (are_labels and over_codes):
+        return True
+    if is_list and (are_labels or (over_codes and (asks or not is_stopped))):
+        return True
+    # A header in other words, or a first row with a bad rating?
+    in_doubt = not is_stopped if over_numbers else are_labels and len(prose) > 1
+    if (over_numbers or asks) if is_list else in_doubt:
         raise AzmatError(
-            f"{name}, line {first.line}: is this a header or a pair? "
-            f"It has {listing(first.cells)}. Call the columns sentence1 and sentence2, "
-            "or say which with --header or --no-header."
+            f"{file}, line {rows[0].line}: is this a header or a {'text' if is_list else 'pair'}? "
+            f"It has {listing(first)}. Say which with --header or --no-header, or use the "
+            f"{'name sentence' if is_list else 'names sentence1 and sentence2'}."
         )
     return False
 
 
-def _heads_a_list(below: Sequence[tuple[str, Sequence[str]]]) -> bool:
-    """Whether a row is such as `student,answer`, with one column of sentences under it."""
-    keys = [name_key(cell) for cell, _ in below if cell]
-    untagged = [key for key in keys if not TAG_NAME.fullmatch(key)]
-    if len(keys) > len(untagged) == 1 and untagged[0] in LIST_NAMES:
-        return True  # even if each answer is one word
-    prose = [it for it in below if is_prose(it[1]) and not (is_ids(it[1]) or is_names(it[1]))]
-    others = [it for it in below if it not in prose]
-    if len(prose) != 1 or not others or not all(is_label(cell) for cell, _ in below if cell):
-        return False
-    return name_key(prose[0][0]) in LIST_NAMES or all(_is_heading(*it) for it in others)
+def _further_headings(names: Sequence[str], body: Sequence[Record]) -> int:
+    """A survey's export has up to two more rows of headings: its questions, and their ids."""
+    for count in range(min(2, len(body)), 0, -1):
+        cells = body[count - 1].cells
+        if any(map(_SURVEY_HEADING.match, cells)):
+            return count
+    return int(len(body) > 1 and body[0].cells != names and _heads_codes(body[0].cells, body[1:]))
 
 
-def _is_heading(cell: str, column: Sequence[str]) -> bool:
-    key = name_key(cell)
-    is_usual = key in KNOWN_NAMES or key in WORD_NAMES or key.endswith("id")
-    return bool(is_usual or TAG_NAME.fullmatch(key)) or (is_ids(column) and not is_ids([cell]))
-
-
-def with_row_names(header: list[str], body: Sequence[Record]) -> list[str]:
-    """R's write.table numbers the rows in a column that the header leaves out."""
-    numbered = all(
-        len(record.cells) == len(header) + 1 and record.cells[0] == str(number) and record.cells[-1]
-        for number, record in enumerate(body, 1)
+def _with_row_names(rows: Sequence[Record]) -> list[str]:
+    """The first row. R's write.table numbers the others in a column that it leaves out."""
+    names = rows[0].cells
+    is_numbered = len(rows) > 2 and all(
+        len(row.cells) == len(names) + 1 and row.cells[0] == str(number) and row.cells[-1]
+        for number, row in enumerate(rows[1:], 1)
     )
-    return ["", *header] if numbered and len(body) > 1 and name_key(header[0]) != "id" else header
+    return ["", *names] if is_numbered and name_key(names[0]) != "id" else names

@@ -2,85 +2,64 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 from math import nan
 from pathlib import Path
 
 from azmat.errors import AzmatError
-from azmat.tables.columns import (
-    LIST_NAMES,
-    OTHER_NAMES,
-    TAG_NAME,
-    WORD_NAMES,
-    Columns,
-    find_column,
-    listing,
-    matching,
-    name_key,
-)
-from azmat.tables.contents import (
-    column_of,
-    is_codes,
-    is_ids,
-    is_label,
-    is_names,
-    is_numeric,
-    is_prose,
-    is_short,
-)
+from azmat.tables.columns import LIST_NAMES, OTHER_NAMES, WORD_NAMES, Columns, find_column, listing
+from azmat.tables.contents import Column, columns_under
 from azmat.tables.decoding import display_name
 from azmat.tables.formats import open_tables
-from azmat.tables.header import title_rows
+from azmat.tables.header import find_header, named_row
 from azmat.tables.layout import Layout
-from azmat.tables.numbers import is_number
 from azmat.tables.problems import Problems, quoted, tell
 from azmat.tables.reader import PairFile, Row, not_a_sentence
 from azmat.tables.records import Record, Table, usual_width
 from azmat.text import normalise, sentence_problem
 
-
-@dataclass(frozen=True)
-class ListLayout(Layout):
-    """``first`` and ``second`` are both the column of sentences."""
-
-    references: tuple[int, ...] = ()
-
-    @property
-    def texts(self) -> tuple[int, ...]:
-        return *self.references, self.first
+_ANSWERS = ("answer", "response", "recall")
+_PROMPTS = ("question", "reference")
 
 
 class ListFile(PairFile):
     """A row's sentence is its ``a``."""
 
     def given(self, row: Row) -> list[str]:
-        return [self._unprotected(str(row.cells[column])) for column in self.layout.texts]
+        return [str(self._unprotected(row.cells[column])) for column in self.layout.texts]
 
     def _row(self, record: Record) -> Row:
-        # In a file of one column, commas separate nothing, unless every line ends in one.
-        is_padded = not (record.cells[-1] + self._table.head[0].cells[-1]).strip()
-        if len(self.header) == 1 and len(record.cells) > 1 and not is_padded:
-            record = record._replace(cells=[(self._table.delimiter or ",").join(record.cells)])
-        cells, problem = self._fit(record)
+        cells, problem = self._fit(
+            _joined(record, self._table) if len(self.header) == 1 else record
+        )
         cell = cells[self.layout.first]
         text = normalise(self._unprotected(cell))
-        problem = problem or sentence_problem(text, "the text") or not_a_sentence(cell)
-        return Row(record.line, cells, text, "", nan, "", problem)
+        if not (text and self._columns.long_texts):
+            problem = problem or sentence_problem(text, "the text")
+        return Row(record.line, cells, text, "", nan, "", problem or not_a_sentence(cell))
 
 
 @contextmanager
 def open_list(path: Path | str, columns: Columns | None = None) -> Iterator[ListFile]:
     """Open a file, or standard input for "-"."""
     with ExitStack() as stack:
-        columns = columns or Columns()
-        table = _choose_sheet(display_name(path), open_tables(path, columns, stack, True), columns)
-        yield ListFile(path, table, _find_layout(table, columns), need_gold=False)
+        columns, name = columns or Columns(), display_name(path)
+        tables = open_tables(path, columns, stack, is_list=True)
+        filled = [title for title, table in tables.items() if table.head]
+        named = [t for t in filled if named_row(tables[t].head, columns, True) is not None]
+        if len(titles := named or filled) > 1:
+            shown = ", ".join(map(repr, titles))
+            raise AzmatError(f"{name}: several sheets hold text ({shown}). Choose with --sheet.")
+        if not titles:
+            raise AzmatError(f"{name}: is empty")
+        table = tables[titles[0]]
+        yield ListFile(path, table, _find_layout(table, columns), columns)
 
 
 def read_list(path: Path | str, columns: Columns | None = None) -> list[str]:
-    """The sentences as they were typed. Bad rows raise together."""
+    """References or ideas, as they were typed. Bad rows raise together."""
     problems, texts = Problems(), []
-    with open_list(path, columns) as source:
+    with open_list(path, columns or Columns(responses=True)) as source:
         tell(source.layout.guess)
         for row in source:
             texts.append(source.given(row)[-1])
@@ -92,126 +71,71 @@ def read_list(path: Path | str, columns: Columns | None = None) -> list[str]:
     return texts
 
 
-def _choose_sheet(name: str, tables: dict[str, Table], columns: Columns) -> Table:
-    filled = {title: table for title, table in tables.items() if table.head}
-    named = {t: it for t, it in filled.items() if _named_row(it.head, columns) is not None}
-    if len(candidates := named or filled) > 1:
-        titles = ", ".join(map(repr, candidates))
-        raise AzmatError(f"{name}: several sheets hold text ({titles}). Choose with --sheet.")
-    if not candidates:
-        raise AzmatError(f"{name}: is empty")
-    return next(iter(candidates.values()))
-
-
-def _find_layout(table: Table, columns: Columns) -> Layout:
-    own, skip = (table.header, 0) if table.header is not None else _find_header(table, columns)
+def _find_layout(table: Table, given: Columns) -> Layout:
+    head = table.head if _width(table.head) > 1 else [_joined(row, table) for row in table.head]
+    # In a text file of words, "question" or "idea" is a word like the others.
+    if not (table.has_cells or given.header or len(head) < 2 or Column(0, "", head[1:]).is_prose):
+        given = replace(given, header=False)
+    own, skip, remark = find_header(table, given, head, is_list=True)
     body = table.head[skip:]
+    if own and own[0] and not "".join(own[1:]) and all(row.filled == 1 for row in body):
+        own = own[:1]
     header = own or [f"column{at + 1}" for at in range(_width(body))]
-    references = tuple(find_column(header, it, table.name) for it in columns.references)
-    guess = ""
-    if columns.text is not None:
-        column = find_column(header, columns.text, table.name)
+    references = [find_column(header, name, table.name) for name in given.references]
+    if given.text is not None:
+        index = find_column(header, given.text, table.name)
     else:
-        free = [at for at in range(len(header)) if at not in references]
-        found = _by_name(header, free, body) or _by_content(header, free, body, table.has_cells)
+        columns = columns_under(own or [""] * len(header), body if header[1:] else head[skip:])
+        free = [column for column in columns if column.index not in references]
+        found = _texts(free, given.responses) if table.has_cells else free
         if len(found) != 1:
             raise AzmatError(
                 f"{table.name}: cannot tell which column holds the sentences. It has "
                 f"{listing(own or body[0].cells)}. Choose it with --column, or for one sentence "
                 "a line, give the file a name that ends in .txt."
             )
-        [column] = found
-        is_usual = name_key(header[column]) in LIST_NAMES
-        if (own or len(header) > 1) and not (is_usual and (table.delimiter or len(header) > 1)):
-            guess = f"{table.name}: reading the sentences in column {quoted(header[column])}"
-    if column in references:
-        raise AzmatError(f"{table.name}: --column and --reference-column must be different columns")
+        index = found[0].index
+    if index in references:
+        raise AzmatError(
+            f"{table.name}: column {index + 1} holds the texts, so it has no other use"
+        )
+    title = quoted(header[index]) if own else index + 1
+    guess = f"{table.name}: reading the sentences in column {title}{remark}"
     if own is None:
-        header[column] = "sentence"
-    return ListLayout(
-        header, bool(own), skip, column, column, None, None, guess=guess, references=references
-    )
+        header[index] = "sentence"
+    is_plain = not (own or remark or header[1:])
+    return Layout(header, bool(own), skip, (*references, index), "" if is_plain else guess)
+
+
+def _texts(columns: Sequence[Column], responses: bool) -> list[Column]:
+    """The columns that could be meant. A name decides only among columns that hold text."""
+    usual = [c for c in columns if c.key in LIST_NAMES and (len(columns) == 1 or not c.is_numeric)]
+    if responses and any(c.key.startswith(_ANSWERS) for c in columns if c.key in LIST_NAMES):
+        if answers := [c for c in usual if c.key.startswith(_ANSWERS) and not c.is_ratings]:
+            return answers
+        columns = [column for column in columns if not column.key.startswith(_PROMPTS)]
+        usual = [column for column in usual if column in columns]
+    texts = [c for c in columns if c.cells and not (c.is_codes or c.is_ratings)]
+    texts = [column for column in texts if column.key not in OTHER_NAMES]
+    if prose := [c for c in texts if c.is_prose and (c.key == "item" or not c.is_tags)]:
+        texts = [c for c in texts if c in prose or c in usual or c.key in WORD_NAMES]
+    else:
+        texts = [column for column in texts if column.key == "item" or not column.has_tag_name]
+    named = [c for c in prose or texts if c in usual and not c.key.startswith(_ANSWERS + _PROMPTS)]
+    return named or texts or usual
+
+
+def _joined(record: Record, table: Table) -> Record:
+    """In a file of one column, commas separate nothing, unless every line ends in one."""
+    is_padded = not (record.cells[-1] + table.head[0].cells[-1]).strip()
+    if len(record.cells) == 1 or is_padded:
+        return record
+    return record._replace(cells=[(table.delimiter or ",").join(record.cells)])
 
 
 def _width(records: Sequence[Record]) -> int:
     """Running text splits at its commas too, but seldom on every line, and with a blank after."""
-    split = [cells for _, cells, _ in records if len(cells) > 1]
-    firsts = [cells[0] for cells in split]
-    if not (is_numeric(firsts) or is_codes(firsts)):
-        split = [cells for cells in split if not all(cell.startswith(" ") for cell in cells[1:])]
+    split = [record for record in records if len(record.cells) > 1]
+    if not Column(0, "", split).is_codes:
+        split = [row for row in split if not all(cell.startswith(" ") for cell in row.cells[1:])]
     return usual_width(records) if 2 * len(split) > len(records) else 1
-
-
-def _names(columns: Columns) -> list[str]:
-    return [name for name in (columns.text, *columns.references) if name and not name.isdecimal()]
-
-
-def _named_row(head: Sequence[Record], columns: Columns) -> int | None:
-    """The row that names the sentences, at the top or below a title."""
-    last = len(head[:30]) if _width(head) > 1 else title_rows(head[:3]) + 1
-    for index, (_, cells, _) in enumerate(head[:last]):
-        if any(matching(cells, name) for name in _names(columns)):
-            return index
-        usual = LIST_NAMES if any(map(is_number, cells)) else LIST_NAMES | WORD_NAMES
-        if any(name_key(cell) in usual for cell in cells) and all(map(_may_be_name, cells)):
-            return index
-        if head[index].filled > 1 and index > title_rows(head):
-            break
-    return None
-
-
-def _may_be_name(cell: str) -> bool:
-    return len(cell.split()) < 5 and not cell.rstrip().endswith((".", "!", "?"))
-
-
-def _find_header(table: Table, columns: Columns) -> tuple[list[str] | None, int]:
-    """The header or None, and how many records come before the first sentence."""
-    head = table.head
-    # In a text file of words, "question" or "idea" is a word like the others.
-    is_words = not table.has_cells and len(head) > 1 and not is_prose(column_of(head[1:], 0))
-    if columns.header is False or (is_words and not columns.header):
-        return None, 0
-    if (index := _named_row(head, columns)) is not None:
-        return _trimmed(head[index].cells, head), index + 1
-    start = title_rows(head) if _width(head) > 1 else 0
-    first, rest = head[start].cells, head[start + 1 :]
-    below = [(cell.strip(), column_of(rest, at)) for at, cell in enumerate(first)]
-    if _width(head) == 1:
-        below = [(",".join(first).strip(" ,"), [",".join(record.cells) for record in rest])]
-    over_numbers = [not is_number(cell) for cell, column in below if cell and is_numeric(column)]
-    over_prose = [is_label(cell) for cell, column in below if is_prose(column)]
-    signs = over_numbers or over_prose
-    is_header = table.has_cells and bool(signs) and all(signs)
-    if columns.header or _names(columns) or is_header:
-        return _trimmed(first, head), start + 1
-    return None, start
-
-
-def _trimmed(header: list[str], head: Sequence[Record]) -> list[str]:
-    return header[:1] if max(record.filled for record in head) == 1 and header[0] else header
-
-
-def _by_name(header: Sequence[str], free: Sequence[int], body: Sequence[Record]) -> list[int]:
-    """Beside a question or a reference, the answer is what is meant."""
-    named = [at for at in free if name_key(header[at]) in LIST_NAMES]
-    named = [at for at in named if len(free) == 1 or not is_numeric(column_of(body, at))]
-    answers = [at for at in named if name_key(header[at]).startswith(("answer", "respon", "recal"))]
-    others = [at for at in free if at not in named and is_prose(column_of(body, at))]
-    is_prompt = any(name_key(header[at]).startswith(("question", "reference")) for at in named)
-    return answers or (named + others if is_prompt else named)
-
-
-def _by_content(
-    header: Sequence[str], free: Sequence[int], body: Sequence[Record], has_cells: bool
-) -> list[int]:
-    if len(header) == 1:
-        lines = [",".join(record.cells).strip(" ,") for record in body]
-        return [] if has_cells and _is_tags(header[0], lines) else list(free)
-    columns = {at: column_of(body, at) for at in free if name_key(header[at]) not in OTHER_NAMES}
-    texts = [at for at, it in columns.items() if it and not _is_tags(header[at], it)]
-    return [at for at in texts if is_prose(columns[at]) and not is_names(columns[at])] or texts
-
-
-def _is_tags(name: str, column: Sequence[str]) -> bool:
-    is_tag = TAG_NAME.fullmatch(name_key(name)) and is_short(column) and not is_prose(column)
-    return bool(is_tag) or is_numeric(column) or is_ids(column)

@@ -1,8 +1,9 @@
 """Users' Parquet files, such as Hugging Face's data sets, read and written."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import starmap
 from typing import IO, Any, BinaryIO
 
 import pyarrow as pa
@@ -21,41 +22,49 @@ def parquet_table(name: str, stream: BinaryIO) -> Table:
     """Rows are numbered from 1, in place of lines."""
     size = stream.seek(0, io.SEEK_END)
     with _reading(name):
+        # Registers pandas's periods and intervals, which are otherwise bare numbers.
+        import pandas.core.arrays.arrow.extension_types  # noqa: F401
+
         metadata = pq.read_metadata(stream)
         check_width(name, metadata.num_columns)
         groups = map(metadata.row_group, range(metadata.num_row_groups))
         chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
         # A run of one value takes a few bytes, however long it is.
-        unpacked = sum(max(it.total_uncompressed_size, 8 * it.num_values) for it in chunks)
+        unpacked = sum(max(c.total_uncompressed_size, 8 * c.num_values) for c in chunks)
         check_unpacked(name, unpacked, size)
         # A text that is stored once stays so, until the row that repeats it is counted.
-        delta = {it.path_in_schema for it in chunks if "DELTA" in "".join(it.encodings)}
-        shared = {it.path_in_schema for it in chunks if it.physical_type == "BYTE_ARRAY"} - delta
+        delta = {c.path_in_schema for c in chunks if "DELTA" in "".join(c.encodings)}
+        shared = {c.path_in_schema for c in chunks if c.physical_type == "BYTE_ARRAY"} - delta
         file = pq.ParquetFile(stream, read_dictionary=sorted(shared))
         header = file.schema_arrow.names
     return Table(name, in_proportion(name, _records(name, file), size), header=header)
 
 
 def _records(name: str, file: pq.ParquetFile) -> Iterator[Record]:
-    line = 0
     with _reading(name):
-        for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
-            for row in zip(*map(_as_typed, batch.columns), strict=True):
-                line += 1
-                if (record := Record(line, [_cell(it.as_py()) for it in row])).filled:
-                    yield record
+        batches = file.iter_batches(_BATCH_ROWS, use_threads=False)
+        rows = (row for batch in batches for row in zip(*map(_cells, batch.columns), strict=True))
+        yield from (r for r in starmap(Record, enumerate(map(list, rows), 1)) if r.filled)
 
 
-def _as_typed(column: pa.Array) -> pa.Array:
-    """A rating of 3.8 in 32 bits is 3.8, not 3.799999952316284."""
-    return column.cast(pa.string()).cast(pa.float64()) if column.type == pa.float32() else column
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, bytes):  # Older writers do not mark text as such.
-        return value.decode(errors="backslashreplace")
-    is_json = isinstance(value, str | int | float | list | dict | None)
-    return typed_cell(value) if is_json else Typed.of(str(value), value)
+def _cells(column: pa.Array) -> Iterator[str]:
+    is_exact = "dictionary" not in str(column.type)  # Texts were asked for in that form.
+    values: Iterable[Any] = (scalar.as_py() for scalar in column)
+    if column.type in (pa.float16(), pa.float32()):
+        # A rating of 3.8 in fewer bits is 3.8, not 3.80078125.
+        values = (float(str(value)) for value in column.to_numpy(zero_copy_only=False))
+    elif getattr(column.type, "extension_name", "").startswith("pandas."):
+        values = column.to_pandas()
+    for scalar, value in zip(column, values, strict=True):
+        if not scalar.is_valid:
+            value = None
+        elif isinstance(value, bytes):  # Older writers do not mark text as such.
+            value = value.decode(errors="backslashreplace")
+        is_json = isinstance(value, str | int | float | list | dict | None)
+        cell = typed_cell(value) if is_json else Typed.of(str(value), value)
+        if isinstance(cell, Typed) and cell and is_exact:
+            cell.scalar = scalar
+        yield cell
 
 
 @contextmanager
@@ -94,6 +103,13 @@ def parquet_rows(
 def _array(cells: list[Cell]) -> pa.Array:
     """Of the type that the cells share, or else their text."""
     values = list(map(value_of, cells))
+    scalars = [getattr(cell, "scalar", None) for cell in cells]
+    kinds = {str(scalar.type): scalar.type for scalar in scalars if scalar is not None}
+    if len(kinds) == 1 and all(s is not None or not c for s, c in zip(scalars, cells, strict=True)):
+        [kind] = kinds.values()
+        return pa.concat_arrays(
+            [pa.nulls(1, kind) if s is None else pa.repeat(s, 1) for s in scalars]
+        )
     if not any(isinstance(value, str) and value for value in values):
         with suppress(*_UNFIT):
             array = pa.array([None if value == "" else value for value in values])
@@ -105,19 +121,15 @@ def _array(cells: list[Cell]) -> pa.Array:
 
 def _joined(parts: list[pa.Array]) -> pa.ChunkedArray:
     # A stretch of blanks has no say in the type.
-    blank = [it.type == pa.string() and not any(it.to_pylist()) for it in parts]
-    if not all(blank):
-        with suppress(*_UNFIT):
-            kinds = {it.type for it, unused in zip(parts, blank, strict=True) if not unused}
-            schemas = [pa.schema({"": kind}) for kind in kinds]
-            schema = pa.unify_schemas(schemas, promote_options="permissive")
-            if (kind := schema.types[0]) != pa.string():
-                return pa.chunked_array(
-                    pa.nulls(len(it), kind) if unused else it.cast(kind)
-                    for it, unused in zip(parts, blank, strict=True)
-                )
-    return pa.chunked_array(it if it.type == pa.string() else _as_text(it) for it in parts)
-
-
-def _as_text(array: pa.Array) -> pa.Array:
-    return pa.array([it if it is None else str(_cell(it)) for it in array.to_pylist()], pa.string())
+    blank = [part.type == pa.string() and not any(part.to_pylist()) for part in parts]
+    schemas = [
+        pa.schema({"": p.type}) for p, unused in zip(parts, blank, strict=True) if not unused
+    ]
+    with suppress(*_UNFIT):
+        if (
+            kind := pa.unify_schemas(schemas, promote_options="permissive").types[0]
+        ) != pa.string():
+            pairs = zip(parts, blank, strict=True)
+            return pa.chunked_array(pa.nulls(len(p), kind) if b else p.cast(kind) for p, b in pairs)
+    texts = ([None if value_of(cell) is None else str(cell) for cell in _cells(p)] for p in parts)
+    return pa.chunked_array(pa.array(text, pa.string()) for text in texts)

@@ -3,42 +3,44 @@
 import math
 import re
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from azmat.errors import AzmatError
-from azmat.tables.columns import Columns, distinct_names, find_column, named_sentences
-from azmat.tables.contents import column_of
-from azmat.tables.decoding import display_name
-from azmat.tables.domains import one_spelling
-from azmat.tables.formats import open_tables
-from azmat.tables.formulas import unprotect
-from azmat.tables.joined import parts_of
-from azmat.tables.layout import Layout, find_layout
-from azmat.tables.numbers import (
+from azmat.tables.cells import (
     is_number,
     is_yes_or_no,
+    off_scale,
+    one_spelling,
     parse_number,
     parse_numbers,
     parse_yes_or_no,
+    parts_of,
     shows_decimal_comma,
+    unprotect,
 )
+from azmat.tables.columns import Columns, distinct_names, find_column, named_sentences
+from azmat.tables.contents import Column
+from azmat.tables.decoding import display_name
+from azmat.tables.formats import open_tables
+from azmat.tables.layout import Layout, find_layout
 from azmat.tables.partner import domain_in_name
 from azmat.tables.problems import SKIP_FLAG, Problems, quoted, tell
-from azmat.tables.records import Record, Table, Typed, usual_width
+from azmat.tables.records import Record, Table, usual_width, value_of
 from azmat.text import normalise, pair_problem
 
 if TYPE_CHECKING:
-    import numpy as np
     import pandas as pd
 
 _FIELDS = ("line", "a", "b", "gold", "domain")
 # Quora's 404,290 pairs have two empty questions. So few need no flag.
-_RARE = 1 / 10_000
+_RARE, _EMPTY = 1 / 10_000, re.compile(r"(the \w+ sentence is empty(; )?)*")
 # A wide header over short rows, or a new JSON key on each line, makes many cells of few bytes.
 _MAX_EMPTY_CELLS, _SPARSEST = 10_000_000, 50
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!|SPILL!|ERROR!)")
@@ -59,20 +61,22 @@ class Row:
 class PairFile:
     """Iterate once for the rows. ``header`` has the user's names, or made-up ones."""
 
-    def __init__(self, path: Path | str, table: Table, layout: Layout, need_gold: bool) -> None:
-        self.path, self.name = path, table.name
-        self.header, self.layout = layout.header, layout
-        self._table, self._need_gold = table, need_gold
+    def __init__(
+        self, path: Path | str, table: Table, layout: Layout, columns: Columns, rated: bool = False
+    ) -> None:
+        self.path, self.name, self.header, self.layout = path, table.name, layout.header, layout
+        self._table, self._columns, self._need_gold = table, columns, rated
         self._domain = domain_in_name(Path(path))
-        self._protected = bool(table.delimiter) and "azmat_score" in self.header
+        is_ours = any(name.startswith("azmat_") for name in self.header)
+        self._unprotected = unprotect if table.delimiter and is_ours else lambda cell: cell
         body = table.head[layout.skip :]
         self._usual_width = usual_width(body)
         # The columns whose mean is the rating, and how to read each column of ratings.
-        self._averaged = layout.raters if layout.rating in layout.raters else (layout.rating,)
+        self._averaged = {*layout.raters} if layout.rating in layout.raters else {layout.rating}
         self._readers = {
-            column: _rating_reader(column_of(body, column), table.delimiter)
-            for column in (layout.rating, *layout.raters)
-            if column is not None
+            index: _rating_reader(Column(index, "", body).cells, table.delimiter)
+            for index in (layout.rating, *layout.raters)
+            if index is not None
         }
 
     def __iter__(self) -> Iterator[Row]:
@@ -94,15 +98,12 @@ class PairFile:
     def _sentences(self, cells: list[str]) -> tuple[list[str], str]:
         """Two texts, and a problem if one cell should hold both and does not."""
         first, second = (self._unprotected(cells[at]) for at in self.layout.texts)
-        if self.layout.first != self.layout.second:
+        if len(set(self.layout.texts)) == 2:
             return [first, second], ""
         if len(parts := parts_of(first)) == 2:
             return parts, ""
         column = quoted(self.header[self.layout.first])
         return [first, ""], f"the cell in column {column} does not split into two sentences"
-
-    def _unprotected(self, cell: str) -> str:
-        return unprotect(cell) if self._protected else cell
 
     def _row(self, record: Record) -> Row:
         layout = self.layout
@@ -122,18 +123,11 @@ class PairFile:
             problem = "; ".join(filter(None, problems))
         if layout.domain is not None:
             domain = normalise(cells[layout.domain])
-        present = [it for at, it in ratings.items() if at in self._averaged and not math.isnan(it)]
+        present = [ratings[at] for at in ratings if at in self._averaged]
+        present = [rating for rating in present if not math.isnan(rating)]
         gold = sum(present) / len(present) if present else math.nan
-        return Row(
-            record.line,
-            cells,
-            a,
-            b,
-            gold,
-            domain,
-            problem,
-            tuple(ratings[it] for it in layout.raters),
-        )
+        each = tuple(ratings[at] for at in layout.raters)
+        return Row(record.line, cells, a, b, gold, domain, problem, each)
 
     def _fit(self, record: Record) -> tuple[list[str], str]:
         """Exactly one cell for each column, and a problem if the cells may have shifted."""
@@ -150,7 +144,7 @@ class PairFile:
             return [*cells[: width - 1], last], problem or f"{miscounted}; {hint}"
         if len(cells) < width:
             cells = cells + [""] * (width - len(cells))
-            if is_number(cells[self.layout.first]) or is_number(cells[self.layout.second]):
+            if any(is_number(cells[at]) for at in self.layout.texts[-2:]):
                 problem = problem or miscounted
         elif self.layout.has_header and cells == self.header:
             problem = "repeats the header"
@@ -161,12 +155,12 @@ def _rating_reader(cells: list[str], delimiter: str) -> Callable[[str], float]:
     """For a column that begins with these cells."""
     if is_yes_or_no(cells):
         return parse_yes_or_no
-    comma = shows_decimal_comma(cells) or (delimiter == ";" and not any("." in it for it in cells))
+    comma = shows_decimal_comma(cells) or (delimiter == ";" and "." not in "".join(cells))
     return partial(parse_number, decimal_comma=comma)
 
 
 def not_a_sentence(cell: str) -> str:
-    if isinstance(cell, Typed) and isinstance(cell.value, list | dict):
+    if isinstance(value_of(cell), list | dict):
         return "a sentence must be text, not a JSON list or object"
     return f"{cell} is a spreadsheet's error" if _SPREADSHEET_ERROR.fullmatch(cell) else ""
 
@@ -180,21 +174,19 @@ def open_pairs(
         columns = columns or Columns()
         tables = open_tables(path, columns, stack)
         table = _choose_sheet(display_name(path), tables, columns)
-        yield PairFile(path, table, find_layout(table, columns, need_gold), need_gold)
+        yield PairFile(path, table, find_layout(table, columns, need_gold), columns, need_gold)
 
 
 def _choose_sheet(name: str, tables: dict[str, Table], columns: Columns) -> Table:
     if not tables:
         raise AzmatError(f"{name}: has no visible sheet")
     usable = {}
-    for title, table in tables.items():
-        try:
+    for title, table in tables.items() if len(tables) > 1 else ():
+        with suppress(AzmatError):  # Notes, say. If no sheet has pairs, the fullest one is blamed.
             usable[title] = find_layout(table, columns, need_gold=False)
-        except AzmatError:
-            continue  # notes, say; if no sheet has pairs, the fullest one's error is shown
     if not usable:
         return max(tables.values(), key=lambda table: len(table.head))
-    named = [t for t, it in usable.items() if it.has_header and named_sentences(it.header)]
+    named = [t for t in usable if usable[t].has_header and named_sentences(usable[t].header)]
     if len(titles := named or list(usable)) > 1:
         raise AzmatError(
             f"{name}: several sheets hold pairs ({', '.join(map(repr, titles))}). "
@@ -219,50 +211,53 @@ def read_rated(
     """
     import pandas as pd
 
-    problems, rows, ratings, unrated, only_empty = Problems(), [], [], 0, True
-    skip = bool(columns and columns.skip_bad_rows)
+    columns, problems = columns or Columns(), Problems()
     with open_pairs(path, columns, need_gold=True) as source:
         tell(source.layout.guess)
-        for row in source:
-            if keep_unrated and _already_noted(row, source.header):
-                row = replace(row, a="", b="", problem="")
-            if row.problem:
-                problems.add(source.name, row.line, row.problem)
-                only_empty &= all(
-                    it.endswith("sentence is empty") for it in row.problem.split("; ")
-                )
-                continue
-            unrated += math.isnan(row.gold)
-            if keep_unrated or not math.isnan(row.gold):
-                rows.append((row.line, row.a, row.b, row.gold, row.domain, *map(str, row.cells)))
-                ratings.append(row.ratings)
-    problems.settle(skip or (only_empty and problems.rows <= _RARE * len(rows)), skip_with)
-    if len(rows) == (unrated if keep_unrated else 0):
+        rows = list(source)
+    if keep_unrated:
+        rows = [_unless_noted(row, source.header) for row in rows]
+    far = off_scale((row.gold for row in rows), columns.scale)
+    far_of_rater = off_scale((r for row in rows for r in row.ratings), columns.scale)
+    good = []
+    for row in rows:
+        causes = row.problem, *map(far_of_rater.get, row.ratings), far.get(row.gold)
+        if cause := next(filter(None, causes), ""):
+            problems.add(source.name, row.line, cause)
+        else:
+            good.append(row)
+    if not good:
+        problems.check("No row can be used. Are these the right columns?")
+    is_rare = problems.rows <= _RARE * len(good)
+    only_empty = not (far or far_of_rater) and all(_EMPTY.fullmatch(row.problem) for row in rows)
+    problems.settle(columns.skip_bad_rows or (is_rare and only_empty), skip_with)
+    rated = [row for row in good if not math.isnan(row.gold)]
+    if not rated:
         raise AzmatError(f"{source.name}: has no rated pairs")
-    frame = pd.DataFrame(rows, columns=[*_FIELDS, *distinct_names(source.header, _FIELDS)])
-    frame.attrs = {"file": source.name, "header": source.header, "unrated": unrated}
-    frame.attrs |= {"skipped": problems.rows, "skips": skip}
+    kept = good if keep_unrated else rated
+    frame = pd.DataFrame(
+        ((row.line, row.a, row.b, row.gold, row.domain, *map(str, row.cells)) for row in kept),
+        columns=[*_FIELDS, *distinct_names(source.header, _FIELDS)],
+    )
     frame["domain"] = one_spelling(frame["domain"].tolist(), source.name)
+    frame.attrs = {"file": source.name, "header": source.header, "unrated": len(good) - len(rated)}
+    frame.attrs |= {"skipped": problems.rows, "skips": columns.skip_bad_rows}
     if raters := source.layout.raters:
-        names = distinct_names(source.header)
-        frame.attrs["raters"] = {names[at]: its for at, *its in zip(raters, *ratings, strict=True)}
+        names, ratings = distinct_names(source.header), np.array([row.ratings for row in kept])
+        frame.attrs["raters"] = dict(zip((names[at] for at in raters), ratings.T, strict=True))
     return frame
 
 
-def _already_noted(row: Row, header: list[str]) -> bool:
-    """Whether ``azmat score`` has told the user of this very problem."""
-    return bool(row.problem) and ("azmat_note", row.problem) in zip(header, row.cells, strict=True)
+def _unless_noted(row: Row, header: list[str]) -> Row:
+    """Without its problem or its sentences, if ``azmat score`` has told of this very problem."""
+    is_noted = row.problem and ("azmat_note", row.problem) in zip(header, row.cells, strict=True)
+    return replace(row, a="", b="", problem="") if is_noted else row
 
 
-def number_column(rated: "pd.DataFrame", column: str) -> "np.ndarray":
+def number_column(rated: "pd.DataFrame", column: str) -> np.ndarray:
     """One of :func:`read_rated`'s own columns, by name or position, as numbers; NaN if blank."""
-    import numpy as np
-
-    name, cells = own_column(rated, column)
-    problems = Problems()
-    numbers = parse_numbers(cells, rated["line"], rated.attrs["file"], name, problems)
-    problems.settle(rated.attrs["skips"])
-    return np.array(numbers)
+    (name, cells), facts = own_column(rated, column), rated.attrs
+    return np.array(parse_numbers(cells, rated["line"], facts["file"], name, facts["skips"]))
 
 
 def own_column(rated: "pd.DataFrame", column: str) -> tuple[str, list[str]]:

@@ -18,6 +18,7 @@ class Typed(str):
     """A cell's text that remembers its value, so that a number read from JSON or xlsx stays one."""
 
     value: object
+    scalar: Any = None  # if it is from Parquet: the value with its exact type
 
     @classmethod
     def of(cls, text: str, value: object) -> Self:
@@ -45,7 +46,7 @@ class Record(NamedTuple):
 
     @property
     def filled(self) -> int:
-        return sum(bool(cell.strip()) for cell in self.cells)
+        return sum(map(bool, map(str.strip, self.cells)))
 
 
 @dataclass
@@ -56,6 +57,7 @@ class Table:
     # Known to the format, and so not among the records: JSON keys, or a fixed layout's names.
     header: list[str] | None = None
     has_cells: bool = True  # False for a text file of one sentence a line
+    is_guessed: bool = False  # whether ``header`` is that of a layout known only by its shape
 
     def __post_init__(self) -> None:
         check_width(self.name, len(self.header or ()))

@@ -1,4 +1,4 @@
-"""The sheets of an xlsx workbook, as rows of text."""
+"""The sheets of an xlsx workbook as rows of text, and rows as a workbook. Text stays text."""
 
 import datetime
 import io
@@ -8,18 +8,19 @@ import tempfile
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import chain, pairwise
 from typing import IO, Any, BinaryIO
 
 import openpyxl
+from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.read_only import ReadOnlyCell
 
 from azmat.errors import AzmatError
 from azmat.limits import MAX_LINE, MB, check_unpacked
 from azmat.tables.columns import listing, matching
-from azmat.tables.records import Record, Table, Typed, in_proportion
+from azmat.tables.records import Cell, Record, Table, Typed, in_proportion, value_of
 
 SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
 # A wider run of empty columns lies between the table and some stray note.
@@ -36,19 +37,14 @@ _FOR_OPENPYXL = {
     # In capitals openpyxl would undo this escape, and what it guards would be unescaped here.
     b"_x005F_": b"_x005f_",
 }
+_CELL_CHARACTERS = 32_767
+# What XML cannot hold, and an underscore that Excel would take for the start of an escape.
+_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_NATIVE = (type(None), int, float, datetime.date, datetime.time, datetime.timedelta)
 _PADDED = re.compile("00+")
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    LookupError,
-    OSError,
-    OverflowError,
-    RuntimeError,  # an unknown compression method, or a password
-    SyntaxError,
-    TypeError,
-    ValueError,
-)
+# RuntimeError is an unknown compression method, or a password.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+_NONSENSE = (LookupError, OverflowError, SyntaxError, TypeError, ValueError)
 
 
 def sheet_tables(
@@ -62,7 +58,7 @@ def sheet_tables(
             if "xl/workbook.xml" not in archive.namelist():
                 raise AzmatError(f"{name}: a zip file, but not a workbook. Save it as xlsx or CSV.")
             # Parsed XML takes many times its size, so less is allowed than in other formats.
-            check_unpacked(name, sum(it.file_size for it in archive.infolist()), size, 20 * MB)
+            check_unpacked(name, sum(part.file_size for part in archive.infolist()), size, 20 * MB)
             _repack(name, archive, copy, max(_TAGS, _TAGS_PER_BYTE * size))
         values, formulas = (
             stack.enter_context(closing(openpyxl.load_workbook(copy, read_only=True, data_only=d)))
@@ -88,12 +84,11 @@ def _repack(name: str, archive: zipfile.ZipFile, copy: IO[bytes], most_tags: int
     tags = 0
     with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as repacked:
         for member in dict.fromkeys(archive.namelist()):
-            is_xml = member.endswith((".xml", ".rels"))
             with (
                 archive.open(member) as source,
                 repacked.open(member, "w", force_zip64=True) as out,
             ):
-                if not is_xml:
+                if not member.endswith((".xml", ".rels")):
                     shutil.copyfileobj(source, out)
                     continue
                 for block in _xml(name, source):
@@ -131,7 +126,7 @@ def _records(name: str, values: Any, formulas: Any) -> Iterator[Record]:
         range(before + 1 if column - before <= _WIDEST_GAP else column, column + 1)
         for before, column in pairwise(sorted(used))
     )
-    places = {column: at for at, column in enumerate(it for run in kept for it in run)}
+    places = {column: at for at, column in enumerate(chain.from_iterable(kept))}
     typed = _rows(name, formulas) if has_formulas else None
     for line, row in _rows(name, values):
         cells, as_typed = [""] * len(places), next(typed)[1] if typed else row
@@ -155,7 +150,7 @@ def _rows(name: str, sheet: Any) -> Iterator[tuple[int, Any]]:
     numbered = enumerate(sheet.iter_rows(), 1)
     while True:
         with _reading(name):
-            line, row = next((it for it in numbered if it[1] or it[0] > SHEET_ROWS), (0, None))
+            line, row = next(((n, row) for n, row in numbered if row or n > SHEET_ROWS), (0, None))
         if line > SHEET_ROWS:
             raise AzmatError(f"{name}: goes beyond row {SHEET_ROWS:,}, the last of an xlsx sheet")
         if not row:
@@ -188,5 +183,52 @@ def _reading(name: str) -> Iterator[None]:
             yield
     except AzmatError:
         raise
-    except _DAMAGE as error:
+    except (*_DAMAGE, *_NONSENSE) as error:
         raise AzmatError(f"{name}: damaged xlsx file ({error})") from None
+
+
+@contextmanager
+def xlsx_rows(stream: IO[bytes]) -> Iterator[Callable[[Sequence[Cell]], None]]:
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet("pairs")
+    sheet.freeze_panes = "A2"
+    rows = 0
+
+    def entry(cell: Cell) -> Any:
+        value = value_of(cell)
+        # A spreadsheet keeps 15 digits, so a longer id goes in as text.
+        inexact = isinstance(value, int | float) and not abs(value) < 1e15
+        zoned = getattr(value, "tzinfo", None) is not None
+        if isinstance(value, _NATIVE) and not (inexact or zoned):
+            return value
+        text = _NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", str(cell))
+        if len(text) > _CELL_CHARACTERS:
+            raise AzmatError(
+                f"row {rows} has a cell of {len(text)} characters, and xlsx holds "
+                f"{_CELL_CHARACTERS}. Write CSV instead."
+            )
+        typed = WriteOnlyCell(sheet, text)
+        typed.data_type = "s"  # or openpyxl takes =1+1 for a formula and #N/A for an error
+        return typed if text else None
+
+    def write(cells: Sequence[Cell]) -> None:
+        nonlocal rows
+        if (rows := rows + 1) > SHEET_ROWS:
+            raise AzmatError(f"an xlsx sheet holds {SHEET_ROWS} rows. Write CSV instead.")
+        if len(cells) > SHEET_COLUMNS:
+            raise AzmatError(
+                f"the output has {len(cells):,} columns, and an xlsx sheet holds "
+                f"{SHEET_COLUMNS:,}. Write CSV instead."
+            )
+        sheet.append([entry(cell) for cell in cells])
+
+    try:
+        yield write
+    except BaseException:
+        with suppress(OSError):
+            sheet.close()
+        raise
+    # If the disk is full, a zip file that is left open complains again as it is collected.
+    sheet.close()
+    book.save(packed := io.BytesIO())
+    stream.write(packed.getbuffer())

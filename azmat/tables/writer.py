@@ -7,14 +7,14 @@ import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from azmat.errors import AzmatError
 from azmat.files import atomic, output_path
+from azmat.tables.cells import protect
 from azmat.tables.columns import distinct_names
-from azmat.tables.formulas import protect
 from azmat.tables.partner import gold_partner
 from azmat.tables.reader import PairFile
 from azmat.tables.records import Cell, value_of
@@ -32,8 +32,7 @@ _SUFFIXES = {
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-@dataclass(frozen=True)
-class Writer:
+class Writer(NamedTuple):
     """``write(cells)`` takes a row. Text stays text, a number a number; None or NaN is empty."""
 
     write: Callable[[Sequence[Cell]], None]
@@ -57,7 +56,7 @@ def open_writer(
     with ExitStack() as stack:
         stream = _open_output(target, format in ("xlsx", "parquet"), stack)
         if format == "xlsx":
-            from azmat.tables.workbook_writer import xlsx_rows
+            from azmat.tables.workbook import xlsx_rows
 
             write = stack.enter_context(xlsx_rows(stream))
         elif format == "parquet":
@@ -74,18 +73,14 @@ def open_writer(
 
 
 @contextmanager
-def open_text(path: Path | str | None, source: PairFile) -> Iterator[IO[str]]:
+def open_text(path: Path | str | None, source: PairFile, binary: bool = False) -> Iterator[IO[Any]]:
     """For an output that is not a table, on the same terms."""
     refuse_overwrite(_target(path), source.path)
     with ExitStack() as stack:
-        yield _open_output(_target(path), False, stack)
+        yield _open_output(_target(path), binary, stack)
 
 
-@contextmanager
-def open_binary(path: Path | str | None, source: PairFile) -> Iterator[IO[bytes]]:
-    refuse_overwrite(_target(path), source.path)
-    with ExitStack() as stack:
-        yield _open_output(_target(path), True, stack)
+open_binary = partial(open_text, binary=True)
 
 
 def _target(path: Path | str | None) -> Path | None:

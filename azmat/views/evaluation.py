@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from azmat.markup import printable
+from azmat.errors import printable
 from azmat.stats.bootstrap import FEWEST_PAIRS
-from azmat.tasks.evaluate.evaluation import METHODS, Figures
+from azmat.tasks.evaluate import METHODS, Figures
 
 _MEASURES = {
     "mean_error": "mean error",
@@ -12,22 +12,16 @@ _MEASURES = {
     "within_one": "share within one point",
     "weighted_kappa": "weighted kappa",
 }
-_LABEL_MEASURES = {
-    "accuracy": "accuracy",
-    "balanced_accuracy": "balanced accuracy",
-    "f1": "F1",
-    "kappa": "kappa",
+_LEFT_OUT = {
+    "unrated": "left out for lack of a rating",
+    "unscored": "left out for lack of a score",
+    "skipped": "skipped as bad rows",
 }
 
 
 def evaluation_text(result: Figures) -> str:
     counts = [_pairs(result["pairs"]) + " evaluated"]
-    if result["unrated"]:
-        counts.append(f"{result['unrated']:,} left out for lack of a rating")
-    if result["unscored"]:
-        counts.append(f"{result['unscored']:,} left out for lack of a score")
-    if result.get("skipped"):
-        counts.append(f"{result['skipped']:,} skipped as bad rows")
+    counts += [f"{result[key]:,} {why}" for key, why in _LEFT_OUT.items() if result.get(key)]
     lines = ["; ".join(counts) + ".", "", *_tables(result)]
     overlap = result["seen_in_training"]
     if overlap and overlap["pairs"]:
@@ -48,23 +42,23 @@ def evaluation_text(result: Figures) -> str:
 def _tables(result: Figures) -> Iterator[str]:
     systems = {result["system"]: result, **result["others"]}
     rows = [["Pooled over all pairs", "Pearson r", "Spearman rho"]]
-    rows += [_row(name, it) for name, it in {**systems, **result["baselines"]}.items()]
-    yield from _aligned(rows)
+    rows += [_row(name, found) for name, found in {**systems, **result["baselines"]}.items()]
+    yield from _table(rows)
     if len(result["domains"]) > 1:
         for name, figures in systems.items():
-            rows = [[f"{printable(name)} by domain", "Pearson r", "Spearman rho"]]
-            for domain, it in figures["domains"].items():
-                rows.append(_row(f"{domain or 'no domain'} ({_pairs(it['pairs'])})", it))
+            rows = [[f"{name} by domain", "Pearson r", "Spearman rho"]]
+            for domain, found in figures["domains"].items():
+                rows.append(_row(f"{domain or 'no domain'} ({_pairs(found['pairs'])})", found))
             rows.append(_row("mean of domains", figures["mean"]))
             rows.append(_row("weighted mean, by size", figures["weighted_mean"]))
-            yield from _aligned(rows)
+            yield from _table(rows)
     rows = [["Paired tests", "Difference in pooled r", ""]]
     for test in result["comparisons"]:
         if test["difference"] is not None:
-            name = printable(f"  {test['first']} minus {test['second']}")
+            name = f"  {test['first']} minus {test['second']}"
             rows.append([name, _figure(test["difference"], test["interval"], "+"), _p(test)])
     if len(rows) > 1:
-        yield from _aligned(rows)
+        yield from _table(rows)
     yield from _labels(systems) if result["labels"] else _agreement(systems)
     if raters := result["raters"]:
         columns = {"each other": raters["between"], **raters["systems"]}
@@ -74,49 +68,56 @@ def _tables(result: Figures) -> Iterator[str]:
 
 
 def _agreement(systems: dict[str, Figures]) -> Iterator[str]:
-    columns = {name: it["agreement"] for name, it in systems.items()}
-    yield from _measures("As a second rater", columns, _MEASURES)
-    if apart := [printable(name) for name, it in columns.items() if it["scales_differ"]]:
-        yield f"Warning: {', '.join(apart)} and the ratings seem to be on different scales, which"
-        yield "spoils these four figures. --scale LOW HIGH maps a model's scores onto yours."
+    columns = {name: found["agreement"] for name, found in systems.items()}
+    apart = [name for name in columns if columns[name]["scales_differ"]]
+    if len(apart) < len(columns):
+        comparable = {name: columns[name] for name in columns if name not in apart}
+        yield from _measures("As a second rater", comparable, _MEASURES)
+    if apart:
+        yield printable(f"{', '.join(apart)} and the ratings seem to be on different scales, so no")
+        yield "agreement is shown. --scale LOW HIGH maps a model's scores onto your scale."
         yield ""
 
 
 def _measures(title: str, columns: dict[str, Figures], measures: Iterable[str]) -> Iterator[str]:
-    rows = [[title, *map(printable, columns)]]
+    rows = [[title, *columns]]
     for key in measures:
         sign = "+" if key == "bias" else ""
-        values = ((it[key], it[f"{key}_interval"]) for it in columns.values())
+        values = ((found[key], found[f"{key}_interval"]) for found in columns.values())
         cells = ("-" if value is None else _figure(value, limits, sign) for value, limits in values)
         rows.append([f"  {_MEASURES.get(key, 'Pearson r')}", *cells])
     return _table(rows)
 
 
 def _labels(systems: dict[str, Figures]) -> Iterator[str]:
-    found = [it["labels"] for it in systems.values()]
+    labels = [found["labels"] for found in systems.values()]
     rows = [
-        ["Against yes/no labels", *map(printable, systems)],
-        ["  AUC", *(_figure(it["auc"], it["auc_interval"]) for it in found)],
-        ["  yes from a score of", *(f"{it['threshold']:.3f}" for it in found)],
+        ["Against yes/no labels", *systems],
+        ["  AUC", *(_figure(found["auc"], found["auc_interval"]) for found in labels)],
+        ["  yes from a score of", *(f"{found['threshold']:.3f}" for found in labels)],
     ]
-    if found[0]["cross_validated"]:
-        for key, name in _LABEL_MEASURES.items():
-            values = (f"{it['cross_validated'][key]:z.3f}" for it in found)
+    if labels[0]["cross_validated"]:
+        for name in ("accuracy", "balanced accuracy", "F1", "kappa"):
+            key = name.lower().replace(" ", "_")
+            values = (f"{found['cross_validated'][key]:z.3f}" for found in labels)
             rows.append([f"  {name}, cross-validated", *values])
     return _table(rows)
 
 
 def _table(rows: list[list[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    """A row that is too short ends in a remark, which may run over the other columns."""
+    rows = [list(map(printable, row)) for row in rows]
+    whole = [row if len(row) == len(rows[0]) else [row[0], "", ""] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*whole, strict=True)]
     yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
     yield ""
 
 
 def _row(name: str, figures: Figures) -> list[str]:
     if figures["undefined"]:
-        return [f"  {printable(name)}", f"Undefined: {figures['undefined']}", ""]
+        return [f"  {name}", f"Undefined: {figures['undefined']}"]
     values = (_figure(figures[method], figures[f"{method}_interval"]) for method in METHODS)
-    return [f"  {printable(name)}", *values]
+    return [f"  {name}", *values]
 
 
 def _figure(value: float, limits: list[float] | None, sign: str = "") -> str:
@@ -129,14 +130,6 @@ def _p(test: Figures) -> str:
         return "too few pairs to test"
     p = "p < 0.001" if test["p"] < 0.001 else f"p = {test['p']:.3f}"
     return p + (f", corrected for {test['corrected_for']}" if test["corrected_for"] > 1 else "")
-
-
-def _aligned(rows: list[list[str]]) -> Iterator[str]:
-    first = max(len(row[0]) for row in rows)
-    second = max(len(row[1]) for row in rows if row[2] or row is rows[0])
-    for name, left, right in rows:
-        yield f"{name:{first}}  {left:{second}}  {right}".rstrip()
-    yield ""
 
 
 def _pairs(count: int) -> str:

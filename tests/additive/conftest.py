@@ -11,7 +11,7 @@ from azmat.resources.wordnet import fetch_wordnet
 from azmat.runtime.engine import open_scorer
 from azmat.systems.additive.extractor import Extractor
 from azmat.systems.system import Resources, prepare_pairs
-from azmat.tasks.train.training import Options, train
+from azmat.tasks.train import Options, train
 
 
 @pytest.fixture(scope="session")

@@ -30,28 +30,22 @@ def test_a_windows_byte_far_down_the_file(tmp_path):
     assert list(read_lines(save(tmp_path, b"plain\n" * 50_000 + b"caf\xe9\n")))[-1] == "café"
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [("a café", "mac-roman"), ("don’t", "mac-roman"), ("a café", "cp850"), ("собака", "cp1251")],
-)
-def test_other_code_pages_are_refused_until_named(tmp_path, text, encoding):
-    path = save(tmp_path, f"first\n{text}\n".encode(encoding))
-    with pytest.raises(AzmatError, match=r"line 2.*--encoding"):
-        list(read_lines(path))
-    assert list(read_lines(path, encoding)) == ["first", text]
+def test_text_that_is_not_unicode_is_windows_text_unless_named(tmp_path, capsys):
+    assert list(read_lines(save(tmp_path, "a café".encode("cp1252")))) == ["a café"]
+    assert "read as Windows-1252; see --encoding" in capsys.readouterr().err
+    assert list(read_lines(save(tmp_path, "a café".encode("mac-roman")), "mac-roman")) == ["a café"]
+    assert capsys.readouterr().err == ""
 
 
 @pytest.mark.parametrize(
     ("content", "encoding", "cause"),
     [
         ("some text".encode("utf-16")[:-1] + b"\xd8", "utf-16", "cut short"),
-        ("some text".encode("utf-16")[:-1] + b"\xd8", None, "garbled.*--encoding"),
+        ("some text".encode("utf-16")[:-1] + b"\xd8", None, "cut short.*--encoding"),
         (gzip.compress(b"text\n" * 100, mtime=0)[:-12], None, "damaged gzip"),
         (b"some long enough text\0\n", None, "zero byte"),
-        (b"\xef\xbb\xbfcaf\xe9\n", None, "line 1: looks garbled.*--encoding"),
-        (b"fine\ncaf\xe9\n", "utf-8", "line 2: looks garbled as utf-8"),
-        ("fine\n£5\n".encode() + b"caf\xe9\n", None, "line 2: looks garbled.*--encoding"),
-        (b"\x81\x8d\x8f", None, "not UTF-8, UTF-16 or Windows-1252.*--encoding"),
+        (b"fine\ncaf\xe9\n", "utf-8", "line 2: is not text as utf-8"),
+        (b"\x81\x8d\x8f", None, "line 1: is not text.*--encoding"),
         (b"text", "klingon", "unknown encoding"),
     ],
 )

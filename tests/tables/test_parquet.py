@@ -1,6 +1,7 @@
 import datetime
 import decimal
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -61,6 +62,16 @@ def test_values_survive_a_round_trip_and_every_format_takes_them(tmp_path):
     for suffix in ("csv", "jsonl", "xlsx"):
         cells = read_rows(copied(source, tmp_path / f"out.{suffix}"))[0].cells
         assert [cell.replace("TRUE", "true") for cell in cells] == expected
+
+
+def test_types_come_back_as_they_came(tmp_path):
+    frame = pd.DataFrame({"a": A, "b": B, "month": pd.PeriodIndex(["2020-01", None], freq="M")})
+    frame["gold"], frame["n"] = pd.array([3.8, None], "float16"), pd.array([1, 2], "int8")
+    frame["band"] = pd.interval_range(0, 2)
+    frame.to_parquet(source := tmp_path / "in.parquet")
+    cells = [row.cells[2:] for row in read_rows(copied(source, tmp_path / "out.csv"))]
+    assert cells == [["2020-01", "3.8", "1", "(0, 1]"], ["", "", "2", "(1, 2]"]]
+    assert pd.read_parquet(copied(source, tmp_path / "out.parquet")).equals(frame)
 
 
 def test_a_columns_type_is_settled_by_all_its_rows(tmp_path):

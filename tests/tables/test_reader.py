@@ -12,8 +12,8 @@ import pytest
 
 from azmat.cli.table_options import add_table_options, columns_from
 from azmat.errors import AzmatError
+from azmat.tables.cells import parse_numbers
 from azmat.tables.columns import Columns
-from azmat.tables.numbers import parse_numbers
 from azmat.tables.reader import number_column, open_pairs, read_rated
 from tests.tables.tables import read_rows, save, triples
 

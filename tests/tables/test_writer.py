@@ -1,7 +1,9 @@
 import csv
+import gc
 import json
 import math
 import sys
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -138,3 +140,15 @@ def test_a_tilde_that_the_shell_left_is_the_home_folder(tmp_path, monkeypatch):
     with open_writer("~/out.csv", None, ["a"]):
         pass
     assert (tmp_path / "out.csv").read_text() == "a\n"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_full_disk_gives_one_error_and_nothing_else(format, monkeypatch):
+    monkeypatch.setattr(sys, "unraisablehook", (ignored := []).append)
+    with pytest.raises(OSError, match="No space"), open_writer("/dev/full", format, "a") as writer:
+        for n in range(3_000):
+            writer.write([f"text {n}"])
+    del writer
+    gc.collect()
+    assert ignored == []

@@ -6,7 +6,7 @@ from azmat import load
 from azmat.cli.main import main
 from azmat.datasets.sample import SAMPLE
 from azmat.datasets.semeval import read_semeval
-from azmat.tasks.train.training import Options, train
+from azmat.tasks.train import Options, train
 
 
 @pytest.fixture(scope="session")

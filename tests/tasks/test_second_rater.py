@@ -1,6 +1,8 @@
 """Agreement with ratings, among raters and with labels, in Python and from a file."""
 
 import json
+import tracemalloc
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,7 @@ from pytest import approx
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
 from azmat import AzmatError, evaluate
-from azmat.stats.agreement import MEASURES, agreement
+from azmat.stats.agreement import agreement
 from azmat.stats.bootstrap import draw_counts
 
 RANDOM = np.random.default_rng(0)
@@ -17,6 +19,15 @@ TRUTH = RANDOM.uniform(0, 5, 60)
 SCORES, FIRST, SECOND = (TRUTH + RANDOM.normal(0, 0.7, 60) for _ in range(3))
 FIRST, SECOND = FIRST.round().clip(0, 5), SECOND.round().clip(0, 5)
 PAIRS = [(f"A dog runs {n} miles.", "A dog runs.") for n in range(60)]
+MEASURES = {
+    "pearson": lambda x, y: np.corrcoef(x, y)[0, 1],
+    "mean_error": lambda x, y: np.abs(x - y).mean(),
+    "bias": lambda x, y: (x - y).mean(),
+    "within_one": lambda x, y: (np.abs(x - y) <= 1).mean(),
+    "weighted_kappa": lambda x, y: cohen_kappa_score(
+        x.round(), y.round(), labels=range(-3, 9), weights="quadratic"
+    ),
+}
 
 
 def test_the_four_figures_by_hand():
@@ -33,6 +44,29 @@ def test_the_intervals_are_the_libraries_figures_on_the_resamples():
     for name, measure in MEASURES.items():
         values = [measure(SCORES.repeat(it), FIRST.repeat(it)) for it in counts]
         assert found[f"{name}_interval"] == approx(np.quantile(values, [0.05, 0.95]))
+
+
+def test_kappa_does_not_depend_on_where_the_scale_starts():
+    x, y = (SCORES * 2).round() / 2, (TRUTH * 2).round() / 2
+    found = [agreement([(x + n, y + n)], 30, 1, 0.9)["weighted_kappa"] for n in (0, 1, -3)]
+    assert found == approx([MEASURES["weighted_kappa"](x + 0.1, y + 0.1)] * 3)
+
+
+def test_many_raters_give_the_weighted_mean_over_their_pairs_in_little_memory():
+    random = np.random.default_rng(1)
+    ratings = TRUTH + random.normal(size=(50, 60))
+    ratings[random.random(ratings.shape) < 0.3] = np.nan
+    judges = list(combinations(ratings, 2))
+    tracemalloc.start()
+    found = agreement(judges, 2000, 1, 0.95)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50e6  # All resamples of all pairs would take 270 MB.
+    shared = [(x[~np.isnan(x + y)], y[~np.isnan(x + y)]) for x, y in judges]
+    for name in ("pearson", "mean_error"):
+        values = [MEASURES[name](*pair) for pair in shared]
+        assert found[name] == approx(np.average(values, weights=[len(x) for x, _ in shared]))
+        assert found[f"{name}_interval"][0] < found[name] < found[f"{name}_interval"][1]
 
 
 def test_raters_are_compared_with_each_other_and_with_the_system(azmat, table):
@@ -109,6 +143,7 @@ def test_constant_or_unshared_ratings_give_no_figure_rather_than_an_error():
         (["good", 1, 2], {}, "must be numbers"),
         ([None] * 3, {}, "no pair has a rating"),
         ([1, 2, 3], {"scale": (5, 0)}, "the lower one first"),
+        ([1, 2, 9], {"scale": (0, 5)}, "item 2: the rating 9 is off the scale"),
         ([1, 2, 3], {"model": [1, 2, 3]}, "predictions="),
     ],
 )

@@ -10,10 +10,12 @@ from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from azmat import AzmatError, SimilarityRegressor, load
 from azmat.english.normalisation import normalise_english
 from azmat.systems.replica.fitting import MAX_PAIRS
-from azmat.tasks.train import training
-from azmat.tasks.train.training import Options, train
+from azmat.tasks import train as training
+from azmat.tasks.train import Options, train
 from azmat.trees.parsers.caching import CachingParser
 from azmat.trees.parsers.spacy import SpacyParser
+
+STATIC = "--system", "static", "--json"
 
 
 @pytest.fixture
@@ -26,10 +28,10 @@ def test_training_on_another_scale_only_rescales(azmat, table, some, tmp_path):
     texts, gold = some
     rows = ([*pair, 20 * rating - 50] for pair, rating in zip(texts, gold, strict=True))
     output = tmp_path / "mine.azmat"
-    result = json.loads(azmat("train", table("a b rating", *rows), "-o", output, "--json"))
+    result = json.loads(azmat("train", table("a b rating", *rows), "-o", output, *STATIC))
     assert result["scale"] == approx([20 * gold.min() - 50, 20 * gold.max() - 50])
     assert result["cross_validation"]["pearson"] > 0.5
-    plain = train(Options(), texts, gold).model.score(texts)
+    plain = train(Options("static"), texts, gold).model.score(texts)
     assert load(output).score(texts) == approx(20 * plain - 50, abs=0.01)
 
 
@@ -37,14 +39,32 @@ def test_copies_cannot_leak_random_ratings_across_folds(some):
     texts = some[0][:40]
     gold = np.random.default_rng(0).uniform(0, 5, 40)
     copies = [*texts, *(pair[::-1] for pair in texts), *texts]
-    trained = train(Options(penalty=1e-4), copies, np.tile(gold, 3))
+    trained = train(Options("static", penalty=1e-4), copies, np.tile(gold, 3))
     assert np.corrcoef(gold, trained.model.score(texts))[0, 1] > 0.7
     assert np.corrcoef(gold, trained.held_out[:40])[0, 1] < 0.4
 
 
+def test_a_folds_ratings_have_no_say_in_its_held_out_scores(some):
+    texts, gold = some[0][:40], some[1][:40]
+    groups, options = [str(n % 4) for n in range(40)], Options("static", scale=(0, 5))
+    changed = np.where(np.arange(40) % 4 == 0, 5 - gold, gold)
+    first, second = (train(options, texts, y, groups=groups).held_out for y in (gold, changed))
+    assert first[::4] == approx(second[::4], abs=1e-4)
+    assert first[1::4] != approx(second[1::4], abs=0.01)
+
+
+def test_a_slip_does_not_become_the_top_of_the_scale(azmat, table, some, tmp_path):
+    texts, gold = some[0], [*some[1][:-1], 45]
+    path = table("a b rating", *([*pair, y] for pair, y in zip(texts, gold, strict=True)))
+    error = azmat("train", path, "-o", tmp_path / "m.azmat", status=1)
+    assert f"line {len(gold) + 1}: the rating 45 is far" in error
+    with pytest.raises(AzmatError, match=f"item {len(gold) - 1}: the rating 45"):
+        SimilarityRegressor().fit(texts, gold)
+
+
 def test_one_reference_sentence_trains_but_cannot_be_cross_validated(some):
     texts, gold = some
-    trained = train(Options(), [("It rains.", b) for _, b in texts], gold)
+    trained = train(Options("static"), [("It rains.", b) for _, b in texts], gold)
     assert trained.held_out is None
     assert np.isfinite(trained.model.score(texts)).all()
 
@@ -86,7 +106,9 @@ def test_the_regressor_in_a_grid_search_parses_each_sentence_once(some, monkeypa
     monkeypatch.setattr(SpacyParser, "parse", lambda it, ts: parsed.extend(ts) or parse(it, ts))
     texts, gold = [(f"Well, {a}", f"Well, {b}") for a, b in some[0]], some[1]
     folds = KFold(2, shuffle=True, random_state=0)
-    search = GridSearchCV(SimilarityRegressor(), {"penalty": [1, 1e6]}, cv=folds).fit(texts, gold)
+    search = GridSearchCV(SimilarityRegressor("static"), {"penalty": [1, 1e6]}, cv=folds).fit(
+        texts, gold
+    )
     assert search.best_params_ == {"penalty": 1}
     scores = cross_val_score(clone(search.best_estimator_), np.array(texts), gold, cv=folds)
     assert scores.mean() == approx(search.best_score_)
@@ -96,11 +118,11 @@ def test_the_regressor_in_a_grid_search_parses_each_sentence_once(some, monkeypa
 
 def test_the_regressor_refuses_what_it_would_ignore(some):
     with pytest.raises(NotFittedError):
-        SimilarityRegressor().predict(some[0])
+        SimilarityRegressor("static").predict(some[0])
     with pytest.raises(AzmatError, match="static has no C"):
-        SimilarityRegressor(C=1).fit(*some)
+        SimilarityRegressor("static", C=1).fit(*some)
     with pytest.raises(AzmatError, match="item 0: it has no rating"):
-        SimilarityRegressor().fit(some[0], [np.nan, *some[1][1:]])
+        SimilarityRegressor("static").fit(some[0], [np.nan, *some[1][1:]])
 
 
 def test_a_file_that_is_no_model_is_not_replaced(azmat, table, tmp_path):
@@ -142,7 +164,7 @@ def test_adapting_to_distances_helps(azmat, table, rated, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--from", "encoder-cosine"], "is neither"),
+        (["--from", "encoder-cosine"], "not a model that --from can adapt"),
         (["--from", "static", "--system", "SUGA"], "cannot become SUGA"),
         (["--folds-by", "who"], "line 3: the column 'who' is empty"),
         (["--folds-by", "a"], "every row has the same 'a'"),
@@ -159,7 +181,7 @@ def test_folds_by_participant_give_a_figure_for_one_shared_reference(
     folds, fit = [], training.fit_system
     monkeypatch.setattr(training, "fit_system", lambda *it: folds.append(it[1].folds) or fit(*it))
     rows = ([f"P{n % 3}", rated["a"].iloc[0], b, n % 5] for n, b in enumerate(rated["b"][:18]))
-    command = "train", table("who a b rating", *rows), "-o", tmp_path / "m.azmat", "--json"
+    command = "train", table("who a b rating", *rows), "-o", tmp_path / "m.azmat", *STATIC
     figures = json.loads(azmat(*command, "--folds-by", "who"))["cross_validation"]
     assert (figures["pairs"], figures["folds"]) == (18, 3)
     assert len({(n % 3, fold) for n, fold in enumerate(folds[0])}) == 3

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from azmat.experiment.report.tables import Cell, Column, Table, show
 from azmat.experiment.studies.scores import Estimate
 from azmat.markup import printable
-from azmat.tables.formulas import protect
+from azmat.tables.cells import protect
 
 _LONGEST_UNWRAPPED = 40
 _LATEX = str.maketrans(

@@ -1,32 +1,32 @@
-"""Train a model on a user's rated pairs, on whatever scale they were rated."""
+"""Train a model on a user's rated pairs, on any scale; also as a scikit-learn regressor."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
 from azmat.catalog import TRAINABLE
 from azmat.errors import AzmatError
 from azmat.model import Model
 from azmat.progress import progress_bar
 from azmat.runtime.engine import parser_in
+from azmat.runtime.inputs import Pairs, text_pairs
 from azmat.runtime.locate import PathLike, choose_resources
 from azmat.settings import default_params
 from azmat.stats.correlation import is_constant
-from azmat.stats.folds import (
-    SENTENCE_FOLDS,
-    group_folds,
-    known_folds,
-    sentence_folds,
-    sentence_groups,
-)
+from azmat.stats.folds import SENTENCE_FOLDS, group_folds, known_folds, sentence_groups
 from azmat.systems.system import Fitted, Resources, System, Training, score_texts
 from azmat.systems.training import fit_system
+from azmat.tasks.evaluate import check_scale
 from azmat.text import TextPair, pair_problem
 from azmat.trees.parsers.caching import TRAINING_WORDS
 from azmat.trees.sentence import Sentence
@@ -34,26 +34,25 @@ from azmat.trees.sentence import Sentence
 FEWEST_PAIRS = 10
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Options:
     """What to train and with what. None is the default of params.yaml."""
 
     system: str = "static"
-    penalty: float | None = None  # static and contextual; by default, chosen by cross-validation
-    C: float | None = None  # SUGA
+    penalty: float | None = None
+    C: float | None = None
     vectors: PathLike | None = None
     parser: PathLike | None = None
     encoder: PathLike | None = None
+    entailer: PathLike | None = None
+    scale: Sequence[float] | None = None
 
     def params(self) -> dict[str, Any]:
         if self.system not in TRAINABLE:
             raise AzmatError(f"system must be one of {', '.join(TRAINABLE)}, not {self.system!r}")
         declared, params = TRAINABLE[self.system], default_params()
-        has = {
-            "penalty": self.system in declared["fit"],
-            "C": "svr" in declared["fit"],
-            "encoder": "encoder" in declared["resources"],
-        }
+        has = {role: role in declared["resources"] for role in ("encoder", "entailer")}
+        has |= {"penalty": self.system in declared["fit"], "C": "svr" in declared["fit"]}
         for name in has:
             if not has[name] and getattr(self, name) is not None:
                 raise AzmatError(f"{self.system} has no {name}")
@@ -66,15 +65,13 @@ class Options:
         return params
 
 
-@dataclass(frozen=True)
-class Trained:
+class Trained(NamedTuple):
     model: Model
     # Each pair's score from a model that saw neither of its sentences, or none of its group.
     # None if that was not asked for, or if shared sentences link all the pairs.
     held_out: np.ndarray | None
     folds: int
-    # The starting model's scores, if there is one, with its scale stretched to the ratings'.
-    unadapted: np.ndarray = field(default_factory=lambda: np.empty(0))
+    bounds: tuple[float, float]
 
 
 def train(
@@ -93,13 +90,13 @@ def train(
     system = import_module(declared["module"]).SYSTEM
     system.check_size(len(texts))
     _check_pairs(texts, gold)
+    check_scale(gold, options.scale)
+    low, high = map(float, options.scale or (gold.min(), gold.max()))
     table = pd.DataFrame(texts, columns=["a", "b"]).assign(gold=gold)
     table["domain"] = table["dataset"] = list(domains or [""] * len(gold))
-    separable = groups is not None or sentence_groups(table["a"], table["b"]).max() > 0
-    if groups is not None:
-        folds = group_folds(groups, SENTENCE_FOLDS, params["seed"])
-    elif separable:
-        folds = sentence_folds(table["a"], table["b"], SENTENCE_FOLDS, params["seed"])
+    linked = sentence_groups(table["a"], table["b"]) if groups is None else groups
+    if separable := len(set(linked)) > 1:
+        folds = group_folds(linked, SENTENCE_FOLDS, params["seed"])
     else:
         # Good enough to choose a penalty, but not to report.
         folds = known_folds(table, SENTENCE_FOLDS, params["seed"])
@@ -112,20 +109,14 @@ def train(
             bar.update(len(sentences))
             return parser(sentences)
 
-        resources, bounds = Resources(folders, parse), (float(gold.min()), float(gold.max()))
+        resources, bounds = Resources(folders, parse), (low, high)
         training = Training(options.system, table, params, resources, Path(), None, folds, bounds)
         training = replace(training, start=start._file if start else None)
         fitted = _extract_and_fit(system, training)
-    held_out = None
-    if cross_validate and separable:
-        held_out = (
-            _refit(system, training, progress) if fitted.held_out is None else fitted.held_out
-        )
-    trained = Trained(Model(fitted.models[0], folders), held_out, int(folds.max()) + 1)
-    if start and held_out is not None:
-        scores = start.score(texts, workers=1)  # in this process, where the parses are
-        return replace(trained, unadapted=np.interp(scores, start._bounds(), bounds))
-    return trained
+    held_out = fitted.held_out if cross_validate and separable else None
+    if cross_validate and separable and held_out is None:
+        held_out = _refit(system, training, progress)
+    return Trained(Model(fitted.models[0], folders), held_out, int(folds.max()) + 1, bounds)
 
 
 def _check_pairs(texts: Sequence[TextPair], gold: np.ndarray) -> None:
@@ -162,3 +153,32 @@ def _refit(system: System, training: Training, progress: bool) -> np.ndarray:
         [file] = _extract_and_fit(system, inside).models
         held_out[folds == fold] = score_texts(system.open(file, training.resources), outside.texts)
     return held_out
+
+
+class SimilarityRegressor(Options, RegressorMixin, BaseEstimator):
+    """Learns ratings, on any scale, from a list of pairs or a table of two columns.
+
+    ``system`` is a name that ``azmat train --system`` takes. SUGA has ``C``; the others have a
+    ridge ``penalty``, which by default each fit chooses by cross-validation. ``vectors``,
+    ``parser``, ``encoder`` and ``entailer`` are paths to your own. ``scale`` is the lowest and the
+    highest rating, by default those of ``y``. Clones in one process share their parses.
+
+    After ``fit``, ``model_`` is an :class:`azmat.Model`, which can explain and be saved.
+    """
+
+    def fit(self, X: Pairs, y: ArrayLike) -> Self:
+        try:
+            gold = np.asarray(y, dtype=float)
+        except (TypeError, ValueError):
+            raise AzmatError("y must be numbers, one for each pair") from None
+        self.model_ = train(self, list(text_pairs(X)), gold, cross_validate=False).model
+        return self
+
+    def predict(self, X: Pairs) -> np.ndarray:
+        check_is_fitted(self)
+        return self.model_.score(X, workers=1)  # in this process, where the parses are
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        return tags

@@ -1,1 +1,0 @@
-"""Compare scores with people's ratings."""
