@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from glob import escape
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from azmat.errors import AzmatError
-from azmat.files import PARTIAL, Digest, atomic, file_digest, remove, sha256
+from azmat.files import PARTIAL, Digest, atomic, file_digest, remembered_digest, remove, sha256
 from azmat.identity import STAMP, identify, stamp
 
 
@@ -25,13 +26,13 @@ def say(message: str) -> None:
 
 
 def cached(name: str, edition: str, build: Callable[[Path], None]) -> Path:
-    """The resource's folder. If it is not there yet, ``build`` fills an empty one.
+    """The resource's folder. If it is not there, or is damaged, ``build`` fills an empty one.
 
     ``edition`` changes whenever the content would, so releases can share one cache.
     ``build`` may stamp the folder itself, with a fuller name.
     """
     folder = cache_folder() / f"{name.replace('/', '--')}-{edition[:16]}"
-    if (folder / STAMP).is_file():
+    if (folder / STAMP).is_file() and not damage(folder):
         return folder
     folder.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder.with_name(f".{folder.name}.lock"))
@@ -41,14 +42,17 @@ def cached(name: str, edition: str, build: Callable[[Path], None]) -> Path:
         say(f"waiting for another process that is preparing {name}")
         held = lock.acquire()
     with held:
-        if not (folder / STAMP).is_file():
-            for left_by_a_kill in folder.parent.glob(f".{escape(folder.name[:100])}.*{PARTIAL}"):
-                remove(left_by_a_kill)
-            with atomic(folder) as partial:
-                partial.mkdir()
-                build(partial)
-                if not (partial / STAMP).is_file():
-                    stamp(partial, name)
+        if (folder / STAMP).is_file():
+            if not (cause := damage(folder)):
+                return folder
+            say(f"{cause}; preparing it again")
+        for left_by_a_kill in folder.parent.glob(f".{escape(folder.name[:100])}.*{PARTIAL}"):
+            remove(left_by_a_kill)
+        with atomic(folder) as partial:
+            partial.mkdir()
+            build(partial)
+            if not (partial / STAMP).is_file():
+                stamp(partial, name)
     return folder
 
 
@@ -64,29 +68,31 @@ def copy_files(source: Path, target: Path) -> None:
             shutil.copyfile(entry, target / entry.name)
 
 
-def check_intact(folder: Path, digest: Digest = file_digest) -> None:
-    """Refuse a stamped folder that no longer holds the bytes that it was stamped with."""
+def known_digest(file: Path) -> str:
+    """Its SHA-256, read again only if the file system shows a change."""
+    for folder in (cache_folder(), user_cache_path("azmat")):
+        with suppress(OSError):  # A lab's cache may be read-only.
+            return remembered_digest(folder / "checksums", file)
+    return file_digest(file)
+
+
+def damage(folder: Path, digest: Digest = known_digest) -> str:
+    """Why a stamped folder is not what its stamp says, or "" if it is."""
     try:
         expected = identify(folder)
     except (AzmatError, TypeError):
-        raise AzmatError(f"{folder}: its {STAMP} is damaged") from None
+        return f"{folder}: its {STAMP} is damaged"
     # Hidden files, such as .DS_Store, are no part of it: copy_files leaves them out.
     if sha256(folder, digest, skip=rf"^{STAMP}$|(^|/)\.") != expected.sha256:
-        raise AzmatError(f"{folder}: has changed since AZMAT prepared it as {expected}")
-
-
-def intact(fetch: Callable[[], Path]) -> Path:
-    """A cached resource, fetched again if damaged: that must not pass into what is made of it."""
-    folder = fetch()
-    try:
-        check_intact(folder)
-    except AzmatError as damage:
-        say(f"{damage}; fetching it again")
-        (folder / STAMP).unlink(missing_ok=True)
-    return fetch()
+        return f"{folder}: has changed since AZMAT prepared it as {expected}"
+    return ""
 
 
 def install(fetch: Callable[[], Path], target: Path) -> None:
-    """Copy a cached resource into a workspace."""
+    """Copy a cached resource into a workspace. A lab may share the copy, so all of it is read."""
+    folder = fetch()
+    if cause := damage(folder, file_digest):
+        say(f"{cause}; preparing it again")
+        (folder / STAMP).unlink()
     with atomic(target) as partial:
-        copy_files(intact(fetch), partial)
+        copy_files(fetch(), partial)

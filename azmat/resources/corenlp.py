@@ -1,16 +1,13 @@
 """Stanford CoreNLP's jar, with the two files of its models that parsing needs."""
 
 import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from azmat.errors import AzmatError
 from azmat.resources.cache import cached
 from azmat.resources.download import archive_at
 from azmat.resources.package_clients import maven_jar
-from azmat.resources.pinning import check_pins, copy_pinned, edition, read_pins
+from azmat.resources.pinning import check_pins, copy_pinned, edition, read_pins, unzipped
 from azmat.resources.sources import Source, SourceFailed, fill_from_first, mirror_folder
 
 ASSETS = ("pins/corenlp-4.5.10.tsv",)
@@ -60,28 +57,17 @@ def _from_maven(folder: Path) -> None:
     jar, *models = read_pins(ASSETS[0])
     with maven_jar(ARTIFACT, folder) as fetched:
         copy_pinned(fetched, folder, [jar])
-    with maven_jar(f"{ARTIFACT}:jar:models", folder) as fetched, _opened(fetched / MODELS) as root:
+    with maven_jar(f"{ARTIFACT}:jar:models", folder) as fetched, unzipped(fetched / MODELS) as root:
         copy_pinned(root, folder, models)
 
 
 def _unpack(archive: Path, folder: Path) -> None:
-    with _opened(archive) as root:
+    with unzipped(archive) as root:
         _copy_from_jars(root / NAME, folder)
 
 
 def _copy_from_jars(source: Path | zipfile.Path, folder: Path) -> None:
     jar, *models = read_pins(ASSETS[0])
     copy_pinned(source, folder, [jar])
-    with _opened(source / MODELS) as root:
+    with unzipped(source / MODELS) as root:
         copy_pinned(root, folder, models)
-
-
-@contextmanager
-def _opened(archive: Path | zipfile.Path) -> Iterator[zipfile.Path]:
-    if not archive.is_file():
-        raise SourceFailed(f"{archive.name} is missing")
-    try:
-        with archive.open("rb") as file, zipfile.ZipFile(file) as members:
-            yield zipfile.Path(members)
-    except (EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise SourceFailed(f"{archive.name} is damaged ({error})") from None

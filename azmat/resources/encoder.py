@@ -1,11 +1,10 @@
 """Sentence encoders: ONNX exports, and the forms in which models were trained with them."""
 
-from functools import partial
 from pathlib import Path
 
-from azmat.files import remembered_digest, sha256, write_json
+from azmat.files import sha256, write_json
 from azmat.identity import STAMP, Identity, identify, stamp
-from azmat.resources.cache import cache_folder, cached, copy_files
+from azmat.resources.cache import cached, copy_files, known_digest
 from azmat.resources.encoder_export import gather
 from azmat.resources.hub_model import HubModels
 from azmat.resources.pinning import read_pins
@@ -28,8 +27,6 @@ ENCODERS = HubModels(
 # The pinned export, run in eight bits. That changes its states a little, so it has its own name.
 DEFAULT = f"{ENCODERS.default}-int8"
 
-local_copies = ENCODERS.local_copies
-
 
 def fetch_encoder(name: str = DEFAULT) -> Path:
     if name == DEFAULT:
@@ -39,13 +36,12 @@ def fetch_encoder(name: str = DEFAULT) -> Path:
 
 def as_trained(folder: Path, wanted: Identity) -> Path | None:
     """The same export, prepared otherwise, if that is what a model was trained with."""
-    digest = partial(remembered_digest, cache_folder() / "checksums")
     if wanted.name == DEFAULT:
         eligible = (folder / "model.onnx").is_file() and not (folder / RECIPE).exists()
         found = _in_eight_bits(folder) if eligible else folder
         return found if identify(found).sha256 == wanted.sha256 else None
     skip = rf"^({STAMP}|{RECIPE})$|(^|/)\."
-    if not (folder / RECIPE).is_file() or sha256(folder, digest, skip) != wanted.sha256:
+    if not (folder / RECIPE).is_file() or sha256(folder, known_digest, skip) != wanted.sha256:
         return None
 
     def build(copy: Path) -> None:

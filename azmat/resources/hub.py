@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from azmat.resources.cache import say
 from azmat.resources.sources import SourceFailed
 
 
@@ -10,10 +11,11 @@ class HubRepository:
 
     def __init__(self, name: str, revision: str) -> None:
         self.name, self.revision = name, revision
+        self._is_cached = False
 
     def file(self, path: str) -> Path | None:
         """The file in the client's cache, or None if the repository has no such file."""
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import constants, hf_hub_download
         from huggingface_hub.errors import RepositoryNotFoundError, RevisionNotFoundError
 
         try:
@@ -24,10 +26,14 @@ class HubRepository:
             raise SourceFailed(f"has no revision {self.revision}") from None
         except Exception as error:  # From the client, httpx, Xet or the disk; no common base.
             # Not every mirror marks its 404 as the Hub does, and the client wraps those.
-            causes = [it for it in (error, error.__cause__) if it]
-            if any(getattr(getattr(it, "response", 0), "status_code", 0) == 404 for it in causes):
+            causes = list(filter(None, (error, error.__cause__)))
+            responses = (getattr(cause, "response", None) for cause in causes)
+            if any(getattr(response, "status_code", 0) == 404 for response in responses):
+                return None
+            if constants.HF_HUB_OFFLINE and self._is_cached:
+                say(f"  offline, and {path} is not in Hugging Face's cache; taking it as absent")
                 return None
             raise SourceFailed(" ".join(str(causes[-1]).split())) from None
         # The cache is laid out as snapshots/COMMIT/PATH.
-        self.revision = file.parents[path.count("/")].name
+        self.revision, self._is_cached = file.parents[path.count("/")].name, True
         return file

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from azmat.errors import AzmatError
 from azmat.identity import STAMP, stamp
-from azmat.resources.cache import cache_folder, cached, say
+from azmat.resources.cache import cache_folder, cached, damage, say
 from azmat.resources.hub import HubRepository
 from azmat.resources.pinning import Pin, check_pins, copy_pinned, edition
 from azmat.resources.sources import SourceFailed, fill_from_first, mirror_folder
@@ -64,7 +64,7 @@ class HubModels:
         if _ON_THE_HUB.fullmatch(name):
             repository = name.partition("@")[0]
             stamps = cache_folder().glob(f"{repository.replace('/', '--')}[-@]*/{STAMP}")
-            yield from sorted(found.parent for found in stamps)
+            yield from sorted(found.parent for found in stamps if not damage(found.parent))
             if (self._mirror(repository) / "tokenizer.json").is_file():
                 yield self.fetch(repository)
 

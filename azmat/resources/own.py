@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 
 from azmat.errors import AzmatError
-from azmat.files import atomic, remembered_digest, sha256
+from azmat.files import atomic, sha256
 from azmat.identity import STAMP, stamp
-from azmat.resources.cache import cache_folder, cached, check_intact, copy_files
+from azmat.resources.cache import cached, copy_files, damage, known_digest
 from azmat.resources.sources import SourceFailed
 
 # Fills an empty folder (second) from what the user gave (first).
@@ -22,8 +22,7 @@ def own_name(role: str) -> str:
 def install_own(role: str, path: Path, prepare: Prepare, target: Path) -> None:
     """Put the user's resource in a workspace, without a second copy in the user cache."""
     with atomic(target) as folder:
-        if (path / STAMP).is_file():
-            check_intact(path)
+        if _is_stamped(path):
             copy_files(path, folder)
         else:
             folder.mkdir()
@@ -37,12 +36,16 @@ def cache_own(role: str, path: Path, prepare: Prepare, version: int = 1) -> Path
         raise AzmatError(f"{path}: no such file or folder")
     if not (path.is_file() or path.is_dir()):
         raise AzmatError(f"{path}: is not a regular file; save it first")
-    digest = partial(remembered_digest, cache_folder() / "checksums")
-    if (path / STAMP).is_file():
-        check_intact(path, digest)
+    if _is_stamped(path):
         return path
-    edition = f"{version}-{sha256(path, digest)}"
+    edition = f"{version}-{sha256(path, known_digest)}"
     return cached(own_name(role), edition, partial(_prepare, role, path, prepare))
+
+
+def _is_stamped(path: Path) -> bool:
+    if (stamped := (path / STAMP).is_file()) and (cause := damage(path)):
+        raise AzmatError(cause)
+    return stamped
 
 
 def _prepare(role: str, path: Path, prepare: Prepare, folder: Path) -> None:

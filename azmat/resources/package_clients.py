@@ -1,5 +1,6 @@
 """Unpack one package through a client that the user already has, with the user's settings."""
 
+import os
 import shutil
 import subprocess
 import tempfile
@@ -16,26 +17,24 @@ TIMEOUT_SECONDS = 3600
 
 @contextmanager
 def conda_package(specification: str, inside: Path) -> Iterator[Path]:
-    """A temporary prefix in ``inside`` with one conda-forge package, without its dependencies."""
-    clients = [client for client in CONDA_CLIENTS if shutil.which(client)]
-    if not clients:
+    """A temporary folder in ``inside`` with one conda-forge package, without its dependencies."""
+    if not (client := next(filter(shutil.which, CONDA_CLIENTS), None)):
         raise SourceFailed(f"no conda client is on PATH ({', '.join(CONDA_CLIENTS)})")
-    with tempfile.TemporaryDirectory(dir=inside) as scratch:
-        prefix = Path(scratch) / "prefix"
-        options = ["-y", "-p", str(prefix), "--no-deps", "-c", "conda-forge"]
-        say(f"  asking {clients[0]} for {specification}")
-        _run([clients[0], "create", *options, specification], Path(scratch))
-        yield prefix
+    with _scratch(inside, client, specification) as scratch:
+        # With its default channels, Miniconda would stop to ask about their terms.
+        command = [client, "create", "-y", "-p", str(scratch / "prefix"), "--no-deps"]
+        command += ["--override-channels", "-c", "conda-forge", specification]
+        if client == "micromamba":
+            _run(command, scratch)
+        else:  # conda will unpack a Python package, but not install it without Python.
+            _run([*command, "--download-only"], scratch, CONDA_PKGS_DIRS=str(scratch / "packages"))
+        yield scratch
 
 
 @contextmanager
 def debian_package(name: str, inside: Path) -> Iterator[Path]:
     """A temporary folder in ``inside`` with the package's files. Needs no root."""
-    if not (shutil.which("apt-get") and shutil.which("dpkg-deb")):
-        raise SourceFailed("apt-get and dpkg-deb are not on PATH")
-    with tempfile.TemporaryDirectory(dir=inside) as temporary:
-        scratch = Path(temporary)
-        say(f"  asking apt-get for {name}")
+    with _scratch(inside, "apt-get", name) as scratch:
         _run(["apt-get", "download", name], scratch)
         for archive in scratch.glob("*.deb"):
             _run(["dpkg-deb", "--extract", str(archive), "root"], scratch)
@@ -45,20 +44,27 @@ def debian_package(name: str, inside: Path) -> Iterator[Path]:
 @contextmanager
 def maven_jar(artifact: str, inside: Path) -> Iterator[Path]:
     """A temporary folder in ``inside`` with one jar, without its dependencies."""
-    if (client := shutil.which("mvn")) is None:
-        raise SourceFailed("mvn is not on PATH")
-    with tempfile.TemporaryDirectory(dir=inside) as scratch:
+    with _scratch(inside, "mvn", artifact) as scratch:
         options = [f"-Dartifact={artifact}", f"-DoutputDirectory={scratch}"]
-        say(f"  asking mvn for {artifact}")
-        _run([client, "--batch-mode", "--quiet", "dependency:copy", *options], Path(scratch))
+        _run(["mvn", "--batch-mode", "--quiet", "dependency:copy", *options], scratch)
+        yield scratch
+
+
+@contextmanager
+def _scratch(inside: Path, client: str, package: str) -> Iterator[Path]:
+    if not shutil.which(client):
+        raise SourceFailed(f"{client} is not on PATH")
+    say(f"  asking {client} for {package}")
+    with tempfile.TemporaryDirectory(dir=inside) as scratch:
         yield Path(scratch)
 
 
-def _run(command: list[str], folder: Path) -> None:
+def _run(command: list[str], folder: Path, **environment: str) -> None:
     try:
         result = subprocess.run(
             command,
             cwd=folder,
+            env=os.environ | environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",

@@ -3,7 +3,9 @@
 import hashlib
 import shutil
 import zipfile
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,3 +50,14 @@ def copy_pinned(source: Path | zipfile.Path, folder: Path, pins: Sequence[Pin]) 
             with (source / pin.path).open("rb") as file, (folder / pin.path).open("wb") as copy:
                 shutil.copyfileobj(file, copy)
     check_pins(folder, pins)
+
+
+@contextmanager
+def unzipped(archive: Path | zipfile.Path) -> Iterator[zipfile.Path]:
+    if not archive.is_file():
+        raise SourceFailed(f"{archive.name} is missing")
+    try:
+        with archive.open("rb") as file, zipfile.ZipFile(file) as members:
+            yield zipfile.Path(members)
+    except (EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise SourceFailed(f"{archive.name} is damaged ({error})") from None

@@ -1,8 +1,6 @@
 """spaCy's en_core_web_lg, the default parser and vectors. Pinned by its unpacked files."""
 
 import json
-import zipfile
-import zlib
 from importlib import metadata
 from pathlib import Path
 
@@ -10,7 +8,7 @@ from azmat.files import write_text
 from azmat.resources.cache import cached
 from azmat.resources.download import archive_at
 from azmat.resources.package_clients import conda_package
-from azmat.resources.pinning import copy_pinned, edition, read_pins
+from azmat.resources.pinning import copy_pinned, edition, read_pins, unzipped
 from azmat.resources.sources import Source, SourceFailed, fill_from_first, mirror_folder
 
 ASSETS = ("pins/en_core_web_lg.tsv",)
@@ -75,8 +73,5 @@ def _build(folder: Path) -> None:
 
 
 def _unpack(wheel: Path, folder: Path) -> None:
-    try:
-        with zipfile.ZipFile(wheel) as archive:
-            copy_pinned(zipfile.Path(archive, f"{NAME}/{RELEASE}/"), folder, read_pins(ASSETS[0]))
-    except (EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise SourceFailed(f"{WHEEL} is damaged ({error})") from None
+    with unzipped(wheel) as root:
+        copy_pinned(root / NAME / RELEASE, folder, read_pins(ASSETS[0]))

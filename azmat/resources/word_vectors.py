@@ -5,7 +5,7 @@ from pathlib import Path
 from azmat.errors import AzmatError, nearest
 from azmat.files import sha256
 from azmat.resources import spacy_model
-from azmat.resources.cache import cached, intact
+from azmat.resources.cache import cached
 from azmat.resources.download import archive_at
 from azmat.resources.sources import SourceFailed, fill_from_first, mirror_folder
 from azmat.resources.vector_import.importing import import_vectors
@@ -23,7 +23,7 @@ def fetch_vectors(name: str) -> Path:
     if name == spacy_model.NAME:
         edition = f"store{STORE_FORMAT}-{spacy_model.spacy_model_edition()}"
         model = spacy_model.fetch_spacy_model
-        return cached(name, edition, lambda folder: export_spacy_table(intact(model), folder))
+        return cached(name, edition, lambda folder: export_spacy_table(model(), folder))
     if name == GLOVE:
         return cached(name, f"store{STORE_FORMAT}-{GLOVE_SHA256}", _build_glove)
     raise AzmatError(

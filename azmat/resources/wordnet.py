@@ -9,7 +9,7 @@ from pathlib import Path
 from azmat.resources.cache import cached
 from azmat.resources.download import archive_at
 from azmat.resources.package_clients import conda_package, debian_package
-from azmat.resources.pinning import check_pins, copy_pinned, edition, read_pins
+from azmat.resources.pinning import check_pins, copy_pinned, edition, read_pins, unzipped
 from azmat.resources.sources import Source, SourceFailed, fill_from_first, mirror_folder
 
 ASSETS = ("pins/wordnet-3.0.tsv",)
@@ -84,11 +84,8 @@ def _copy_any_build(source: Path | zipfile.Path, folder: Path) -> None:
 
 
 def _unzip(archive: Path, folder: Path) -> None:
-    try:
-        with zipfile.ZipFile(archive) as files:
-            _copy_any_build(zipfile.Path(files, "wordnet/"), folder)
-    except (EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise SourceFailed(f"wordnet.zip is damaged ({error})") from None
+    with unzipped(archive) as root:
+        _copy_any_build(root / "wordnet", folder)
 
 
 def _unpack(archive: Path, folder: Path) -> None:

@@ -1,20 +1,28 @@
 """A caller's arguments, checked. Sentences come in whatever container, and leave as texts."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, Sized
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, Union
 
 import numpy as np
-import pandas as pd
 
 from azmat.errors import AzmatError
 from azmat.text import TextPair, normalise
 
-Pairs: TypeAlias = Iterable[Sequence[str | None]] | pd.DataFrame
-Sentences: TypeAlias = Iterable[str | None] | pd.DataFrame
+if TYPE_CHECKING:
+    import pandas as pd
+
+Pairs: TypeAlias = Union[Iterable[Sequence[str | None]], "pd.DataFrame"]
+Sentences: TypeAlias = Union[Iterable[str | None], "pd.DataFrame"]
 _GIVE_PAIRS = 'Give a list such as [("A dog runs", "It rains")], or a table of two columns.'
+
+
+def is_frame(value: object) -> TypeGuard["pd.DataFrame"]:
+    """Without importing pandas, which would slow every start."""
+    return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
 
 
 def text_pairs(pairs: Pairs) -> Iterator[TextPair]:
@@ -23,7 +31,7 @@ def text_pairs(pairs: Pairs) -> Iterator[TextPair]:
 
 def given_pairs(pairs: Pairs) -> Iterator[TextPair]:
     """From any iterable of two texts, or an array or frame of two columns."""
-    rows = pairs.itertuples(index=False) if isinstance(pairs, pd.DataFrame) else pairs
+    rows = pairs.itertuples(index=False) if is_frame(pairs) else pairs
     if not np.iterable(rows):
         raise AzmatError(f"{pairs!r:.80} is not a list of pairs. {_GIVE_PAIRS}")
     return (_pair(pair, number) for number, pair in enumerate(rows))
@@ -31,9 +39,9 @@ def given_pairs(pairs: Pairs) -> Iterator[TextPair]:
 
 def given_sentences(sentences: Sentences, name: str) -> list[str]:
     """From any iterable of texts, or a frame of one column."""
-    if isinstance(sentences, pd.DataFrame) and sentences.shape[1] == 1:
+    if is_frame(sentences) and sentences.shape[1] == 1:
         sentences = sentences.iloc[:, 0]
-    unordered = isinstance(sentences, str | bytes | Mapping | Set | pd.DataFrame)
+    unordered = isinstance(sentences, str | bytes | Mapping | Set) or is_frame(sentences)
     if unordered or not np.iterable(sentences):
         raise AzmatError(
             f"{name} must be a list of sentences, or one column of a table, "
@@ -66,6 +74,8 @@ def _text(value: Any, number: int) -> str:
     if isinstance(value, str):
         # A lone surrogate, as from a mis-decoded command line, would crash the parser.
         return value.encode(errors="replace").decode()
+    import pandas as pd
+
     if pd.isna(value) is True:
         return ""
     if isinstance(value, Real):

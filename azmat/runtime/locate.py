@@ -1,4 +1,4 @@
-"""Find a model by name, and exactly the parser, vectors and encoder that it was trained with."""
+"""Find a model by name, and exactly the resources and the composer that it was made with."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,18 +7,29 @@ from pathlib import Path
 
 from azmat.catalog import SYSTEMS
 from azmat.errors import AzmatError, nearest
+from azmat.files import sha256
 from azmat.identity import STAMP, Identity, identify
-from azmat.resources.encoder import local_copies
-from azmat.runtime.plugins import find_composer
+from azmat.resources.cache import damage, say
+from azmat.resources.encoder import ENCODERS
+from azmat.resources.entailer import ENTAILERS
 from azmat.systems import resources
 from azmat.systems.model_file import ModelFile
 from azmat.systems.training import untrained
 
 PathLike = str | os.PathLike[str]
-PRETRAINED = Path(__file__).parents[1] / "systems" / "pretrained"
+_PACKAGE = Path(__file__).parents[1]
+PRETRAINED = _PACKAGE / "systems" / "pretrained"
+# A wheel carries the checkout's workflow files inside the package.
+TEMPLATE = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parent
+# By name, since in a checkout their folder holds the user's files too.
+SHIPPED = [
+    TEMPLATE / f"workflow/composers/{name}.py"
+    for name in ("dilation", "learned_matrices", "tree_lstm")
+]
 SUFFIX = ".azmat"
 # Where a workspace keeps what the pipeline makes.
 MODELS, RAW = Path("data", "models"), Path("data", "raw")
+_ON_THE_HUB = {"encoder": ENCODERS, "entailer": ENTAILERS}
 
 
 def open_model(
@@ -27,16 +38,19 @@ def open_model(
     parser: PathLike | None,
     encoder: PathLike | None,
     composer: PathLike | Sequence[PathLike] | None = None,
+    entailer: PathLike | None = None,
 ) -> tuple[ModelFile, dict[str, Path]]:
     """The model, and a folder for each of its roles."""
     path = find_model(name_or_path)
     file = ModelFile.read(path) if path else None
-    supplied = supplied_resources(vectors, parser, encoder)
+    given = [("vectors", each) for each in _several(vectors)]
+    given += [("parser", parser), ("encoder", encoder), ("entailer", entailer)]
+    supplied = [(kind, prepare(kind, source)) for kind, source in given if source is not None]
     if file is None:
         name = str(name_or_path).lower()
         folders = choose_resources(SYSTEMS[name]["resources"], dict(supplied))
         file, supplied = untrained(name, folders), [*supplied, *folders.items()]
-    plugin = find_composer(file, [_at_home(it) for it in _several(composer) if it])
+    plugin = find_composer(file, [_at_home(name) for name in _several(composer) if name])
     return file, find_resources(file, path, supplied) | plugin
 
 
@@ -77,18 +91,6 @@ def find_model(name_or_path: PathLike) -> Path | None:
     raise AzmatError(f"{message} For one such as SUGA, give its file or run in its workspace.")
 
 
-def supplied_resources(
-    vectors: PathLike | Sequence[PathLike] | None, parser: PathLike | None, encoder: PathLike | None
-) -> list[tuple[str, Path]]:
-    """The user's own resources, each as its kind and a stamped folder."""
-    given = [
-        *(("vectors", each) for each in _several(vectors)),
-        ("parser", parser),
-        ("encoder", encoder),
-    ]
-    return [(kind, prepare(kind, source)) for kind, source in given if source is not None]
-
-
 def _several(given: PathLike | Sequence[PathLike] | None) -> Sequence[PathLike | None]:
     return [given] if given is None or isinstance(given, str | os.PathLike) else given
 
@@ -108,7 +110,7 @@ def find_resources(
 ) -> dict[str, Path]:
     """A folder for each of the model's roles: the user's, a workspace's, or else a download."""
     for kind, folder in supplied:
-        wanted = {it for role, it in file.resources.items() if _kind(role) == kind}
+        wanted = {identity for role, identity in file.resources.items() if _kind(role) == kind}
         if not wanted:
             raise AzmatError(f"the model {file.name} uses no {kind}")
         if not any(resources.matching(folder, identity) for identity in wanted):
@@ -118,9 +120,9 @@ def find_resources(
         candidates = chain(
             (folder for _, folder in supplied),
             _in_workspaces(_kind(role), path),
-            local_copies(identity.name) if role == "encoder" else (),
+            _ON_THE_HUB[role].local_copies(identity.name) if role in _ON_THE_HUB else (),
         )
-        found = filter(None, (resources.matching(it, identity) for it in candidates))
+        found = filter(None, (resources.matching(folder, identity) for folder in candidates))
         folders[role] = (next(found, None) or _download(file, _kind(role), identity)).resolve()
     return folders
 
@@ -135,9 +137,15 @@ def _kind(role: str) -> str:
 
 def _in_workspaces(kind: str, model: Path | None) -> Iterator[Path]:
     above = model.resolve().parents[:5] if model else ()
-    for root in (*above, Path()):
+    for root in dict.fromkeys((*above, Path.cwd())):
         folder = root / RAW / kind
-        yield from (it for it in (folder, *sorted(folder.glob("*"))) if (it / STAMP).is_file())
+        for found in (folder, *sorted(folder.glob("*"))):
+            if not (found / STAMP).is_file():
+                continue
+            if cause := damage(found):
+                say(f"{cause}, so it is not used. `dvc checkout --force` restores it.")
+            else:
+                yield found
 
 
 def _download(file: ModelFile, kind: str, identity: Identity) -> Path:
@@ -145,6 +153,7 @@ def _download(file: ModelFile, kind: str, identity: Identity) -> Path:
         folder = resources.fetch(kind, identity.name)
     except AzmatError as error:
         hint = "" if kind == "wordnet" else f"\nIf you have a copy, name it with --{kind}."
+        hint += " Or choose --model static, which needs none." * (kind in _ON_THE_HUB)
         raise AzmatError(
             f"the model {file.name} needs the {kind} {identity}: {error}{hint}"
         ) from None
@@ -157,4 +166,26 @@ def _refusal(file: ModelFile, kind: str, wanted: str, found: Identity) -> AzmatE
     return AzmatError(
         f"the model {file.name} was trained with the {kind} {wanted}, not {found}. "
         "Supply the model's own, or make a new model with `azmat train`."
+    )
+
+
+def find_composer(file: ModelFile, given: Sequence[Path]) -> dict[str, Path]:
+    """A model holds no code: this is the file named, or one of AZMAT's, if its checksum fits."""
+    if file.kind != "composer":
+        return {}
+    match file.settings.get("composer"):
+        case {"file": str(name), "sha256": str(checksum)}:
+            needs = f"the model {file.name} needs the composer {name} with SHA-256 {checksum}"
+        case _:
+            raise AzmatError(f"the model {file.name} is incomplete: it names no composer")
+    if missing := [path for path in given if not path.is_file()]:
+        raise AzmatError(f"{missing[0]}: no such file; {needs}")
+    for path in (*given, *filter(Path.is_file, SHIPPED)):
+        if sha256(path) == checksum:
+            return {"composer": path.resolve()}
+    if given:
+        raise AzmatError(f"{', '.join(map(str, given))}: not run, since {needs}")
+    raise AzmatError(
+        f"{needs}. That is Python code, which runs only if you name it: "
+        "--composer FILE, or composer= in azmat.load."
     )

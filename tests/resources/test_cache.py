@@ -1,12 +1,17 @@
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from azmat import files
 from azmat.files import PARTIAL
 from azmat.identity import STAMP, identify
 from azmat.resources.cache import cached, install
 from azmat.resources.sources import mirror_folder
+from azmat.runtime.locate import find_resources
+from azmat.systems.model_file import ModelFile
+from tests.resources.loopback import content
 
 
 def build(folder):
@@ -51,6 +56,38 @@ def test_damage_in_the_cache_never_reaches_a_workspace(tmp_path, damaged):
     assert copy.read_text() == (folder / "model").read_text() == "weights"
     assert not copy.samefile(folder / "model")
     assert identify(tmp_path / "raw") == identity
+
+
+@pytest.mark.parametrize("harm", ["cut", "zeroed", "deleted", "added"])
+def test_any_change_is_mended_though_a_sound_resource_is_not_read_again(monkeypatch, harm):
+    monkeypatch.setattr(files, "SETTLED_SECONDS", -1)
+    model = cached("thing", "1", build) / "model"
+    cached("thing", "1", pytest.fail)
+    with monkeypatch.context() as patch:
+        patch.setattr(files, "file_digest", pytest.fail)
+        cached("thing", "1", pytest.fail)
+    time.sleep(0.02)  # a tick of the file system's clock
+    before = model.stat()
+    if harm == "deleted":
+        model.unlink()
+    elif harm == "added":
+        model.with_name("extra").touch()
+    else:
+        model.write_text("weig" if harm == "cut" else "we\0\0hts")
+        os.utime(model, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert content(cached("thing", "1", build)) == {"model": b"weights"}
+
+
+def test_a_damaged_copy_in_a_workspace_is_not_scored_with(tmp_path, monkeypatch, capsys):
+    sound = cached("thing", "1", build)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("azmat.systems.resources.fetch", lambda *_: sound)
+    install(lambda: sound, copy := tmp_path / "data/raw/wordnet")
+    model = ModelFile("mine", "static", {}, {}, {"wordnet": identify(sound)}, {})
+    assert find_resources(model, None) == {"wordnet": copy}
+    (copy / "model").write_text("weig")
+    assert find_resources(model, None) == {"wordnet": sound}
+    assert f"{copy}: has changed" in capsys.readouterr().err
 
 
 def test_the_default_mirror_lies_beside_the_workspace(tmp_path, monkeypatch):

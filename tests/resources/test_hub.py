@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from azmat.errors import AzmatError
-from azmat.identity import identify, stamp
+from azmat.identity import Identity, identify, stamp
 from azmat.resources import encoder
 from azmat.resources.encoder import fetch_encoder
 from azmat.runtime.locate import find_resources
@@ -89,6 +89,21 @@ def test_a_model_of_the_first_release_finds_its_encoder(hub, tmp_path):
     hub.commit(FILES | CLS)
     assert content(encoder_for(identity)) == FILES
     assert identify(fetch_encoder("lab/small")).sha256 != identity.sha256
+
+
+def test_offline_an_encoder_comes_from_the_clients_cache(hub, tmp_path, monkeypatch):
+    hub.commit(FILES | CLS)
+    identity = identify(fetch_encoder("lab/small"))
+    shutil.rmtree(tmp_path / "cache")
+    hub.requests.clear()
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    assert identify(fetch_encoder("lab/small")) == identity
+    assert not hub.requests
+
+
+def test_a_model_whose_encoder_cannot_be_had_names_the_one_that_needs_none(hub):
+    with pytest.raises(AzmatError, match=r"(?s)put its .* --encoder.*--model static"):
+        encoder_for(Identity("lab/absent", "0" * 64))
 
 
 def test_a_rate_limit_is_waited_out(hub, monkeypatch):

@@ -73,6 +73,7 @@ def test_the_pipeline_and_adopt_agree_whatever_the_file_is_called():
 def test_a_file_is_hashed_once_and_an_edit_is_noticed(monkeypatch):
     monkeypatch.setattr("azmat.files.SETTLED_SECONDS", -1)
     path = Path("a.txt")
+    adopt("vectors", path)  # The store that this makes is read once too, on its next use.
     first, before = adopt("vectors", path), path.stat()
     with monkeypatch.context() as patch:
         patch.delattr("azmat.files.file_digest")

@@ -9,7 +9,6 @@ from azmat.datasets.dataset import Unavailable
 from azmat.errors import AzmatError
 from azmat.identity import identify
 from azmat.resources import spacy_model, word_vectors
-from azmat.resources.cache import intact
 from azmat.resources.pinning import read_pins
 from azmat.systems import resources as catalog
 from azmat.vectors.store import open_store
@@ -86,8 +85,14 @@ class TestSpacyModel:
             patch.syspath_prepend(write_files(tmp_path / "site", site))
             found.append(fetch("installed"))
         prefix = write_files(tmp_path / "prefix", under("lib/site-packages/", package(b"conda")))
-        client("mamba", f"shutil.copytree({str(prefix)!r}, args[args.index('-p') + 1])")
+        # conda refuses to install a Python package without Python, and asks about its own channels.
+        unpack = f"shutil.copytree({str(prefix)!r}, __import__('os').environ['CONDA_PKGS_DIRS'])"
+        client(
+            "conda", f"assert {{'--download-only', '--override-channels'}} < set(args)\n{unpack}"
+        )
         found.append(fetch("conda"))
+        client("micromamba", f"shutil.copytree({str(prefix)!r}, args[args.index('-p') + 1])")
+        found.append(fetch("micromamba"))
         assert len(set(found)) == 1
 
     def test_every_failure_is_listed(self, files, mirror, client, hub):
@@ -100,7 +105,7 @@ class TestSpacyModel:
     def test_damage_is_mended_before_vectors_are_derived(self, files, mirror):
         write_files(mirror / "spacy" / spacy_model.RELEASE, files)
         (spacy_model.fetch_spacy_model() / "parser/model").write_bytes(b"rot")
-        assert content(intact(spacy_model.fetch_spacy_model))["parser/model"] == b"weights"
+        assert content(spacy_model.fetch_spacy_model())["parser/model"] == b"weights"
 
 
 class TestGlove:

@@ -175,7 +175,11 @@ def is_unreaped(process):
         return True
 
 
-def test_missing_java_says_what_to_install_before_any_download(folder, tmp_path, monkeypatch):
+@pytest.mark.parametrize("stub", [False, True])
+def test_missing_java_says_what_to_install_before_any_download(folder, tmp_path, monkeypatch, stub):
+    if stub:
+        (tmp_path / "java").write_text("#!/bin/sh\necho No Java Runtime. >&2; exit 1")
+        (tmp_path / "java").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(corenlp, "fetch_corenlp", pytest.fail)
     for attempt in (corenlp.fetch, lambda: open_parser(folder)):

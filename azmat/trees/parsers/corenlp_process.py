@@ -40,7 +40,9 @@ Annotated = dict[str, Any]  # a sentence of CoreNLP's JSON
 
 
 def find_java() -> str:
-    if (java := shutil.which("java")) is None:
+    java = shutil.which("java")
+    # macOS has a stub of that name even without Java.
+    if not java or subprocess.run([java, "-version"], capture_output=True, check=False).returncode:
         raise AzmatError(f"Java is not installed. {INSTALL_JAVA}.")
     return str(Path(java).absolute())
 
