@@ -10,9 +10,8 @@ from azmat.errors import AzmatError
 from azmat.version import __version__
 
 if TYPE_CHECKING:
-    from azmat.model import Model, load
+    from azmat.model import Explanation, Model, load
     from azmat.tasks.evaluate import evaluate
-    from azmat.tasks.explain.explanation import Explanation
     from azmat.tasks.train import SimilarityRegressor
     from azmat.views.notebook import parse
 
@@ -28,7 +27,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Explanation": "tasks.explain.explanation",
+    "Explanation": "model",
     "Model": "model",
     "SimilarityRegressor": "tasks.train",
     "evaluate": "tasks.evaluate",

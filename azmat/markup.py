@@ -21,10 +21,13 @@ def inline_script(path: Path) -> dict[str, str]:
     return {"script": Markup(script), "script_hash": digest}
 
 
-def render(template: Path, **values: object) -> str:
-    """Fill a template that extends ``base.html``. Every value is escaped."""
+def render(template: Path, *folders: Path, **values: object) -> str:
+    """Fill a template that extends ``base.html``. Every value is escaped.
+
+    What it includes may lie beside it, or in ``folders``.
+    """
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([template.parent, _TEMPLATES]),
+        loader=jinja2.FileSystemLoader([template.parent, *folders, _TEMPLATES]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

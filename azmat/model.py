@@ -1,7 +1,9 @@
 """A trained model, ready to score and explain pairs of sentences."""
 
+import shutil
 import warnings
 from collections.abc import Generator, Iterable, Mapping, Sequence, Sized
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -15,16 +17,16 @@ from azmat.progress import progress_bar
 from azmat.runtime.engine import Engine, Scored, score_batch
 from azmat.runtime.inputs import Pairs, Sentences, given_count, given_pairs, given_path, text_pairs
 from azmat.runtime.locate import PathLike, open_model
-from azmat.runtime.workers import BATCHES_PER_WORKER, MOST_WORKERS, open_pool
+from azmat.runtime.workers import BATCHES_PER_WORKER, MOST_WORKERS, Job, open_pool
 from azmat.systems.model_file import ModelFile
 from azmat.systems.system import Explainer, Scorer
-from azmat.tasks.explain.chunks.aligner import Aligner
-from azmat.tasks.explain.explaining import Explained, aligner_of, explain_batch
-from azmat.tasks.explain.explanation import Contribution, Explanation, Link, node_text
+from azmat.tasks.explain.explaining import Explained, account_for_pair, explain_batch, explainer_of
+from azmat.tasks.explain.explanation import Reasons
 from azmat.tasks.lists.matching import COLUMNS, Search
 from azmat.tasks.lists.matrix import empty_matrix, fill_matrix
 from azmat.tasks.lists.sentences import SentenceList
 from azmat.text import TextPair, chunked
+from azmat.views.terminal import to_text
 
 
 @fork_waits()
@@ -34,22 +36,38 @@ def load(
     vectors: PathLike | Sequence[PathLike] | None = None,
     parser: PathLike | None = None,
     encoder: PathLike | None = None,
+    entailer: PathLike | None = None,
     composer: PathLike | Sequence[PathLike] | None = None,
 ) -> "Model":
     """Load a shipped model such as ``static``, a model of the current workspace, or a model file.
 
-    The first use downloads the model's resources. ``vectors``, ``parser`` and ``encoder`` say
-    where your own copies are; any but those that the model was trained with are refused.
+    The first use downloads the model's resources. ``vectors``, ``parser``, ``encoder`` and
+    ``entailer`` say where your own copies are; any that it was not trained with are refused.
     ``composer`` is the Python file of a model made from your own composer, which will be run.
     """
     given_path(name_or_path, "the model")
-    for name, given in (("parser", parser), ("encoder", encoder)):
+    for name, given in (("parser", parser), ("encoder", encoder), ("entailer", entailer)):
         if given is not None:
             given_path(given, name)
     for name, files in (("vectors", vectors), ("composer", composer)):
         for file in files if isinstance(files, list | tuple) else [files] * (files is not None):
             given_path(file, name)
-    return Model(*open_model(name_or_path, vectors, parser, encoder, composer))
+    return Model(*open_model(name_or_path, vectors, parser, encoder, composer, entailer))
+
+
+class Explanation(Reasons):
+    """What :meth:`Model.explain` returns. It prints as in the terminal, and shows in a notebook."""
+
+    def __repr__(self) -> str:
+        return f"<azmat.Explanation of {self.score:.2f} by {self.model}>"
+
+    def __str__(self) -> str:
+        return to_text(self, shutil.get_terminal_size().columns).rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        from azmat.views.page import to_fragment
+
+        return to_fragment(self)
 
 
 class Model:
@@ -82,19 +100,22 @@ class Model:
     def _scorer(self) -> Scorer:
         return self._engine.scorer
 
-    @property
-    @fork_waits()
-    def _aligner(self) -> Aligner:
-        return aligner_of(self._engine)
-
     def save(self, path: PathLike) -> None:
         self._file.save(given_path(path, "the path"))
 
     def score(
-        self, pairs: Pairs, *, workers: int | None = None, progress: bool = False
+        self,
+        pairs: Pairs,
+        *,
+        unclipped: bool = False,
+        workers: int | None = None,
+        progress: bool = False,
     ) -> np.ndarray:
-        """One score per pair. A pair with an empty or over-long sentence gets NaN and a warning."""
-        results = self.stream(pairs, workers=workers)
+        """One score per pair. A pair with an empty or over-long sentence gets NaN and a warning.
+
+        ``unclipped`` lets scores leave the scale, which keeps the order among unrelated pairs.
+        """
+        results = self.stream(pairs, unclipped=unclipped, workers=workers)
         total = len(pairs) if isinstance(pairs, Sized) else None
         scores: list[float] = []
         unscored: list[str] = []
@@ -107,13 +128,15 @@ class Model:
             warnings.warn(f"no score for {count}; {': '.join(unscored)}", stacklevel=2)
         return np.array(scores, dtype=float)
 
-    def stream(self, pairs: Pairs, *, workers: int | None = None) -> Generator[Scored, None, None]:
+    def stream(
+        self, pairs: Pairs, *, unclipped: bool = False, workers: int | None = None
+    ) -> Generator[Scored, None, None]:
         """A (score or None, notes) for each pair, in order, in flat memory.
 
         ``workers`` is the number of processes. By default a large input gets one per core, up to
         four, and a small one is scored in this process.
         """
-        return self._stream(text_pairs(pairs), workers, explain=False)
+        return self._stream(text_pairs(pairs), workers, partial(score_batch, unclipped=unclipped))
 
     def matrix(
         self,
@@ -126,8 +149,7 @@ class Model:
     ) -> np.ndarray:
         """The score of each sentence of ``a``, by row, with each of ``b``, or else of ``a``.
 
-        An empty or over-long sentence gets NaN and a warning. ``unclipped`` lets scores leave the
-        scale, which keeps the order among unrelated pairs.
+        An empty or over-long sentence gets NaN and a warning. ``unclipped`` is as for ``score``.
         """
         rows = SentenceList.of(a, "a")
         columns = rows if b is None else SentenceList.of(b, "b")
@@ -163,25 +185,27 @@ class Model:
             {"azmat_rank": "Int64", "azmat_match_row": "Int64", "azmat_score": float}
         )
 
-    def _explain_all(self, pairs: Pairs, workers: int | None) -> Generator[Explained, None, None]:
+    def _explain_all(
+        self, pairs: Pairs, workers: int | None, unclipped: bool = False
+    ) -> Generator[Explained, None, None]:
         """Like ``stream``, with each pair's chunks."""
         self._explainer()
-        return self._stream(given_pairs(pairs), workers, explain=True)
+        return self._stream(
+            given_pairs(pairs), workers, partial(explain_batch, unclipped=unclipped)
+        )
 
     def _stream(
-        self, pairs: Iterable[TextPair], workers: int | None, explain: bool
+        self, pairs: Iterable[TextPair], workers: int | None, job: Job
     ) -> Generator[Any, None, None]:
         batches = chunked(pairs)
         ahead = list(islice(batches, BATCHES_PER_WORKER * MOST_WORKERS if workers is None else 0))
         with open_pool(self._engine, workers, len(ahead)) as run:
-            job: Any = explain_batch if explain else score_batch
             for results in run(job, chain(ahead, batches)):
                 yield from results
 
+    @fork_waits()
     def _explainer(self) -> Explainer:
-        if not isinstance(self._scorer, Explainer):
-            raise AzmatError(f"the model {self.name} gives scores only; `static` explains its own")
-        return self._scorer
+        return explainer_of(self._engine)
 
     def _bounds(self) -> tuple[float, float]:
         if not isinstance(self._scorer, Explainer) or self._scorer.bounds is None:
@@ -191,43 +215,8 @@ class Model:
     @fork_waits()
     def explain(self, a: str, b: str) -> Explanation:
         """The pair's score, split by chunk and by term, with the trees and their alignment."""
-        [(_, notes, chunks)] = self._explain_all([(a, b)], workers=1)
-        if chunks is None:
+        [pair] = given_pairs([(a, b)])
+        account, notes = account_for_pair(self._engine, pair)
+        if account is None:
             raise AzmatError("; ".join(notes))
-        [(a, b)], system = text_pairs([(a, b)]), self._explainer()
-        prepared = system.prepare([a, b])
-        parts = system.contributions([(prepared[0], prepared[1])]).iloc[0].astype(float)
-        raw_score = float(parts.sum(skipna=False) + system.intercept)
-        comparison = system.compare(*prepared)
-        first, second = comparison.sentences
-        tree_a, tree_b = first.tree(comparison.tree_kind), second.tree(comparison.tree_kind)
-        contributions = (Contribution(str(name), float(value)) for name, value in parts.items())
-        alignment = (
-            Link(
-                kind="word" if i < tree_a.n_leaves and j < tree_b.n_leaves else "phrase",
-                a=node_text(first.words, tree_a, i),
-                b=node_text(second.words, tree_b, j),
-                similarity=float(similarity),
-                node_a=int(i),
-                node_b=int(j),
-            )
-            for i, j, similarity in comparison.alignment
-        )
-        return Explanation(
-            model=self.name,
-            a=a,
-            b=b,
-            score=float(np.clip(raw_score, *system.bounds)) if system.bounds else raw_score,
-            raw_score=raw_score,
-            intercept=float(system.intercept),
-            contributions=tuple(sorted(contributions, key=lambda part: -abs(part.value))),
-            alignment=tuple(alignment),
-            notes=notes,
-            chunked=chunks,
-            words_a=first.words,
-            words_b=second.words,
-            tree_kind=comparison.tree_kind,
-            tree_a=tree_a,
-            tree_b=tree_b,
-            similarities=comparison.similarities,
-        )
+        return Explanation.of(self.name, account, notes)

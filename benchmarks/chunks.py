@@ -1,10 +1,10 @@
 """The chunk aligner's F1 on interpretable STS, from raw text, and what `score --explain` costs.
 
-python benchmarks/chunks.py f1
-python benchmarks/chunks.py cost [--pairs 3000] [--model static]
+python -m benchmarks.chunks f1
+python -m benchmarks.chunks cost [--pairs 3000] [--model static]
 
-`f1` cross-validates on the task's training pairs, and also trains on each domain alone to test on
-the other. `cost` gives the CPU time of each command in a new process, loading included.
+`f1` cross-validates on the task's training pairs.
+`cost` gives the CPU time of each command in a new process, loading included.
 """
 
 import argparse
@@ -12,38 +12,35 @@ import resource
 import subprocess
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from azmat.datasets.semeval import fetch_semeval
-from azmat.stats.folds import domain_folds, sentence_folds
+from azmat.stats.folds import sentence_folds
 from azmat.tables.reader import read_rated
-from azmat.tasks.explain.chunks.aligner import Aligner, ReadPair
-from azmat.tasks.explain.chunks.ists import f1_scores
-from azmat.tasks.explain.chunks.training import aligned_tokens, fit_aligner, training_data
+from azmat.tasks.explain.chunks import chunk
+from scripts.ists import f1_scores, token_links
+from scripts.train_aligner import fit_aligner, training_data
 
 
 def f1() -> None:
-    gold, parsed, lexicon = training_data()
-    domains = [pair.domain for pair in gold]
-    schemes = {
-        "5 folds": sentence_folds([it.a for it in gold], [it.b for it in gold], 5, seed=0),
-        "other domain": domain_folds(domains),
-    }
-    for scheme, folds in schemes.items():
-        found = {}
-        for fold in np.unique(folds):
-            inside, outside = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-            network = fit_aligner([gold[i] for i in inside], [parsed[i] for i in inside], lexicon)
-            pairs = [ReadPair((gold[i].a, gold[i].b), parsed[i]) for i in outside]
-            for i, chunked in zip(outside, Aligner(lexicon, network).align(pairs), strict=True):
-                found[int(i)] = aligned_tokens(gold[i], chunked)
-        for domain in sorted(set(domains)):
-            rows = [i for i, it in enumerate(domains) if it == domain]
-            alignment, full = f1_scores([gold[i] for i in rows], [found[i] for i in rows])
-            print(f"{scheme:13}{domain:10}alignment {alignment:.3f}  full {full:.3f}")
+    gold, accounts = training_data()
+    folds = sentence_folds([pair.a for pair in gold], [pair.b for pair in gold], 5, seed=0)
+    found = {}
+    for fold in np.unique(folds):
+        inside, outside = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        shown = [[each[i] for i in inside] for each in accounts.values()]
+        network = fit_aligner([gold[i] for i in inside], shown)
+        for model, each in accounts.items():
+            for i, chunked in zip(outside, chunk([each[i] for i in outside], network), strict=True):
+                found[model, int(i)] = token_links(chunked)
+    for model, domain in product(accounts, sorted({pair.domain for pair in gold})):
+        rows = [i for i, pair in enumerate(gold) if pair.domain == domain]
+        alignment, full = f1_scores([gold[i] for i in rows], [found[model, i] for i in rows])
+        print(f"{model:12}{domain:10}alignment {alignment:.3f}  full {full:.3f}")
 
 
 def cost(pairs: int, model: str) -> None:

@@ -1,7 +1,6 @@
 """azmat explain: why one pair gets its score."""
 
 import argparse
-import shutil
 from pathlib import Path
 
 from azmat.cli.model_options import add_model_options, model_from
@@ -26,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from azmat.files import output_path, write_text
     from azmat.views.page import to_page
-    from azmat.views.terminal import to_json, to_text
+    from azmat.views.terminal import to_json
 
     page = args.output and output_path(args.output)
     # Also keeps a slip of the hand from replacing a model or a file of ratings.
@@ -39,4 +38,4 @@ def run(args: argparse.Namespace) -> None:
     elif args.json:
         print(to_json(explanation))
     else:
-        print(to_text(explanation, shutil.get_terminal_size().columns), end="")
+        print(explanation)

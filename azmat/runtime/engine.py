@@ -1,14 +1,14 @@
 """Score one batch of pairs in this process, by the same features as in training."""
 
 import pickle
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, wraps
 from importlib import import_module
 from math import isfinite
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 from azmat.catalog import KINDS
 from azmat.errors import AzmatError, printable
@@ -20,8 +20,10 @@ from azmat.trees.parsers.caching import CachingParser, shared_parser
 
 NO_FINITE_SCORE = "the model gives this pair no finite score"
 # What numpy, PyTorch and Python raise for a wrong shape or type.
-_MISFITS = ArithmeticError, AttributeError, IndexError, RuntimeError, TypeError, ValueError
+_MISFITS = ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError
 _TRIAL = "The old dog chased two cats.", "A cat did not chase the dog."
+
+Job = TypeVar("Job", bound=Callable[..., Any])
 
 
 class Scored(NamedTuple):
@@ -52,15 +54,34 @@ def open_scorer(file: ModelFile, folders: Mapping[str, Path]) -> Scorer:
             f"the model {file.name} is of an unknown kind, {file.kind!r}. Upgrade AZMAT."
         )
     system = import_module(KINDS[file.system]["module"]).SYSTEM
-    try:
+    with _blaming(file):
         if "parser" in KINDS[file.system]["resources"] and "parser" not in folders:
             raise KeyError("parser")
-        scorer = system.open(file, Resources(folders, parser_in(folders)))
-        # Whatever the system, parts that do not fit together show on a first pair. An error
-        # that the system words itself may be this pair's alone, and can wait for the user's.
-        with suppress(AzmatError):
-            scorer.scores(prepare_pairs(scorer.prepare, [_TRIAL]))
-        return scorer
+        return system.open(file, Resources(folders, parser_in(folders)))
+
+
+def job(function: Job) -> Job:
+    """Marks work on an engine. If it fails, a trial pair tells whether the model is at fault."""
+
+    @wraps(function)
+    def run(engine: Engine, *arguments: Any, **options: Any) -> Any:
+        try:
+            return function(engine, *arguments, **options)
+        except AzmatError:
+            raise
+        except _MISFITS:
+            # An error that the system words itself may be the trial pair's alone.
+            with _blaming(engine.file), suppress(AzmatError):
+                engine.scorer.scores(prepare_pairs(engine.scorer.prepare, [_TRIAL]))
+            raise
+
+    return cast(Job, run)
+
+
+@contextmanager
+def _blaming(file: ModelFile) -> Iterator[None]:
+    try:
+        yield
     except AzmatError:
         raise
     except KeyError as error:
@@ -76,13 +97,14 @@ def parser_in(folders: Mapping[str, Path]) -> CachingParser:
     return shared_parser(folder, identify(folder).sha256) if folder else CachingParser(Path())
 
 
-def score_batch(engine: Engine, pairs: Sequence[TextPair]) -> list[Scored]:
+@job
+def score_batch(engine: Engine, pairs: Sequence[TextPair], unclipped: bool = False) -> list[Scored]:
     scorer = engine.scorer
     problems = [pair_problem(a, b) for a, b in pairs]
     results = [Scored(None, (problem,)) for problem in problems]
     if usable := [position for position, problem in enumerate(problems) if not problem]:
         prepared = prepare_pairs(scorer.prepare, [pairs[position] for position in usable])
-        scores = scorer.scores(prepared).tolist()
+        scores = (scorer.raw_scores if unclipped else scorer.scores)(prepared).tolist()
         for position, pair, score in zip(usable, prepared, scores, strict=True):
             results[position] = (
                 Scored(score, tuple(scorer.notes(*pair)))

@@ -12,7 +12,7 @@ import pandas as pd
 from azmat.systems.account import Account
 from azmat.systems.model_file import ModelFile
 from azmat.text import TextPair, chunked
-from azmat.trees.sentence import Parse, ParsedPair, TreeKind
+from azmat.trees.sentence import Parse
 
 Prepared = TypeVar("Prepared")
 Opened = TypeVar("Opened")
@@ -56,18 +56,6 @@ class Scorer(ABC, Generic[Prepared]):
     def notes(self, a: Prepared, b: Prepared) -> list[str]:
         """Why this pair's score may deserve less trust."""
         return []
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """How a system sees the nodes of two sentences' trees."""
-
-    sentences: ParsedPair
-    tree_kind: TreeKind
-    similarities: np.ndarray  # nodes of the first tree by nodes of the second
-    alignment: list[tuple[int, int, float]]  # node, node, similarity: words, then phrases
-    # For each sentence's tokens, how much of the deduction from the intercept falls on each.
-    costs: tuple[np.ndarray, np.ndarray] | None = None
 
 
 class Explainer(Scorer[Prepared]):

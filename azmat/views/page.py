@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from azmat.markup import render
-from azmat.tasks.explain.explanation import Explanation, node_text
-from azmat.views.summary import TREE_NAMES, leading_contributions, shorten, signed
+from azmat.tasks.explain.explanation import Reasons, node_text
+from azmat.trees.tree import Tree
+from azmat.views import wording
 from azmat.views.tree_drawing import Side, sideways, upright
-from azmat.views.wording import HEADINGS, START, lines, pieces
 
 ASSETS = ("templates",)
 
@@ -24,54 +24,45 @@ _MOST_NUMBERED_NODES = 21
 _BLUE, _ORANGE = np.array([11, 98, 160]), np.array([184, 74, 0])
 
 
-def to_page(explanation: Explanation) -> str:
-    it = explanation
-    words = [link for link in it.alignment if link.kind == "word"]
-    phrases = [link for link in it.alignment if link.kind == "phrase"]
-    a = Side(it.words_a, it.tree_a, {link.node_a: n for n, link in enumerate(phrases, 1)})
-    b = Side(it.words_b, it.tree_b, {link.node_b: n for n, link in enumerate(phrases, 1)})
-    links = [(link.node_a, link.node_b, link.similarity) for link in words]
-    leading = leading_contributions(it)
-    return render(
-        _TEMPLATES / "explanation.html",
-        **_account(it),
-        tree_name=TREE_NAMES[it.tree_kind],
-        wide_trees=upright(a, b, links, int(_PAGE_PIXELS * _MOST_SHRINKING))
-        or sideways(a, b, links, _PAGE_PIXELS),
-        narrow_trees=sideways(a, b, links, _PHONE_PIXELS),
-        words=words,
-        phrases=phrases,
-        leading=leading,
-        largest=max((abs(part.value) for part in leading), default=0) or 1,
-        heat=_heat_map(it),
-        shorten=shorten,
-        signed=signed,
-    )
+def to_page(why: Reasons) -> str:
+    trees = _trees(why, why.tree_a, why.tree_b) if why.tree_a and why.tree_b else None
+    return render(_TEMPLATES / "explanation.html", why=why, wording=wording, trees=trees)
 
 
-def to_fragment(explanation: Explanation) -> str:
+def to_fragment(why: Reasons) -> str:
     """The marked sentences and their points, with styles that leave a notebook's own alone."""
-    return render(_TEMPLATES / "notebook.html", **_account(explanation))
+    return render(_TEMPLATES / "notebook.html", why=why, wording=wording)
 
 
-def _account(it: Explanation) -> dict[str, object]:
-    marked = {"pieces": pieces(it.chunked), "lines": lines(it.chunked)}
-    return {"it": it, "headings": HEADINGS, "start": START, **marked}
+def _trees(why: Reasons, tree_a: Tree, tree_b: Tree) -> dict[str, object]:
+    words = [link for link in why.alignment if link.kind == "word"]
+    phrases = [link for link in why.alignment if link.kind == "phrase"]
+    a = Side(why.words_a, tree_a, {link.node_a: n for n, link in enumerate(phrases, 1)})
+    b = Side(why.words_b, tree_b, {link.node_b: n for n, link in enumerate(phrases, 1)})
+    links = [(link.node_a, link.node_b, link.similarity) for link in words]
+    wide = upright(a, b, links, int(_PAGE_PIXELS * _MOST_SHRINKING))
+    return {
+        "wide": wide or sideways(a, b, links, _PAGE_PIXELS),
+        "narrow": sideways(a, b, links, _PHONE_PIXELS),
+        "words": words,
+        "phrases": phrases,
+        "heat": _heat_map(why, tree_a, tree_b),
+    }
 
 
-def _heat_map(it: Explanation) -> dict[str, object]:
-    similarities = np.nan_to_num(it.similarities).clip(-1, 1)
+def _heat_map(why: Reasons, tree_a: Tree, tree_b: Tree) -> dict[str, object]:
+    similarities = np.nan_to_num(np.asarray(why.similarities)).clip(-1, 1)
     colours = _colours(similarities)
     if max(similarities.shape) > _MOST_LABELLED_NODES:
         return {"picture": _png(colours)}
     return {
         "picture": None,
-        "rows": [node_text(it.words_a, it.tree_a, node) for node in range(len(it.tree_a))],
-        "columns": [node_text(it.words_b, it.tree_b, node) for node in range(len(it.tree_b))],
+        "rows": [node_text(why.words_a, tree_a, node) for node in range(len(tree_a))],
+        "columns": [node_text(why.words_b, tree_b, node) for node in range(len(tree_b))],
         "values": similarities.tolist(),
         "colours": [[bytes(colour).hex() for colour in row] for row in colours],
-        "numbered": len(it.tree_b) <= _MOST_NUMBERED_NODES,
-        "aligned": {(link.node_a, link.node_b) for link in it.alignment},
+        "numbered": len(tree_b) <= _MOST_NUMBERED_NODES,
+        "aligned": {(link.node_a, link.node_b) for link in why.alignment},
     }
 
 

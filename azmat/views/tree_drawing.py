@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from azmat.markup import printable
 from azmat.trees.tree import Tree
-from azmat.views.summary import shorten
+from azmat.views.wording import shorten
 
 Links = list[tuple[int, int, float]]
 Point = tuple[float, float]

@@ -1,11 +1,14 @@
-"""Linked chunks in words that need no background, for the terminal, a page or a spreadsheet."""
+"""An explanation in words that need no background, for the terminal, a page or a spreadsheet."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from azmat.tasks.explain.chunks.links import Chunked, ChunkLink
+from azmat.tasks.explain.chunks import Chunked, ChunkLink, Span
+from azmat.tasks.explain.explanation import Contribution, Reasons
 
+TREE_NAMES = {"gcg": "GCG", "phrase": "phrase-structure"}
 START = "The model starts from"
+REST = "The sentences as a whole, and their wording"
 HEADINGS = {
     "conflicts": "In conflict",
     "only_a": "Only in A",
@@ -24,7 +27,22 @@ _CONFLICTS = {
     "opposites": "opposites",
     "numbers": "different numbers",
     "role": "plays another part",
+    "contradiction": "a contradiction",
 }
+# The contributions whose stored names would mislead a reader.
+_TERMS = {
+    "spelling": "letters not in common",
+    "calibration": "not word for word",
+    "unmatched share": "share of words unmatched",
+    "unmatched amount": "amount of words unmatched",
+    "word alignment": "rare words unmatched",
+    "sentence vectors": "distance between the sentences",
+    "predicates": "verbs unmatched",
+    "arguments": "agents and patients unmatched",
+    "names": "names unmatched",
+}
+_LEADING = 12
+_LEAST_SHOWN = 0.005  # Anything less prints as 0.00.
 
 
 class Piece(NamedTuple):
@@ -44,13 +62,49 @@ class Line(NamedTuple):
     points: float
 
 
+def scale(reasons: Reasons) -> str:
+    """What follows a score."""
+    if reasons.bounds is None:
+        return ""
+    low, high = reasons.bounds
+    return f" out of {high:g}" if low == 0 else f" on a scale from {low:g} to {high:g}"
+
+
+def terms(reasons: Reasons) -> list[Contribution]:
+    return [Contribution(_TERMS.get(part.name, part.name), part.value) for part in reasons.terms]
+
+
+def leading(parts: list[Contribution]) -> list[Contribution]:
+    """The largest and then the rest as one, so that they still add up."""
+    shown = min(_LEADING, sum(abs(part.value) >= _LEAST_SHOWN for part in parts))
+    if len(rest := parts[shown:]) < 2:
+        return parts
+    total = sum(part.value for part in rest)
+    return [*parts[:shown], Contribution(f"{len(rest)} smaller parts together", total)]
+
+
+def signed(points: float) -> str:
+    return f"{points:+.2f}" if abs(points) >= _LEAST_SHOWN else "0"
+
+
+def shorten(text: str, longest: int) -> str:
+    """Cut from the middle, so that both ends of a phrase still show."""
+    if len(text) <= longest:
+        return text
+    start = longest // 2
+    head, tail = text[:start], text[start + 1 - longest :]
+    if " " in head and " " in tail:
+        return f"{head[: head.rindex(' ')]} … {tail[tail.index(' ') + 1 :]}"
+    return f"{head}…{tail}"
+
+
 def lines(chunked: Chunked) -> list[Line]:
     """One for each link, by heading. A lone "and" is left out unless it has points."""
     numbers = _numbers(chunked)
     found = [
         Line(link.heading, numbers.get(link, 0), *chunked.texts(link), _remark(link), link.points)
         for link in chunked.links
-        if _matters(link) or abs(link.points) >= 0.005
+        if _matters(link) or abs(link.points) >= _LEAST_SHOWN
     ]
     return sorted(found, key=lambda line: list(HEADINGS).index(line.heading))
 
@@ -59,7 +113,7 @@ def pieces(chunked: Chunked) -> tuple[list[Piece], list[Piece]]:
     """Each text in full, cut where its chunks begin and end."""
     numbers = _numbers(chunked)
 
-    def cut(text: str, spans: dict[tuple[int, int], ChunkLink]) -> Iterator[Piece]:
+    def cut(text: str, spans: dict[Span, ChunkLink]) -> Iterator[Piece]:
         done = 0
         for (start, end), link in sorted(spans.items()):
             yield Piece(_one_line(text[done:start]))
@@ -69,7 +123,7 @@ def pieces(chunked: Chunked) -> tuple[list[Piece], list[Piece]]:
 
     a = cut(chunked.a, {link.a: link for link in chunked.links if link.a})
     b = cut(chunked.b, {link.b: link for link in chunked.links if link.b})
-    return [it for it in a if it.text], [it for it in b if it.text]
+    return [piece for piece in a if piece.text], [piece for piece in b if piece.text]
 
 
 def cells(chunked: Chunked) -> dict[str, str]:
@@ -87,8 +141,6 @@ def _matters(link: ChunkLink) -> bool:
 
 
 def _remark(link: ChunkLink) -> str:
-    if link.heading == "same" and abs(link.points) >= 0.005:
-        return "worded otherwise"
     return _CONFLICTS.get(link.conflict) or _RELATIONS.get(link.relation, "")
 
 

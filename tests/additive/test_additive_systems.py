@@ -80,16 +80,14 @@ def test_links_name_nodes_of_the_trees_as_given(system, parse_pairs, step):
 
 
 @pytest.mark.parametrize("step", [1, -1])
-def test_costs_fall_on_the_words_that_differ_or_move(system, parse_pairs, step):
+def test_costs_fall_on_the_words_that_differ_or_move(system, step):
     texts = ("Today the fox bit the hen, sadly.", "Today the hen bit the fox.")[::step]
-    [pair] = parse_pairs([texts])
-    comparison, parts = system.compare(*pair), system.contributions([pair]).iloc[0]
-    costs = dict(
-        zip(comparison.sentences[::step][0].words, comparison.costs[::step][0], strict=True)
-    )
-    assert min(costs["fox"], costs["hen"], costs["sadly"]) > 2 * costs["Today"] > costs[","] == 0
-    on_words = parts.drop(["length", "calibration"]).sum()
-    assert np.concatenate(comparison.costs).sum() == pytest.approx(-on_words, abs=1e-5)
+    pair = tuple(system.prepare(texts))
+    [account], parts = system.accounts([texts], [pair]), system.contributions([pair]).iloc[0]
+    side = account.in_a if step == 1 else ~account.in_a
+    costs = dict(zip(account.sentences[::step][0].words, -account.points[side], strict=True))
+    assert min(costs["fox"], costs["hen"], costs["sadly"]) > costs["Today"] == costs[","] == 0
+    assert account.points.sum() == pytest.approx(parts.sum(), abs=1e-5)
 
 
 def test_unknown_words_leave_out_punctuation_and_numbers(system, parser):

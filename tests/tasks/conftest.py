@@ -17,7 +17,7 @@ def rated():
 
 @pytest.fixture(scope="session")
 def static():
-    return load()
+    return load("static")
 
 
 @pytest.fixture(scope="session")

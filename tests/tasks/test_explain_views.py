@@ -10,12 +10,13 @@ import numpy as np
 import pytest
 from matplotlib.image import imread
 
-from azmat.tasks.explain.chunks.links import Chunked, ChunkLink
-from azmat.tasks.explain.explanation import Contribution, Explanation, Link
+from azmat import Explanation
+from azmat.tasks.explain.chunks import Chunked, ChunkLink
+from azmat.tasks.explain.explanation import Contribution, Link
 from azmat.trees.tree import Tree
 from azmat.views.page import to_page
-from azmat.views.summary import leading_contributions, shorten
 from azmat.views.terminal import to_json, to_text
+from azmat.views.wording import leading, shorten
 from tests.report.pages import Page, width_on_a_phone
 
 
@@ -38,6 +39,7 @@ def explanation(a, b, values=(-1.25, 0.5)):
         (min(first + 1, len(a)), len(a)), None, "only-a", None, False, -1, "", False
     )
     added = ChunkLink(None, (0, max(last - 1, 0)), "only-b", None, False, 0.0, "", False)
+    parts = tuple(Contribution(f"part {n}", value) for n, value in enumerate(values))
     return Explanation(
         model="static",
         a=a,
@@ -45,7 +47,9 @@ def explanation(a, b, values=(-1.25, 0.5)):
         score=min(5, 4 + sum(values)),
         raw_score=4 + sum(values),
         intercept=4,
-        contributions=tuple(Contribution(f"part {n}", it) for n, it in enumerate(values)),
+        bounds=(0, 5),
+        contributions=parts,
+        terms=parts,
         alignment=(
             Link("word", words_a[0], words_b[-1], 1.0, 0, len(words_b) - 1),
             Link("phrase", a, b, 0.5, len(tree_a) - 1, len(tree_b) - 1),
@@ -63,8 +67,8 @@ def explanation(a, b, values=(-1.25, 0.5)):
 
 def test_the_terminal_shows_the_sum_the_alignment_and_the_trees():
     text = to_text(explanation("dogs chase cats", "cats flee dogs"))
-    rows = dict(re.findall(r"^  (intercept|part \d|= unclipped score) +(\S+)", text, re.MULTILINE))
-    assert list(rows.values()) == ["+4.000", "-1.250", "+0.500", "3.250"]
+    assert text.startswith("Score 3.25 out of 5,")
+    assert re.findall(r"^  part \d +(\S+)", text, re.MULTILINE) == ["-1.25", "+0.50"]
     assert "1.00  dogs  ~  dogs" in text
     assert "  S\n  ├ S\n  │ ├ N  dogs\n  │ └ N  chase\n  └ N  cats\n" in text
 
@@ -76,13 +80,13 @@ def test_the_terminal_leads_with_the_marked_sentences_and_their_points():
         "B  [+cats flee+] [~wolves~]",
     ]
     assert "B says 50% of A, and A says 25% of B." in text
-    points = text[text.index("Points") : text.index("Contributions")].splitlines()[1:-1]
+    points = text[text.index("Points") : text.index("The same points")].splitlines()[1:-1]
     assert [" ".join(line.split()) for line in points] == [
         "4.00 The model starts from",
         "-1.00 Only in A: chase cats",
         "0 Only in B: cats flee",
         "-0.50 Changed: dogs → wolves (similar)",
-        "+0.75 The sentences as a whole",
+        "+0.75 The sentences as a whole, and their wording",
         "= 3.25 Score",
     ]
 
@@ -94,7 +98,7 @@ def test_the_page_and_a_notebook_lead_with_the_same_account():
         marks = [attributes["class"] for tag, attributes in shown.elements if tag == "mark"]
         assert marks[:4] == ["changed", "only_a", "only_b", "changed"]
         assert "Only in A <b>chase cats −1.00" in shown.text
-    assert page.text.index("Only in A") < page.text.index("intercept") < page.text.index("trees")
+    assert page.text.index("Only in A") < page.text.index("part 0") < page.text.index("trees")
     assert not {"html", "body", "script"} & fragment.tags
 
 
@@ -102,15 +106,15 @@ def test_the_page_and_a_notebook_lead_with_the_same_account():
     ("values", "rows"), [([0.1] * 40, 13), ([0.1] * 13, 13), ([1, 0, 0, 0], 2), ([0, 0], 1)]
 )
 def test_small_contributions_are_folded_and_still_add_up(values, rows):
-    leading = leading_contributions(explanation("a", "b", values))
-    assert len(leading) == rows
-    assert sum(part.value for part in leading) == pytest.approx(sum(values))
+    shown = leading(list(explanation("a", "b", values).terms))
+    assert len(shown) == rows
+    assert sum(part.value for part in shown) == pytest.approx(sum(values))
 
 
 def test_the_page_lists_every_part_and_says_when_it_clips():
     text = Page(to_page(explanation("a", "b", [0.1] * 40))).text
-    assert all(f"part {n} +0.100" in text for n in range(40))
-    assert "Unclipped score 8.000 clipped to 5" in text
+    assert all(f"part {n} +0.10" in text for n in range(40))
+    assert "Score, before it is clipped to 5 8.00" in text
 
 
 def test_the_heat_map_has_a_cell_for_each_pair_of_nodes():

@@ -89,6 +89,26 @@ def test_an_explanation_adds_up_and_aligns(model):
     assert explained.similarities.shape == (11, 13)
 
 
+def test_explaining_computes_the_features_once(static, monkeypatch):
+    extractor, calls = static._scorer.extractor, []
+    features = extractor.features
+    monkeypatch.setattr(extractor, "features", lambda batch: calls.append(1) or features(batch))
+    fresh = azmat.load("static")
+    monkeypatch.setattr(type(static._scorer), "scores", None)  # Nor is a trial pair scored.
+    assert fresh._scorer and static.explain(*TIGER).score < 3
+    assert len(calls) == 1
+
+
+def test_unclipped_scores_leave_the_scale(static):
+    pairs = [
+        PAIRS[0],
+        ("The fisherman lost his boat in the storm.", "Children read 9 library books"),
+    ]
+    clipped, raw = static.score(pairs), static.score(pairs, unclipped=True)
+    assert raw[1] < clipped[1] == 0 and raw[0] == approx(clipped[0])
+    assert [result.score for result in static._explain_all(pairs, 1, unclipped=True)] == approx(raw)
+
+
 def test_an_endless_input_streams(model):
     endless = ((f"I have {n % 5} cats", "I have 3 cats") for n in count())
     scores = [score for score, _ in islice(model.stream(endless, workers=1), 5)]

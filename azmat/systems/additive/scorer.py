@@ -1,11 +1,13 @@
 """The static and contextual systems, opened from a model file."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from azmat.english.frequency import is_punctuation
+from azmat.systems.account import WEAKEST_LINK, Account, Comparison
+from azmat.systems.additive.account import Verdicts
 from azmat.systems.additive.alignment import Alignment
 from azmat.systems.additive.block import Reading, ReadPair, Words
 from azmat.systems.additive.extractor import Extractor
@@ -14,11 +16,14 @@ from azmat.systems.additive.formula import Formula
 from azmat.systems.additive.phrases import Phrases
 from azmat.systems.additive.segments import unit
 from azmat.systems.notes import word_notes
-from azmat.systems.system import Comparison, Explainer
+from azmat.systems.system import Explainer
+from azmat.text import TextPair
 from azmat.trees.sentence import Sentence
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 # Weaker links are only what is left over from aligning one to one, and are not shown.
-WEAKEST_WORD_LINK = 0.25
 WEAKEST_PHRASE_LINK = 0.5
 
 
@@ -39,9 +44,19 @@ class AdditiveScorer(Explainer[Reading]):
         unknown = word_notes((first.sentence, second.sentence), self.unknown_words)
         return self.extractor.notes(a, b) + unknown
 
-    def contributions(self, pairs: Sequence[ReadPair]) -> pd.DataFrame:
+    def contributions(self, pairs: Sequence[ReadPair]) -> "pd.DataFrame":
+        import pandas as pd
+
         batches = list(map(self.formula.contributions, self.extractor.batches(pairs)))
         return pd.DataFrame(joined(batches) if batches else {})
+
+    def accounts(self, texts: Sequence[TextPair], pairs: Sequence[ReadPair]) -> list[Account]:
+        corrected = self.extractor.corrected(pairs)
+        given, accounts = zip(texts, corrected, strict=True), list[Account]()
+        for alignment in self.extractor.alignments(corrected):
+            verdicts = Verdicts(self.formula, self.extractor, alignment)
+            accounts += verdicts.accounts(given, self.compare)
+        return accounts
 
     def compare(self, a: Reading, b: Reading) -> Comparison:
         """Cosines of the GCG trees' nodes, and the very links on which the score rests."""
@@ -52,15 +67,11 @@ class AdditiveScorer(Explainer[Reading]):
         cosines = (unit(under[0] @ vectors) @ unit(under[1] @ vectors).T).clip(-1, 1)
         phrases = [(i, j, float(cosines[i, j])) for i, j in _phrase_links(words, vectors, under)]
         links = [_word_links(alignment), phrases]
-        first, second = words.by_token(self.formula.word_costs(self.extractor.features(alignment)))
         if words.readings[0] is not a:  # The pair was put in alphabetical order.
-            cosines, links = (
-                cosines.T,
-                [[(j, i, cosine) for i, j, cosine in kind] for kind in links],
-            )
-            first, second = second, first
+            cosines = cosines.T
+            links = [[(j, i, cosine) for i, j, cosine in kind] for kind in links]
         ordered = sorted(links[0]) + sorted(links[1])
-        return Comparison((a.sentence, b.sentence), "gcg", cosines, ordered, (first, second))
+        return Comparison((a.sentence, b.sentence), "gcg", cosines, ordered)
 
     def unknown_words(self, sentence: Sentence) -> list[str]:
         parse = sentence.dependencies
@@ -74,7 +85,7 @@ def _word_links(alignment: Alignment) -> list[tuple[int, int, float]]:
     return [
         (position[word], position[alignment.partner[word]], min(similarity, 1))
         for word, similarity in enumerate(alignment.partner_similarity[first].tolist())
-        if similarity >= WEAKEST_WORD_LINK
+        if similarity >= WEAKEST_LINK
     ]
 
 

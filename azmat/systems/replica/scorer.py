@@ -1,19 +1,22 @@
 """A saved replica model, as a system that scores and explains."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from azmat.compose.composer import Composer
 from azmat.compose.subsystems import open_subsystems
+from azmat.systems.account import Account, Comparison
 from azmat.systems.model_file import ModelFile
 from azmat.systems.notes import word_notes
 from azmat.systems.replica.blocks import Blocks
 from azmat.systems.replica.cosines import node_cosines
 from azmat.systems.replica.features import PairFeatures, Part, parts_of, tree_subsystems
 from azmat.systems.replica.fitting import Linear
-from azmat.systems.system import Comparison, Explainer, Predictor, Resources, prepare_pairs
+from azmat.systems.system import Explainer, Predictor, Resources, prepare_pairs
 from azmat.text import TextPair
 from azmat.trees.sentence import ParsedPair, Sentence
 
@@ -49,10 +52,23 @@ class Replica(Explainer[Sentence]):
         (added,) = _contributions([self._linear], features, self._blocks)
         return pd.DataFrame({part.name: values for part, values in added.items()})
 
+    def accounts(self, texts: Sequence[TextPair], pairs: Sequence[ParsedPair]) -> list[Account]:
+        """The replica has no points for words, and knows no conflicts."""
+        rows, accounts = self.contributions(pairs).to_dict("records"), []
+        cosines = node_cosines(self._shown_composer, pairs)
+        for given, (a, b), row, nodes in zip(texts, pairs, rows, cosines, strict=True):
+            leaves = nodes.values[: len(a.words), : len(b.words)].astype(float)
+            account = Account.of_words(given, self.intercept, self.bounds, row, (a, b), leaves)
+            accounts.append(replace(account, compare=partial(self.compare, a, b)))
+        return accounts
+
+    @property
+    def _shown_composer(self) -> Composer:
+        return self.composers.get("G") or self.composers["A"]
+
     def compare(self, a: Sentence, b: Sentence) -> Comparison:
-        """G's cosines, or else A's. The replica aligns nothing: these are mutual best matches."""
-        composer: Composer = self.composers.get("G") or self.composers["A"]
-        ((depths_a, depths_b, values),) = node_cosines(composer, [(a, b)])
+        """The replica aligns nothing: these are mutual best matches."""
+        ((depths_a, depths_b, values),) = node_cosines(self._shown_composer, [(a, b)])
         similarities = values.astype(float)
         alignment = []
         for phrases in (False, True):
@@ -65,7 +81,7 @@ class Replica(Explainer[Sentence]):
                     for i, j in enumerate(block.argmax(axis=1))
                     if back[j] == i
                 ]
-        return Comparison((a, b), composer.tree_kind, similarities, alignment)
+        return Comparison((a, b), self._shown_composer.tree_kind, similarities, alignment)
 
     def unknown_words(self, sentence: Sentence) -> list[str]:
         """The words that one or more of the subsystems has no vector for."""

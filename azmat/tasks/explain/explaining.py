@@ -1,16 +1,14 @@
-"""Score one batch of pairs and align their chunks, from one parse and one pass of the model."""
+"""Score a batch of pairs and label their chunks, from one parse and one pass of the model."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from math import isfinite
-from pathlib import Path
 from typing import NamedTuple
 
-from azmat.runtime.engine import NO_FINITE_SCORE, Engine
+from azmat.errors import AzmatError
+from azmat.runtime.engine import NO_FINITE_SCORE, Engine, job
+from azmat.systems.account import Account
 from azmat.systems.system import Explainer, prepare_pairs
-from azmat.tasks.explain.accounts import accounts
-from azmat.tasks.explain.chunks.aligner import Aligner, ReadPair
-from azmat.tasks.explain.chunks.links import Chunked
+from azmat.tasks.explain.chunks import Chunked, chunk
 from azmat.text import TextPair, normalise, pair_problem
 
 
@@ -20,30 +18,52 @@ class Explained(NamedTuple):
     chunked: Chunked | None = None
 
 
-def aligner_of(engine: Engine) -> Aligner:
-    return _open_aligner(tuple(engine.folders.items()))
+class Accounted(NamedTuple):
+    account: Account | None  # None if the pair cannot be scored; a note then says why
+    notes: tuple[str, ...]
 
 
-@lru_cache(maxsize=2)
-def _open_aligner(folders: tuple[tuple[str, Path], ...]) -> Aligner:
-    return Aligner.open(dict(folders))
+def explainer_of(engine: Engine) -> Explainer:
+    if not isinstance(engine.scorer, Explainer):
+        name = engine.file.name
+        raise AzmatError(f"the model {name} gives scores only; `static` explains its own")
+    return engine.scorer
 
 
-def explain_batch(engine: Engine, given: Sequence[TextPair]) -> list[Explained]:
-    scorer, aligner = engine.scorer, aligner_of(engine)
-    assert isinstance(scorer, Explainer)
-    pairs = [(normalise(a), normalise(b)) for a, b in given]
+def account_for(scorer: Explainer, texts: Sequence[TextPair]) -> list[Accounted]:
+    """``texts`` are as the user gave them."""
+    pairs = [(normalise(a), normalise(b)) for a, b in texts]
     problems = [pair_problem(a, b) for a, b in pairs]
-    results = [Explained(None, (problem,)) for problem in problems]
+    results = [Accounted(None, (problem or NO_FINITE_SCORE,)) for problem in problems]
     if usable := [position for position, problem in enumerate(problems) if not problem]:
         prepared = prepare_pairs(scorer.prepare, [pairs[position] for position in usable])
-        found = list(accounts(scorer, prepared))
-        read = zip(usable, found, strict=True)
-        aligned = aligner.align([ReadPair(given[at], it.sentences, it.points) for at, it in read])
-        for at, pair, (score, *_), chunked in zip(usable, prepared, found, aligned, strict=True):
-            results[at] = (
-                Explained(score, tuple(scorer.notes(*pair)), chunked)
-                if isfinite(score)
-                else Explained(None, (NO_FINITE_SCORE,))
-            )
+        accounts = scorer.accounts([texts[position] for position in usable], prepared)
+        for position, pair, account in zip(usable, prepared, accounts, strict=True):
+            if isfinite(account.raw_score):
+                results[position] = Accounted(account, tuple(scorer.notes(*pair)))
     return results
+
+
+def explain_pairs(
+    scorer: Explainer, texts: Sequence[TextPair], unclipped: bool = False
+) -> list[Explained]:
+    results = account_for(scorer, texts)
+    chunked = iter(chunk([account for account, _ in results if account]))
+    return [
+        Explained(account.raw_score if unclipped else account.score, notes, next(chunked))
+        if account
+        else Explained(None, notes)
+        for account, notes in results
+    ]
+
+
+@job
+def explain_batch(
+    engine: Engine, texts: Sequence[TextPair], unclipped: bool = False
+) -> list[Explained]:
+    return explain_pairs(explainer_of(engine), texts, unclipped)
+
+
+@job
+def account_for_pair(engine: Engine, pair: TextPair) -> Accounted:
+    return account_for(explainer_of(engine), [pair])[0]

@@ -1,11 +1,13 @@
 """Why one pair gets its score."""
 
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, Self
 
 import numpy as np
 
-from azmat.tasks.explain.chunks.links import Chunked, ChunkLink
+from azmat.systems.account import CONFLICTS, Account, Comparison
+from azmat.tasks.explain.chunks import Chunked, ChunkLink, chunk
+from azmat.text import normalise
 from azmat.trees.sentence import TreeKind
 from azmat.trees.tree import Tree
 
@@ -28,8 +30,8 @@ class Link:
     node_b: int
 
 
-@dataclass(frozen=True, eq=False)
-class Explanation:
+@dataclass(frozen=True, eq=False, repr=False)
+class Reasons:
     """``intercept`` plus the contributions is ``raw_score``; clipped, that is ``score``.
 
     So is ``intercept`` plus the points of the chunks, plus ``other_points``.
@@ -41,16 +43,38 @@ class Explanation:
     score: float
     raw_score: float
     intercept: float
+    bounds: tuple[float, float] | None
     contributions: tuple[Contribution, ...]  # largest in size first
-    alignment: tuple[Link, ...]  # words, then phrases
+    # The same as they are shown: a conflict has all that its chunks cost, and so one figure.
+    terms: tuple[Contribution, ...]
     notes: tuple[str, ...]
-    words_a: tuple[str, ...]
-    words_b: tuple[str, ...]
-    tree_kind: TreeKind
-    tree_a: Tree
-    tree_b: Tree
-    similarities: np.ndarray  # nodes of tree_a by nodes of tree_b
-    chunked: Chunked = field(repr=False)
+    chunked: Chunked
+    # These are for a system that has trees.
+    alignment: tuple[Link, ...] = ()  # words, then phrases
+    words_a: tuple[str, ...] = ()
+    words_b: tuple[str, ...] = ()
+    tree_kind: TreeKind | None = None
+    tree_a: Tree | None = None
+    tree_b: Tree | None = None
+    similarities: np.ndarray | None = None  # nodes of tree_a by nodes of tree_b
+
+    @classmethod
+    def of(cls, model: str, account: Account, notes: tuple[str, ...]) -> Self:
+        [chunked] = chunk([account])
+        return cls(
+            model=model,
+            a=normalise(account.texts[0]),
+            b=normalise(account.texts[1]),
+            score=account.score,
+            raw_score=account.raw_score,
+            intercept=float(account.intercept),
+            bounds=account.bounds,
+            contributions=_by_size(dict(account.contributions)),
+            terms=_by_size(_terms(account, chunked)),
+            notes=notes,
+            chunked=chunked,
+            **(_trees(account.compare()) if account.compare else {}),
+        )
 
     @property
     def chunks(self) -> tuple[ChunkLink, ...]:
@@ -58,7 +82,7 @@ class Explanation:
 
     @property
     def other_points(self) -> float:
-        """What the model gives or takes for the pair as a whole, or for chunks that are copies."""
+        """What the model gives or takes for the pair as a whole, and for other wording."""
         return self.raw_score - self.intercept - sum(link.points for link in self.chunks)
 
     @property
@@ -88,13 +112,51 @@ class Explanation:
             "notes": list(self.notes),
         }
 
-    def _repr_html_(self) -> str:
-        """What a notebook shows."""
-        from azmat.views.page import to_fragment
-
-        return to_fragment(self)
-
 
 def node_text(words: tuple[str, ...], tree: Tree, node: int) -> str:
     start, end = tree.spans[node]
     return " ".join(words[start:end])
+
+
+def _by_size(values: dict[str, float]) -> tuple[Contribution, ...]:
+    parts = (Contribution(name, float(value)) for name, value in values.items())
+    return tuple(sorted(parts, key=lambda part: -abs(part.value)))
+
+
+def _terms(account: Account, chunked: Chunked) -> dict[str, float]:
+    terms, (starts, _) = dict(account.contributions), account.spans.T
+    for link in (link for link in chunked.links if link.conflict):
+        inside = np.zeros(len(starts), bool)
+        for span, side in ((link.a, account.in_a), (link.b, ~account.in_a)):
+            if span:
+                inside |= side & (span[0] <= starts) & (starts < span[1])
+        for name, shares in account.shares.items():
+            terms[name] -= shares[inside].sum()
+        name = CONFLICTS[link.conflict][0]
+        terms[name] = terms.get(name, 0) + account.points[inside].sum()
+    return terms
+
+
+def _trees(comparison: Comparison) -> dict[str, Any]:
+    first, second = comparison.sentences
+    tree_a, tree_b = first.tree(comparison.tree_kind), second.tree(comparison.tree_kind)
+    alignment = (
+        Link(
+            kind="word" if i < tree_a.n_leaves and j < tree_b.n_leaves else "phrase",
+            a=node_text(first.words, tree_a, i),
+            b=node_text(second.words, tree_b, j),
+            similarity=float(similarity),
+            node_a=int(i),
+            node_b=int(j),
+        )
+        for i, j, similarity in comparison.alignment
+    )
+    return {
+        "alignment": tuple(alignment),
+        "words_a": first.words,
+        "words_b": second.words,
+        "tree_kind": comparison.tree_kind,
+        "tree_a": tree_a,
+        "tree_b": tree_b,
+        "similarities": comparison.similarities,
+    }

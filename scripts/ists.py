@@ -14,8 +14,8 @@ from azmat.datasets.dataset import fetch_pinned
 from azmat.datasets.semeval import GITHUB, TEST_YEAR
 from azmat.resources.pinning import read_pins
 from azmat.tables.decoding import read_lines
+from azmat.tasks.explain.chunks import Chunked
 
-ASSETS = ("ists.tsv",)
 RELATIONS = {
     "EQUI": "same",
     "SIMI": "similar",
@@ -46,7 +46,7 @@ class AlignedPair(NamedTuple):
 
 
 def fetch_ists() -> Path:
-    pins = read_pins(Path(__file__).parent / ASSETS[0])
+    pins = read_pins(Path(__file__).with_name("ists.tsv"))
     return fetch_pinned("ists", pins, lambda path: f"{GITHUB}/{_COPY}/{path}")
 
 
@@ -77,7 +77,15 @@ def outside_test_year(pairs: Iterable[AlignedPair], semeval: Path) -> list[Align
     return [pair for pair in pairs if key((pair.a, pair.b)) not in tested]
 
 
-def tokens_within(text: str, span: Sequence[int] | None) -> frozenset[int]:
+def token_links(found: Chunked) -> list[TokenLink]:
+    """Our links in the data set's terms."""
+    return [
+        TokenLink(_within(found.a, a), _within(found.b, b), relation, similarity)
+        for a, b, relation, similarity, *_ in found.links
+    ]
+
+
+def _within(text: str, span: Sequence[int] | None) -> frozenset[int]:
     """The tokens that start within a span of characters."""
     starts = (found.start() for found in re.finditer(r"\S+", text))
     return frozenset(n for n, start in enumerate(starts) if span and span[0] <= start < span[1])
@@ -85,8 +93,8 @@ def tokens_within(text: str, span: Sequence[int] | None) -> frozenset[int]:
 
 def f1_scores(gold: Sequence[AlignedPair], found: Sequence[list[TokenLink]]) -> tuple[float, float]:
     """Alignment F1, and full F1, which also needs the relation and scales by the score's error."""
-    theirs = _token_links(gold, [pair.links for pair in gold])
-    ours = _token_links(gold, found)
+    theirs = _weighted_links(gold, [pair.links for pair in gold])
+    ours = _weighted_links(gold, found)
     shared = {key: _agreement(theirs[key][1], ours[key][1]) for key in theirs.keys() & ours.keys()}
 
     def f1(credit: dict[tuple[int, int, int], float]) -> float:
@@ -104,7 +112,7 @@ def _agreement(x: TokenLink, y: TokenLink) -> float:
     return (x.relation == y.relation) * (1 - abs((x.similarity or 0) - (y.similarity or 0)) / 5)
 
 
-def _token_links(
+def _weighted_links(
     pairs: Sequence[AlignedPair], alignments: Sequence[list[TokenLink]]
 ) -> dict[tuple[int, int, int], tuple[float, TokenLink]]:
     """Every two linked tokens, weighted by 1 over the larger of their fan-outs."""
