@@ -8,15 +8,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from azmat.errors import AzmatError
 from azmat.files import ARTIFACT_FORMAT, atomic, check_format
 from azmat.limits import check_unpacked
+
+if TYPE_CHECKING:  # Opening a model needs neither, and they would slow every start.
+    import pandas as pd
+    import pyarrow as pa
+    import pyarrow.parquet as pq
 
 _FORMAT_KEY = "azmat_format"
 _DAMAGE = (
@@ -33,13 +36,17 @@ _DAMAGE = (
 )
 
 
-def write_table(path: Path, table: pd.DataFrame) -> None:
+def write_table(path: Path, table: "pd.DataFrame") -> None:
     """Write a frame's columns; its index is dropped."""
+    import pyarrow as pa
+
     write_batches(path, [pa.Table.from_pandas(table, preserve_index=False)])
 
 
-def write_batches(path: Path, batches: Iterable[pa.Table]) -> None:
+def write_batches(path: Path, batches: Iterable["pa.Table"]) -> None:
     """Write one or more Arrow tables of one schema, holding one in memory at a time."""
+    import pyarrow.parquet as pq
+
     rest = iter(batches)
     first = next(rest)
     schema = first.schema.with_metadata({_FORMAT_KEY: str(ARTIFACT_FORMAT)})
@@ -49,7 +56,10 @@ def write_batches(path: Path, batches: Iterable[pa.Table]) -> None:
 
 
 @contextmanager
-def open_table(path: Path) -> Iterator[pq.ParquetFile]:
+def open_table(path: Path) -> Iterator["pq.ParquetFile"]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
     try:
         with pq.ParquetFile(path) as table:
             found = (table.schema_arrow.metadata or {}).get(_FORMAT_KEY.encode())
@@ -59,7 +69,7 @@ def open_table(path: Path) -> Iterator[pq.ParquetFile]:
         raise AzmatError(f"{path}: damaged Parquet file ({error})") from None
 
 
-def read_table(path: Path) -> pd.DataFrame:
+def read_table(path: Path) -> "pd.DataFrame":
     with open_table(path) as table:
         return table.read().to_pandas()
 

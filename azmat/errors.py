@@ -17,7 +17,7 @@ class AzmatError(ValueError):
 
 def printable(text: str, keep: str = "") -> str:
     r"""``text`` with each control character but those to keep spelled out, as in ``\x1b``."""
-    return _UNPRINTABLE.sub(lambda it: it[0] if it[0] in keep else ascii(it[0])[1:-1], text)
+    return _UNPRINTABLE.sub(lambda code: code[0] if code[0] in keep else ascii(code[0])[1:-1], text)
 
 
 def nearest(name: str, valid: Iterable[str]) -> str:

@@ -56,7 +56,7 @@ def stop_with_caller() -> None:
     def watch() -> None:
         # A dead process may keep its number for a while, but its children are adopted at once.
         with suppress(psutil.Error, StopIteration):
-            child = next(it for it in lineage() if it.ppid() == caller)
+            child = next(process for process in lineage() if process.ppid() == caller)
             # Some shells stay between DVC and the command that it gave them.
             if _is_shell_command(psutil.Process(caller).cmdline()):
                 child = psutil.Process(caller)

@@ -15,9 +15,14 @@ from pathlib import Path
 
 from azmat.tables.decoding import read_lines
 from azmat.trees.analysis import analyse
-from azmat.trees.brackets import to_brackets, unescape
+from azmat.trees.brackets import (
+    BracketedTree,
+    penn_constituents,
+    read_bracketed,
+    to_brackets,
+    unescape,
+)
 from azmat.trees.constituents import penn_tree
-from azmat.trees.own.bracketed import BracketedTree, penn_constituents, read_bracketed
 from azmat.trees.own.conllu import read_conllu
 from azmat.trees.own.modelblocks import TAG
 from azmat.trees.parsers import BACKENDS, backend_module, open_parser

@@ -6,9 +6,8 @@ from pathlib import Path
 from azmat.errors import AzmatError
 from azmat.resources.cache import cached
 from azmat.resources.download import archive_at
-from azmat.resources.package_clients import maven_jar
 from azmat.resources.pinning import check_pins, copy_pinned, edition, read_pins, unzipped
-from azmat.resources.sources import Source, SourceFailed, fill_from_first, mirror_folder
+from azmat.resources.sources import Source, SourceFailed, fill_from_first, maven_jar, mirror_folder
 
 ASSETS = ("pins/corenlp-4.5.10.tsv",)
 

@@ -7,9 +7,14 @@ from pathlib import Path
 from azmat.files import write_text
 from azmat.resources.cache import cached
 from azmat.resources.download import archive_at
-from azmat.resources.package_clients import conda_package
 from azmat.resources.pinning import copy_pinned, edition, read_pins, unzipped
-from azmat.resources.sources import Source, SourceFailed, fill_from_first, mirror_folder
+from azmat.resources.sources import (
+    Source,
+    SourceFailed,
+    conda_package,
+    fill_from_first,
+    mirror_folder,
+)
 
 ASSETS = ("pins/en_core_web_lg.tsv",)
 

@@ -9,7 +9,7 @@ from azmat.resources.cache import cached
 from azmat.resources.download import archive_at
 from azmat.resources.sources import SourceFailed, fill_from_first, mirror_folder
 from azmat.resources.vector_import.importing import import_vectors
-from azmat.resources.vector_import.spacy_table import export_spacy_table
+from azmat.resources.vector_import.store_writer import export_spacy_table
 from azmat.vectors.store import STORE_FORMAT
 
 GLOVE = "glove.42B.300d"

@@ -8,9 +8,15 @@ from pathlib import Path
 
 from azmat.resources.cache import cached
 from azmat.resources.download import archive_at
-from azmat.resources.package_clients import conda_package, debian_package
 from azmat.resources.pinning import check_pins, copy_pinned, edition, read_pins, unzipped
-from azmat.resources.sources import Source, SourceFailed, fill_from_first, mirror_folder
+from azmat.resources.sources import (
+    Source,
+    SourceFailed,
+    conda_package,
+    debian_package,
+    fill_from_first,
+    mirror_folder,
+)
 
 ASSETS = ("pins/wordnet-3.0.tsv",)
 

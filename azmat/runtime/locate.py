@@ -20,10 +20,10 @@ PathLike = str | os.PathLike[str]
 _PACKAGE = Path(__file__).parents[1]
 PRETRAINED = _PACKAGE / "systems" / "pretrained"
 # A wheel carries the checkout's workflow files inside the package.
-TEMPLATE = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parent
+_TEMPLATE = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parent
 # By name, since in a checkout their folder holds the user's files too.
 SHIPPED = [
-    TEMPLATE / f"workflow/composers/{name}.py"
+    _TEMPLATE / f"workflow/composers/{name}.py"
     for name in ("dilation", "learned_matrices", "tree_lstm")
 ]
 SUFFIX = ".azmat"

@@ -6,7 +6,7 @@ from azmat.errors import AzmatError
 from azmat.identity import Identity, identify
 from azmat.resources import encoder, entailer, spacy_model, wordnet
 from azmat.resources.cache import copy_files
-from azmat.resources.encoder_export import copy_encoder
+from azmat.resources.encoder import copy_encoder
 from azmat.resources.own import cache_own, own_name
 from azmat.resources.vector_import.importing import import_vectors
 from azmat.resources.word_vectors import fetch_vectors

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from azmat.trees.analysis import Analysis
-from azmat.trees.heads import attach, headed_tree
+from azmat.trees.constituents import attach, headed_tree
 from azmat.trees.rulebook import CACHE_SIZE, Rule
 from azmat.trees.tree import Tree
 

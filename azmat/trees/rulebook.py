@@ -123,7 +123,7 @@ class Rulebook:
 
     def _search(self, head: Profile, dependent: Profile, on_left: bool) -> Rule:
         roles, sides = {dependent.role, "*"}, ("left" if on_left else "right", "*")
-        for rule in (it for it in self.rules if it.roles & roles and it.side in sides):
+        for rule in (rule for rule in self.rules if rule.roles & roles and rule.side in sides):
             if rule.head.holds(head.traits) and rule.dependent.holds(dependent.traits):
                 return rule
         raise AzmatError(f"{self.path}: no rule fits a {dependent.role}; end with one for *")

@@ -8,7 +8,7 @@ from azmat.experiment.studies.contrasts import contrast_pairs
 from azmat.identity import stamp
 from azmat.resources.encoder import fetch_encoder
 from azmat.resources.spacy_model import NAME, fetch_spacy_model
-from azmat.resources.vector_import.spacy_table import export_spacy_table
+from azmat.resources.vector_import.store_writer import export_spacy_table
 from azmat.resources.word_vectors import fetch_vectors
 from azmat.resources.wordnet import fetch_wordnet
 

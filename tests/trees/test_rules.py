@@ -10,7 +10,7 @@ from azmat.trees.brackets import to_brackets
 from azmat.trees.constituents import penn_tree
 from azmat.trees.dependencies import Dependencies
 from azmat.trees.labels import SYNONYMS
-from azmat.trees.own.tags import UPOS
+from azmat.trees.own.conllu import UPOS
 from azmat.trees.random_tree import random_tree
 from azmat.trees.relations import phrase_labels
 from azmat.trees.rulebook import GCG_RULES, Rulebook

@@ -11,7 +11,7 @@ import pytest
 
 import azmat
 from azmat.errors import AzmatError
-from azmat.resources.encoder_export import copy_encoder
+from azmat.resources.encoder import copy_encoder
 from azmat.vectors.encoder import Encoder
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("mpnet")]

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from azmat.errors import AzmatError
-from azmat.resources.vector_import.spacy_table import export_spacy_table
-from azmat.resources.vector_import.store_writer import write_store
+from azmat.resources.vector_import.store_writer import export_spacy_table, write_store
 from azmat.vectors.coverage import coverage
 from azmat.vectors.store import open_store
 

@@ -3,8 +3,7 @@
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.job import Job
 from azmat.resources.cache import install
-from azmat.resources.encoder import fetch_encoder
-from azmat.resources.encoder_export import copy_encoder
+from azmat.resources.encoder import copy_encoder, fetch_encoder
 from azmat.resources.own import install_own
 
 

@@ -7,8 +7,6 @@ from pathlib import Path
 from statistics import mode
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.csv
 
 from azmat.errors import AzmatError
 from azmat.resources.vector_import.containers import Malformed
@@ -155,6 +153,9 @@ def _split_irregular(line: bytes, dimensions: int) -> tuple[bytes, bytes]:
 
 
 def _to_floats(rows: list[bytes], dimensions: int) -> np.ndarray:
+    import pyarrow as pa
+    import pyarrow.csv
+
     if not rows:
         return np.empty((0, dimensions), np.float32)
     # As a one-column table, which Arrow converts several times faster than NumPy would.

@@ -1,5 +1,7 @@
-"""Write the files of a vector store, a batch at a time."""
+"""Write the files of a vector store: a batch at a time, or from a spaCy model's table."""
 
+import json
+import shutil
 import zlib
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -65,3 +67,22 @@ def _header(dtype: str, shape: tuple[int, ...]) -> bytes:
     """
     fields = f"{{'descr': '{dtype}', 'fortran_order': False, 'shape': {shape}, }}"
     return b"\x93NUMPY\x01\x00\x76\x00" + fields.ljust(117).encode() + b"\n"
+
+
+def export_spacy_table(model: Path, folder: Path) -> None:
+    """Words that share a row there share it here."""
+    import srsly
+    from spacy.strings import get_string_id
+    from spacy.symbols import IDS
+
+    vocabulary = model / "vocab"
+    row_of_key = srsly.read_msgpack(vocabulary / "key2row")
+    # Words that are also spaCy's symbols, such as "number" and "agent", are not in strings.json.
+    strings = {*json.loads((vocabulary / "strings.json").read_bytes()), *IDS}
+    entries = sorted(
+        (row_of_key[key], word.encode())
+        for word in strings
+        if (key := get_string_id(word)) in row_of_key
+    )
+    shutil.copyfile(vocabulary / "vectors", folder / "matrix.npy")
+    write_index(folder, [word for _, word in entries], np.array([row for row, _ in entries]))

@@ -11,10 +11,9 @@ from azmat.errors import AzmatError
 from azmat.tables.decoding import read_lines
 from azmat.text import normalise
 from azmat.trees.analysis import analyse
-from azmat.trees.brackets import unescape
+from azmat.trees.brackets import SKIPPED, penn_constituents, read_bracketed, unescape
 from azmat.trees.constituents import Constituents, Spans, penn_tree
 from azmat.trees.dependencies import Dependencies
-from azmat.trees.own.bracketed import SKIPPED, penn_constituents, read_bracketed
 from azmat.trees.own.conllu import read_conllu
 from azmat.trees.own.modelblocks import gcg_constituents, is_gcg, modelblocks_tree
 from azmat.trees.sentence import FALLBACK, Parser, Sentence

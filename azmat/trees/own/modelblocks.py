@@ -3,11 +3,10 @@
 import re
 
 from azmat.trees.analysis import Analysis
-from azmat.trees.constituents import Constituents, Spans, binarize
+from azmat.trees.brackets import BracketedTree
+from azmat.trees.constituents import Constituents, Spans, arcs_of, binarize, headed_tree, relations
 from azmat.trees.gcg import split_category
-from azmat.trees.heads import arcs_of, headed_tree, relations
 from azmat.trees.labels import BE
-from azmat.trees.own.bracketed import BracketedTree
 from azmat.trees.tree import Tree
 
 TAG = re.compile(r"-l([AMCN])(?![a-z])")

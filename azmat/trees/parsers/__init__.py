@@ -50,5 +50,5 @@ def locate_parser(path: Path) -> tuple[str, Path]:
                 )
             if models:
                 return name, models[0]
-    markers = ", ".join(f"{it.title}'s has {it.marker}" for it in BACKENDS.values())
+    markers = ", ".join(f"{known.title}'s has {known.marker}" for known in BACKENDS.values())
     raise AzmatError(f"{path}: not a parser's folder. {markers}.")

@@ -29,7 +29,7 @@ def join_parts(parts: Iterable[Part]) -> tuple[Dependencies, Spans]:
     spans: Spans = {}
     for part in parts:
         shift = len(words)
-        words += [it._replace(head=it.head + shift) if it.head >= 0 else it for it in part.words]
+        words += [word._replace(head=word.head + shift * (word.head >= 0)) for word in part.words]
         spans |= {(start + shift, end + shift): label for (start, end), label in part.spans.items()}
     texts, lemmas, upos, tags, heads, labels = zip(*words, strict=True)
     return Dependencies(texts, lemmas, upos, tags, *join_roots(heads, labels, upos), "ud"), spans

@@ -53,7 +53,8 @@ class StanzaParser:
             all_have_trees = self._add_trees(documents)
             for text, document in zip(batch, documents, strict=True):
                 has_trees = all_have_trees or self._add_trees([document])
-                dependencies, spans = join_parts(_part(it, has_trees) for it in document.sentences)
+                parts = (_part(sentence, has_trees) for sentence in document.sentences)
+                dependencies, spans = join_parts(parts)
                 trouble = "" if has_trees else _STUCK
                 yield sentence_of(text, dependencies, spans if has_trees else None, trouble)
 
@@ -83,10 +84,10 @@ fetch, load = fetch_stanza_models, StanzaParser
 
 
 def _part(sentence: Any, has_tree: bool) -> Part:
-    words = [
-        Word(it.text, it.lemma or it.text, it.upos or "X", it.xpos or "XX", it.head - 1, it.deprel)
-        for it in sentence.words
-    ]
+    words = []
+    for word in sentence.words:
+        tags = word.upos or "X", word.xpos or "XX"
+        words.append(Word(word.text, word.lemma or word.text, *tags, word.head - 1, word.deprel))
     return Part(words, _spans(sentence.constituency) if has_tree else {})
 
 
