@@ -25,21 +25,17 @@ def domain_folds(domains: Iterable[str]) -> np.ndarray:
 
 def sentence_folds(a: Iterable[str], b: Iterable[str], k: int, seed: int) -> np.ndarray:
     """Up to k folds. Pairs that share a sentence, directly or through others, stay together."""
-    groups = sentence_groups(a, b)
-    if groups.max(initial=0) == 0:
+    if not (groups := sentence_groups(a, b)).any():
         raise AzmatError(
             "cross-validation needs at least two groups of pairs that share no sentence, "
             "but shared sentences link all of these pairs"
         )
-    return _deal(groups, np.zeros_like(groups), k, seed)
+    return merge_folds(groups, k, seed)
 
 
 def group_folds(groups: Iterable[Hashable], k: int, seed: int) -> np.ndarray:
     """Up to k folds. The pairs of one group, such as one participant's, stay together."""
-    numbers = _number(groups)
-    if numbers.max(initial=0) == 0:
-        raise AzmatError("cross-validation needs at least two groups, but all pairs are in one")
-    return _deal(numbers, np.zeros_like(numbers), k, seed)
+    return merge_folds(_number(groups), k, seed)
 
 
 def unknown_folds(pairs: pd.DataFrame, seed: int, k: int = SENTENCE_FOLDS) -> np.ndarray:
@@ -47,7 +43,7 @@ def unknown_folds(pairs: pd.DataFrame, seed: int, k: int = SENTENCE_FOLDS) -> np
     if pairs["domain"].nunique() > 1:
         return domain_folds(pairs["domain"])
     if (groups := families_of(pairs)) is not None and groups.any():
-        return _deal(groups, np.zeros_like(groups), k, seed)
+        return merge_folds(groups, k, seed)
     return sentence_folds(pairs["a"], pairs["b"], k, seed)
 
 

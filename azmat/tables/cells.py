@@ -4,7 +4,8 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import pairwise
 
 from azmat.errors import AzmatError
@@ -12,6 +13,7 @@ from azmat.tables.problems import Problems, quoted, tell
 from azmat.tables.records import value_of
 
 _NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*+|[.,]\d++)([eE][+-]?\d+)?", re.ASCII)
+_WIDE = str.maketrans("−－．０１２３４５６７８９", "--.0123456789")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 # How R, pandas, databases and spreadsheets write "no value". Never applied to sentences or ids.
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"})
@@ -27,7 +29,7 @@ _SEPARATORS = tuple(map(re.compile, (r"[\r\n]", r"\t", r"\\n", r"\|\|\||\[SEP\]"
 
 def _plain(text: str) -> str:
     # A spreadsheet marks a number kept as text with a leading apostrophe.
-    return text.strip().removeprefix("'").replace("\u2212", "-")
+    return text.strip().removeprefix("'").translate(_WIDE)
 
 
 def is_number(text: str) -> bool:
@@ -53,10 +55,15 @@ def parse_yes_or_no(text: str) -> float:
     raise ValueError("is neither yes nor no")
 
 
-def shows_decimal_comma(cells: Iterable[str]) -> bool:
-    """Whether some cell, such as 3,5, has a comma that cannot be a thousands separator."""
+def number_reader(cells: Sequence[str], delimiter: str = "") -> Callable[[str], float]:
+    """For a column that begins with these cells, in a file with this delimiter."""
+    if is_yes_or_no(cells):
+        return parse_yes_or_no
+    # The comma of 3,5 cannot be a thousands separator.
     numbers = (_plain(cell) for cell in cells if "," in cell and is_number(cell))
-    return not all(map(_MAYBE_THOUSANDS.fullmatch, numbers))
+    is_shown = not all(map(_MAYBE_THOUSANDS.fullmatch, numbers))
+    is_likely = delimiter == ";" and "." not in "".join(cells)
+    return partial(parse_number, decimal_comma=is_shown or is_likely)
 
 
 def parse_number(text: str, decimal_comma: bool = False) -> float:
@@ -82,10 +89,10 @@ def parse_numbers(
 ) -> list[float]:
     """A whole column, with NaN for blanks. Bad cells raise together, unless they are skipped."""
     cells, problems = list(cells), Problems()
-    values, decimal_comma = [], shows_decimal_comma(cells)
+    values, read = [], number_reader(cells)
     for cell, line in zip(cells, lines, strict=True):
         try:
-            values.append(parse_number(cell, decimal_comma))
+            values.append(read(cell))
         except ValueError as error:
             values.append(math.nan)
             problems.add(file, line, f"{quoted(cell)} in column {quoted(column)} {error}")
@@ -104,7 +111,7 @@ def off_scale(ratings: Iterable[float], scale: Sequence[float] | None) -> dict[f
             raise AzmatError("the scale must be two numbers, the lower one first")
         stray, cause = [value for value in counts if not low <= value <= high], "is off the scale"
     else:
-        stray, cause = _far_values(counts), "is far from the others, unless a scale is given"
+        stray, cause = _far_values(counts), "is far from the others; if so meant, give --scale"
     return {value: f"the rating {value:g} {cause}" for value in stray}
 
 

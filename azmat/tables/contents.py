@@ -10,7 +10,9 @@ from azmat.tables.records import Record
 
 _CODE = re.compile(r"(?=.*[\d_@])\S+")
 _NUMBERED = re.compile(r"([^\W\d]+)\.? #?\d+")
-TIME = re.compile(r"\d[-\d/.:,+TZ ]+((?i:[ap]m) ?)?((UTC|GMT)[-+\d:]*|[A-Z]{2,3}T)?")
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DAY = rf"(\d\d?[- ]{_MONTH}|{_MONTH}\.? \d\d?,)[- ]"
+TIME = re.compile(rf"({_DAY})?\d[-\d/.:,+TZ ]+((?i:[ap]m) ?)?((UTC|GMT)[-+\d:]*|[A-Z]{{2,3}}T)?")
 _CELLS_JUDGED = 100_000  # In a very wide table, fewer rows must do.
 
 

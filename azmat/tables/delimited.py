@@ -43,11 +43,9 @@ def _split(line: str, delimiter: str) -> list[str]:
     if cells := _proper_row(line, delimiter)[0]:
         return cells
     mark = re.escape(delimiter)
-    found = re.findall(
-        rf'{mark}(?: *"((?:[^"]|"")*+)" *(?={mark}|$)|([^{mark}]*))',
-        delimiter + line.rstrip("\r\n"),
-    )
-    return [inner.replace('""', '"') or bare for inner, bare in found]
+    quoted, bare = rf' *"((?:[^"]|"")*+)" *(?={mark}|$)', f"([^{mark}]*)"
+    found = re.findall(f"{mark}(?:{quoted}|{bare})", delimiter + line.rstrip("\r\n"))
+    return [inner.replace('""', '"') or plain for inner, plain in found]
 
 
 def guess_delimiter(head: Sequence[str], given: Columns) -> str:
@@ -86,10 +84,9 @@ class Dialect:
         """Rows from lines that still have their ends."""
         for number, line, cells in self._rows(lines):
             # Only in TSV may proper quotes on one line be text.
-            is_settled = cells and (
-                self.delimiter != "\t" or line.count('"') % 2 or '"' not in line
-            )
-            if (record := Record(number, cells if is_settled else self.cells(line))).filled:
+            if not cells or (self.delimiter == "\t" and '"' in line and line.count('"') % 2 == 0):
+                cells = self.cells(line)
+            if (record := Record(number, cells)).filled:
                 yield record
 
     def cells(self, line: str) -> list[str]:
@@ -108,12 +105,11 @@ class Dialect:
         for line in rest:
             ahead = islice(copy(rest), _MAX_LINES_IN_CELL if self._quoting else 0)
             cells, count = _proper_row(line, self.delimiter, ahead)
-            if count > 1 and not self._is_one_row(
-                cells, line, *islice(copy(rest), count - 2, count - 1)
-            ):
-                cells, count = [], 1
+            more = list(islice(copy(rest), count - 1)) if count > 1 else []
+            if more and not self._is_one_row(cells, line, more[-1]):
+                cells, more = [], []
             yield number, line, cells
-            number += 1 + len(list(islice(rest, max(count - 1, 0))))
+            number += 1 + len(list(islice(rest, len(more))))  # which skips them
 
     def _is_one_row(self, cells: list[str], first: str, last: str) -> bool:
         """False for separate rows whose stray quotes pair up by chance."""

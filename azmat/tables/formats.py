@@ -7,13 +7,12 @@ from codecs import BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import BinaryIO
 
 from azmat.errors import AzmatError
 from azmat.tables.columns import LIST_NAMES, OTHER_NAMES, Columns, name_key, named_sentences
-from azmat.tables.contents import columns_under
 from azmat.tables.decoding import decode_lines, display_name, open_bytes
 from azmat.tables.delimited import Dialect, guess_delimiter
 from azmat.tables.json_rows import is_array, is_json, json_table
@@ -26,7 +25,6 @@ _UNREADABLE = {
     b"%PDF-": "a PDF file",
     b"{\\rtf": "a rich text file",
 }
-_BENCHMARK = "genre dataset year id score sentence1 sentence2 source1 source2"
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\s*')
 
 
@@ -70,10 +68,7 @@ def open_tables(
         delimiter = ","  # One column, which spreadsheets quote as they do any CSV.
     if domain_in_name(Path(path)):
         return {"": _semeval(Path(path), head, rest, delimiter)}
-    table = Table(name, Dialect(head, delimiter).records(rest), delimiter)
-    if not (is_list or columns.header) and _is_benchmark(table.head):
-        table.header, table.is_guessed = _BENCHMARK.split(), True
-    return {"": table}
+    return {"": Table(name, Dialect(head, delimiter).records(rest), delimiter)}
 
 
 def _one_a_line(start: bytes, head: list[str], lines: Iterator[str]) -> Iterable[Record]:
@@ -98,14 +93,6 @@ def _semeval(path: Path, head: list[str], lines: Iterator[str], delimiter: str) 
         return Table(str(path), records, delimiter, [*header, "gold"])
     is_known = is_sourced and not named_sentences(dialect.cells(head[0]))
     return Table(str(path), dialect.records(lines), delimiter, header if is_known else None)
-
-
-def _is_benchmark(head: list[Record]) -> bool:
-    """The STS Benchmark has no header, and two more cells on some rows than on others."""
-    if not (head and 7 <= len(head[0].cells) <= 10 and head[0].cells[2].strip()[:1].isdecimal()):
-        return False
-    numeric = [column.is_numeric for column in columns_under([""] * 7, head)]
-    return [at for at in (0, 1, 3, 4, 5, 6) if numeric[at]] == [3, 4]
 
 
 def text_suffix(path: Path | str) -> str:
@@ -133,7 +120,7 @@ def _is_plain_text(suffix: str, head: list[str], columns: Columns) -> bool:
     if suffix in (".csv", ".tsv") or 2 * sum("\t" in line for line in lines) > len(lines):
         return False
     # A table that is piped in has no name to go by, but it has a header.
-    return not any(map(_is_header, lines[:1] + [line for line in lines[1:10] if ", " not in line]))
+    return not any(_is_header(line) for gap, line in pairwise(["", *head[:10]]) if not gap.strip())
 
 
 def _is_header(line: str) -> bool:

@@ -20,7 +20,7 @@ from azmat.tables.columns import (
     named_sentences,
 )
 from azmat.tables.contents import Column, columns_under
-from azmat.tables.header import find_header
+from azmat.tables.header import BENCHMARK, find_header
 from azmat.tables.partner import domain_in_name
 from azmat.tables.problems import quoted
 from azmat.tables.records import Table, usual_width
@@ -28,7 +28,7 @@ from azmat.tables.records import Table, usual_width
 _NOT_SENTENCES = {*KNOWN_NAMES, "azmatscore", "azmatnote"}
 # As `name_key` spells them. `rater1` may hold that person's ratings, or who gave `rating1`.
 _PERSON = r"(rater|judge|annotator|coder|marker|grader)"
-_RATER = re.compile(rf"{_PERSON}(\d+|[a-f])")
+_RATER = re.compile(rf"{_PERSON}(\d+|[a-f])(id|name)?")
 _RATING = re.compile(r"rating(\d+|[a-f])")
 _VERDICT = re.compile(r"(.*?)(rating|score|label|mark|grade|judge?ment|sim(ilarity)?|vote)(.*)")
 
@@ -67,12 +67,11 @@ def find_layout(table: Table, given: Columns, need_gold: bool) -> Layout:
     if rating in (first, second) or (first == second and not finder.columns[first].holds_pairs):
         raise AzmatError(f"{table.name}: --first, --second and --rating must be different columns")
 
-    guesses, title = [], finder.title
+    guesses, title, is_unnamed = [], finder.title, own is None or own is BENCHMARK
     if first == second and guessed:
         guesses.append(f"both sentences from each cell of column {title(first)}")
-    elif guessed or remark or (table.is_guessed and None in (given.first, given.second)):
+    elif guessed or remark or (is_unnamed and None in (given.first, given.second)):
         guesses.append(f"the sentences in columns {title(first)} and {title(second)}")
-    is_unnamed = own is None or table.is_guessed
     if need_gold and is_unnamed and rating is not None and not (given.rating or given.raters):
         guesses.append(f"the ratings in column {title(rating)}")
     remark += ", with no header" * is_unnamed
@@ -91,7 +90,7 @@ class _Finder:
                 "a tab, comma or semicolon, or name the separator with --delimiter."
             )
         self.file, self.named, self.given = table.name, bool(own), given
-        self.header = own or [f"column{at + 1}" for at in range(usual_width(body))]
+        self.header = [*own] if own else [f"column{at + 1}" for at in range(usual_width(body))]
         self.columns = columns_under(own or [""] * len(self.header), body)
         self.shown = listing(own or body[0].cells)
 
@@ -175,10 +174,11 @@ class _Finder:
         theirs = set(people.values())
         found = [c for c in numeric if _RATING.fullmatch(c.key) or _is_verdict_of(theirs, c)]
         if not found:
+            numeric = [column for column in numeric if not column.has_id_name]
             found = [column for column in numeric if column.key in people]
-            beside = [c for c in numeric if c not in found and self.columns[c.index - 1] in found]
-            if needed and len(beside) == len(found) > 1:
-                raise self._no_rating("several columns could be", found + beside)
+            numbered = [c for c in numeric if re.sub(r"^\D+(?=\d)", "", c.key) in theirs]
+            if needed and len(numbered) >= 2 * len(found) > 2:
+                raise self._no_rating("several columns could be", numbered)
         return tuple(column.index for column in found) if len(found) > 1 else ()
 
     def rating(self, sentences: Sequence[int], raters: Sequence[int], needed: bool) -> int | None:

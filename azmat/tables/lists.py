@@ -121,8 +121,9 @@ def _texts(columns: Sequence[Column], responses: bool) -> list[Column]:
         texts = [c for c in texts if c in prose or c in usual or c.key in WORD_NAMES]
     else:
         texts = [column for column in texts if column.key == "item" or not column.has_tag_name]
+    rivals = [c for c in prose if c.key in WORD_NAMES or c.key == "item"]
     named = [c for c in prose or texts if c in usual and not c.key.startswith(_ANSWERS + _PROMPTS)]
-    return named or texts or usual
+    return named + rivals if named else texts or usual
 
 
 def _joined(record: Record, table: Table) -> Record:

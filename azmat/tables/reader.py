@@ -2,10 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,14 +14,11 @@ import numpy as np
 from azmat.errors import AzmatError
 from azmat.tables.cells import (
     is_number,
-    is_yes_or_no,
+    number_reader,
     off_scale,
     one_spelling,
-    parse_number,
     parse_numbers,
-    parse_yes_or_no,
     parts_of,
-    shows_decimal_comma,
     unprotect,
 )
 from azmat.tables.columns import Columns, distinct_names, find_column, named_sentences
@@ -74,7 +70,7 @@ class PairFile:
         # The columns whose mean is the rating, and how to read each column of ratings.
         self._averaged = {*layout.raters} if layout.rating in layout.raters else {layout.rating}
         self._readers = {
-            index: _rating_reader(Column(index, "", body).cells, table.delimiter)
+            index: number_reader(Column(index, "", body).cells, table.delimiter)
             for index in (layout.rating, *layout.raters)
             if index is not None
         }
@@ -134,9 +130,8 @@ class PairFile:
         cells, width, problem = record.cells, len(self.header), record.problem
         miscounted = f"has {len(cells)} cells, not {width}"
         if len(cells) > width:
-            if not any(map(str.strip, cells[width:])) and (
-                len(cells) == self._usual_width or self._table.delimiter == "\t"
-            ):
+            is_usual = len(cells) == self._usual_width or self._table.delimiter == "\t"
+            if is_usual and not any(map(str.strip, cells[width:])):
                 return cells[:width], problem
             # The surplus stays in the last cell, so that nothing typed is lost.
             last = (self._table.delimiter or ",").join(cells[width - 1 :])
@@ -149,14 +144,6 @@ class PairFile:
         elif self.layout.has_header and cells == self.header:
             problem = "repeats the header"
         return cells, problem
-
-
-def _rating_reader(cells: list[str], delimiter: str) -> Callable[[str], float]:
-    """For a column that begins with these cells."""
-    if is_yes_or_no(cells):
-        return parse_yes_or_no
-    comma = shows_decimal_comma(cells) or (delimiter == ";" and "." not in "".join(cells))
-    return partial(parse_number, decimal_comma=comma)
 
 
 def not_a_sentence(cell: str) -> str:

@@ -57,7 +57,6 @@ class Table:
     # Known to the format, and so not among the records: JSON keys, or a fixed layout's names.
     header: list[str] | None = None
     has_cells: bool = True  # False for a text file of one sentence a line
-    is_guessed: bool = False  # whether ``header`` is that of a layout known only by its shape
 
     def __post_init__(self) -> None:
         check_width(self.name, len(self.header or ()))

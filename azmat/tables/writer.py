@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from azmat.errors import AzmatError
+from azmat.errors import AzmatError, printable
 from azmat.files import atomic, output_path
 from azmat.tables.cells import protect
 from azmat.tables.columns import distinct_names
@@ -21,21 +21,14 @@ from azmat.tables.records import Cell, value_of
 
 FORMATS = ("csv", "tsv", "jsonl", "xlsx", "parquet")
 
-_SUFFIXES = {
-    "": "csv",
-    ".txt": "tsv",
-    ".tab": "tsv",
-    ".ndjson": "jsonl",
-    ".pq": "parquet",
-    ".htm": "html",
-}
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_ALIASES = {"txt": "tsv", "tab": "tsv", "ndjson": "jsonl", "pq": "parquet", "htm": "html"}
+Write = Callable[[Sequence[Cell]], object]
 
 
 class Writer(NamedTuple):
     """``write(cells)`` takes a row. Text stays text, a number a number; None or NaN is empty."""
 
-    write: Callable[[Sequence[Cell]], None]
+    write: Write
 
 
 @contextmanager
@@ -55,6 +48,7 @@ def open_writer(
     header = _rename_earlier_results(header)
     with ExitStack() as stack:
         stream = _open_output(target, format in ("xlsx", "parquet"), stack)
+        write: Write
         if format == "xlsx":
             from azmat.tables.workbook import xlsx_rows
 
@@ -110,8 +104,8 @@ def choose_format(
     output: Path | str | None, format: str | None, formats: Sequence[str] = FORMATS
 ) -> str:
     path = _target(output)
-    suffix = path.suffix.lower() if path else ""
-    format = format or _SUFFIXES.get(suffix, suffix[1:])
+    suffix = path.suffix.lower()[1:] if path else ""
+    format = format or _ALIASES.get(suffix, suffix or "csv")
     if format not in formats:
         raise AzmatError(
             f"{path or 'standard output'}: cannot write {format!r}; "
@@ -149,25 +143,19 @@ def _open_output(path: Path | None, binary: bool, stack: ExitStack) -> IO[Any]:
     return stack.enter_context(stream)
 
 
-def _delimited_rows(stream: IO[str], delimiter: str) -> Callable[[Sequence[Cell]], None]:
-    needs_quotes = re.compile(f'[{delimiter}"\r\n]')
-    terminal = stream.isatty()
+def _delimited_rows(stream: IO[str], delimiter: str) -> Write:
+    needs_quotes, is_terminal = re.compile(f'[{delimiter}"\r\n]'), stream.isatty()
 
     def field(cell: Cell) -> str:
         if not isinstance(cell, str):
             return "" if (number := value_of(cell)) is None else str(number)
-        text = protect(cell)
-        if terminal:
-            text = _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+        text = printable(protect(cell), keep="\n\t") if is_terminal else protect(cell)
         return '"' + text.replace('"', '""') + '"' if needs_quotes.search(text) else text
 
-    def write(cells: Sequence[Cell]) -> None:
-        stream.write(delimiter.join(map(field, cells)) + "\n")
-
-    return write
+    return lambda cells: stream.write(delimiter.join(map(field, cells)) + "\n")
 
 
-def _json_rows(stream: IO[str], keys: Sequence[str]) -> Callable[[Sequence[Cell]], None]:
+def _json_rows(stream: IO[str], keys: Sequence[str]) -> Write:
     # Line separators would split the row for some readers; half characters cannot be encoded.
     unsafe = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 

@@ -61,6 +61,10 @@ ABOVE_THE_TEXTS = {
     "a request": "Timestamp,Username,Describe the picture.\n" + TIMED,
     "a form in german": "Zeitstempel,Adresse,What does the heart do?\n" + TIMED,
     "names": 'Name,What did you see?\nAnn,"Well, it rains."\nBob,A dog runs\n',
+    "names and a request": 'Student,Say what you saw.\nAnn,"Well, it rains."\nBob,A dog runs\n',
+    "dates in words": "Timestamp,What did you see?\n"
+    + SAID.replace("1,", "1 Mar 2024,").replace("2,", "2 Mar 2024,"),
+    "title, then item": "Study 2\nItem\n" + LINES,
     "details": "Author:,J. Smith\nDate:,2024-03-01\n\nItem,Sentence\n" + SAID,
     "details, other names": "Author:,J. Smith\nDate:,2024-03-01\nItem,Wording\n" + SAID,
     "details, no colons": "Author,J. Smith\nDate,2024-03-01\n,\nItem,Wording\n" + SAID,
@@ -76,6 +80,23 @@ ABOVE_THE_TEXTS = {
 def test_no_heading_is_an_item(tmp_path, capsys, form):
     assert read_list(write(tmp_path, "a.csv", ABOVE_THE_TEXTS[form]), Columns()) == TEXTS
     assert "reading the sentences in column '" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("i went home\nthen i slept\nanswer\nwe ate it\nit was good\n", 5),
+        ("Yes\nIt rains.\nA dog runs.\n", 3),
+        ("cat\nidea\ntext\ndog\n", 4),
+        (
+            "Student,I do not know.\nTeacher,Try it again.\nStudent,It is four.\nTutor,It is so.\n",
+            4,
+        ),
+        ("participant,response\nstudent,It is hot.\np1,It rains.\np2,A dog runs.\n", 3),
+    ],
+)
+def test_no_item_is_taken_for_a_heading(tmp_path, text, count):
+    assert len(read_list(write(tmp_path, "a.csv", text))) == count
 
 
 def test_a_surveys_pairs_start_below_its_headings(tmp_path):
@@ -106,6 +127,7 @@ def test_a_question_above_one_column_may_be_its_name_or_an_item(tmp_path):
         ("wording,text", "fable,report", None, None),
         ("sentence,gloss", "It is wet.,It is fast.", 0, 0),
         ("wording,condition", "high cloze,low cloze", 0, 0),
+        ("stimulus,text", "It is wet.,It is fast.", None, None),
         ("definition,word", "rain,dog", None, None),
     ],
 )
@@ -211,6 +233,7 @@ def test_raters_are_found_by_name_or_given_and_their_mean_is_the_rating(tmp_path
     [
         "rater1,rating1,rater2,rating2",
         "annotator_A,score_A,annotator_B,score_B",
+        "rater_1_id,rater_1_rating,rater_2_id,rater_2_rating",
         "judge1,judge1_label,judge2,judge2_label",
     ],
 )

@@ -59,6 +59,8 @@ SAME = {
     "code,a,b,gold": table("", "p1\t{a}\t{b}\t{g}"),
     "headerless title": "# Exported today\nMy study\n\n" + table("", "{g}\t{a}\t{b}"),
     "benchmark": table("", "main-news\tdemo\t2014\t0001\t{g}\t{a}\t{b}"),
+    "benchmark below a title": "# STS\n" + table("", "news\tdemo\t2014\t1\t{g}\t{a}\t{b}"),
+    "details": "Author:,J. Smith\n\n" + table("old,new,gold", '{a},"{b}",{g}'),
     "benchmark saved again": table("", 'main-news,demo,2012test,1,{g},{a},"{b}",web,web'),
     "json lines": "\n".join(map(json.dumps, OBJECTS)),
     "json array": json.dumps(OBJECTS, indent=2),
@@ -188,6 +190,7 @@ def test_numbers():
         return parse_numbers(cells, range(len(cells)), "file", "column")
 
     assert parse(" 3", "−1.5", "1e-2", ".5", "'2", "1.250") == [3, -1.5, 0.01, 0.5, 2, 1.25]
+    assert parse("４．２") == [4.2]
     assert parse("1,250", "0,800") == [1.25, 0.8]
     for cells in [["1,250"], ["1.250", "3,5"], ["inf"], ["1e999"], ["1_0"], ["4/5"], ["80%"]]:
         with pytest.raises(AzmatError, match="file, line 0"):
