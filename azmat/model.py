@@ -15,14 +15,13 @@ from azmat.errors import AzmatError
 from azmat.forking import fork_waits
 from azmat.progress import progress_bar
 from azmat.runtime.engine import Engine, Scored, score_batch
-from azmat.runtime.inputs import Pairs, Sentences, given_count, given_pairs, given_path, text_pairs
+from azmat.runtime.inputs import Pairs, Sentences, given_pairs, given_path, text_pairs
 from azmat.runtime.locate import PathLike, open_model
 from azmat.runtime.workers import BATCHES_PER_WORKER, MOST_WORKERS, Job, open_pool
 from azmat.systems.model_file import ModelFile
 from azmat.systems.system import Explainer, Scorer
 from azmat.tasks.explain.explaining import Explained, account_for_pair, explain_batch, explainer_of
 from azmat.tasks.explain.explanation import Reasons
-from azmat.tasks.lists.matching import COLUMNS, Search
 from azmat.tasks.lists.matrix import empty_matrix, fill_matrix
 from azmat.tasks.lists.sentences import SentenceList
 from azmat.text import TextPair, chunked
@@ -161,29 +160,31 @@ class Model:
         self,
         queries: Sentences,
         candidates: Sentences | None = None,
-        top: int = 5,
+        top: int | None = None,
         *,
+        min_score: float | None = None,
+        one_to_one: bool = False,
+        groups: Iterable[Any] | None = None,
+        candidate_groups: Iterable[Any] | None = None,
         exact: bool = False,
         workers: int | None = None,
         progress: bool = False,
     ) -> pd.DataFrame:
-        """Each query's ``top`` best candidates, or else its best among the other queries.
+        """Each query's ``top`` best candidates, 5 by default, or its best among the other queries.
 
-        A row per match, as from ``azmat match``, under the query's position or pandas label.
-        Of a long list only a shortlist is scored, unless ``exact``.
+        A row per match, as from ``azmat match``, under the query's position or pandas label. No
+        match is of the query's own group. Of a long list only a shortlist is scored, unless
+        ``exact``.
         """
-        asked = SentenceList.of(queries, "queries")
-        offered = asked if candidates is None else SentenceList.of(candidates, "candidates")
-        search = Search(asked, offered, given_count(top, "top"))
-        exact = exact or not search.needs_shortlist(self._engine)
-        matches = list(search.run(self._engine, exact, workers, progress))
-        rows = [[asked.given[it.query], *it.cells(offered)] for it in matches]
-        labels = queries.index if isinstance(queries, pd.Series | pd.DataFrame) else None
-        index = [it.query for it in matches]
-        frame = pd.DataFrame(rows, index if labels is None else labels[index], ["query", *COLUMNS])
-        return frame.astype(
-            {"azmat_rank": "Int64", "azmat_match_row": "Int64", "azmat_score": float}
-        )
+        from azmat.tasks.lists.matching import Search
+
+        if candidates is None and candidate_groups is not None:
+            raise AzmatError("candidate_groups are for a list of candidates; for one list, groups")
+        asked = offered = SentenceList.of(queries, "queries", groups)
+        if candidates is not None:
+            offered = SentenceList.of(candidates, "candidates", candidate_groups)
+        search = Search(asked, offered, top, min_score, one_to_one)
+        return search.frame(search.run(self._engine, exact, workers, progress), queries)
 
     def _explain_all(
         self, pairs: Pairs, workers: int | None, unclipped: bool = False

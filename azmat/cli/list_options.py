@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from azmat.tasks.lists.sentences import SentenceList
 
 MOST_ROWS_NAMED = 10
+_FOR_SECOND_FILE = ("column2", "sheet2", "label2", "group2")
 
 
 class Listed(NamedTuple):
@@ -63,7 +64,7 @@ def lists_from(args: argparse.Namespace) -> tuple[Listed, Listed]:
         raise AzmatError("only one file can come from standard input")
     if "-" in files and sys.stdin.isatty():
         raise AzmatError("name a file of sentences, or pipe one in")
-    if args.file2 is None and (args.column2 or args.sheet2 or getattr(args, "label2", None)):
+    if args.file2 is None and any(vars(args).get(flag) for flag in _FOR_SECOND_FILE):
         raise AzmatError("a flag that ends in 2 is for a second file; name one, even the same")
     for source in filter(None, (*files, find_model(args.model or "static"))):
         refuse_overwrite(args.output and Path(args.output), source)

@@ -92,6 +92,27 @@ def test_matches_keep_both_lists_columns(azmat, items, expected):
     assert "does not look like English" in rows[-1][7]
 
 
+def test_matches_can_be_one_to_one_good_enough_and_of_another_group(azmat, table):
+    items = table(
+        "scale text",
+        *(("A", "I feel sad."), ("A", "I feel sad!"), ("B", "I feel unhappy.")),
+        ("B", "The train was late."),
+    )
+    _, *rows = rows_of(azmat("match", items, "--group", "scale", "--top", 1, "--min-score", 2.5))
+    assert [row[-1] for row in rows] == ["B", "B", "A", ""]
+    assert rows[-1][-2] == "no candidate scores 2.5 or more"
+    _, *rows = rows_of(azmat("match", items, "--group", "scale", "--one-to-one"))
+    assert sorted(row[4] for row in rows) == ["1", "2", "3", "4"]
+    assert [row[-1] for row in rows] == ["B", "B", "A", "A"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--column", "text"]])
+@pytest.mark.parametrize("command", ["matrix", "match"])
+def test_the_column_that_is_read_is_always_named(items, capsys, command, flags):
+    assert main([command, str(items), *flags]) == 0
+    assert "reading the sentences in column 'text'" in capsys.readouterr().err
+
+
 def test_a_list_is_held_only_up_to_its_limit(items, capsys, monkeypatch):
     monkeypatch.setattr("azmat.cli.list_options.MAX_LIST_ROWS", 4)
     assert main(["match", str(items)]) == 1
@@ -146,6 +167,8 @@ def test_similar_sentences_come_side_by_side():
         (2, "matrix -o list.txt", "will not overwrite"),
         (2, "match other.txt -o other.txt", "will not overwrite"),
         (2, "match --column2 text", "second file"),
+        (2, "match --group2 scale", "second file"),
+        (2, "match --group scale", "no column 'scale'"),
         (2, "matrix --label name", "no column 'name'"),
         (0, "match", "is empty"),
     ],

@@ -104,7 +104,7 @@ def test_a_score_that_is_not_finite_is_no_score_and_no_match(lengths):
 def test_unclipped_scores_keep_the_order_below_the_scale(static):
     a = ["Parliament passed the budget on 3 May 2011 after Merkel and Sarkozy spoke for 6 hours."]
     b = ["A kitten", "Two puppies sleep on a red sofa near Rex and 14 toy ducks.", *a]
-    raw = [static.explain(a[0], it).raw_score for it in b]
+    raw = [static.explain(a[0], text).raw_score for text in b]
     assert min(raw) < 0
     assert static.matrix(a, b, unclipped=True)[0] == approx(raw, abs=1e-4)
     assert static.matrix(a, b)[0] == approx(np.clip(raw, 0, 5), abs=1e-4)
@@ -132,49 +132,106 @@ def test_a_sentence_is_not_its_own_match_but_its_duplicate_is(static):
     assert static.match([], texts).empty
 
 
-def test_a_shortlist_finds_the_best_in_any_order_and_reads_only_what_it_needs(
+def test_a_minimum_score_may_leave_no_match(lengths):
+    found = lengths(True).match(["x", "x" * 5], ["y", "yy", "yyy"], min_score=7)
+    assert found["azmat_score"].tolist() == approx([np.nan, 8, 7], nan_ok=True)
+    assert found["azmat_note"].tolist() == ["no candidate scores 7 or more", "", ""]
+
+
+def test_one_to_one_matches_equal_a_plain_greedy_choice(lengths):
+    random = np.random.default_rng(0)
+    a, b = random.integers(1, 40, 70), random.integers(1, 40, 60)  # with many repeats
+    found = lengths(False).match(["x" * n for n in a], ["y" * n for n in b], one_to_one=True)
+    # The longest query takes the longest candidate, and so on.
+    expected = 1000 * np.sort(a)[10:] + np.sort(b)
+    assert sorted(found["azmat_score"].dropna()) == expected.tolist()
+    assert sorted(found["azmat_match_row"].dropna()) == list(range(1, 61))
+    assert found["azmat_note"].str.contains("went to").sum() == 10
+
+
+def test_one_list_is_matched_one_to_one_in_couples(static):
+    texts = ["A dog runs.", "Prices fell.", "A dog is running.", "A puppy runs.", "Prices dropped."]
+    found = static.match(texts, one_to_one=True, min_score=2.5)
+    assert found["azmat_match_row"].fillna(0).tolist() == [3, 5, 1, 0, 2]
+
+
+@pytest.mark.parametrize("short_list", [2000, 0])
+def test_no_match_is_of_the_same_group(static, monkeypatch, short_list):
+    monkeypatch.setattr(matching, "SHORT_LIST", short_list)
+    others = [f"Train {number} is late." for number in range(200)]
+    texts = ["I feel sad.", "I feel sad.", "I feel unhappy.", "I cry.", "I cry.", *others]
+    groups = ["PHQ", " phq", "BDI", None, "", *["PHQ"] * 200]
+    found = static.match(texts, top=1, groups=groups)["azmat_match_row"]
+    assert found[:5].tolist() == [3, 3, 1, 5, 4]
+    assert set(found[5:]) <= {3, 4, 5}
+    alone = static.match(texts[:1], others, groups=["PHQ"], candidate_groups=groups[5:])
+    assert alone["azmat_note"].tolist() == ["no candidate is outside its group"]
+
+
+def test_a_shortlist_finds_the_best_whatever_the_order_and_the_other_queries(
     static, rated, monkeypatch
 ):
     queries, candidates = rated["a"][::15].tolist(), [*rated["b"], rated["b"].iloc[0]]
     exact = static.match(queries, candidates, 2)
     monkeypatch.setattr(matching, "SHORT_LIST", 0)
-    monkeypatch.setattr(shortlist, "LEAST_PAIRS", 0)
+    monkeypatch.setattr(shortlist, "FIRST_ROUND", 16)
     scored, scores = [], comparer.Comparer.scores
 
-    def recorded(self, pairs):
+    def recorded(self, pairs, quick):
         scored.extend(pairs)
-        found = scores(self, pairs)
+        found = scores(self, pairs, quick)
         assert set(self._prepared) == {text for pair in scored for text in pair}
         return found
 
-    with monkeypatch.context() as patch:
-        patch.setattr(comparer.Comparer, "scores", recorded)
-        found = static.match(queries, candidates, 2)
-        assert 0 < len(scored) < len(queries) * len(candidates) / 2
-        scored.clear()
-        assert static.match(queries, candidates, 2, exact=True).equals(exact)
-        assert not scored
+    monkeypatch.setattr(comparer.Comparer, "scores", recorded)
+    found, together = static.match(queries, candidates, 2), set(scored)
+    assert 0 < len(scored) < len(queries) * len(candidates) / 2
     assert np.isclose(found["azmat_score"], exact["azmat_score"], atol=1e-4).mean() > 0.9
     assert found["azmat_score"].tolist() == approx(
         static.score(found[["query", "azmat_match"]]), abs=1e-4
     )
-    turned = static.match(queries[::-1], candidates[::-1], 2)
-    turned = turned.sort_index(ascending=False, kind="stable")
-    for column in ("query", "azmat_match", "azmat_score"):
-        assert turned[column].tolist() == found[column].tolist()
+    scored.clear()
+    assert static.match(queries, candidates, 2, exact=True).equals(exact)
+    assert not scored
+    some = static.match(queries[2::-1], candidates[::-1], 2)
+    assert set(scored) == {pair for pair in together if pair[0] in queries[:3]}
+    assert some["azmat_match"].tolist() == found.loc[[2, 1, 0], "azmat_match"].tolist()
 
 
-def test_the_shortlist_grows_when_the_cheap_measures_say_little():
+def test_the_shortlist_grows_when_the_screen_says_little():
     random = np.random.default_rng(0)
-    cheap = np.sort(random.normal(size=(100, 1000, 1)), axis=1)[:, ::-1]
+    screened = np.sort(random.normal(size=(100, 1000)), axis=1)[:, ::-1]
     counts = []
     for noise in (0.05, 0.5):
-        truth = cheap[..., 0] + noise * random.normal(size=(100, 1000))
-        found = shortlist.score_promising(cheap, 5, lambda *cells, truth=truth: truth[cells])
+        truth = screened + noise * random.normal(size=(100, 1000))
+        allowed = np.ones(truth.shape, bool)
+        found = shortlist.score_in_rounds(lambda *cells, truth=truth: truth[cells], allowed, 16, 5)
         best = np.take_along_axis(found, np.argsort(-truth)[:, :5], 1)
         assert np.isfinite(best).mean() > 0.99
         counts.append(np.isfinite(found).sum() / 100)
     assert counts[0] < 30 < 100 < counts[1] < 500
+
+
+def test_the_slow_part_of_a_model_scores_only_the_quick_parts_best(lengths, monkeypatch):
+    class Reconsidering(Lengths):
+        def scores(self, pairs):
+            return super().scores(pairs) + np.array([20 * (b == 96) for _, b in pairs])
+
+    monkeypatch.setattr(matching, "SHORT_LIST", 0)
+    model = lengths(True)
+    model._engine.scorer = slow = Reconsidering(True)
+    slow.quick = Lengths(True)
+    found = model.match(["x"], ["y" * size for size in range(1, 101)], 2)
+    assert found["azmat_score"].tolist() == [117, 101]
+    assert (sum(slow.quick.batches), sum(slow.batches)) == (100, 16)
+
+
+def test_prepared_sentences_are_kept_only_up_to_a_limit(lengths, monkeypatch):
+    monkeypatch.setattr(comparer, "BLOCKS_AHEAD", 1)
+    monkeypatch.setattr(comparer, "KEPT_BYTES", 0)
+    sizes, model = np.arange(1, 141), lengths(True)
+    assert np.array_equal(model.matrix(["x" * size for size in sizes]), sizes[:, None] + sizes)
+    assert len(model._engine.scorer.prepared) > len(sizes)
 
 
 @pytest.mark.parametrize(
@@ -189,9 +246,9 @@ def test_the_shortlist_grows_when_the_cheap_measures_say_little():
 )
 def test_the_screen_sees_past_the_spelling(static, query, wanted):
     others = ["A cat sat.", "Prices fell.", "The p and the b.", "...", "🚗", "The shop is shut."]
-    screen = Screen([query], [*others, wanted], static._folders["vectors"], None)
-    nearest, measures = screen.nearest([0], 3)
-    assert nearest[0, 0] == len(others)
+    screen = Screen([query, *others, wanted], *map(static._folders.get, ("vectors", "wordnet")))
+    [measures] = screen.measures(range(1), slice(1, None))
+    assert measures.argmax() == len(others)
     assert np.isfinite(measures).all()
 
 
@@ -207,15 +264,20 @@ def test_best_matches_equal_a_plain_loop():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda it: it.matrix(None), "a must be a list"),
-        (lambda it: it.matrix("A dog runs."), "not str"),
-        (lambda it: it.matrix(TEXTS, {"a"}), "b must be a list"),
-        (lambda it: it.matrix([("a", "b")]), "item 0"),
-        (lambda it: it.match(pd.DataFrame({"id": [1], "text": ["a"]})), "one column"),
-        (lambda it: it.match(TEXTS, top=0), "top must be"),
-        (lambda it: it.match(TEXTS, top=2.5), "top must be"),
-        (lambda it: it.matrix(["a"] * 30_000), "30,000 by 30,000 takes 3.6 GB"),
-        (lambda it: it.match(["a"] * 30_000, top=1000), "30,000,000 matches"),
+        (lambda model: model.matrix(None), "a must be a list"),
+        (lambda model: model.matrix("A dog runs."), "not str"),
+        (lambda model: model.matrix(TEXTS, {"a"}), "b must be a list"),
+        (lambda model: model.matrix([("a", "b")]), "item 0"),
+        (lambda model: model.match(pd.DataFrame({"id": [1], "text": ["a"]})), "one column"),
+        (lambda model: model.match(TEXTS, top=0), "top must be"),
+        (lambda model: model.match(TEXTS, top=2.5), "top must be"),
+        (lambda model: model.match(TEXTS, top=2, one_to_one=True), "one for each query"),
+        (lambda model: model.match(TEXTS, min_score="3"), "must be a number"),
+        (lambda model: model.match(TEXTS, min_score=np.nan), "must be a number"),
+        (lambda model: model.match(TEXTS, groups="scale"), "one for each of the queries"),
+        (lambda model: model.match(TEXTS, TEXTS, groups=TEXTS), "groups of both"),
+        (lambda model: model.matrix(["a"] * 30_000), "30,000 by 30,000 takes 3.6 GB"),
+        (lambda model: model.match(["a"] * 30_000, top=1000), "30,000,000 matches"),
     ],
 )
 def test_wrong_and_outsized_requests_are_refused(static, call, message):

@@ -1,89 +1,95 @@
-"""Cheap measures of a query against every candidate, from their words alone."""
+"""Rank each query's candidates without a parse, by a measure of the pair alone."""
 
-import gc
-from collections.abc import Iterator, Sequence
+import re
+import unicodedata
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from azmat.batches import batches
-from azmat.tasks.lists.vocabulary import SAME, Vocabulary
+from azmat.english.frequency import HALF_WEIGHT
+from azmat.english.normalisation import has_markup, normalise_english
+from azmat.english.wordnet import WordNet
+from azmat.systems.additive.lexicon import KEY_LETTERS, LINKS, TRAITS, Lexeme, Lexicon, fit_space
+from azmat.systems.additive.segments import unit
+from azmat.vectors.store import open_store
 
-# Queries are taken in groups, to bound the table of their words by candidates, and the measures.
+# The similarity of two words is one byte, and a word has this with itself.
+SAME = 255
+# Words that begin alike mostly share a stem, or are one word misspelled.
+SAME_STEM = 0.95
+# All numbers have close vectors. Their similarity is multiplied by this.
+OTHER_NUMBER = 0.55
+# The share of the gap to 1 that one of these links in WordNet closes.
+LINKED, CLOSE_LINKS = 0.4, ("definition", "synonym", "derivation", "hypernym", "similar")
+# The weight, beside the overlap, of the cosine of two sums of word vectors.
+SUMMED = 0.15
+# What a candidate loses by the logarithm of its length. Short ones score higher with strangers.
+LENGTH = 0.025
+# Queries are taken in groups, to bound the table of their words by the candidates.
 TABLE_BYTES = 200_000_000
-MOST_PAIRS = 1_000_000
-MEASURES = 14  # and one for each trait of words
-
-
-class Screened(NamedTuple):
-    candidates: np.ndarray  # queries by their nearest candidates, the nearest first
-    measures: np.ndarray  # the same, by measures
+_WORD = re.compile(r"\w+(?:[.,]\d+)*|[^\w\s\x00-\x7f\u2000-\u206f]")
 
 
 class Screen:
+    """How much of each sentence has a similar word in the other, plus the sentences' cosine.
+
+    ``encoded`` has an encoder's unit vector for each of the texts, if the model has an encoder.
+    """
+
     def __init__(
-        self, queries: Sequence[str], candidates: Sequence[str], vectors: Path, wordnet: Path | None
+        self, texts: Sequence[str], vectors: Path, wordnet: Path, encoded: np.ndarray | None = None
     ) -> None:
-        self._words = words = Vocabulary([*queries, *candidates], vectors, wordnet)
-        gc.collect()  # The vectors and WordNet, half a gigabyte, are held only by their own caches.
-        self._queries, self._candidates = words.bags[: len(queries)], words.bags[len(queries) :]
-        self._totals = self._candidates @ words.weights
-        sums = words.bags @ (words.directions * words.weights[:, None])
-        sums /= np.sqrt(np.einsum("ij,ij->i", sums, sums)).clip(1e-9)[:, None]
-        self._sums = sums[: len(queries)], sums[len(queries) :]
+        store, numbers = open_store(vectors), dict[Hashable, int]()
+        lexicon = Lexicon(store, fit_space(store), WordNet(wordnet))
+        self._bags = _incidence(map(_words, texts), numbers)
+        # This tag reads "two" as 2, and leaves any other word all its senses.
+        tokens = [(word, lexicon.wordnet.base_form(word), "NUM", "") for word in map(str, numbers)]
+        lexemes = [lexeme for some in batches(tokens, 4000) for lexeme in lexicon.lexemes(some)]
+        table = np.array([lexeme.row for lexeme in lexemes])
+        traits = dict(zip(TRAITS, table.T, strict=False))
+        self._directions = np.ascontiguousarray(table[:, len(TRAITS) :])
+        self._weights = traits["norm"] / (1 + traits["frequency"] / (0.3 * HALF_WEIGHT))
+        self._damping = np.where(traits["number"], OTHER_NUMBER, 1).astype(np.float32)
+        self._lemmas = _incidence([lexeme.lemma] for lexeme in lexemes)
+        self._stems = _incidence(
+            [lexeme.form[:KEY_LETTERS]] * lexeme.form.isalpha() for lexeme in lexemes
+        )
+        self._links = _links(lexemes, lexicon)
+        if encoded is None:
+            encoded = unit(self._bags @ (self._directions * self._weights[:, None]))
+            encoded *= SUMMED**0.5
+        self._sentences = encoded
 
-    def groups(self, count: int) -> Iterator[list[int]]:
-        """Of queries, for which ``count`` nearest candidates each will be asked."""
-        words = np.diff(self._queries.indptr)
-        shares = np.maximum(words * max(self._candidates.shape) / TABLE_BYTES, count / MOST_PAIRS)
-        return batches(range(len(words)), 1, shares.item)
+    def measures(self, queries: range, candidates: slice) -> Iterator[np.ndarray]:
+        """Each query's measure with each candidate. Both are places in ``texts``."""
+        theirs, weights = self._bags[candidates], self._weights
+        totals, lengths = SAME * (theirs @ weights), np.diff(self._bags.indptr)
+        handicaps = LENGTH * np.log1p(totals / SAME)
+        for group in batches(queries, TABLE_BYTES / max(theirs.shape), lengths.item):
+            ours = self._bags[group]
+            words, places = np.unique(ours.indices, return_inverse=True)
+            alike = np.concatenate([self._similarities(np.array(w)) for w in batches(words, 128)])
+            best = best_matches(alike, theirs)
+            cosines = self._sentences[group] @ self._sentences[candidates].T
+            for own, cosine in zip(np.split(places, ours.indptr[1:-1]), cosines, strict=True):
+                weight = weights[words[own]]
+                covered = np.einsum("i,ij", weight / (SAME * weight.sum()), best[own])
+                covering = theirs @ (weights * alike[own].max(axis=0)) / totals
+                yield (covered + covering) / 2 + cosine - handicaps
 
-    def nearest(self, group: Sequence[int], count: int) -> Screened:
-        """By the harmonic mean of how much of each sentence has a like word in the other."""
-        bags, weights = self._queries[group], self._words.weights
-        words, places = np.unique(bags.indices, return_inverse=True)
-        alike = np.concatenate([self._words.likeness(np.array(it)) for it in batches(words, 64)])
-        best = best_matches(alike, self._candidates)
-        chosen = np.empty((len(group), count), np.int32)
-        measures = np.empty((len(group), count, MEASURES + self._words.traits.shape[1]), np.float32)
-        for at, own in enumerate(np.split(places, bags.indptr[1:-1])):
-            # How well each word of the query is matched by each candidate, and any word by it.
-            matched, matching = best[own], alike[own].max(axis=0) / np.float32(SAME)
-            weight = weights[words[own]]
-            covered = np.einsum("i,ij", weight / (SAME * weight.sum()), matched)
-            overlap = _harmonic(covered, self._candidates @ (weights * matching) / self._totals)
-            top = np.argpartition(-overlap, count - 1)[:count]
-            chosen[at] = top = top[np.lexsort((top, -overlap[top]))]
-            measures[at] = self._measures(
-                group[at], words[own], top, matched.take(top, 1), matching
-            ).T
-        return Screened(chosen, measures)
-
-    def _measures(
-        self,
-        query: int,
-        words: np.ndarray,
-        top: np.ndarray,
-        matched: np.ndarray,
-        matching: np.ndarray,
-    ) -> np.ndarray:
-        """By candidate. None depends on which sentence comes first."""
-        weights, traits, bags = self._words.weights, self._words.traits, self._candidates[top]
-        own, totals = weights[words], self._totals[top]
-        # Higher powers tell close matches from loose ones.
-        ours, theirs = _powers(matched / np.float32(SAME)), _powers(matching)
-        rows = [self._sums[1][top] @ self._sums[0][query]]
-        for first, second in zip(ours, theirs, strict=True):
-            a, b = own @ first / own.sum(), bags @ (weights * second) / totals
-            rows += [_harmonic(a, b), np.minimum(a, b), np.maximum(a, b)]
-        missed, missing = (1 - ours[1]) * own[:, None], (1 - theirs[1]) * weights
-        for a, b in ((own.sum(), totals), (missed.sum(axis=0), bags @ missing)):
-            rows += [np.log1p(np.minimum(a, b)), np.log1p(np.maximum(a, b))]
-        # A model forgives some kinds of unmatched word more than others.
-        bags.data = missing[bags.indices]
-        return np.vstack([*rows, traits[words].T @ missed / own.sum() + (bags @ traits).T / totals])
+    def _similarities(self, words: np.ndarray) -> np.ndarray:
+        """These words by all words."""
+        alike = (self._directions[words] @ self._directions.T).clip(0, 1)
+        alike *= np.minimum.outer(self._damping[words], self._damping)
+        seeking, offering = self._links
+        linked = (seeking[words] @ offering).nonzero()
+        alike[linked] += LINKED * (1 - alike[linked])
+        for kinds, similarity in ((self._stems, SAME_STEM), (self._lemmas, 1)):
+            alike[(kinds @ kinds[words].T).T.nonzero()] = similarity
+        return (alike * SAME).astype(np.uint8)
 
 
 def best_matches(alike: np.ndarray, bags: csr_array) -> np.ndarray:
@@ -94,16 +100,41 @@ def best_matches(alike: np.ndarray, bags: csr_array) -> np.ndarray:
     for length in np.unique(lengths):
         members = np.flatnonzero(lengths == length)
         for block in np.array_split(members, len(members) * length // 1000 + 1):
-            best[block] = by_word[bags.indices[bags.indptr[block, None] + np.arange(length)]].max(
-                axis=1
-            )
+            words = bags.indices[bags.indptr[block, None] + np.arange(length)]
+            best[block] = by_word[words].max(axis=1)
     return np.ascontiguousarray(best.T)
 
 
-def _harmonic(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return 2 * a * b / (a + b + 1e-9)
+def _words(text: str) -> list[str]:
+    # Normalising every text would take a tenth as long as parsing it.
+    text = normalise_english(text) if has_markup(text) else unicodedata.normalize("NFKC", text)
+    return _WORD.findall(re.sub("n['’]t", " not", text.lower())) or [text]
 
 
-def _powers(x: np.ndarray) -> list[np.ndarray]:
-    square = x * x
-    return [x, square, square * square * square]
+def _links(lexemes: Sequence[Lexeme], lexicon: Lexicon) -> tuple[csr_array, csr_array]:
+    """Their product is not 0 for two words of which either seeks a key that the other offers."""
+    is_close = np.isin(LINKS, CLOSE_LINKS)
+    seeking, offering = [], []
+    for lexeme in lexemes:
+        sought = offered = np.empty(0, int)
+        if lexeme.row[TRAITS.index("frequency")] < HALF_WEIGHT:
+            described = lexicon.describe(lexeme)
+            keys, kinds = np.divmod(described.sought, len(LINKS))
+            sought, offered = keys[is_close[kinds]], described.offered
+        seeking.append(np.concatenate([2 * sought, 2 * offered + 1]).tolist())
+        offering.append(np.concatenate([2 * offered, 2 * sought + 1]).tolist())
+    both = _incidence(seeking + offering)
+    return both[: len(lexemes)], both[len(lexemes) :].T.tocsr()
+
+
+def _incidence(
+    groups: Iterable[Iterable[Hashable]], numbers: dict[Hashable, int] | None = None
+) -> csr_array:
+    """Groups by members, which are numbered as they come, with an entry for each occurrence."""
+    numbers = {} if numbers is None else numbers
+    members, ends = list[int](), [0]
+    for group in groups:
+        members += [numbers.setdefault(member, len(numbers)) for member in group]
+        ends.append(len(members))
+    entries = np.ones(len(members), np.float32), np.array(members, np.int32), np.int32(ends)
+    return csr_array(entries, shape=(len(ends) - 1, len(numbers)))

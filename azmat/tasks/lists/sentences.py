@@ -1,10 +1,11 @@
 """A list's rows, some of which cannot be scored."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
+from azmat.errors import AzmatError
 from azmat.runtime.inputs import Sentences, given_sentences
 from azmat.text import normalise, sentence_problem
 
@@ -14,9 +15,10 @@ class SentenceList:
     given: Sequence[str]
     texts: Sequence[str]  # normalised
     problems: Sequence[str]  # why each row cannot be scored, or ""
+    groups: Sequence[Hashable] = ()  # each row's or None, if the list has groups
 
     @classmethod
-    def of(cls, sentences: Sentences, name: str) -> Self:
+    def of(cls, sentences: Sentences, name: str, groups: Iterable[Any] | None = None) -> Self:
         """A caller's list. Rows that cannot be scored keep their places, with a warning."""
         given = given_sentences(sentences, name)
         texts = list(map(normalise, given))
@@ -24,7 +26,7 @@ class SentenceList:
         if bad := [at for at, problem in enumerate(problems) if problem]:
             count = f"{len(bad)} of {len(texts)} sentences in {name}"
             warnings.warn(f"no score for {count}; item {bad[0]}: {problems[bad[0]]}", stacklevel=3)
-        return cls(given, texts, problems)
+        return cls(given, texts, problems, () if groups is None else _groups(groups, given, name))
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -36,3 +38,17 @@ class SentenceList:
             if not self.problems[row]:
                 rows.setdefault(text, []).append(row)
         return dict(sorted(rows.items()))
+
+
+def _groups(groups: Iterable[Any], sentences: Sequence[str], name: str) -> list[Hashable]:
+    import pandas as pd
+
+    values = list(groups) if pd.api.types.is_list_like(groups, allow_sets=False) else []
+    if len(values) != len(sentences) or not all(map(pd.api.types.is_scalar, values)):
+        raise AzmatError(f"the groups must be a list of names, one for each of the {name}")
+    return [None if pd.isna(value) else group_name(value) for value in values]
+
+
+def group_name(value: Any) -> Hashable:
+    """Neither case nor blanks tell groups apart, and a blank is no group."""
+    return (normalise(value).casefold() or None) if isinstance(value, str) else value

@@ -1,66 +1,126 @@
-"""Score only the candidates that could be among a query's best.
+"""Score only the candidates that could be among a query's best, in a cascade.
 
-Each query's nearest few are scored first. A ridge regression then learns, from those scores, how
-this model's score follows the cheap measures, and how far it strays. Whatever could still reach the
-query's top is scored next, and so on, until nothing could.
+A screen ranks the candidates. They are scored in that order, in rounds that double in length,
+until the query's matches stand well clear of the latest round. A model with a quick part does
+this with that part, and then again, whole, in the order of the quick scores. Each step looks at
+one query's own pairs, so its matches do not depend on the other queries.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-# A candidate is scored if its estimate, plus this many mean errors, would reach the top.
-# On real sentences 4.5 finds about 98% of the top five, and 0.5 more scores a third more pairs.
-MARGIN = 5.5
-FIRST_ROUND = 16
-# With few queries the first round is longer, so that the regression has this many pairs.
-LEAST_PAIRS = 2000
-PENALTY = 3.0
-# No estimate is taken to have less than this share of the usual error.
-LEAST_ERROR = 0.4
+from azmat.batches import batches
+from azmat.resources.wordnet import fetch_wordnet
+from azmat.runtime.engine import Engine, job
+from azmat.tasks.lists.comparer import Comparer
+from azmat.tasks.lists.screening import Screen
+
+if TYPE_CHECKING:
+    from azmat.vectors.encoder import Encoder
+
+# The first round after the screen, and after a model's quick part; and the longest shortlist.
+FIRST_ROUND, FIRST_FINALISTS, LONGEST = 128, 16, 4096
+# The standard deviations by which the last match must exceed the mean of the latest round.
+MARGIN = 3.5
+MOST_PAIRS = 4_000_000  # at a time
 
 
-def score_promising(
-    measures: np.ndarray, top: int, score: Callable[[np.ndarray, np.ndarray], np.ndarray]
+def shortlists(
+    engine: Engine,
+    comparer: Comparer,
+    texts: tuple[Sequence[str], Sequence[str]],
+    is_barred: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    top: int,
+    min_score: float,
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Some queries, the candidates of each, and their scores, which are NaN where left out."""
+    asked, offered = texts
+    vectors, wordnet = vectors_of(engine), engine.folders.get("wordnet") or fetch_wordnet()
+    assert vectors
+    encoded = _encoded([*asked, *offered], comparer) if "encoder" in engine.folders else None
+    screen = Screen([*asked, *offered], vectors, wordnet, encoded)
+    width, everyone = min(max(LONGEST, 16 * top), len(offered)), np.arange(len(offered))
+
+    def nearest(query: int, measures: np.ndarray) -> np.ndarray:
+        measures[is_barred(np.array(query), everyone)] = -np.inf
+        near = np.flatnonzero(measures >= np.partition(measures, -width)[-width])
+        return near[np.argsort(-measures[near], kind="stable")[:width]]
+
+    def rounds(queries: np.ndarray, near: np.ndarray, first: int, quick: bool) -> np.ndarray:
+        def score(rows: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+            # By candidate, so that each is read once, and meets its queries in one block.
+            order = np.argsort(near[rows, ranks], kind="stable")
+            places = zip(queries[rows[order]], near[rows, ranks][order], strict=True)
+            pairs = [(asked[query], offered[candidate]) for query, candidate in places]
+            return comparer.scores(pairs, quick)[order.argsort()]
+
+        return score_in_rounds(score, ~is_barred(queries[:, None], near), first, top, min_score)
+
+    measured = enumerate(screen.measures(range(len(asked)), slice(len(asked), None)))
+    ranked = ((query, nearest(query, measures)) for query, measures in measured)
+    is_cascade = next(comparer.run(_has_quick_part, [None]))
+    with comparer.bar("Matching", len(asked), "queries") as bar:
+        for group in batches(ranked, MOST_PAIRS / width):
+            queries, near = map(np.array, zip(*group, strict=True))
+            scores = rounds(queries, near, FIRST_ROUND, quick=True)
+            if is_cascade:
+                near = np.take_along_axis(near, np.argsort(-scores, kind="stable"), 1)
+                scores = rounds(queries, near, FIRST_FINALISTS, quick=False)
+            yield queries, near, scores
+            bar.update(len(queries))
+
+
+def score_in_rounds(
+    score: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    allowed: np.ndarray,
+    first: int,
+    top: int,
+    min_score: float = -np.inf,
 ) -> np.ndarray:
-    """Queries by candidates, NaN where unscored. ``score`` takes the places of some such cells."""
-    height, width, _ = measures.shape
-    scores, tried = np.full((height, width), np.nan), np.zeros((height, width), bool)
-    wanted = tried.copy()
-    wanted[:, : max(FIRST_ROUND, 2 * top, LEAST_PAIRS // height)] = True
-    while wanted.any():
-        scores[wanted] = score(*wanted.nonzero())
-        tried |= wanted
-        if tried.all():
-            break
-        estimates, errors = _estimate(measures, scores)
-        to_beat = -np.partition(-np.nan_to_num(scores, nan=-np.inf), top - 1)[:, top - 1, None]
-        wanted = ~tried & (estimates + MARGIN * errors > to_beat)
-        # A round at most doubles a query's pairs, since the score to beat may rise.
-        for query in np.flatnonzero(wanted.sum(axis=1) > tried.sum(axis=1)):
-            hopeful = np.flatnonzero(wanted[query])
-            ranked = hopeful[np.argsort(-estimates[query, hopeful], kind="stable")]
-            wanted[query, ranked[tried[query].sum() :]] = False
+    """Queries by ranked candidates, NaN where unscored. ``score`` takes some cells' places."""
+    scores, active = np.full(allowed.shape, np.nan), np.arange(len(allowed))
+    start, end = 0, max(first, 2 * top)
+    while len(active) and start < allowed.shape[1]:
+        rows, ranks = allowed[active, start:end].nonzero()
+        scores[active[rows], start + ranks] = score(active[rows], start + ranks)
+        found = np.nan_to_num(scores[active, :end], nan=-np.inf)
+        to_beat = np.sort(found)[:, -min(top, found.shape[1])].clip(min_score)
+        latest = np.ma.masked_invalid(found[:, end // 2 :])
+        reach = (latest.mean(axis=1) + MARGIN * latest.std(axis=1)).filled(np.inf)
+        active, start, end = active[reach > to_beat], end, 2 * end
     return scores
 
 
-def _estimate(measures: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's score, and that estimate's mean error, which is larger for short, vague texts."""
-    estimates = _regress(measures, scores)
-    errors = np.abs(scores - estimates)
-    usual = np.nansum(errors) / max(np.isfinite(errors).sum(), 1)
-    return estimates, np.maximum(_regress(measures, errors), LEAST_ERROR * usual)
+def vectors_of(engine: Engine) -> Path | None:
+    roles = [role for role in sorted(engine.folders) if role.partition(".")[0] == "vectors"]
+    return engine.folders[roles[0]] if roles else None
 
 
-def _regress(measures: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """From the cells that have a value to all cells. Each query has its own intercept."""
-    known = np.isfinite(values)
-    query, table = known.nonzero()[0], np.column_stack([measures[known], values[known]])
-    means = np.zeros((len(values), table.shape[1]))
-    np.add.at(means, query, table)
-    means /= known.sum(axis=1, keepdims=True).clip(1)
-    x, y = np.hsplit(table - means[query], [-1])
-    ridge = PENALTY * np.diag((x**2).sum(axis=0) / max(len(x), 1) + 1e-9)
-    slopes = np.linalg.solve(x.T @ x + ridge, x.T @ y[:, 0])
-    intercepts = means[:, -1] - means[:, :-1] @ slopes
-    return measures @ slopes.astype(np.float32) + intercepts[:, None]
+def _encoded(texts: Sequence[str], comparer: Comparer) -> np.ndarray:
+    vectors = []
+    with comparer.bar("Encoding", len(texts), "sentences") as bar:
+        for found in comparer.run(_sentence_vectors, batches(texts, 100_000, len)):
+            vectors.append(found)
+            bar.update(len(found))
+    return np.concatenate(vectors)
+
+
+@lru_cache(maxsize=1)
+def _encoder(folder: Path) -> "Encoder":
+    from azmat.vectors.encoder import Encoder
+
+    return Encoder(folder)
+
+
+@job
+def _sentence_vectors(engine: Engine, texts: list[str]) -> np.ndarray:
+    return _encoder(engine.folders["encoder"]).sentence_vectors(texts)
+
+
+@job
+def _has_quick_part(engine: Engine, _: None) -> bool:
+    return engine.scorer.quick is not None
