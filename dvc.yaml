@@ -10,6 +10,7 @@ vars:
 metrics:
   - data/report/summary.json
   - data/report/metrics.json
+  - data/results/conclusions.json
 
 plots:
   - data/report/plots/test_scores.csv: {template: bar_horizontal, x: r, y: system}
@@ -85,48 +86,59 @@ stages:
 
   download_parser:
     desc: 1. Download the parser.
-    cmd: sh workflow/stage download_parser
+    cmd: sh workflow/stage install parser
     deps:
-      - data/plans/download_parser.json
+      - data/plans/install-parser.json
     outs:
-      - data/raw/parser
+      # Whatever may come of a user's own files goes to the remote that workflow/sharing.yaml names.
+      - data/raw/parser: &derived
+          remote: ${push_to}
 
   download_vectors:
     desc: 1. Download or import the word vectors.
-    cmd: sh workflow/stage download_vectors
+    cmd: sh workflow/stage install vectors
     deps:
-      - data/plans/download_vectors.json
+      - data/plans/install-vectors.json
     outs:
-      - data/raw/vectors
-      - data/raw/vectors-in-use
+      - data/raw/vectors: *derived
+      - data/raw/vectors-in-use: *derived
 
   download_wordnet:
     desc: 1. Download WordNet.
-    cmd: sh workflow/stage download_wordnet
+    cmd: sh workflow/stage install wordnet
     deps:
-      - data/plans/download_wordnet.json
+      - data/plans/install-wordnet.json
     outs:
       - data/raw/wordnet
 
   download_encoder:
     desc: 1. Download the sentence encoder.
-    cmd: sh workflow/stage download_encoder
+    cmd: sh workflow/stage install encoder
     deps:
-      - data/plans/download_encoder.json
+      - data/plans/install-encoder.json
     outs:
-      - data/raw/encoder
+      - data/raw/encoder: *derived
+
+  download_entailer:
+    desc: 1. Download the entailment model.
+    cmd: sh workflow/stage install entailer
+    deps:
+      - data/plans/install-entailer.json
+    outs:
+      - data/raw/entailer: *derived
 
   name_resources:
     desc: 1. Record which resources each system uses.
-    cmd: sh workflow/stage name_resources
+    cmd: sh workflow/stage install in-use
     deps:
-      - data/plans/name_resources.json
+      - data/plans/install-in-use.json
       - data/raw/parser
       - data/raw/vectors
       - data/raw/wordnet
       - data/raw/encoder
+      - data/raw/entailer
     outs:
-      - data/raw/in-use
+      - data/raw/in-use: *derived
 
   read_pairs:
     desc: 2. List the training pairs and their distinct sentences.
@@ -135,9 +147,7 @@ stages:
       - data/plans/read_pairs.json
       - data/raw/semeval
     outs:
-      # Anything derived from sentences goes to the remote that workflow/sharing.yaml names.
-      - data/parsed/pairs.parquet: &derived
-          remote: ${push_to}
+      - data/parsed/pairs.parquet: *derived
       - data/parsed/sentences.parquet: *derived
 
   parse:
@@ -157,9 +167,9 @@ stages:
     foreach: ${datasets}
     do:
       desc: 2. Read and parse one public data set.
-      cmd: sh workflow/stage parse_set ${key}
+      cmd: sh workflow/stage parse ${key}
       deps:
-        - data/plans/parse_set-${key}.json
+        - data/plans/parse-${key}.json
         - data/raw/${key}
         - data/raw/parser
       outs:
@@ -167,9 +177,9 @@ stages:
 
   parse_structure:
     desc: 2. Read and parse the pairs that teach structure.
-    cmd: sh workflow/stage parse_set structure
+    cmd: sh workflow/stage parse structure
     deps:
-      - data/plans/parse_set-structure.json
+      - data/plans/parse-structure.json
       - data/raw/structure
       - data/raw/parser
     outs:
@@ -179,18 +189,56 @@ stages:
     foreach: ${data.own_test}
     do:
       desc: 2. Read and parse one of your test sets.
-      cmd: sh workflow/stage parse_set own-${item}
+      cmd: sh workflow/stage parse own-${item}
       deps:
-        - data/plans/parse_set-own-${item}.json
+        - data/plans/parse-own-${item}.json
         - data/raw/parser
       outs:
         - data/sets/own-${item}: *derived
 
+  # These fill data/store, which is too large to push. Their outputs only say that they are done.
+  encode:
+    foreach: ${parser.shards}
+    do:
+      desc: 2. Encode one shard of the sentences that train.
+      cmd: sh workflow/stage encode ${item}
+      deps:
+        - data/plans/encode-${item}.json
+        - data/parsed/pairs.parquet
+        - data/sets/structure/pairs.parquet
+        - data/raw/encoder
+      outs:
+        - data/encoded/training/${item}.json: *derived
+
+  encode_set:
+    foreach: ${datasets}
+    do:
+      desc: 2. Encode one public data set.
+      cmd: sh workflow/stage encode ${key}
+      deps:
+        - data/plans/encode-${key}.json
+        - data/sets/${key}/pairs.parquet
+        - data/raw/encoder
+      outs:
+        - data/encoded/sets/${key}.json: *derived
+
+  encode_own:
+    foreach: ${data.own_test}
+    do:
+      desc: 2. Encode one of your test sets.
+      cmd: sh workflow/stage encode own-${item}
+      deps:
+        - data/plans/encode-own-${item}.json
+        - data/sets/own-${item}/pairs.parquet
+        - data/raw/encoder
+      outs:
+        - data/encoded/sets/own-${item}.json: *derived
+
   train_matrices:
     desc: 3. Train the associative matrices.
-    cmd: sh workflow/stage train_matrices
+    cmd: sh workflow/stage train matrices
     deps:
-      - data/plans/train_matrices.json
+      - data/plans/train-matrices.json
       - data/parsed/trees
       - data/parsed/corpus
       - data/raw/vectors-in-use/A.json
@@ -199,9 +247,9 @@ stages:
 
   train_autoencoder:
     desc: 4. Train the unfolding recursive autoencoder.
-    cmd: sh workflow/stage train_autoencoder
+    cmd: sh workflow/stage train autoencoder
     deps:
-      - data/plans/train_autoencoder.json
+      - data/plans/train-autoencoder.json
       - data/parsed/trees
       - data/parsed/corpus
       - data/raw/vectors-in-use/U.json
@@ -217,10 +265,39 @@ stages:
         - data/plans/features-${key}.json
         - data/parsed/pairs.parquet
         - data/parsed/trees
+        - data/encoded/training
         - data/raw/in-use/${key}.json
         - ${item.needs}
       outs:
         - data/features/${key}: *derived
+
+  features_set:
+    matrix:
+      system: ${systems}
+      set: ${datasets}
+    desc: 5. Cache them for one public data set, if the system scores from its features.
+    cmd: sh workflow/stage features ${item.system} ${item.set}
+    deps:
+      - data/plans/features-${item.system}-${item.set}.json
+      - data/sets/${item.set}
+      - data/encoded/sets/${item.set}.json
+      - data/raw/in-use/${item.system}.json
+    outs:
+      - data/features/tests/${item.set}/${item.system}: *derived
+
+  features_own:
+    matrix:
+      system: ${systems}
+      set: ${data.own_test}
+    desc: 5. Cache them for one of your test sets.
+    cmd: sh workflow/stage features ${item.system} own-${item.set}
+    deps:
+      - data/plans/features-${item.system}-own-${item.set}.json
+      - data/sets/own-${item.set}
+      - data/encoded/sets/own-${item.set}.json
+      - data/raw/in-use/${item.system}.json
+    outs:
+      - data/features/tests/own-${item.set}/${item.system}: *derived
 
   pool_training:
     desc: 5. Cache each composer's pooled features, for the phrase study.
@@ -229,6 +306,7 @@ stages:
       - data/plans/pool-training.json
       - data/parsed/pairs.parquet
       - data/parsed/trees
+      - data/encoded/training
       - data/raw/vectors
       - data/raw/encoder
       - data/models/composers
@@ -243,6 +321,7 @@ stages:
       deps:
         - data/plans/pool-${key}.json
         - data/sets/${key}
+        - data/encoded/sets/${key}.json
         - data/raw/vectors
         - data/raw/encoder
         - data/models/composers
@@ -257,6 +336,7 @@ stages:
       deps:
         - data/plans/pool-own-${item}.json
         - data/sets/own-${item}
+        - data/encoded/sets/own-${item}.json
         - data/raw/vectors
         - data/raw/encoder
         - data/models/composers
@@ -295,9 +375,9 @@ stages:
     foreach: ${composers}
     do:
       desc: 5. Cache the pooled features of one of your composers.
-      cmd: sh workflow/stage pool_plugin ${key} training
+      cmd: sh workflow/stage pool training ${key}
       deps:
-        - data/plans/pool_plugin-${key}-training.json
+        - data/plans/pool-training-${key}.json
         - data/parsed/pairs.parquet
         - data/models/plugins/${key}-training
       outs:
@@ -308,9 +388,9 @@ stages:
       composer: ${composers}
       set: ${datasets}
     desc: 5. Cache them for one public data set.
-    cmd: sh workflow/stage pool_plugin ${item.composer} ${item.set}
+    cmd: sh workflow/stage pool ${item.set} ${item.composer}
     deps:
-      - data/plans/pool_plugin-${item.composer}-${item.set}.json
+      - data/plans/pool-${item.set}-${item.composer}.json
       - data/sets/${item.set}
       - data/models/plugins/${item.composer}-training
       - data/models/plugins/${item.composer}-${item.set}
@@ -323,9 +403,9 @@ stages:
       composer: ${composers}
       set: ${data.own_test}
     desc: 5. Cache them for one of your test sets.
-    cmd: sh workflow/stage pool_plugin ${item.composer} own-${item.set}
+    cmd: sh workflow/stage pool own-${item.set} ${item.composer}
     deps:
-      - data/plans/pool_plugin-${item.composer}-own-${item.set}.json
+      - data/plans/pool-own-${item.set}-${item.composer}.json
       - data/sets/own-${item.set}
       - data/models/plugins/${item.composer}-training
       - data/raw/vectors-in-use/default.json
@@ -368,6 +448,9 @@ stages:
       - data/plans/predict-${item.system}-${item.set}.json
       - data/results/${item.system}/model.json
       - data/sets/${item.set}
+      - data/features/tests/${item.set}/${item.system}
+      # Only to wait for it: a system may build on these features, and a matrix cannot ask which.
+      - data/features/tests/${item.set}/contextual/about.json
     outs:
       - data/predictions/${item.system}-${item.set}.parquet: *derived
 
@@ -381,6 +464,8 @@ stages:
       - data/plans/predict-${item.system}-own-${item.set}.json
       - data/results/${item.system}/model.json
       - data/sets/own-${item.set}
+      - data/features/tests/own-${item.set}/${item.system}
+      - data/features/tests/own-${item.set}/contextual/about.json
     outs:
       - data/predictions/${item.system}-own-${item.set}.parquet: *derived
 
@@ -408,6 +493,18 @@ stages:
       - data/features/pooled
     outs:
       - data/results/phrases/own: *derived
+
+  study_conclusions:
+    desc: 7. Judge the paper's conclusions, from the replica alone.
+    cmd: sh workflow/stage study_conclusions
+    deps:
+      - data/plans/study_conclusions.json
+      - data/parsed/pairs.parquet
+      - data/sets/semeval
+      - data/results/cross_validation
+      - data/predictions/replica-semeval.parquet
+    outs:
+      - data/results/conclusions.json: *derived
 
   study_saturation:
     desc: 7. Measure how far the matrices saturate.
@@ -453,6 +550,7 @@ stages:
       - data/raw/vectors
       - data/raw/wordnet
       - data/raw/encoder
+      - data/raw/entailer
       - data/models/composers/autoencoder
       - data/sets
       - data/predictions

@@ -26,9 +26,9 @@ data:
   train_domains: [all]
   # The other public data sets to test on; [all] for every one, [] for none.
   benchmarks: [all]
-  # Whether static and contextual learn their conflict weights from PAWS and STS3k. If false, they
-  # start from the shipped models' weights, which many ordinary ratings weaken, and 16,000 long
-  # sentences are not parsed. The same holds without SemEval, or if either set cannot be had.
+  # Whether static, contextual and entailment learn their conflict weights from PAWS and STS3k. If
+  # false, they keep the shipped models' weights, and 16,000 long sentences are not parsed. The
+  # same holds without SemEval, or if either set cannot be had.
   structure: true
   # Names under `files`: rated pairs added to the training data.
   own_train: []
@@ -38,7 +38,7 @@ data:
   skip_bad_rows: false
   # Names under `files`: unlabelled text, one sentence a line, for the matrices and the autoencoder.
   corpus: []
-  # While false, `dvc push` uploads nothing derived from your own sentences, corpus or parses.
+  # While false, nothing made from your own files is pushed or put in a shared cache.
   share_own: false
 
 parser:
@@ -48,7 +48,8 @@ parser:
   model: default
   # Names under `files`: corrected CoNLL-U, Penn or ModelBlocks GCG trees, used where they match.
   own_parses: []
-  # One job per entry parses the training pairs and the corpus. Number them from 0.
+  # One job per entry parses the training pairs and the corpus, and one encodes them.
+  # Number them from 0.
   shards: [0, 1]
 
 vectors:
@@ -120,9 +121,18 @@ static:
   penalties: [0.0001, 0.001, 0.01, 0.1]
 contextual:
   penalties: [0.0001, 0.001, 0.01, 0.1]
-  # all-MiniLM-L6-v2, a Hugging Face repository with an ONNX export (owner/name or
-  # owner/name@revision), or a name under `files`: a folder with model.onnx and tokenizer.json.
-  encoder: all-MiniLM-L6-v2
+  # all-MiniLM-L6-v2-int8 (run in 8 bits), all-MiniLM-L6-v2 (in 32), a Hugging Face repository with
+  # an ONNX export (owner/name or owner/name@revision), or a name under `files`: a folder with
+  # model.onnx and tokenizer.json.
+  encoder: all-MiniLM-L6-v2-int8
+
+# contextual, joined to an entailment model.
+entailment:
+  # nli-deberta-v3-xsmall, a Hugging Face repository (owner/name or owner/name@revision), or a name
+  # under `files`: a folder with config.json, model.safetensors and tokenizer.json.
+  entailer: nli-deberta-v3-xsmall
+  # Ridge penalties for the join, tried in the same way.
+  penalties: [0.001, 0.01, 0.1]
 
 # Does comparing phrases help?
 phrases:

@@ -11,7 +11,10 @@ _DECLARED = YAML(typ="safe").load(CATALOG)
 SYSTEMS: dict[str, dict[str, Any]] = _DECLARED["systems"]
 DATASETS: dict[str, str] = _DECLARED["datasets"]
 # By the names that `azmat train --system` takes.
-TRAINABLE = {it.get("trained_as", name): it for name, it in SYSTEMS.items() if "fit" in it}
+TRAINABLE = {
+    system.get("trained_as", name): system for name, system in SYSTEMS.items() if "fit" in system
+}
+DEFAULT_MODEL = "static"
 # Every kind of model. That of a plug-in composer has no stages as a system.
 KINDS: dict[str, dict[str, Any]] = SYSTEMS | {
     "composer": {"module": "azmat.systems.composer", "resources": ["parser"]}

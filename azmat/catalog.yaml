@@ -1,16 +1,19 @@
 # The systems and the public data sets. Both Python and dvc.yaml read this; see docs/extending.md.
 
 # module      defines SYSTEM
-# resources   its roles: parser, vectors, vectors.U and so on, wordnet, encoder
-# needs       one more artifact that its features are made from; a data set's pairs also train it
+# resources   its roles: parser, vectors, vectors.U and so on, wordnet, encoder, entailer
+# needs       one more artifact that it is made from. A data set's pairs also train it, and so do
+#             those of another system whose features it builds on.
 # model       where the pipeline saves it: a file, or a folder for several models
 # Optional:
+# about       a phrase for the report
 # extract     the parameters that its features read
 # fit         those that fitting reads; a system without this key learns nothing
 # fit_machine, trained_as   what fitting needs of a machine, and its name for `azmat train`
 systems:
   replica:
     module: azmat.systems.replica.system
+    about: the paper’s system, rebuilt
     resources: [parser, vectors.U, vectors.G, vectors.A]
     extract: [seed, matrices]
     fit: [blocks, svr, matrices, autoencoder]
@@ -20,18 +23,21 @@ systems:
     trained_as: SUGA
   static:
     module: azmat.systems.additive.static
+    about: aligned words and their roles
     resources: [parser, vectors, wordnet]
     fit: [static]
     needs: data/sets/structure
     model: data/models/static.azmat
   contextual:
     module: azmat.systems.additive.contextual
+    about: static, plus a sentence encoder
     resources: [parser, vectors, wordnet, encoder]
     fit: [contextual]
     needs: data/sets/structure
     model: data/models/contextual.azmat
   encoder-cosine:
     module: azmat.systems.encoder_cosine
+    about: the sentence encoder alone
     resources: [encoder]
     needs: data/parsed/pairs.parquet
     model: data/models/encoder-cosine.azmat

@@ -87,7 +87,12 @@ class Static(Section):
 
 
 class Contextual(Static):
-    encoder: str = "all-MiniLM-L6-v2"
+    encoder: str = "all-MiniLM-L6-v2-int8"
+
+
+class Entailment(Section):
+    entailer: str = "nli-deberta-v3-xsmall"
+    penalties: Grid = [0.001, 0.01, 0.1]
 
 
 class Phrases(Section):
@@ -122,6 +127,7 @@ class Params(Section):
     cross_validation: CrossValidation = CrossValidation()
     static: Static = Static()
     contextual: Contextual = Contextual()
+    entailment: Entailment = Entailment()
     phrases: Phrases = Phrases()
     statistics: Statistics = Statistics()
     experiments: Experiments = Experiments()

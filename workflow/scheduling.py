@@ -13,13 +13,12 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from steps import STATE, Step, read_steps
+from steps import STATE, Step, read_steps, write_params
 
 from azmat.errors import AzmatError
 from azmat.files import remove, write_text
 from azmat.stopping import stop_on_signals
 from azmat.workspace.integrity import check_cache
-from azmat.workspace.params import set_preset
 from azmat.workspace.planning.runner import usable_cores
 from azmat.workspace.running import (
     RWLOCK,
@@ -47,12 +46,12 @@ def schedule(workflow: Any, config: dict[str, Any]) -> list[Step]:
     with _plain_errors(), _without_garbage_collection():
         stop_jobs_on_signals()
         _held.append(claim_workspace())
-        _apply(config)
+        preset = _preset(config)
         if alone := not other_dvcs():
             for leftover in (RWLOCK, *unfinished_files()):
                 remove(leftover)
         # A lock that no running DVC holds may never be freed.
-        steps = read_steps(wait=not alone)
+        steps = read_steps(preset, wait=not alone)
         if not any(step.stale for step in steps):
             check_cache()
         for step in steps:
@@ -61,6 +60,12 @@ def schedule(workflow: Any, config: dict[str, Any]) -> list[Step]:
             if step.stale:
                 _write_trigger(step)
     return steps
+
+
+def start(config: dict[str, Any]) -> None:
+    stop_jobs_on_signals()
+    with _plain_errors():
+        write_params(_preset(config))
 
 
 def stop_jobs_on_signals() -> None:
@@ -135,11 +140,10 @@ def _without_garbage_collection() -> Iterator[None]:
         gc.enable()
 
 
-def _apply(config: dict[str, Any]) -> None:
+def _preset(config: dict[str, Any]) -> str | None:
     if others := sorted(config.keys() - {"preset"}):
         raise AzmatError(f"--config takes only `preset`. Set {', '.join(others)} in params.yaml.")
-    if "preset" in config:
-        set_preset(Path(), str(config["preset"] or "none"))
+    return str(config["preset"] or "none") if "preset" in config else None
 
 
 def _write_trigger(step: Step) -> None:

@@ -5,15 +5,18 @@ This is the only module that uses DVC's graph, an internal; pyproject.toml pins 
 
 import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from azmat.errors import AzmatError
+from azmat.files import write_text
 from azmat.workspace import watch
 from azmat.workspace.create import adapt_to_git, check_catalog
-from azmat.workspace.params import add_keys_for_dvc, load_params
-from azmat.workspace.planning.plan import libraries_in, make_plans, plans_are_current
+from azmat.workspace.params import PARAMS, add_keys_for_dvc, load_params, named_preset, set_preset
+from azmat.workspace.planning.plan import libraries_in, make_plans, outdated_plans
 from azmat.workspace.planning.recipes import Recipe, recipes
 from azmat.workspace.planning.runner import usable_cores
 from azmat.workspace.running import DVC, dvc
@@ -73,34 +76,67 @@ def _ask_dvc(wait: bool) -> tuple[set[str], Any]:
         return set(repo.status()), repo.index.graph
 
 
-def read_steps(wait: bool) -> list[Step]:
+def write_params(preset: str | None) -> None:
+    """Only once jobs are about to run: a dry run or a drawing leaves params.yaml as it is."""
+    before = PARAMS.read_bytes()
+    if preset is not None:
+        set_preset(Path(), preset)
+    for done in add_keys_for_dvc():
+        print(done, file=sys.stderr)
+    if PARAMS.read_bytes() != before:
+        sys.stderr.write(dvc("repro", "configure"))
+
+
+@contextmanager
+def _keys_for_dvc() -> Iterator[bool]:
+    """DVC cannot read its graph without them. Says whether params.yaml lacked any."""
+    before = PARAMS.read_bytes()
+    lacking = bool(list(add_keys_for_dvc()))
+    try:
+        yield lacking
+    finally:
+        if lacking:
+            write_text(PARAMS, before.decode())
+
+
+def _find_changes(params: dict[str, Any], wait: bool) -> tuple[set[str], Any]:
+    """The stages whose own inputs or outputs have changed, and the graph."""
+    plans = make_plans(params)
+    adapt_to_git()
+    watch.drop_broken_links()
+    outdated = outdated_plans(plans)
+    with _keys_for_dvc() as lacking:
+        if lacking or params["preset"] != named_preset():  # The plans must wait for params.yaml.
+            changed, graph = _ask_dvc(wait)
+            changed |= {"report", *(stage.name for stage in graph if _job_name(stage) in outdated)}
+        else:
+            if outdated:
+                watch.mark_outdated()
+            changed, graph = _ask_dvc(wait)
+            if any(name.partition("@")[0] in PLANNING for name in changed):
+                sys.stderr.write(dvc("repro", "configure"))
+                changed, graph = _ask_dvc(wait)
+    watch.watch_installation(libraries_in(plans))
+    return changed, graph
+
+
+def read_steps(preset: str | None, wait: bool) -> list[Step]:
     import networkx
     from dvc.exceptions import DvcException
 
     check_catalog()
-    params = load_params()
-    for done in add_keys_for_dvc():
-        print(done, file=sys.stderr)
-    plans, jobs = make_plans(params), recipes(params)
-    adapt_to_git()
-    watch.drop_broken_links()
-    if not plans_are_current(plans):
-        watch.mark_outdated()
+    jobs = recipes(params := load_params(preset=preset))
     try:
-        changed, graph = _ask_dvc(wait)
-        if any(name.partition("@")[0] in PLANNING for name in changed):
-            sys.stderr.write(dvc("repro", "configure"))
-            changed, graph = _ask_dvc(wait)
+        changed, graph = _find_changes(params, wait)
     except DvcException as error:
         cause = str(error).rstrip(".")
         raise AzmatError(f"DVC could not go on: {cause}. Run `azmat repair`.") from None
-    watch.watch_installation(libraries_in(plans))
 
     # `dvc add` makes stages too, with no command.
     work = graph.subgraph(s for s in graph if s.cmd and s.name.partition("@")[0] not in PLANNING)
-    steps = []
+    steps, half = [], max(1, usable_cores() // 2)
     for stage in work:
-        recipe = jobs.get("-".join(str(stage.cmd).split()[2:]), LAST)
+        recipe = jobs.get(_job_name(stage), LAST)
         before = networkx.descendants(work, stage)
         steps.append(
             Step(
@@ -112,7 +148,7 @@ def read_steps(wait: bool) -> list[Step]:
                 upstream=[_rule_name(up) for up in before]
                 + [out.def_path for up in before for out in up.outs],
                 stale=any(up.name in changed for up in (stage, *before)),
-                threads=recipe.threads,
+                threads=min(recipe.threads, half) if recipe.half_machine else recipe.threads,
                 mem_mb=recipe.mem_mb,
                 minutes=recipe.minutes,
                 local=recipe.network,
@@ -135,6 +171,10 @@ def _is_asked(workflow: Any, targets: list[str]) -> bool:
         return False
     named = {*asked.forcerun, *(asked.targets if asked.forcetargets else ())}
     return asked.forceall or not set(map(str, named)).isdisjoint(targets)
+
+
+def _job_name(stage: Any) -> str:
+    return "-".join(str(stage.cmd).split()[2:])
 
 
 def _rule_name(stage: Any) -> str:

@@ -13,7 +13,7 @@ class EncoderCosine(Scorer[np.ndarray]):
     symmetric = takes_blocks = True
 
     def __init__(self, file: ModelFile, resources: Resources) -> None:
-        self.encoder = Encoder(resources.folders["encoder"], resources.threads)
+        self.encoder = resources.open("encoder", Encoder)
 
     def prepare(self, texts: Sequence[str]) -> list[np.ndarray]:
         return list(self.encoder.sentence_vectors(texts))

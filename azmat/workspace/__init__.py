@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 # Raised when dvc.yaml and the package must change together; `azmat init` then updates the former.
-WORKFLOW_FORMAT = 2
+WORKFLOW_FORMAT = 3
 OTHER_FORMAT = "this workspace was made by another release. Run `azmat init .`"
 
 # Every release's Snakefile imports its workflow/scheduling.py, and that imports this package. One

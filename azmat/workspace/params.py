@@ -39,6 +39,10 @@ def load_params(root: Path = Path(), preset: str | None = None) -> dict[str, Any
     return resolve_vectors(params)
 
 
+def named_preset(root: Path = Path()) -> str:
+    return _validate(root / PARAMS)["preset"]
+
+
 def set_preset(root: Path, preset: str) -> None:
     """Write ``preset:`` into params.yaml, so that both tools see it."""
     path = root / PARAMS

@@ -22,7 +22,8 @@ FILE_KEYS = {
     "data.corpus": (),
     "parser.own_parses": (),
     "parser.model": ("default",),
-    "contextual.encoder": ("all-MiniLM-L6-v2",),
+    "contextual.encoder": ("all-MiniLM-L6-v2-int8", "all-MiniLM-L6-v2"),
+    "entailment.entailer": ("nli-deberta-v3-xsmall",),
     "vectors.default": _VECTORS,
     **{f"vectors.{subsystem}": ("default", *_VECTORS) for subsystem in "UGA"},
 }
@@ -30,7 +31,7 @@ _TAKEN = {
     "files": ("default", *_VECTORS),
     "composers": ("U", "G", "A", "weighted-sum", "role-binding", "encoder"),
 }
-_REPOSITORY = r"\w[\w.-]*/\w[\w.-]*(@\w[\w.-]*)?"
+_REPOSITORY = r"\w[\w.-]*/\w[\w.-]*(@\w[\w.-]*(/\w[\w.-]*)*)?"
 _SEMEVAL_DOMAINS = (
     *("MSRpar", "MSRvid", "SMTeuroparl", "SMTnews", "OnWN", "FNWN"),
     *("headlines", "images", "deft-forum", "deft-news", "tweet-news"),
@@ -55,7 +56,7 @@ def reference_problems(params: dict[str, Any], root: Path) -> Iterator[Problem]:
         valid = [*built_in, *params["files"]]
         for name in names_at(params, key):
             on_disk = _exists(root / name)
-            hub = key == "contextual.encoder" and re.fullmatch(_REPOSITORY, name)
+            hub = key.endswith((".encoder", ".entailer")) and re.fullmatch(_REPOSITORY, name)
             if name in valid or (hub and not on_disk):
                 continue
             advice = f"To use a file, write `files: {{mine: {name}}}` and put `mine` here."

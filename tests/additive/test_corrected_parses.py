@@ -24,8 +24,9 @@ def test_a_corrected_sentence_is_not_parsed_again(text, parser, folders, tmp_pat
     (own := tmp_path / "own.conllu").write_text(conllu(CORRECTED[text]))
     stored = list(OwnParses([own]).parse(parser, [text, PLAIN]))
     write_sentences(layout.set_folder("mine") / "trees/0.parquet", stored)
-    monkeypatch.setattr(system_inputs, "CachingParser", lambda _: parser.parse)
-    resources = system_inputs.resources_of(Job({}, declared={"resources": []}), "mine")
+    monkeypatch.setattr(Job, "stored", lambda *_: parser)
+    job = Job({}, declared={"resources": ["parser"]}, editions={"parser": "test"})
+    resources = system_inputs.resources_of(job, "mine")
     extractor = Extractor(replace(resources, folders=folders), None)
 
     [(ours, theirs)] = extractor.corrected([extractor.prepare([text, PLAIN])])

@@ -8,9 +8,10 @@ import pytest
 from azmat.artifacts import read_table
 from azmat.datasets import sick
 from azmat.datasets.dataset import Unavailable
-from azmat.experiment.stages import download, layout, parse_set
+from azmat.experiment.stages import download, layout, parse
 from azmat.experiment.stages.job import Job
 from azmat.files import read_json
+from azmat.identity import stamp
 
 
 def job(name):
@@ -24,7 +25,9 @@ def job(name):
 def test_a_benchmark_becomes_an_empty_set_that_says_why(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     download.run(job("sick"))
-    parse_set.run(job("sick"))
+    layout.PARSER.mkdir()
+    stamp(layout.PARSER, "never opened")
+    parse.run(replace(job("sick"), editions={"parser": "test"}))
     assert "No source has it.\nThe report is built without it." in capsys.readouterr().err
     assert read_table(layout.SETS / "sick/pairs.parquet").empty
     why = read_json(layout.SETS / "sick/about.json")["missing"]

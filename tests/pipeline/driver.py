@@ -24,6 +24,11 @@ def predicting(system):
     return {f"predict@{system}-{name}" for name in DATASETS}
 
 
+def system_stages(system):
+    tests = {f"features_set@{system}-{name}" for name in DATASETS}
+    return {f"features@{system}", f"fit@{system}", *tests, *predicting(system)}
+
+
 def plugin_stages(plugin, datasets=DATASETS):
     per_set = (
         f"{stage}{name}"
@@ -39,7 +44,13 @@ def rules(stages):
     return {re.sub("[@-]", "_", stage) for stage in stages}
 
 
-REFIT = {"cross_validate", "fit@replica", *predicting("replica"), "write_report"}
+REFIT = {
+    "cross_validate",
+    "fit@replica",
+    *predicting("replica"),
+    "study_conclusions",
+    "write_report",
+}
 
 
 def environment():
@@ -47,9 +58,7 @@ def environment():
     people = {f"GIT_{role}_NAME": "Test" for role in ("AUTHOR", "COMMITTER")}
     people |= {f"GIT_{role}_EMAIL": "test@example.org" for role in ("AUTHOR", "COMMITTER")}
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    # spaCy imports PyTorch wherever it finds it, which takes longer than most of these stages.
-    hidden = str(ROOT / "tests/pipeline/without_torch")
-    return {**inherited, **people, "PATH": path, "PYTHONPATH": hidden}
+    return {**inherited, **people, "PATH": path}
 
 
 def wait_until(condition, seconds=120):

@@ -1,7 +1,10 @@
-"""A user cache whose spaCy model knows only the sample's words: a twentieth of the bytes."""
+"""A user cache with a twentieth of the bytes: spaCy's model knows only the sample's words."""
 
+import json
 import re
 import shutil
+
+from safetensors.numpy import load_file, save_file
 
 from azmat.datasets.sample import SAMPLE
 from azmat.experiment.studies.contrasts import contrast_pairs
@@ -11,6 +14,7 @@ from azmat.resources.spacy_model import NAME, fetch_spacy_model
 from azmat.resources.vector_import.store_writer import export_spacy_table
 from azmat.resources.word_vectors import fetch_vectors
 from azmat.resources.wordnet import fetch_wordnet
+from azmat.systems.resources import DEFAULTS, fetch
 
 
 def make_small_cache(cache):
@@ -20,7 +24,7 @@ def make_small_cache(cache):
     from wordfreq import top_n_list
 
     cache.mkdir(parents=True)
-    for real in (fetch_wordnet(), fetch_encoder()):
+    for real in (fetch_wordnet(), fetch_encoder(), fetch_encoder("all-MiniLM-L6-v2")):
         (cache / real.name).symlink_to(real)
     texts = [path.read_text() for path in sorted(SAMPLE.glob("*/STS.input.*.txt"))]
     text = " ".join([*texts, *contrast_pairs()["b"], *top_n_list("en", 2000)])
@@ -38,3 +42,22 @@ def make_small_cache(cache):
     export_spacy_table(parser, vectors)
     for folder in (parser, vectors):
         stamp(folder, NAME)
+    entailer = fetch("entailer", DEFAULTS["entailer"])
+    shrink_entailer(entailer, cache / entailer.name)
+
+
+def shrink_entailer(real, small):
+    """One layer, a thirty-second as wide. Its verdicts are noise, but the same on every run."""
+    small.mkdir()
+    shutil.copy(real / "tokenizer.json", small)
+    config = json.loads((real / "config.json").read_text())
+    sizes = {config[key]: config[key] // 32 for key in ("hidden_size", "intermediate_size")}
+    config |= {key: sizes[config[key]] for key in ("hidden_size", "intermediate_size")}
+    (small / "config.json").write_text(json.dumps(config | {"num_hidden_layers": 1}))
+    tensors = {
+        name: tensor[tuple(slice(sizes.get(size)) for size in tensor.shape)].copy()
+        for name, tensor in load_file(real / "model.safetensors").items()
+        if not re.search(r"layer\.[1-9]", name)
+    }
+    save_file(tensors, small / "model.safetensors")
+    stamp(small, "shrunken-entailer")

@@ -75,6 +75,20 @@ def test_a_typo_is_refused_before_any_work(scratch, tool):
     assert not (workspace / "data/raw").exists()
 
 
+def test_a_dry_run_plans_for_a_preset_and_leaves_the_parameters_alone(clone):
+    params = clone / "params.yaml"
+    params.write_text("preset: sample\n")
+    assert "download_semeval" in clone.scheduled("--config", "preset=none")
+    assert params.read_text() == "preset: sample\n"
+    (clone / "workflow/presets/low.yaml").write_text(
+        "data: {source: sample, benchmarks: []}\nsvr: {C: 0.5}\n"
+    )
+    output = clone.run("snakemake", "--cores", "2", "cross_validate", "--config", "preset=low")
+    assert stages_run(output) == {"cross_validate"}
+    assert params.read_text().startswith("preset: low\n")
+    assert "Running stage" not in clone.run("dvc", "repro", "cross_validate")
+
+
 def test_the_rule_graph_is_clean_dot_from_download_to_report(scratch):
     workspace = sample_checkout(scratch / "graph")
     graph = workspace.run("sh", "-c", "snakemake --rulegraph 2>/dev/null")
@@ -113,7 +127,6 @@ def test_the_papers_preset_with_real_stanza_own_vectors_parses_and_corpus(
             "experiments.widths": False,
         }
     )
-    del workspace.env["PYTHONPATH"]
     workspace.build("dvc")
     workspace.assert_up_to_date()
     ours, spacys = workspace.predictions(), origin.predictions()

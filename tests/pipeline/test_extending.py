@@ -8,7 +8,7 @@ import pandas as pd
 
 from azmat.catalog import SYSTEMS
 from tests.conftest import ROOT
-from tests.pipeline.driver import DATASETS
+from tests.pipeline.driver import system_stages
 
 PARSER = """
 from azmat.trees.dependencies import Dependencies
@@ -48,10 +48,11 @@ def test_a_system_a_data_set_and_a_parser_are_each_a_module_and_a_declaration(cl
     clone.set({"data.benchmarks": ["proverbs"]})
 
     assert clone.build("dvc") == {
-        *("name_resources", "features@length", "fit@length", "study_phrases_own", "write_report"),
-        *(f"{stage}@proverbs" for stage in ("download", "parse_set", "pool", "study_phrases")),
-        *(f"predict@length-{name}" for name in (*DATASETS, "proverbs")),
-        *(f"predict@{name}-proverbs" for name in SYSTEMS),
+        *("name_resources", *system_stages("length"), "study_phrases_own", "write_report"),
+        *(f"{stage}@proverbs" for stage in ("download", "parse_set", "encode_set")),
+        *(f"{stage}@proverbs" for stage in ("pool", "study_phrases")),
+        *(f"features_set@{name}-proverbs" for name in (*SYSTEMS, "length")),
+        *(f"predict@{name}-proverbs" for name in (*SYSTEMS, "length")),
     }
     scores = pd.read_parquet(clone / "data/predictions/length-proverbs.parquet")["prediction"]
     assert scores[:3].tolist() == [5, 10 / 3, 2.5]

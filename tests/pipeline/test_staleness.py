@@ -7,7 +7,7 @@ import shutil
 import pandas as pd
 
 from azmat.catalog import SYSTEMS
-from tests.pipeline.driver import REFIT, plugin_stages, predicting, rules, stages_run
+from tests.pipeline.driver import REFIT, plugin_stages, predicting, rules, stages_run, system_stages
 
 
 def test_a_fresh_clone_has_nothing_to_do_whatever_its_file_times(origin, clone):
@@ -58,22 +58,26 @@ def test_a_parameter_reruns_its_stages_and_going_back_restores_them(origin, clon
 
 
 def test_an_edit_of_one_system_reruns_that_system_alone(origin, clone):
-    own = {"features@encoder-cosine", "fit@encoder-cosine", *predicting("encoder-cosine")}
+    own = system_stages("encoder-cosine")
     module = clone / "azmat/systems/encoder_cosine.py"
     module.write_text(module.read_text().replace("a @ b", "(a @ b) ** 3"))
     assert clone.build("snakemake") == own | {"write_report"}
     ours, theirs = clone.predictions(), origin.predictions()
     assert {it.partition("/")[0] for it in theirs if ours[it] != theirs[it]} == {"encoder-cosine"}
 
-    # The scores stay the same, so the report stands.
     clone.append("azmat/systems/additive/static.py")
-    assert clone.build("dvc") == {"features@static", "fit@static", *predicting("static")}
+    assert clone.build("dvc") == system_stages("static") | {"write_report"}
 
 
 def test_adding_or_renaming_a_test_set_trains_nothing(clone):
     def stages(name):
-        own = {f"parse_own@{name}", f"pool_own@{name}", "study_phrases_own", "write_report"}
-        return own | {f"predict_own@{system}-{name}" for system in SYSTEMS}
+        own = {f"{stage}_own@{name}" for stage in ("parse", "encode", "pool")}
+        own |= {
+            f"{stage}_own@{system}-{name}"
+            for stage in ("features", "predict")
+            for system in SYSTEMS
+        }
+        return own | {"study_phrases_own", "write_report"}
 
     pairs = pd.read_parquet(clone / "data/sets/semeval/pairs.parquet").dropna()
     for name, rows in (("exam", pairs[:20]), ("quiz", pairs[20:35])):
@@ -132,7 +136,7 @@ def test_an_edit_during_a_run_is_not_recorded_as_clean(clone):
 def test_a_library_upgrade_is_noticed_by_both_tools(clone, scratch):
     site = scratch / "site"
     site.mkdir()
-    clone.env["PYTHONPATH"] += f"{os.pathsep}{site}"
+    clone.env["PYTHONPATH"] = str(site)
 
     def install(name, version):
         for old in site.iterdir():

@@ -116,7 +116,7 @@ def test_a_hardlink_lock_that_outlived_its_holder_is_no_hang(workspace):
 
 @pytest.mark.slow
 def test_edits_of_a_plug_in_and_its_data_reach_its_plans(workspace):
-    plan = workspace / "data/plans/pool_plugin-mine-training.json"
+    plan = workspace / "data/plans/pool-training-mine.json"
     plugin, weights = workspace / "mine.py", workspace / "weights.txt"
     for path in (plugin, weights):
         path.write_text("0.2")

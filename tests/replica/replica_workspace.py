@@ -12,7 +12,7 @@ from azmat.trees.table import write_sentences
 from tests.compose.made_up import WORDS, over, random_vectors
 from tests.conftest import run_stage
 
-FEATURES = ("train_matrices", "train_autoencoder", "features replica")
+FEATURES = ("train matrices", "train autoencoder", "features replica")
 FIT_AND_TEST = ("fit replica", "predict replica semeval")
 TOY = layout.VECTORS / "toy"
 FOLDERS = {"parser": layout.PARSER, **{f"vectors.{it}": TOY for it in "UGA"}}

@@ -132,7 +132,7 @@ def test_a_rerun_writes_the_same_bytes_even_with_one_domain():
 
 def test_composers_learn_from_the_corpus_but_not_from_test_sentences():
     def learned():
-        run(toy_params(), "train_matrices", "train_autoencoder")
+        run(toy_params(), "train matrices", "train autoencoder")
         return sha256(layout.MATRICES), sha256(layout.AUTOENCODER)
 
     make_workspace()

@@ -7,12 +7,7 @@ import pytest
 
 from azmat.datasets import sample
 from azmat.errors import AzmatError
-from azmat.experiment.stages import (
-    download,
-    download_encoder,
-    download_parser,
-    download_vectors,
-)
+from azmat.experiment.stages import download, install
 from azmat.experiment.stages.job import Job
 from azmat.experiment.stages.layout import ENCODER, PARSER, SEMEVAL, VECTORS
 from azmat.files import PARTIAL
@@ -39,7 +34,7 @@ def workspace(tmp_path, monkeypatch):
 
 def install_vectors(**subsystems):
     files = {"a": Path("a.txt"), "b": Path("b.vec")}
-    download_vectors.run(Job({"vectors": subsystems}, files=files))
+    install.run(Job({"vectors": subsystems}, ("vectors",), files=files))
 
 
 def test_each_subsystem_has_its_store_and_unused_ones_go():
@@ -61,8 +56,10 @@ def test_a_bad_file_leaves_the_earlier_stores():
 def test_the_pipeline_and_adopt_agree_whatever_the_file_is_called():
     install_vectors(default="a")
     parser = {"backend": "spacy", "model": "mine"}
-    download_parser.run(Job({"parser": parser}, files={"mine": Path("package")}))
-    download_encoder.run(Job({"contextual": {"encoder": "mine"}}, files={"mine": Path("export")}))
+    install.run(Job({"parser": parser}, ("parser",), files={"mine": Path("package")}))
+    install.run(
+        Job({"contextual": {"encoder": "mine"}}, ("encoder",), files={"mine": Path("export")})
+    )
     given = [("vectors", "a.txt", VECTORS / "a"), ("parser", "package", PARSER)]
     for role, name, installed in [*given, ("encoder", "export", ENCODER)]:
         assert identify(adopt(role, Path(name).rename(f"moved {role}"))) == identify(installed)
@@ -90,7 +87,7 @@ def test_an_edited_resource_cannot_keep_its_identity():
     with pytest.raises(AzmatError, match="has changed"):
         adopt("encoder", folder)
     with pytest.raises(AzmatError, match="has changed"):
-        download_encoder.run(Job({"contextual": {"encoder": "mine"}}, files={"mine": folder}))
+        install.run(Job({"contextual": {"encoder": "mine"}}, ("encoder",), files={"mine": folder}))
 
 
 @pytest.mark.parametrize(
@@ -109,9 +106,11 @@ def test_the_wrong_thing_is_named(role, path, message):
 
 
 def test_a_model_of_the_other_back_end_is_refused():
-    job = Job({"parser": {"backend": "stanza", "model": "mine"}}, files={"mine": Path("package")})
+    job = Job(
+        {"parser": {"backend": "stanza", "model": "mine"}}, ("parser",), {"mine": Path("package")}
+    )
     with pytest.raises(AzmatError, match=r"spacy model, but parser\.backend is stanza"):
-        download_parser.run(job)
+        install.run(job)
 
 
 def test_the_sample_needs_no_download(server):

@@ -67,13 +67,13 @@ def params(tmp_path, monkeypatch, sample, vectors):
     return default_params() | {"composers": {"my-own": "mine.py"}}
 
 
-def build(params, source, stages=("fit_plugin", "pool_plugin")):
+def build(params, source):
     """The plug-in's pooled features, with the pairs numbered as the study numbers them."""
     Path("mine.py").write_text(source, encoding="utf-8")
     write_plans({path: it for path, it in make_plans(params).items() if "plugin" in path.name})
-    for stage in stages:
-        for name in SETS:
-            run_stage(params, stage, "my-own", name)
+    for name in SETS:
+        run_stage(params, "fit_plugin", "my-own", name)
+        run_stage(params, "pool", name, "my-own")
     sets = list(map(read_pairs, SETS))
     tables = [read_table(layout.POOLED / name / "my-own.parquet") for name in SETS]
     return (joined_rows(it, list(map(len, sets))) for it in (sets, tables))
@@ -204,14 +204,14 @@ def test_a_plug_in_is_planned_again_when_a_file_that_it_may_read_changes(params)
         Path(path).write_text("22")
         return {it.stem for it, plan in make_plans(params).items() if plan != before[it]}
 
-    own = {it.stem for it in make_plans(params) if "plugin" in it.stem}
+    own = {it.stem for it in make_plans(params) if "my-own" in it.stem}
     assert reruns("weights.csv") == own > {"fit_plugin-my-own-training"}
-    assert reruns("named.csv") == own | {"parse_set-own-named"}
-    assert reruns("exam.csv") == {"parse_set-own-exam"}
+    assert reruns("named.csv") == own | {"parse-own-named"}
+    assert reruns("exam.csv") == {"parse-own-exam"}
 
 
 def test_only_a_pytorch_plug_in_loads_pytorch():
-    modules = "fit_plugin", "pool_plugin", "study_phrases", "write_report"
+    modules = "fit_plugin", "pool", "study_phrases", "write_report"
     script = "".join(f"import azmat.experiment.stages.{it}\n" for it in modules)
     script += "import sys; print(int('torch' in sys.modules))"
     assert json.loads(subprocess.check_output([sys.executable, "-c", script])) == 0

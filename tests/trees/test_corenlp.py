@@ -16,7 +16,7 @@ from azmat.english.negation import negations
 from azmat.errors import AzmatError
 from azmat.experiment.stages import layout, parse
 from azmat.experiment.stages.job import Job
-from azmat.identity import identify
+from azmat.identity import identify, stamp
 from azmat.systems import resources
 from azmat.trees import parsers, table
 from azmat.trees.brackets import to_brackets
@@ -124,9 +124,12 @@ def test_one_tree_per_input_on_given_tokens(stanford):
 
 def test_the_stage_counts_a_long_sentence_parsed_in_pieces(stanford, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(parse, "open_parser", lambda _: stanford)
-    write_table(layout.SENTENCES, pd.DataFrame({"place": [0, 1], "text": ["Cats sleep.", LONG]}))
-    parse.run(Job({"parser": {"shards": [0], "own_parses": []}, "data": {"corpus": []}}, ("0",)))
+    monkeypatch.setattr("azmat.experiment.stored.parser.open_parser", lambda _: stanford)
+    layout.PARSER.mkdir(parents=True)
+    stamp(layout.PARSER, "stanford")
+    write_table(layout.SENTENCES, pd.DataFrame({"text": ["Cats sleep.", LONG]}))
+    params = {"parser": {"shards": [0], "own_parses": []}, "data": {"corpus": []}}
+    parse.run(Job(params, ("0",), editions={"parser": "test"}))
     said = capsys.readouterr().err
     assert "2 sentences, 1 of them with a fallback tree" in said
     assert "fallback tree for 'Dogs sleep ; the old" in said and "over 80 tokens" in said

@@ -11,6 +11,7 @@ from azmat.cli.main import main
 from azmat.errors import AzmatError
 from azmat.experiment.stages import layout, parse
 from azmat.experiment.stages.job import Job
+from azmat.identity import stamp
 from azmat.trees import parsers, table
 from tests.trees.helpers import conllu, sentence
 
@@ -22,13 +23,15 @@ DOGS_TREE = "(S (N-lA Dogs) (V-aN bark))"
 @pytest.fixture
 def loaded(parser, monkeypatch):
     """The real parser, without loading it again."""
-    monkeypatch.setattr(parse, "open_parser", lambda _: parser)
+    monkeypatch.setattr("azmat.experiment.stored.parser.open_parser", lambda _: parser)
     monkeypatch.setattr(parsers, "open_parser", lambda _: parser)
 
 
 @pytest.fixture
 def run_stage(loaded, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    layout.PARSER.mkdir(parents=True)
+    stamp(layout.PARSER, "loaded")
     write_table(layout.SENTENCES, pd.DataFrame({"text": TEXTS}))
 
     def run(shards, **contents):
@@ -40,7 +43,7 @@ def run_stage(loaded, tmp_path, monkeypatch):
             "data": {"corpus": list(files.keys() & {"corpus"})},
         }
         for shard in shards:
-            parse.run(Job(params, (str(shard),), files=files))
+            parse.run(Job(params, (str(shard),), files, editions={"parser": "test"}))
 
     return run
 
@@ -76,7 +79,7 @@ def test_own_parses_and_the_corpus_are_used_and_counted(run_stage, capsys):
     run_stage([0, 1], own=own, corpus=f"One  line.\n\n{'word ' * 501}\nTwo lines.\nThree.\n")
     counts = {"parser": 4, "conllu": 1, "penn": 0, "gcg": 0, "fallback": 0}
     assert table.parse_sources([layout.TREES]) == counts
-    assert sorted(table.read_sentences(layout.CORPUS)) == ["One line.", "Three.", "Two lines."]
+    assert list(table.read_sentences(layout.CORPUS)) == ["One line.", "Two lines.", "Three."]
     said = capsys.readouterr().err
     assert "1 used, 1 matched no sentence" in said
     assert "3 sentences, 1 lines skipped as too long (line 3 has 501 words" in said

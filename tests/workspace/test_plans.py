@@ -73,18 +73,28 @@ def test_code_and_libraries_reach_only_the_stages_that_use_them(plans):
     assert using(plans, "source", "settings.py") == set()
 
 
+def jobs_of(*systems):
+    per_set = (f"{stage}-{{}}-{name}" for stage in ("features", "predict") for name in DATASETS)
+    jobs = "features-{}", "fit-{}", *per_set
+    return {job.format(system) for job in jobs for system in systems if system in SYSTEMS}
+
+
 @pytest.mark.parametrize(
-    ("file", "system", "others"),
+    ("file", "jobs"),
     [
-        ("encoder_cosine.py", "encoder-cosine", set()),
-        ("additive/static.py", "static", set()),
-        ("additive/contextual.py", "contextual", set()),
-        ("replica/svr.py", "replica", {"cross_validate", "study_regressor"}),
+        ("encoder_cosine.py", jobs_of("encoder-cosine")),
+        ("additive/static.py", jobs_of("static")),
+        ("additive/contextual.py", jobs_of("contextual", "entailment")),
+        ("replica/svr.py", jobs_of("replica") | {"cross_validate", "study_regressor"}),
     ],
 )
-def test_a_systems_code_is_in_its_own_plans_alone(plans, file, system, others):
-    own = {f"features-{system}", f"fit-{system}", *(f"predict-{system}-{it}" for it in DATASETS)}
-    assert using(plans, "source", f"systems/{file}") == own | others
+def test_a_systems_code_is_in_its_own_plans_and_the_reports_alone(plans, file, jobs):
+    assert using(plans, "source", f"systems/{file}") == jobs | {"write_report"}
+
+
+def test_a_models_code_reaches_only_the_systems_that_run_it(plans):
+    assert not using(plans, "source", "vectors/encoder.py") & jobs_of("static", "replica")
+    assert not using(plans, "source", "vectors/entailer.py") & jobs_of("contextual")
 
 
 def test_a_test_set_adds_plans_and_changes_none_that_trains(plans, tmp_path, monkeypatch):
@@ -94,16 +104,30 @@ def test_a_test_set_adds_plans_and_changes_none_that_trains(plans, tmp_path, mon
     params["files"], params["data"]["own_test"] = {"exam": "exam.csv"}, ["exam"]
     changed = {path.stem for path, plan in make_plans(params).items() if plan != plans.get(path)}
     assert changed == {
-        *("parse_set-own-exam", "pool-own-exam", "study_phrases-own", "write_report"),
-        *(f"predict-{system}-own-exam" for system in SYSTEMS),
+        *(
+            "parse-own-exam",
+            "encode-own-exam",
+            "pool-own-exam",
+            "study_phrases-own",
+            "write_report",
+        ),
+        *(f"{stage}-{name}-own-exam" for stage in ("features", "predict") for name in SYSTEMS),
     }
 
 
-def test_changing_c_changes_only_the_plans_for_fitting_and_the_report(plans):
+@pytest.mark.parametrize(
+    ("section", "change", "jobs"),
+    [
+        ("svr", {"C": 0.5}, {"cross_validate", "fit-replica"}),
+        ("static", {"penalties": [1.0]}, {"fit-static"}),
+        ("contextual", {"penalties": [1.0]}, {"fit-contextual", "fit-entailment"}),
+    ],
+)
+def test_c_or_a_penalty_changes_only_the_plans_for_fitting(plans, section, change, jobs):
     params = default_params()
-    params["svr"]["C"] = 0.5
+    params[section] |= change
     changed = {path.stem for path, plan in make_plans(params).items() if plan != plans[path]}
-    assert changed == {"cross_validate", "fit-replica", "write_report"}
+    assert changed == jobs & {path.stem for path in plans} | {"write_report"}
 
 
 def test_dvc_yaml_and_the_recipes_agree(tmp_path, monkeypatch):
@@ -128,7 +152,7 @@ def test_dvc_yaml_and_the_recipes_agree(tmp_path, monkeypatch):
     }
     for name in jobs:
         assert stages[name].deps[0].def_path == str(plan_path(name))
-        if not name.startswith(("download", "name_resources")):
+        if not name.startswith(("download", "install-wordnet")):
             assert {out.remote for out in stages[name].outs} == {"private"}, name
     assert f"--workflow-format {WORKFLOW_FORMAT} " in (ROOT / "workflow/stage").read_text()
 
@@ -151,5 +175,5 @@ def test_a_plug_ins_data_is_in_its_own_plans_alone(tmp_path, monkeypatch):
     before = make_plans(params)
     Path("weights.npy").write_text("0.7")
     changed = {path.stem for path, plan in make_plans(params).items() if plan != before[path]}
-    stages = ("fit_plugin", "pool_plugin")
-    assert changed == {f"{it}-mine-{name}" for it in stages for name in ("training", *DATASETS)}
+    jobs = "fit_plugin-mine-{}", "pool-{}-mine"
+    assert changed == {job.format(name) for job in jobs for name in ("training", *DATASETS)}

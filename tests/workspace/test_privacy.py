@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from dvc.repo import Repo
 from ruamel.yaml import YAML
 
 from azmat.errors import AzmatError
@@ -112,3 +113,11 @@ def test_the_checkouts_own_files_are_not_ignored():
     if not (ROOT / ".git").exists():
         pytest.skip("needs a git checkout")
     assert git("-C", ROOT, "ls-files", "--cached", "--ignored", "--exclude-standard") == ""
+
+
+def test_only_public_data_and_plans_are_pushed_during_a_hold(workspace):
+    privacy.set_hold(True)
+    with Repo(".") as repo:
+        pushed = {out.def_path for out in repo.index.outs if out.remote != "private"}
+    public = ("semeval", "sts3k", "sick", "structure", "wordnet")
+    assert pushed == {"data/plans", "data/hold.json", *(f"data/raw/{name}" for name in public)}

@@ -50,7 +50,7 @@ for step in steps:
 
 
 onstart:
-    scheduling.stop_jobs_on_signals()
+    scheduling.start(config)
     scheduling.lift_on_cluster(workflow, limits)
     scheduling.hand_to_jobs(workflow, steps)
 

@@ -10,17 +10,16 @@ from azmat.artifacts import write_table
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.job import Job
 from azmat.experiment.stages.predictions import prediction_table
-from azmat.experiment.stages.system_inputs import training_of
-from azmat.experiment.studies.contrasts import score_contrasts
+from azmat.experiment.stages.system_inputs import contrasts_of, training_of
 from azmat.files import atomic, sha256, write_json
 from azmat.stats.correlation import spearman
 from azmat.stats.folds import unknown_folds
-from azmat.systems.training import fit_system
+from azmat.systems.training import fit_system, predict
 
 
 def run(job: Job) -> None:
     [name], system, target = job.items, job.module.SYSTEM, Path(job.declared["model"])
-    training = training_of(job, layout.FEATURES / name)
+    training = training_of(job)
     pairs = training.pairs
     rated = (pairs["purpose"] == "ratings").to_numpy()
     folds = unknown_folds(pairs[rated], job.params["seed"])
@@ -46,8 +45,9 @@ def run(job: Job) -> None:
             tables["structure"] = pairs.assign(prediction=fitted.held_out)[~rated]
             figures = _structure_figures(tables["structure"])
         if system.fit:
-            scorer = system.open(fitted.models[0], training.resources)
-            tables["contrasts"] = score_contrasts(name, scorer)
+            contrasts = contrasts_of(training)
+            scores = predict(system, fitted.models[0], contrasts)
+            tables["contrasts"] = contrasts.pairs.assign(system=name, score=scores)
     with atomic(layout.RESULTS / name) as folder:
         # Predictions depend on this file, since dvc.yaml cannot name the model's path there.
         data = made_with["data"] if system.fit else {}

@@ -15,6 +15,10 @@ def read_pairs(name: str = layout.TRAINING) -> pd.DataFrame:
     return read_table(layout.set_folder(name) / "pairs.parquet")
 
 
+def distinct_texts(pairs: pd.DataFrame) -> list[str]:
+    return sorted({*pairs["a"], *pairs["b"]})
+
+
 def parsed_chunks(
     pairs: pd.DataFrame, name: str = layout.TRAINING, size: int = 500
 ) -> Iterator[tuple[pd.DataFrame, list[ParsedPair]]]:
@@ -28,5 +32,5 @@ def parsed_chunks(
 
 def joined_rows(tables: list[pd.DataFrame], sizes: list[int]) -> pd.DataFrame:
     """Tables on sets of these sizes, with the pairs of each set numbered after the last's."""
-    shifted = (it.assign(pair=it["pair"] + sum(sizes[:at])) for at, it in enumerate(tables))
+    shifted = (rows.assign(pair=rows["pair"] + sum(sizes[:at])) for at, rows in enumerate(tables))
     return pd.concat(shifted, ignore_index=True)

@@ -1,10 +1,12 @@
 """What a stage is told when it runs."""
 
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from azmat.experiment.stages import layout
+from azmat.identity import identify
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,17 @@ class Job:
     # The module of its system or data set, and what else the catalog says of that.
     module: Any = None
     declared: dict[str, Any] = field(default_factory=dict)
+    # For each role whose stored results it uses, a checksum of the code that computes them.
+    editions: dict[str, str] = field(default_factory=dict)
+
+    def stored(self, role: str) -> Any:
+        """The parser, encoder or entailer, answering from its store.
+
+        It is imported by name, so that a plan holds the code of only the models that its job uses.
+        """
+        folder = layout.RAW / role
+        store = layout.STORE / role / f"{identify(folder).sha256[:12]}-{self.editions[role]}"
+        return import_module(f"azmat.experiment.stored.{role}").Stored(folder, store, self.threads)
 
     def vectors(self, subsystem: str = "default") -> Path:
         """The store for "U", "G" or "A", or the default one."""

@@ -12,6 +12,7 @@ PARSER = RAW / "parser"
 VECTORS = RAW / "vectors"  # one store per name in use
 WORDNET = RAW / "wordnet"
 ENCODER = RAW / "encoder"
+ENTAILER = RAW / "entailer"
 
 PARSED = DATA / "parsed"  # the training pairs
 PAIRS = PARSED / "pairs.parquet"
@@ -19,6 +20,10 @@ SENTENCES = PARSED / "sentences.parquet"
 TREES = PARSED / "trees"  # one Parquet file per shard
 CORPUS = PARSED / "corpus"  # the extra unlabelled corpus, likewise
 SETS = DATA / "sets"  # every other data set's pairs and trees, in a folder like PARSED
+
+STORE = DATA / "store"  # by role, what a model has worked out for each text; not an artifact
+ENCODED = DATA / "encoded/sets"  # an empty file for each job that has filled the encoder's store
+ENCODED_SHARDS = DATA / "encoded/training"
 
 MODELS = DATA / "models"
 COMPOSERS = MODELS / "composers"
@@ -28,6 +33,7 @@ PLUGINS = MODELS / "plugins"  # COMPOSER-SET/
 CHECKPOINTS = DATA / "checkpoints"  # the finished fits of a stage that was interrupted
 
 FEATURES = DATA / "features"  # a folder per system
+TEST_FEATURES = FEATURES / "tests"  # SET/SYSTEM/
 POOLED = FEATURES / "pooled"  # SET/built-in/COMPOSER.parquet, and SET/PLUG-IN.parquet
 
 PREDICTIONS = DATA / "predictions"  # SYSTEM-SET.parquet

@@ -1,56 +1,105 @@
-"""Stage 2: parse one shard of the training sentences, and of the extra corpus."""
+"""Parse one shard of the training sentences and the corpus, or read and parse another data set.
+
+The additive systems read sentences in a normal spelling. Where that differs, it is parsed too.
+"""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
-from azmat.artifacts import read_table
+import pandas as pd
+
+from azmat.artifacts import read_table, write_table
+from azmat.datasets.dataset import COLUMNS, number_pairs
+from azmat.datasets.own import read_own
+from azmat.english.normalisation import normalise_english
 from azmat.errors import AzmatError
 from azmat.experiment.stages import layout
+from azmat.experiment.stages.inputs import distinct_texts
 from azmat.experiment.stages.job import Job
+from azmat.experiment.stored.parser import Stored
+from azmat.files import atomic, read_json, write_json
+from azmat.identity import identify
 from azmat.tables.decoding import read_lines
 from azmat.text import normalise, sentence_problem
 from azmat.trees.own.collection import OwnParses
-from azmat.trees.parsers import open_parser
+from azmat.trees.sentence import Sentence
 from azmat.trees.table import fallback_note, write_sentences
+
+_DESCRIBED = ("title", "scale", "metric", "citation", "terms", "published")
 
 
 def run(job: Job) -> None:
-    shards = [str(shard) for shard in job.params["parser"]["shards"]]
-    first, step = shards.index(job.items[0]), len(shards)
-    corpus = [job.files[name] for name in job.params["data"]["corpus"]]
-    sentences = read_table(layout.SENTENCES)
     own = OwnParses(job.files[name] for name in job.params["parser"]["own_parses"])
-    for path in corpus:
-        print(_survey(path), file=sys.stderr)
-    if own.parses:
-        everything = chain(sentences["text"], _corpus(corpus))
-        print("training text's", own.summary(everything), file=sys.stderr)
+    parser = job.stored("parser")
+    texts = (_parse_shard if job.items[0].isdigit() else _parse_set)(job, own, parser)
+    respelled = ((text, normalise_english(text)) for text in texts)
+    parser.store.fill(new for text, new in respelled if new != text)
 
-    parser = open_parser(layout.PARSER)
-    shares = {
-        layout.TREES: sentences["text"][
-            len(sentences) * first // step : len(sentences) * (first + 1) // step
-        ],
-        layout.CORPUS: islice(_corpus(corpus), first, None, step),
-    }
-    for folder, texts in shares.items():
-        shard = folder / f"{job.items[0]}.parquet"
-        write_sentences(shard, own.parse(parser, texts))
-        if corpus or folder == layout.TREES:
-            print(f"{shard}: {fallback_note(shard)}", file=sys.stderr)
+
+def _parse_shard(job: Job, own: OwnParses, parser: Stored) -> list[str]:
+    """Shards are stretches of one order, so their number changes no result."""
+    corpus = [job.files[name] for name in job.params["data"]["corpus"]]
+    sentences, size = read_table(layout.SENTENCES)["text"].tolist(), sum(map(_survey, corpus))
+    if own.parses:
+        print("training text's", own.summary(chain(sentences, _corpus(corpus))), file=sys.stderr)
+    shard, shards = int(job.items[0]), len(job.params["parser"]["shards"])
+
+    def stretch(texts: Iterable[str], total: int) -> Iterator[str]:
+        return islice(texts, total * shard // shards, total * (shard + 1) // shards)
+
+    name, texts = f"{shard}.parquet", list(stretch(sentences, len(sentences)))
+    _write(layout.TREES / name, own.parse(parser, texts))
+    # No other stage asks for the corpus's parses, and there may be millions: they are not stored.
+    lines = stretch(_corpus(corpus), size)
+    _write(layout.CORPUS / name, own.parse(parser.parser, lines) if corpus else ())
+    return texts
+
+
+def _parse_set(job: Job, own: OwnParses, parser: Stored) -> list[str]:
+    [name] = job.items
+    pairs, about = _read_set(job, name)
+    texts = distinct_texts(pairs)
+    if own.parses and texts:
+        print(f"{name}: {own.summary(texts)}", file=sys.stderr)
+    if name == layout.STRUCTURE:  # Only the additive systems read it.
+        texts = sorted({text if own.match(text) else normalise_english(text) for text in texts})
+    with atomic(layout.set_folder(name)) as folder:
+        write_table(folder / "pairs.parquet", number_pairs([pairs]))
+        write_json(folder / "about.json", about)
+        _write(folder / "trees/0.parquet", own.parse(parser, texts), name)
+    return distinct_texts(pairs[pairs["split"] == "test"])
+
+
+def _write(path: Path, sentences: Iterable[Sentence], name: str = "") -> None:
+    write_sentences(path, sentences)
+    print(f"{name or path}: {fallback_note(path)}", file=sys.stderr)
+
+
+def _read_set(job: Job, name: str) -> tuple[pd.DataFrame, dict[str, Any]]:
+    if (file := name.removeprefix(layout.OWN)) != name:
+        [pairs] = read_own({file: job.files[file]}, "test", job.params["data"]["skip_bad_rows"])
+        return pairs, {"title": file, "metric": "pearson"}
+    dataset, raw = job.module.DATASET, layout.RAW / name
+    about = {key: getattr(dataset, key) for key in _DESCRIBED}
+    if (missing := raw / "missing.json").exists():
+        return pd.DataFrame(columns=COLUMNS), about | {"missing": read_json(missing)["why"]}
+    pairs = dataset.read(raw)
+    if raw == layout.SEMEVAL:  # Its other years are the training pairs.
+        pairs = pairs[pairs["split"] == "test"]
+    return pairs, about | {"identity": asdict(identify(raw))}
 
 
 def _corpus(paths: list[Path]) -> Iterator[str]:
-    for path in paths:
-        for text in map(normalise, read_lines(path)):
-            if not sentence_problem(text):
-                yield text
+    lines = (normalise(line) for path in paths for line in read_lines(path))
+    return (text for text in lines if not sentence_problem(text))
 
 
-def _survey(path: Path) -> str:
-    """Read a corpus through first, so that a bad file fails before hours of parsing."""
+def _survey(path: Path) -> int:
+    """Count a corpus's sentences first, so that a bad file fails before hours of parsing."""
     usable = skipped = 0
     first = ""
     for number, text in enumerate(map(normalise, read_lines(path)), 1):
@@ -61,4 +110,6 @@ def _survey(path: Path) -> str:
             first = first or f" ({problem})"
     if not usable:
         raise AzmatError(f"{path}: no usable sentence{first}; a corpus has one sentence a line")
-    return f"corpus {path}: {usable} sentences, {skipped} lines skipped as too long{first}"
+    note = f"{usable} sentences, {skipped} lines skipped as too long{first}"
+    print(f"corpus {path}: {note}", file=sys.stderr)
+    return usable

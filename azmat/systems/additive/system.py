@@ -35,7 +35,9 @@ OpenEncoder = Callable[[Resources], "Encoder | None"]
 
 
 def additive_system(open_encoder: OpenEncoder) -> System:
-    return System(partial(_open, open_encoder), partial(_extract, open_encoder), _fit)
+    return System(
+        partial(_open, open_encoder), partial(_extract, open_encoder), _fit, predict=_predict
+    )
 
 
 def _open(open_encoder: OpenEncoder, file: ModelFile, resources: Resources) -> AdditiveScorer:
@@ -70,6 +72,11 @@ def _fit(training: Training) -> Fitted:
     tuning["chosen"] = tuning["penalty"] == fit.penalty
     file = ModelFile(name, name, settings, space, resources, {})
     return Fitted([file], fit.held_out, {"tuning": tuning})
+
+
+def _predict(file: ModelFile, given: Training) -> np.ndarray:
+    chunks = read_features(given.features / "features.parquet")
+    return np.concatenate(list(map(Formula.from_settings(file.settings).predict, chunks)))
 
 
 def _start(training: Training, teaches_structure: bool) -> Start:

@@ -4,7 +4,9 @@ A job depends on its plan, not on params.yaml or the source. So it reruns exactl
 parameters, code, libraries or input files change, wherever the package is installed.
 """
 
+import hashlib
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +17,7 @@ from azmat.files import read_json, remembered_digest, remove, sha256, write_json
 from azmat.tables.partner import gold_partner
 from azmat.workspace.integrity import DIGESTS
 from azmat.workspace.params import lookup
-from azmat.workspace.planning.recipes import recipes
+from azmat.workspace.planning.recipes import parser_module, recipes
 from azmat.workspace.planning.sources import PACKAGE, closure
 
 PLANS = layout.PLANS
@@ -28,14 +30,20 @@ def plan_path(*command: str) -> Path:
 
 def make_plans(params: dict[str, Any]) -> dict[Path, Plan]:
     plans, described = {}, cache(describe_code)
-    parser = f"azmat.trees.parsers.{params['parser']['backend']}"
+    # The code behind each store. Like systems and data sets, it is imported by name.
+    stored = {
+        role: [f"azmat.experiment.stored.{role}"] for role in ("parser", "encoder", "entailer")
+    }
+    stored["parser"].append(parser_module(params))
+    editions = {role: _checksum(described(*roots)) for role, roots in stored.items()}
     for name, recipe in recipes(params).items():
-        # Systems, data sets and parsers are imported by name, so each is a root of its own.
-        stage = f"azmat.experiment.stages.{recipe.command[0]}"
+        roles = [role for role in stored if role in recipe.roles]
+        roots = [f"azmat.experiment.stages.{recipe.command[0]}", recipe.module, *recipe.imports]
         plans[plan_path(name)] = {
             "params": _subset(params, recipe.params),
             "files": {name: describe_file(path) for name, path in recipe.files.items()},
-            "code": described(stage, recipe.module, parser if recipe.parses else ""),
+            "code": described(*roots, *(root for role in roles for root in stored[role])),
+            "editions": {role: editions[role] for role in roles},
             "declared": recipe.declared,
             "threads": recipe.threads,
         }
@@ -45,7 +53,8 @@ def make_plans(params: dict[str, Any]) -> dict[Path, Plan]:
 
 
 def libraries_in(plans: dict[Path, Plan]) -> dict[str, str]:
-    return dict(sorted({it for plan in plans.values() for it in plan["code"]["libraries"].items()}))
+    versions = (plan["code"]["libraries"].items() for plan in plans.values())
+    return dict(sorted(set().union(*versions)))
 
 
 def describe_code(*roots: str) -> dict[str, Any]:
@@ -72,11 +81,13 @@ def changed_since(path: Path, plan: Plan) -> list[str]:
     return changed + [f["path"] for f in plan["files"].values() if describe_file(f["path"]) != f]
 
 
-def plans_are_current(plans: dict[Path, Plan]) -> bool:
-    try:
-        return {path: read_json(path) for path in PLANS.glob("*.json")} == plans
-    except AzmatError:
-        return False
+def outdated_plans(plans: dict[Path, Plan]) -> set[str]:
+    """The jobs whose plans on disk are missing, left over, or not these."""
+    written = {}
+    for path in PLANS.glob("*.json"):
+        with suppress(AzmatError):
+            written[path] = read_json(path)
+    return {path.stem for path in written | plans if written.get(path) != plans.get(path)}
 
 
 def write_plans(plans: dict[Path, Plan]) -> None:
@@ -90,7 +101,10 @@ def drop_unplanned_parts() -> None:
     fan_outs = {
         layout.TREES: "parse",
         layout.CORPUS: "parse",
-        layout.SETS: "parse_set",
+        layout.SETS: "parse",
+        layout.ENCODED: "encode",
+        layout.ENCODED_SHARDS: "encode",
+        layout.TEST_FEATURES: "encode",
         layout.POOLED: "pool",
         layout.PLUGINS: "fit_plugin",
         layout.CHECKPOINTS: "fit_plugin",
@@ -101,13 +115,17 @@ def drop_unplanned_parts() -> None:
             if not plan_path(stage, part.stem).exists():
                 remove(part)
     for part in layout.POOLED.glob("*/*.parquet"):
-        if not plan_path("pool_plugin", part.stem, part.parent.name).exists():
+        if not plan_path("pool", part.parent.name, part.stem).exists():
             remove(part)
 
 
 def keep_only(folder: Path, names: Iterable[str]) -> None:
     for path in set(folder.glob("*")) - {folder / name for name in names}:
         remove(path)
+
+
+def _checksum(code: dict[str, Any]) -> str:
+    return hashlib.sha256(repr(code).encode()).hexdigest()[:12]
 
 
 def _subset(params: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:

@@ -44,10 +44,10 @@ def run_job(stage: str, *items: str) -> None:
     files = {name: Path(file["path"]) for name, file in plan["files"].items()}
     libraries = plan.get("signature", plan["code"]["libraries"])
     with timed(path.stem):
-        code, declaring, _ = plan["code"]["roots"]
+        code, declaring, *_ = plan["code"]["roots"]
         module = import_module(declaring) if declaring else None
-        job = Job(plan["params"], items, files, libraries, threads, module, plan["declared"])
-        import_module(code).run(job)
+        told = plan["params"], items, files, libraries, threads, module
+        import_module(code).run(Job(*told, plan["declared"], plan["editions"]))
     _refuse(changed_since(path, plan))
     # An edit that was undone before the end may still have been read.
     after = _change_times(plan)

@@ -24,6 +24,7 @@ SHAPING = {
     "openpyxl": ("openpyxl",),
     "pandas": ("pandas",),
     "rapidfuzz": ("rapidfuzz",),
+    "safetensors": ("safetensors",),
     "scipy": ("scipy",),
     "sklearn": ("scikit-learn",),
     "spacy": ("spacy", "thinc"),

@@ -1,1 +1,0 @@
-raise ImportError("the default pipeline must run without PyTorch")
