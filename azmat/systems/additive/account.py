@@ -28,7 +28,7 @@ from azmat.systems.additive.word_model import WordTable
 from azmat.text import TextPair
 
 # Signs of a move are noisy. They are named only if they take this share of the score.
-LEAST_MOVE = 0.05
+LEAST_MOVE = 0.1
 _STOPS = frozenset(".!?;")
 _NOUNS = ("NOUN", "PROPN", "NUM", "SYM", "X")
 
@@ -153,13 +153,16 @@ class Verdicts:
         strays = is_elsewhere[i] & (match[j] < MATCHED) & ~is_pronoun[j]
         self.similarities[words.cells.at(i[strays], partner[i[strays]])] = 0
         match[i[strays]] = match[j[strays]]
-        is_replaced = words.is_a("VERB") & (counterpart >= 0)
-        is_replaced[i[strays | ~is_pronoun[i]]] = True
+        # A word that says another of this sentence's replaces nothing.
+        is_new = match < 1
+        is_replaced = words.is_a("VERB") & (counterpart >= 0) & is_new[counterpart]
+        is_replaced[i[strays | (~is_pronoun[i] & is_new[j])]] = True
         return is_replaced & (match < MATCHED)
 
     def _coverage(self, is_replaced: np.ndarray) -> np.ndarray:
         """One value for each sentence."""
-        standing = np.select([self.conflicts != "", is_replaced], [0, self.match], 1)
+        odds = self.match / (1 - self.match).clip(MATCHED)
+        standing = np.select([self.conflicts != "", is_replaced], [0, odds], 1)
         statement = _statements(self.words)
         worst = np.minimum.reduceat(standing, np.flatnonzero(np.diff(statement, prepend=-1)))
         is_found = (self.match >= MATCHED) | (self.partner >= 0)
