@@ -1,11 +1,13 @@
-"""The one exception that means "the user can fix this", and what its messages are made with."""
+"""The one exception that means "the user can fix this", and how messages are made safe to show."""
 
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any, TextIO
 
 # Control characters, the marks that reorder a line, and what XML or UTF-8 cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_BAR_MOVES_UP = re.compile(r"(\x1b\[A)+")
 
 
 class AzmatError(ValueError):
@@ -24,3 +26,17 @@ def nearest(name: str, valid: Iterable[str]) -> str:
     """The valid name that is spelled most like ``name``, ignoring case."""
     by_lower = {candidate.lower(): candidate for candidate in valid}
     return by_lower[get_close_matches(name.lower(), by_lower, n=1, cutoff=0)[0]]
+
+
+class Escaping:
+    """A stream that shows control codes as text, except those that redraw a progress bar."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        self._stream.write(text if _BAR_MOVES_UP.fullmatch(text) else printable(text, "\n\r\t"))
+        return len(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)

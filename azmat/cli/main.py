@@ -8,8 +8,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
 from typing import Any
 
-from azmat.cli.terminal import Escaping
-from azmat.errors import AzmatError, printable
+from azmat.errors import AzmatError, Escaping, printable
 from azmat.stopping import Stopped, take_charge
 from azmat.version import __version__
 

@@ -29,8 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from azmat.vectors.coverage import coverage
-    from azmat.vectors.store import open_store
+    from azmat.vectors.store import coverage, open_store
 
     # Before the vectors, so that a mistyped name does not wait for a long import.
     counts = _count_words(args.text) if args.text else _common_english()

@@ -1,5 +1,6 @@
 """A pretrained model by name: a pinned default, or any repository on Hugging Face."""
 
+import os
 import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
@@ -100,6 +101,7 @@ class HubRepository:
 
     def file(self, path: str) -> Path | None:
         """The file in the client's cache, or None if the repository has no such file."""
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read when it is imported
         from huggingface_hub import constants, hf_hub_download
         from huggingface_hub.errors import RepositoryNotFoundError, RevisionNotFoundError
 

@@ -2,11 +2,12 @@
 
 import unicodedata
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -114,3 +115,19 @@ class VectorStore:
 
 def open_store(folder: Path | str) -> VectorStore:
     return VectorStore(Path(folder))
+
+
+def coverage(store: VectorStore, words: Iterable[str], commonest: int = 20) -> dict[str, Any]:
+    """The shares of tokens and of types that have a vector; None if there are no words."""
+    counts = Counter(words)
+    rows = store.rows(counts)
+    unknown = [item for item, row in zip(counts.items(), rows, strict=True) if row < 0]
+    unknown.sort(key=lambda item: (-item[1], item[0]))
+    tokens, types = counts.total(), len(counts)
+    return {
+        "tokens": tokens,
+        "types": types,
+        "token_coverage": 1 - sum(count for _, count in unknown) / tokens if tokens else None,
+        "type_coverage": 1 - len(unknown) / types if types else None,
+        "commonest_unknown": [[word, count] for word, count in unknown[:commonest]],
+    }

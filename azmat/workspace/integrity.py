@@ -1,4 +1,4 @@
-"""Find damage in the cache. DVC trusts any read-only file there, whatever it holds."""
+"""The DVC cache: where it is, and damage in it. DVC trusts any read-only file there."""
 
 import json
 import re

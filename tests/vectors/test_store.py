@@ -7,8 +7,7 @@ import pytest
 
 from azmat.errors import AzmatError
 from azmat.resources.vector_import.store_writer import export_spacy_table, write_store
-from azmat.vectors.coverage import coverage
-from azmat.vectors.store import open_store
+from azmat.vectors.store import coverage, open_store
 
 
 def store_of(folder, words):

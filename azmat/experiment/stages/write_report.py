@@ -23,8 +23,7 @@ from azmat.identity import Identity, identify
 from azmat.stats.correlation import Method
 from azmat.systems.baselines import token_cosine
 from azmat.trees.table import iter_sentences, parse_sources
-from azmat.vectors.coverage import coverage
-from azmat.vectors.store import open_store
+from azmat.vectors.store import coverage, open_store
 
 _UNKNOWN_WORDS_SHOWN = 12
 

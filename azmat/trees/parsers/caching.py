@@ -4,7 +4,6 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from threading import Lock
 
 from azmat.forking import fork_waits
 from azmat.trees.parsers import open_parser
@@ -24,10 +23,9 @@ class CachingParser:
         self._parser: Parser | None = None
         self._recent: OrderedDict[str, Sentence] = OrderedDict()
         self._words = 0
-        self._lock = Lock()
 
     def __call__(self, texts: Sequence[str]) -> list[Sentence]:
-        with fork_waits(), self._lock:
+        with fork_waits():
             if new := [text for text in dict.fromkeys(texts) if text not in self._recent]:
                 self._parser = self._parser or open_parser(self.folder)
                 for sentence in self._parser.parse(new):

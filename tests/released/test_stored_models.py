@@ -1,0 +1,51 @@
+"""What a release stored still opens, and gives the scores that it gave.
+
+The files beside this one record each release. Add to them; never regenerate them.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import azmat
+from azmat.artifacts import read_arrays, write_arrays
+from azmat.systems.model_file import MODEL_FORMAT
+
+HERE = Path(__file__).parent
+
+
+def test_a_model_of_format_1_gives_the_scores_that_it_gave():
+    """It was trained on the model-labelled sample."""
+    recorded = json.loads((HERE / "static-1.json").read_text())
+    scores = azmat.load(HERE / "static-1.azmat").score([(a, b) for a, b, _ in recorded])
+    assert scores == pytest.approx([score for _, _, score in recorded], abs=1e-3)
+
+
+def test_a_model_from_a_later_release_is_refused(tmp_path):
+    write_arrays(tmp_path / "later.azmat", {"manifest": np.zeros(1)}, MODEL_FORMAT + 1)
+    assert "manifest" in read_arrays(tmp_path / "later.azmat", MODEL_FORMAT + 1)
+    with pytest.raises(azmat.AzmatError, match=r"later\.azmat.*[Uu]pgrade"):
+        azmat.load(tmp_path / "later.azmat")
+
+
+@pytest.mark.parametrize(
+    "name", ["static-1", "contextual-1", "trained-SUGA.azmat", "trained-contextual.azmat"]
+)
+def test_the_first_releases_models_give_the_scores_that_they_gave(name):
+    rows = list(map(json.loads, (HERE / "0.1.0/scores.jsonl").read_text().splitlines()))
+    model = azmat.load(HERE / "0.1.0" / name if name.endswith(".azmat") else name)
+    scores = model.score([(row["a"], row["b"]) for row in rows])
+    assert scores == pytest.approx([row[name] for row in rows], abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["static", "contextual", "encoder-cosine", "adapted", "mixture"])
+def test_the_second_releases_models_give_the_scores_that_they_gave(name):
+    """`adapted` is from `train --from static`, and `mixture` from a plug-in with a fit step."""
+    folder = HERE / "0.2.0"
+    rows = list(map(json.loads, (folder / "scores.jsonl").read_text().splitlines()))
+    composer = folder / "mixture.py" if name == "mixture" else None
+    model = azmat.load(folder / f"{name}.azmat", composer=composer)
+    scores = model.score([(row["a"], row["b"]) for row in rows])
+    assert scores == pytest.approx([row[name] for row in rows], abs=1e-3)
