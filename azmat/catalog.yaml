@@ -9,7 +9,7 @@
 # about       a phrase for the report
 # extract     the parameters that its features read
 # fit         those that fitting reads; a system without this key learns nothing
-# fit_machine, trained_as   what fitting needs of a machine, and its name for `azmat train`
+# trained_as  its name for `azmat train`
 systems:
   replica:
     module: azmat.systems.replica.system
@@ -19,7 +19,6 @@ systems:
     fit: [blocks, svr, matrices, autoencoder]
     needs: data/models/composers
     model: data/models/replica
-    fit_machine: {threads: 8, mem_mb: 6000, minutes: 60}
     trained_as: SUGA
   static:
     module: azmat.systems.additive.static

@@ -24,9 +24,8 @@ from azmat.experiment.stages.inputs import read_pairs
 from azmat.settings import default_params
 from azmat.stats.folds import known_folds, unknown_folds
 from azmat.systems.replica.blocks import Blocks
-from azmat.systems.replica.features import parts_of
+from azmat.systems.replica.features import parts_of, read_features
 from azmat.systems.replica.gram import Gram
-from azmat.systems.replica.storage import read_features
 from azmat.systems.replica.svr import fit_svr, training_masks
 
 

@@ -55,6 +55,6 @@ def run_stage(params, *command):
     recipe = recipes(params)["-".join(command)]
     module = import_module(recipe.module) if recipe.module else None
     files = {name: Path(path) for name, path in recipe.files.items()}
-    editions = dict.fromkeys({"parser", "encoder", "entailer"}.intersection(recipe.roles), "test")
+    editions = dict.fromkeys({"parser", "encoder", "entailer", "grams"} & {*recipe.roles}, "test")
     job = Job(params, command[1:], files, {}, 1, module, recipe.declared, editions)
     import_module(f"azmat.experiment.stages.{command[0]}").run(job)

@@ -11,8 +11,15 @@ import pandas as pd
 
 from azmat.artifacts import read_arrays, write_arrays
 from azmat.batches import batches
-from azmat.compose.autoencoder import Autoencoder, Projection, Weights
-from azmat.compose.autoencoder_loss import loss, loss_and_gradient, reconstructions
+from azmat.compose.autoencoder import (
+    Autoencoder,
+    Projection,
+    Weights,
+    loss,
+    loss_and_gradient,
+    reconstructions,
+)
+from azmat.compose.composer import all_words
 from azmat.compose.forest import Forest, groups
 from azmat.errors import AzmatError
 from azmat.trees.sentence import Sentence
@@ -38,9 +45,7 @@ class _Window(NamedTuple):
         forest = Forest.of([sentence.phrase for sentence in sentences])
         index: dict[str, int] = {}
         rows = np.zeros(len(forest), dtype=int)
-        rows[forest.leaves] = [
-            index.setdefault(word, len(index)) for sentence in sentences for word in sentence.words
-        ]
+        rows[forest.leaves] = [index.setdefault(word, len(index)) for word in all_words(sentences)]
         table = pca.leaves(vectors, list(index)).astype(np.float32)
         return cls(forest, rows, table, reconstructions(forest))
 
@@ -130,7 +135,7 @@ def principal_components(
     size = vectors.dimensions
     count, total, products = 0, np.zeros(size), np.zeros((size, size))
     for batch in batches(sentences, 2000):
-        rows, known = vectors.lookup([word for sentence in batch for word in sentence.words])
+        rows, known = vectors.lookup(all_words(batch))
         rows = rows.astype(np.float64)
         count += int(known.sum())
         total += rows.sum(axis=0)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -23,8 +24,18 @@ class Forest:
         offsets = np.concatenate([[0], sizes.cumsum()])
         depths = np.concatenate([np.empty(0, dtype=int), *(tree.depths for tree in trees)])
         children = np.zeros((len(depths), 2), dtype=int)
-        children[depths > 0] = np.reshape([two for tree in trees for two in tree.children], (-1, 2))
+        numbers = chain.from_iterable(chain.from_iterable(tree.children for tree in trees))
+        children[depths > 0] = np.fromiter(numbers, int).reshape(-1, 2)
         return cls(children + np.repeat(offsets[:-1], sizes)[:, None], depths, offsets)
+
+    @classmethod
+    def by_heads(cls, trees: Sequence[Tree]) -> "Forest":
+        """With each phrase's head as its first child, and its dependent as the second."""
+        forest = cls.of(trees)
+        heads = np.fromiter(chain.from_iterable(tree.content_heads for tree in trees), int)
+        head_is_right = heads != heads[forest.children[:, 0]]
+        forest.children[head_is_right] = forest.children[head_is_right, ::-1]
+        return forest
 
     def __len__(self) -> int:
         return len(self.depths)
@@ -53,7 +64,7 @@ class Forest:
 
     def split(self, vectors: np.ndarray) -> list[np.ndarray]:
         """One float32 array per tree, from one row per node."""
-        single = vectors.astype(np.float32)
+        single = vectors.astype(np.float32, copy=False)
         return [single[a:b] for a, b in zip(self.offsets[:-1], self.offsets[1:], strict=True)]
 
 

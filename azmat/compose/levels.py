@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from azmat.compose.composer import all_words
 from azmat.compose.forest import Forest, groups
 from azmat.compose.head_word import HeadWord
 from azmat.trees.relations import phrase_labels
@@ -41,17 +42,16 @@ class Batch:
     ) -> "Batch":
         numbers = {label: number for number, label in enumerate(labels, 1)}
         rows: dict[str, int] = {}
-        entries, head_first = [], []
-        for sentence, tree in zip(sentences, trees, strict=True):
-            entries += [rows.setdefault(word, len(rows)) for word in sentence.words]
-            entries += [numbers.get(it, 0) for it in phrase_labels(sentence, tree, label_set)]
-            head_first += [True] * tree.n_leaves
-            for node, (left, _) in enumerate(tree.children, tree.n_leaves):
-                head_first.append(tree.head_and_dependent(node)[0] == left)
-        forest, first = Forest.of(trees), np.array(head_first)
-        children = np.where(first[:, None], forest.children, forest.children[:, ::-1])
-        vectors = torch.from_numpy(words.leaves(list(rows)))
-        return cls(replace(forest, children=children), vectors, np.array(entries), first)
+        forest = Forest.by_heads(trees)
+        entries = np.zeros(len(forest), dtype=int)
+        entries[forest.leaves] = [rows.setdefault(word, len(rows)) for word in all_words(sentences)]
+        entries[forest.phrases] = [
+            numbers.get(label, 0)
+            for sentence, tree in zip(sentences, trees, strict=True)
+            for label in phrase_labels(sentence, tree, label_set)
+        ]
+        head_first = forest.children[:, 0] == Forest.of(trees).children[:, 0]
+        return cls(forest, torch.from_numpy(words.leaves(list(rows))), entries, head_first)
 
     def take(self, trees: np.ndarray) -> "Batch":
         forest, nodes = self.forest.take(trees)
@@ -60,7 +60,7 @@ class Batch:
         return Batch(forest, rows_of(self.vectors, used), entries, self.head_first[nodes])
 
     def phrases(self, nodes: np.ndarray) -> Phrases:
-        return Phrases(*(torch.from_numpy(it[nodes]) for it in (self.entries, self.head_first)))
+        return Phrases(*map(torch.from_numpy, (self.entries[nodes], self.head_first[nodes])))
 
 
 def rows_of(table: Tensor, rows: np.ndarray) -> Tensor:

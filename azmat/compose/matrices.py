@@ -1,12 +1,15 @@
-"""A: associative matrices. A phrase is (M_label · dependent) ⊙ head."""
+"""A: associative matrices. M_label = Σ head ⊗ dependent, and a phrase is (M · dependent) ⊙ head."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from azmat.compose.dependency_contexts import ContextEmbeddings
+from azmat.batches import batches
+from azmat.compose.composer import all_words
+from azmat.compose.dependency_contexts import ContextEmbeddings, train_embeddings
 from azmat.compose.forest import Forest, groups
 from azmat.trees.relations import phrase_labels
 from azmat.trees.sentence import Sentence, TreeKind
@@ -15,6 +18,7 @@ from azmat.vectors.source import WordVectors
 
 # Without normalisation, lengths still stop here: a tree ten deep would overflow float32.
 _LONGEST = 1e15
+_BATCH = 2000
 
 
 def compose_phrases(matrix: np.ndarray, heads: np.ndarray, dependents: np.ndarray) -> np.ndarray:
@@ -64,34 +68,77 @@ class AssociativeMatrices:
         self._matrices = [*matrices, sum(matrices[1:], matrices[0]) if pooled else None]
 
     def compose(self, sentences: Sequence[Sentence], trees: Sequence[Tree]) -> list[np.ndarray]:
-        forest = Forest.of(trees)
-        labels, heads, dependents = self._links(sentences, trees, forest)
-        words, known = self.vectors.lookup([word for it in sentences for word in it.words])
+        forest = Forest.by_heads(trees)
+        labels = np.zeros(len(forest), dtype=int)
+        labels[forest.phrases] = [
+            self._index.get(label, -1)
+            for sentence, tree in zip(sentences, trees, strict=True)
+            for label in phrase_labels(sentence, tree, self._label_set)
+        ]
+        words, known = self.vectors.lookup(all_words(sentences))
         nodes = np.empty((len(forest), self.vectors.dimensions))
         nodes[forest.leaves] = np.where(known[:, None], words - self._mean, 1.0)
         for level in forest.levels:
             for same_label in groups(labels[level]):
                 phrases = level[same_label]
                 matrix = self._matrices[labels[phrases[0]]]
-                head, dependent = nodes[heads[phrases]], nodes[dependents[phrases]]
+                head, dependent = nodes[forest.children[phrases].T]
                 composed = head if matrix is None else compose_phrases(matrix, head, dependent)
                 nodes[phrases] = self._rescale(composed)
         return forest.split(nodes)
 
     def _rescale(self, rows: np.ndarray) -> np.ndarray:
-        lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+        lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
         return rows * (lengths.clip(*self._lengths) / np.where(lengths > 0, lengths, 1))
 
-    def _links(
-        self, sentences: Sequence[Sentence], trees: Sequence[Tree], forest: Forest
-    ) -> np.ndarray:
-        """Three rows: each node's matrix, its head child and its dependent child."""
-        links = []
-        for sentence, tree, offset in zip(sentences, trees, forest.offsets.tolist(), strict=False):
-            labels = phrase_labels(sentence, tree, self._label_set)
-            for node, label in enumerate(labels, tree.n_leaves):
-                head, dependent = tree.head_and_dependent(node)
-                links.append((self._index.get(label, -1), offset + head, offset + dependent))
-        table = np.zeros((len(forest), 3), dtype=int)
-        table[forest.phrases] = np.reshape(links, (-1, 3))
-        return table.T
+
+def train_matrices(
+    sentences: Iterable[Sentence], vectors: WordVectors, settings: Mapping[str, Any], seed: int
+) -> Matrices:
+    """``sentences`` may be read several times, and is never held in memory."""
+    embeddings = None
+    if settings["embeddings"] == "svd":
+        vectors = embeddings = train_embeddings(sentences, settings["svd_dimensions"], seed)
+    size = vectors.dimensions
+    mean = _mean_vector(sentences, vectors) if settings["centre"] else np.zeros(size)
+
+    sums: dict[str, np.ndarray] = defaultdict(lambda: np.zeros((size, size)))
+    counts: Counter[str] = Counter()
+    for batch in batches(sentences, _BATCH):
+        for label, (head_words, dependent_words) in _triples(batch, settings["labels"]).items():
+            heads, head_known = vectors.lookup(head_words)
+            dependents, dependent_known = vectors.lookup(dependent_words)
+            known = head_known & dependent_known
+            if known.any():
+                sums[label] += (heads[known] - mean).T @ (dependents[known] - mean)
+                counts[label] += int(known.sum())
+
+    labels = sorted(sums)
+    scales = np.array([np.abs(sums[label]).max() or 1.0 for label in labels])
+    entries = np.empty((len(labels), size, size), dtype=np.float16)
+    for index, label in enumerate(labels):
+        entries[index] = sums[label] / scales[index]
+    triples = np.array([counts[label] for label in labels], dtype=int)
+    return Matrices(np.array(labels, dtype=str), triples, entries, scales, mean, embeddings)
+
+
+def _triples(sentences: list[Sentence], label_set: Any) -> dict[str, tuple[list[str], list[str]]]:
+    """By label, the head word and the dependent word of every phrase."""
+    triples: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for sentence in sentences:
+        tree, words = sentence.gcg, sentence.words
+        for node, label in enumerate(phrase_labels(sentence, tree, label_set), tree.n_leaves):
+            head, dependent = tree.head_and_dependent(node)
+            triples[label][0].append(words[tree.content_heads[head]])
+            triples[label][1].append(words[tree.content_heads[dependent]])
+    return triples
+
+
+def _mean_vector(sentences: Iterable[Sentence], vectors: WordVectors) -> np.ndarray:
+    """The mean over known tokens, so that frequent words count as often as they are summed."""
+    total, count = np.zeros(vectors.dimensions), 0
+    for batch in batches(sentences, _BATCH):
+        rows, known = vectors.lookup(all_words(batch))
+        total += rows.sum(axis=0, dtype=np.float64)
+        count += int(known.sum())
+    return total / max(count, 1)

@@ -169,7 +169,7 @@ def open_plugin(file: PluginFile, vectors: WordVectors, seed: int) -> Any:
     """A ``Plugin``, or its like for a PyTorch class, which composes only once it is fitted."""
     if "compose" in file.names or not hasattr(file.names.get("Composer"), "state_dict"):
         return Plugin(file, vectors, seed)
-    from azmat.compose.network_training import NetworkPlugin
+    from azmat.compose.network import NetworkPlugin
 
     return NetworkPlugin(file, HeadWord(vectors, seed))
 

@@ -15,7 +15,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from azmat.compose.composer import Composer
+from azmat.compose.composer import Composer, unit_rows
 from azmat.english.frequency import word_weights
 from azmat.trees.random_tree import random_labels, random_tree
 from azmat.trees.sentence import Sentence, TreeKind
@@ -91,7 +91,7 @@ class _Forest:
         totals = [np.concatenate([[0], weights.cumsum()]) for weights in chunk.weights]
         start, end = np.concatenate([spans[s] for s in chunk.sides]).T
         self.size = end - start
-        self.information = np.concatenate([np.diff(totals[s][spans[s]])[:, 0] for s in chunk.sides])
+        self.information = np.diff(np.concatenate([totals[s][spans[s]] for s in chunk.sides]))[:, 0]
         self.side = np.repeat(np.arange(len(chunk.sides)), [len(spans[s]) for s in chunk.sides])
         self.starts = np.flatnonzero(np.diff(self.side, prepend=-1))
         self.words = np.array([trees[s].n_leaves for s in chunk.sides])
@@ -111,7 +111,7 @@ class _Matches:
         if hasattr(composer, "rate"):
             pairs = np.reshape(chunk.sides, (-1, 2)).T
             self.own = [(OWN_RATING, composer.rate(composed, forest.trees, pairs))]
-        units = list(map(unit_rows, composed))
+        units = np.split(unit_rows(np.concatenate(composed)), np.cumsum([*map(len, composed)])[:-1])
         units = [nodes if len(nodes) > 1 else nodes[[0, 0]] for nodes in units]
         best, overall = [], []
         for a, b in zip(chunk.sides[::2], chunk.sides[1::2], strict=True):
@@ -119,7 +119,10 @@ class _Matches:
             m, n = forest.trees[a].n_leaves, forest.trees[b].n_leaves
             best.append(np.maximum.reduceat(cosines, [0, n], axis=1))
             best.append(np.maximum.reduceat(cosines, [0, m], axis=0).T)
-            overall.append((cosines[:m, :n].mean(), cosines[m:, n:].mean(), cosines[-1, -1]))
+            leaves, phrases = cosines[:m, :n], cosines[m:, n:]
+            overall.append(
+                (leaves.sum() / leaves.size, phrases.sum() / phrases.size, cosines[-1, -1])
+            )
         self.to_leaf, self.to_phrase = np.concatenate(best).astype(float).T
         self.leaf_mean, self.phrase_mean, self.root = np.array(overall, dtype=float).T
 
@@ -163,12 +166,6 @@ class _Matches:
         weights = weights.astype(float)
         total = np.maximum(self.forest.total(weights), 1e-12)
         yield from _unordered(name, self.forest.total(weights * values) / total)
-
-
-def unit_rows(vectors: np.ndarray) -> np.ndarray:
-    """Rows scaled to length 1. A zero row stays zero, and so has cosine 0 with everything."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=float))
-    return vectors / np.where(lengths > 0, lengths, 1).astype(np.float32)[:, None]
 
 
 def _signed_power(values: np.ndarray, power: int) -> np.ndarray:

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from azmat.compose.composer import all_words, unit_rows
+from azmat.compose.forest import Forest
 from azmat.compose.head_word import HeadWord
 from azmat.english.frequency import word_weights
 from azmat.trees.sentence import Sentence, TreeKind
@@ -31,26 +33,27 @@ class RoleBinding:
         noise = np.random.default_rng(seed).normal(size=(len(ROLES), vectors.dimensions))
         # With every frequency at unit size, a role keeps its fillers' lengths and cosines.
         spectra = np.exp(1j * np.angle(np.fft.rfft(noise)))
-        self._spectra = {
+        self._roles = {
             label: spectrum
             for labels, spectrum in zip(ROLES.values(), spectra, strict=True)
             for label in labels
         }
 
     def compose(self, sentences: Sequence[Sentence], trees: Sequence[Tree]) -> list[np.ndarray]:
-        composed = self.words.compose(sentences, trees)
-        for sentence, tree, nodes in zip(sentences, trees, composed, strict=True):
-            n = tree.n_leaves
-            lengths = np.linalg.norm(nodes[:n], axis=1)
-            weights = word_weights(sentence.words) / np.where(lengths > 0, lengths, 1)
-            fillers = list(weights[:, None] * nodes[:n])
-            for node, label in enumerate(tree.relations, n):
-                head, dependent = tree.head_and_dependent(node)
-                nodes[node] = fillers[head] + self._bind(label, fillers[dependent])
-                fillers.append(nodes[node])
-        return composed
-
-    def _bind(self, label: str, filler: np.ndarray) -> np.ndarray:
-        if label not in self._spectra:
-            return filler
-        return np.fft.irfft(self._spectra[label] * np.fft.rfft(filler), len(filler))
+        forest, words = Forest.by_heads(trees), self.words.leaves(all_words(sentences))
+        weights = np.concatenate([word_weights(sentence.words) for sentence in sentences])
+        # A convolution is a product of spectra, so phrases are built as spectra.
+        fillers = np.fft.rfft(weights[:, None] * unit_rows(words))
+        spectra, roles = np.ones((2, len(forest), fillers.shape[1]), fillers.dtype)
+        spectra[forest.leaves] = fillers
+        labels = (label for tree in trees for label in tree.relations)
+        for phrase, label in zip(forest.phrases, labels, strict=True):
+            if label in self._roles:
+                roles[phrase] = self._roles[label]
+        for level in forest.levels:
+            head, dependent = spectra[forest.children[level].T]
+            spectra[level] = head + roles[level] * dependent
+        nodes = np.empty((len(forest), words.shape[1]), np.float32)
+        nodes[forest.leaves] = words
+        nodes[forest.phrases] = np.fft.irfft(spectra[forest.phrases], words.shape[1])
+        return forest.split(nodes)

@@ -3,8 +3,13 @@ import pytest
 from sklearn.decomposition import PCA
 
 from azmat.compose import autoencoder_training
-from azmat.compose.autoencoder import RecursiveEncoder, Weights
-from azmat.compose.autoencoder_loss import loss, loss_and_gradient, reconstructions
+from azmat.compose.autoencoder import (
+    RecursiveEncoder,
+    Weights,
+    loss,
+    loss_and_gradient,
+    reconstructions,
+)
 from azmat.compose.autoencoder_training import principal_components, train_autoencoder
 from azmat.compose.forest import Forest
 from azmat.errors import AzmatError

@@ -3,10 +3,9 @@ import pytest
 from scipy.sparse import csr_array
 
 from azmat.artifacts import read_arrays, write_arrays
-from azmat.compose import dependency_contexts, matrices_training
+from azmat.compose import dependency_contexts
 from azmat.compose.dependency_contexts import positive_pmi, train_embeddings
-from azmat.compose.matrices import AssociativeMatrices, Matrices
-from azmat.compose.matrices_training import train_matrices
+from azmat.compose.matrices import AssociativeMatrices, Matrices, train_matrices
 from azmat.errors import AzmatError
 from azmat.settings import default_params
 from tests.compose.made_up import (
@@ -82,7 +81,7 @@ def test_batched_levels_equal_one_node_at_a_time():
 def test_streaming_in_small_batches_changes_nothing(monkeypatch):
     sentences, vectors = random_sentences(40), random_vectors()
     whole, _ = trained(sentences, vectors, centre=True)
-    monkeypatch.setattr(matrices_training, "_BATCH", 7)
+    monkeypatch.setattr("azmat.compose.matrices._BATCH", 7)
     streamed, _ = trained(sentences, vectors, centre=True)
     np.testing.assert_allclose(streamed.matrix(1), whole.matrix(1), rtol=1e-3)
 

@@ -6,8 +6,7 @@ import torch
 from pytest import approx
 
 from azmat.compose.head_word import HeadWord
-from azmat.compose.network import Network
-from azmat.compose.network_training import rating_loss
+from azmat.compose.network import Network, rating_loss
 from azmat.compose.plugin import open_plugin
 from azmat.compose.plugin_file import PluginFile
 from azmat.errors import AzmatError

@@ -15,8 +15,14 @@ from azmat.runtime.engine import open_scorer
 from azmat.runtime.locate import find_resources
 from azmat.systems.model_file import ModelFile
 from azmat.systems.replica.blocks import Blocks
-from azmat.systems.replica.features import ABLATIONS, MODELS, PairFeatures, parts_of
-from azmat.systems.replica.fitting import MAX_PAIRS, check_capacity
+from azmat.systems.replica.features import (
+    ABLATIONS,
+    MAX_PAIRS,
+    MODELS,
+    PairFeatures,
+    check_capacity,
+    parts_of,
+)
 from azmat.systems.replica.system import SYSTEM
 from azmat.systems.system import Resources, Training
 from azmat.systems.training import fit_system

@@ -13,7 +13,6 @@ DEFAULTS = {"C": 1.0, "epsilon": 0.1, "tolerance": 1e-3, "max_iterations": 400}
 def small_panels(monkeypatch):
     """So that small problems cross the same boundaries as real ones."""
     monkeypatch.setattr(gram_module, "_PANEL", 32)
-    monkeypatch.setattr(gram_module, "_SLAB", 50)
 
 
 def problem(n=90, p=8):
@@ -37,6 +36,15 @@ def test_gram_matrices_add_and_multiply():
     gram = Gram.total(Gram.of(x[:, :70]), Gram.of(x[:, 60:]))
     gram.add(x[:, 60:70], remove=True)
     np.testing.assert_allclose(gram.times(rows), rows @ centred @ centred.T, atol=1e-8)
+
+
+def test_wide_sorted_blocks_lose_almost_nothing_in_single_precision():
+    generator = np.random.default_rng(0)
+    cosines = generator.uniform(-0.2, 1, (90, 3, 20)) * generator.random((90, 3, 1))
+    x = np.sort(cosines).repeat(41, axis=2).reshape(90, -1).astype(np.float16)
+    centred = x.astype(float) - x.mean(axis=0, dtype=float)
+    exact = centred @ centred.T
+    assert abs(Gram.of(x).times(np.eye(90)) - exact).max() < 1e-7 * exact.max()
 
 
 @pytest.mark.parametrize(("shift", "error"), [(2.0, 1e-4), (1e-5, 1e-6)])

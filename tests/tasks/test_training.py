@@ -9,7 +9,7 @@ from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 
 from azmat import AzmatError, SimilarityRegressor, load
 from azmat.english.normalisation import normalise_english
-from azmat.systems.replica.fitting import MAX_PAIRS
+from azmat.systems.replica.features import MAX_PAIRS
 from azmat.tasks import train as training
 from azmat.tasks.train import Options, train
 from azmat.trees.parsers.caching import CachingParser

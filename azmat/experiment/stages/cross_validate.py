@@ -11,9 +11,8 @@ from azmat.experiment.stages.predictions import prediction_table
 from azmat.files import atomic
 from azmat.stats.folds import known_folds, unknown_folds
 from azmat.systems.replica.blocks import Blocks
-from azmat.systems.replica.features import ABLATIONS, clip_scores
+from azmat.systems.replica.features import ABLATIONS, clip_scores, read_features
 from azmat.systems.replica.fitting import model_grams
-from azmat.systems.replica.storage import read_features
 from azmat.systems.replica.svr import fit_svr, held_out, solver_table, training_masks
 
 
@@ -27,7 +26,7 @@ def run(job: Job) -> None:
     schemes = {"known": (known, slice(split)), "unknown": (unknown, slice(split, None))}
 
     predictions, solver = [], []
-    for model, gram in model_grams(ABLATIONS, features, blocks):
+    for model, gram in model_grams(ABLATIONS, features, blocks, job.stored("grams")):
         fits = fit_svr(gram, train["gold"].to_numpy(), masks, svr)
         for scheme, (folds, rows) in schemes.items():
             scores = clip_scores(held_out(fits.predictions[rows], folds), svr)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from azmat.experiment.stages import layout
+from azmat.files import sha256
 from azmat.identity import identify
 
 
@@ -27,12 +28,13 @@ class Job:
     editions: dict[str, str] = field(default_factory=dict)
 
     def stored(self, role: str) -> Any:
-        """The parser, encoder or entailer, answering from its store.
+        """What answers from the store of the parser, encoder, entailer or the replica's "grams".
 
-        It is imported by name, so that a plan holds the code of only the models that its job uses.
+        It is imported by name, so that a plan holds the code of only the stores that its job uses.
         """
-        folder = layout.RAW / role
-        store = layout.STORE / role / f"{identify(folder).sha256[:12]}-{self.editions[role]}"
+        folder = layout.FEATURES / "replica" if role == "grams" else layout.RAW / role
+        source = sha256(folder) if role == "grams" else identify(folder).sha256
+        store = layout.STORE / role / f"{source[:12]}-{self.editions[role]}"
         return import_module(f"azmat.experiment.stored.{role}").Stored(folder, store, self.threads)
 
     def vectors(self, subsystem: str = "default") -> Path:

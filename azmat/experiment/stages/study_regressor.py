@@ -1,8 +1,8 @@
 """SUGA against C and under other block layouts, holding out one training domain at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,13 +12,19 @@ from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import read_pairs
 from azmat.experiment.stages.job import Job
 from azmat.experiment.stages.predictions import prediction_table
-from azmat.experiment.studies.regressor import PUBLISHED, PUBLISHED_C, layout_grams
 from azmat.experiment.studies.widths import width_losses
 from azmat.files import atomic, write_json
 from azmat.stats.folds import unknown_folds
 from azmat.systems.replica.blocks import Blocks
-from azmat.systems.replica.storage import read_features
+from azmat.systems.replica.features import PairFeatures, read_features
+from azmat.systems.replica.fitting import Grams, Summed, model_grams, summed_grams
+from azmat.systems.replica.gram import Gram
 from azmat.systems.replica.svr import fit_svr, held_out, solver_table, training_masks
+
+# The layout of params.yaml, which is the paper's unless it was changed.
+PUBLISHED = "published"
+# Layouts are compared at the paper's C, so that a change of svr.C does not rerun them.
+PUBLISHED_C = 1.0
 
 
 def run(job: Job) -> None:
@@ -30,20 +36,21 @@ def run(job: Job) -> None:
             write_json(folder / "not-run.json", {"parameter": switches})
             return
         tables = defaultdict(list)
-        for name, table in _tables(job.params):
+        for name, table in _tables(job):
             tables[name].append(table)
         for name, parts in tables.items():
             write_table(folder / f"{name}.parquet", pd.concat(parts))
 
 
-def _tables(params: Mapping[str, Any]) -> Iterator[tuple[str, pd.DataFrame]]:
-    experiments, blocks = params["experiments"], Blocks.every(params["blocks"])
+def _tables(job: Job) -> Iterator[tuple[str, pd.DataFrame]]:
+    params, experiments = job.params, job.params["experiments"]
+    blocks = Blocks.every(params["blocks"])
     train, features = read_pairs(), read_features(layout.FEATURES / "replica", blocks)
     ids, gold = train["pair"], train["gold"].to_numpy()
     folds = unknown_folds(train, params["seed"])
     masks = training_masks(folds)
 
-    for name, gram in layout_grams(features, blocks):
+    for name, gram in layout_grams(features, blocks, job.stored("grams")):
         fitted = {}
         if name == PUBLISHED and experiments["regulariser"]:
             # One more fit, to all the pairs, gives the training curve.
@@ -64,5 +71,27 @@ def _tables(params: Mapping[str, Any]) -> Iterator[tuple[str, pd.DataFrame]]:
         yield "predictions", prediction_table(ids, name, "unknown", scores)
         yield "solver", solver_table(name, "unknown", fits, slice(len(masks)))
 
-    losses = [{"subsystem": k, **width_losses(it, blocks)} for k, it in features.cosines.items()]
-    yield "widths", pd.DataFrame(losses)
+    losses = {name: width_losses(pairs, blocks) for name, pairs in features.cosines.items()}
+    yield "widths", pd.DataFrame(losses).T.reset_index(names="subsystem")
+
+
+def layout_grams(features: PairFeatures, blocks: Blocks, summed: Summed = summed_grams) -> Grams:
+    """Each layout's matrix, the published one first, valid until the next is asked for."""
+    _, published = next(model_grams(["SUGA"], features, blocks, summed))
+    yield PUBLISHED, published
+    # The other rule for deep nodes changes only the blocks of the last depth.
+    last = blocks.where(lambda x, y: max(x, y) == blocks.max_depth)
+    other = replace(last, deep_nodes="merge" if blocks.deep_nodes == "drop" else "drop")
+    deep = f"deep nodes {'merged' if other.deep_nodes == 'merge' else 'dropped'}"
+    for name, subsystems, removed, added in (
+        ("one leaf block", "UA", blocks.of_kind("leaf"), None),
+        ("near-equal depths", "UGA", blocks.where(lambda x, y: abs(x - y) > 1), None),
+        (deep, "UGA", last, other),
+    ):
+        gram = Gram.total(published)
+        for cosines in (features.cosines[subsystem] for subsystem in subsystems):
+            gram.add(removed.expand(cosines), remove=True)
+            if added:
+                gram.add(added.expand(cosines))
+        yield name, gram
+        gram.release()

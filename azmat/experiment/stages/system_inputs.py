@@ -20,7 +20,7 @@ from azmat.trees.table import read_sentences
 def resources_of(job: Job, *names: str) -> Resources:
     """Parses come from the named data sets, and all else that a model works out from the stores."""
     roles = job.declared["resources"]
-    models = {role: job.stored(role) for role in roles if role in job.editions}
+    models = {role: job.stored(role) for role in job.editions}
 
     @cache
     def trees() -> Mapping[str, Sentence]:

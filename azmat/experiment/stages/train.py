@@ -2,7 +2,7 @@
 
 from azmat.artifacts import write_arrays, write_table
 from azmat.compose.autoencoder_training import train_autoencoder
-from azmat.compose.matrices_training import train_matrices
+from azmat.compose.matrices import train_matrices
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.job import Job
 from azmat.files import atomic

@@ -1,1 +1,1 @@
-"""What the parser, the encoder and the entailer have worked out: a module for each role."""
+"""Costly results that several jobs need: a module for each kind, with a class ``Stored``."""

@@ -63,13 +63,17 @@ class Store:
                     start += size
 
     def _write(self, answers: dict[str, bytes]) -> None:
-        # The folders beside this one were filled by another model, or by other code.
-        for outdated in set(self._folder.parent.glob("*")) - {self._folder}:
-            with suppress(OSError):  # Another job is removing it too.
-                remove(outdated)
+        clear_beside(self._folder)
         header = [
             (key, len(data), crc32(data, crc32(key.encode()))) for key, data in answers.items()
         ]
         path = self._folder / f"{time.time_ns()}-{secrets.token_hex(4)}.batch"
         with atomic(path) as partial, partial.open("wb") as file:
             file.writelines([json.dumps(header).encode(), b"\n", *answers.values()])
+
+
+def clear_beside(store: Path) -> None:
+    """The folders beside a store were filled by another model, or by other code."""
+    for outdated in set(store.parent.glob("*")) - {store}:
+        with suppress(OSError):  # Another job is removing it too.
+            remove(outdated)

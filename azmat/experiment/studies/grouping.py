@@ -10,8 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from azmat.compose.composer import Composer
-from azmat.compose.pooled import unit_rows
+from azmat.compose.composer import Composer, unit_rows
 from azmat.experiment.studies.held_out import HeldOutDomains
 from azmat.stats.bootstrap import Bootstrap
 from azmat.stats.correlation import domain_rows, is_constant

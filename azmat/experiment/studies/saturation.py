@@ -8,10 +8,9 @@ import pandas as pd
 
 from azmat.batches import batches
 from azmat.compose.dependency_contexts import train_embeddings
-from azmat.compose.matrices import AssociativeMatrices, Matrices
-from azmat.compose.matrices_training import train_matrices
+from azmat.compose.matrices import AssociativeMatrices, Matrices, train_matrices
 from azmat.experiment.studies.held_out import HeldOutDomains
-from azmat.systems.replica.cosines import NodeCosines, node_cosines
+from azmat.systems.replica.blocks import NodeCosines, node_cosines
 from azmat.trees.sentence import ParsedPair
 from azmat.vectors.source import WordVectors
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from azmat.systems.replica.blocks import Blocks
-from azmat.systems.replica.cosines import NodeCosines
+from azmat.systems.replica.blocks import Blocks, NodeCosines
 
 
 def width_losses(pairs: Sequence[NodeCosines], blocks: Blocks) -> dict[str, float]:

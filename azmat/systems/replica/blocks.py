@@ -4,14 +4,41 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from azmat.systems.replica.cosines import NodeCosines
+from azmat.compose.composer import Composer, unit_rows
+from azmat.trees.sentence import Sentence
 
 # By how many of a block's two nodes are phrases.
 KINDS = ("leaf", "cross", "comp")
+
+
+class NodeCosines(NamedTuple):
+    depths_a: np.ndarray
+    depths_b: np.ndarray
+    # Nodes of a by nodes of b. Always float16, as stored, so scoring sees what training saw.
+    values: np.ndarray
+
+
+def node_cosines(
+    composer: Composer, pairs: Sequence[tuple[Sentence, Sentence]]
+) -> list[NodeCosines]:
+    """A node whose vector is zero has cosine 0 with everything."""
+    sentences = list({sentence.text: sentence for pair in pairs for sentence in pair}.values())
+    trees = [sentence.tree(composer.tree_kind) for sentence in sentences]
+    composed = zip(sentences, trees, composer.compose(sentences, trees), strict=True)
+    depths, units = {}, {}
+    for sentence, tree, nodes in composed:
+        depths[sentence.text] = tree.depths.astype(np.int16)
+        units[sentence.text] = unit_rows(nodes.astype(np.float64))
+    return [
+        NodeCosines(
+            depths[a.text], depths[b.text], (units[a.text] @ units[b.text].T).astype(np.float16)
+        )
+        for a, b in pairs
+    ]
 
 
 def kind_of(x: int, y: int) -> str:
@@ -37,7 +64,7 @@ class Blocks:
         return cls(tuple(product(depths, depths)), **settings)
 
     def where(self, keep: Callable[[int, int], bool]) -> "Blocks":
-        return replace(self, depth_pairs=tuple(it for it in self.depth_pairs if keep(*it)))
+        return replace(self, depth_pairs=tuple(xy for xy in self.depth_pairs if keep(*xy)))
 
     def of_kind(self, kind: str) -> "Blocks":
         return self.where(lambda x, y: kind_of(x, y) == kind)

@@ -1,22 +1,27 @@
 """The replica's models, the parts each is made of, and the one path from pairs to features."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
+from azmat.artifacts import open_table, write_batches
 from azmat.compose.composer import Composer
 from azmat.errors import AzmatError, nearest
 from azmat.systems.replica import surface
-from azmat.systems.replica.blocks import KINDS, Blocks
-from azmat.systems.replica.cosines import NodeCosines, node_cosines
+from azmat.systems.replica.blocks import KINDS, Blocks, NodeCosines, node_cosines
 from azmat.trees.sentence import ParsedPair
 
 TREE_SUBSYSTEMS = ("U", "G", "A")
 # Table 1 leaves out one subsystem at a time. Table 2 keeps S and one kind of block.
 ABLATIONS = ("SUGA", "UGA", "SUA", "SGA", "SUG")
 MODELS = (*ABLATIONS, "leaf", "comp", "cross")
+# Memory grows with the square of the pairs. This many keep every job within 6 GiB.
+MAX_PAIRS = 14_000
+_MAX_PART_BYTES = 2**29
 
 
 class Part(NamedTuple):
@@ -37,12 +42,12 @@ def parts_of(model: str) -> list[Part]:
     if model not in MODELS:
         raise AzmatError(f"no replica model is called {model!r}; try {nearest(model, MODELS)!r}")
     subsystems, kinds = (model, KINDS) if model in ABLATIONS else ("SUGA", (model,))
-    parts = [Part(it, kind) for it in TREE_SUBSYSTEMS if it in subsystems for kind in kinds]
+    parts = [Part(name, kind) for name in subsystems.removeprefix("S") for kind in kinds]
     return [SURFACE, *parts] if "S" in subsystems else parts
 
 
 def tree_subsystems(model: str) -> list[str]:
-    return [it for it in TREE_SUBSYSTEMS if any(part.subsystem == it for part in parts_of(model))]
+    return list(dict.fromkeys(part.subsystem for part in parts_of(model) if part != SURFACE))
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,8 @@ class PairFeatures:
         return len(self.surface)
 
     def __getitem__(self, rows: slice) -> "PairFeatures":
-        return PairFeatures(self.surface[rows], {k: it[rows] for k, it in self.cosines.items()})
+        cosines = {name: pairs[rows] for name, pairs in self.cosines.items()}
+        return PairFeatures(self.surface[rows], cosines)
 
     def columns(self, part: Part, blocks: Blocks) -> np.ndarray:
         if part == SURFACE:
@@ -76,3 +82,52 @@ def score_bounds(svr: Mapping[str, Any]) -> tuple[float, float] | None:
 def clip_scores(scores: np.ndarray, svr: Mapping[str, Any]) -> np.ndarray:
     bounds = score_bounds(svr)
     return scores.clip(*bounds) if bounds else scores
+
+
+def check_capacity(n: int, blocks: Blocks | None = None) -> None:
+    """Refuse, before any work, what would not fit in memory."""
+    if n > MAX_PAIRS:
+        raise AzmatError(
+            f"SUGA and its ablations can train on at most {MAX_PAIRS:,} pairs, and there are "
+            f"{n:,}: their memory grows with the square of that number. Use the `static` model, "
+            "which trains on any number, or fewer pairs."
+        )
+    if blocks and 2 * n * max(blocks.of_kind(kind).width for kind in KINDS) > _MAX_PART_BYTES:
+        raise AzmatError(
+            f"blocks.words is {blocks.words}, which gives {blocks.width:,} features a subsystem: "
+            f"too many to hold for {n:,} pairs. Lower blocks.words."
+        )
+
+
+def write_features(folder: Path, chunks: Iterable[PairFeatures]) -> None:
+    """A row per pair, with each subsystem's depths and raw cosines."""
+
+    def table(chunk: PairFeatures) -> pa.Table:
+        columns = dict(zip(surface.NAMES, chunk.surface.T, strict=True))
+        for subsystem, cosines in chunk.cosines.items():
+            for name, arrays in zip(NodeCosines._fields, zip(*cosines, strict=True), strict=True):
+                offsets = np.cumsum([0, *(array.size for array in arrays)], dtype=np.int32)
+                flat = np.concatenate(arrays, axis=None)
+                columns[f"{subsystem}.{name}"] = pa.ListArray.from_arrays(offsets, flat)
+        return pa.table(columns)
+
+    write_batches(folder / "features.parquet", map(table, chunks))
+
+
+def read_features(folder: Path, blocks: Blocks) -> PairFeatures:
+    """All the pairs' features, unless fitting them in these blocks would take too much memory."""
+    cosines: dict[str, list[NodeCosines]] = {subsystem: [] for subsystem in TREE_SUBSYSTEMS}
+    with open_table(folder / "features.parquet") as table:
+        check_capacity(table.metadata.num_rows, blocks)
+        for chunk in map(table.read_row_group, range(table.num_row_groups)):
+            for subsystem, found in cosines.items():
+                lists = (
+                    chunk[f"{subsystem}.{key}"].combine_chunks() for key in NodeCosines._fields
+                )
+                rows = [
+                    np.split(column.values.to_numpy(), column.offsets.to_numpy()[1:-1])
+                    for column in lists
+                ]
+                for a, b, values in zip(*rows, strict=True):
+                    found.append(NodeCosines(a, b, values.reshape(len(a), len(b))))
+        return PairFeatures(table.read(list(surface.NAMES)).to_pandas().to_numpy(), cosines)

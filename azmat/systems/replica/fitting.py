@@ -1,11 +1,10 @@
 """Fitting several replica models at once. Gram matrices add, so each is computed only once."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from azmat.errors import AzmatError
 from azmat.systems.replica.blocks import KINDS, Blocks
 from azmat.systems.replica.features import (
     ABLATIONS,
@@ -19,9 +18,8 @@ from azmat.systems.replica.features import (
 from azmat.systems.replica.gram import Gram
 from azmat.systems.replica.svr import Fits, fit_svr
 
-# Memory grows with the square of the pairs. This many keep every job within 6 GiB.
-MAX_PAIRS = 14_000
-_MAX_PART_BYTES = 2**29
+Grams = Iterator[tuple[str, Gram]]
+Summed = Callable[[Collection[str], PairFeatures, Blocks], Grams]
 
 
 class Linear(NamedTuple):
@@ -31,41 +29,35 @@ class Linear(NamedTuple):
     intercept: float
 
 
-def check_capacity(n: int, blocks: Blocks | None = None) -> None:
-    """Refuse, before any work, what would not fit in memory."""
-    if n > MAX_PAIRS:
-        raise AzmatError(
-            f"SUGA and its ablations can train on at most {MAX_PAIRS:,} pairs, and there are "
-            f"{n:,}: their memory grows with the square of that number. Use the `static` model, "
-            "which trains on any number, or fewer pairs."
-        )
-    if blocks and 2 * n * max(blocks.of_kind(kind).width for kind in KINDS) > _MAX_PART_BYTES:
-        raise AzmatError(
-            f"blocks.words is {blocks.words}, which gives {blocks.width:,} features a subsystem: "
-            f"too many to hold for {n:,} pairs. Lower blocks.words."
-        )
+def summed_grams(names: Collection[str], features: PairFeatures, blocks: Blocks) -> Grams:
+    """Those of some kinds of block, then of some subsystems. They share each product."""
+    by_subsystem = {name: Gram(len(features)) for name in TREE_SUBSYSTEMS if name in names}
+    for kind in KINDS:
+        of_kind = Gram(len(features)) if kind in names else None
+        for subsystem in TREE_SUBSYSTEMS:
+            if sums := [gram for gram in (by_subsystem.get(subsystem), of_kind) if gram]:
+                sums[0].add(features.columns(Part(subsystem, kind), blocks), *sums[1:])
+        if of_kind:
+            yield kind, of_kind
+    yield from by_subsystem.items()
 
 
 def model_grams(
-    models: Sequence[str], features: PairFeatures, blocks: Blocks
-) -> Iterator[tuple[str, Gram]]:
+    models: Sequence[str], features: PairFeatures, blocks: Blocks, summed: Summed = summed_grams
+) -> Grams:
     """Each model's Gram matrix, valid until the next is asked for: there is room for only one."""
-    size = len(features)
-    used = {it for model in models if model in ABLATIONS for it in tree_subsystems(model)}
-    by_subsystem = {it: Gram(size) for it in TREE_SUBSYSTEMS if it in used}
-    for kind in KINDS:
-        gram = Gram.of(features.surface) if kind in models else None
-        for subsystem in TREE_SUBSYSTEMS:
-            part = Part(subsystem, kind)
-            if subsystem in used:
-                by_subsystem[subsystem].add(features.columns(part, blocks), also=gram)
-            elif gram:
-                gram.add(features.columns(part, blocks))
-        if gram:
-            yield kind, gram
+    ablations = [model for model in models if model in ABLATIONS]
+    names = {*models, *(name for model in ablations for name in tree_subsystems(model))}
+    by_subsystem = {}
+    for name, gram in summed(names, features, blocks):
+        if name in TREE_SUBSYSTEMS:
+            by_subsystem[name] = gram
+        else:
+            gram.add(features.surface)
+            yield name, gram
             gram.release()
-    for model in (model for model in models if model in ABLATIONS):
-        gram = Gram.total(*(by_subsystem[it] for it in tree_subsystems(model)))
+    for model in ablations:
+        gram = Gram.total(*(by_subsystem[name] for name in tree_subsystems(model)))
         if SURFACE in parts_of(model):
             gram.add(features.surface)
         yield model, gram
@@ -78,13 +70,13 @@ def fit_models(
     gold: np.ndarray,
     blocks: Blocks,
     svr: Mapping[str, Any],
+    summed: Summed = summed_grams,
 ) -> dict[str, tuple[Linear, Fits]]:
     """Each model fitted to all the pairs."""
-    check_capacity(len(features), blocks)
     everything = np.ones((1, len(features)), dtype=bool)
     fits = {
         model: fit_svr(gram, gold, everything, svr)
-        for model, gram in model_grams(models, features, blocks)
+        for model, gram in model_grams(models, features, blocks, summed)
     }
     weights: dict[str, dict[Part, np.ndarray]] = {model: {} for model in models}
     intercepts = {model: float(fits[model].intercept[0]) for model in models}
@@ -92,9 +84,9 @@ def fit_models(
         if users := [model for model in models if part in parts_of(model)]:
             alphas = np.vstack([fits[model].alpha for model in users])
             sums, mean = _weighted_sums(alphas, features.columns(part, blocks))
-            for model, summed in zip(users, sums, strict=True):
-                weights[model][part] = summed
-                intercepts[model] -= float(mean @ summed)
+            for model, row in zip(users, sums, strict=True):
+                weights[model][part] = row
+                intercepts[model] -= float(mean @ row)
     return {model: (Linear(weights[model], intercepts[model]), fits[model]) for model in models}
 
 

@@ -1,12 +1,12 @@
 """Gram matrices of centred features, and linear systems in them."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
-# Rows per panel, and feature columns per product: enough for BLAS to run at full speed.
+# Rows per panel: enough for BLAS to run at full speed.
 _PANEL = 512
-_SLAB = 2048
+# Sorted cosines differ little within a run of this many columns.
+_RUN = 32
+_WIDE = 512
 
 
 def _spans(size: int) -> list[tuple[int, int]]:
@@ -19,9 +19,12 @@ class Gram:
     It is float64 because weights sum thousands of its rows, with signs that nearly cancel.
     """
 
-    def __init__(self, size: int) -> None:
-        self.size = size
-        self._panels = [np.zeros((end - start, end)) for start, end in _spans(size)]
+    def __init__(self, size: int, entries: np.ndarray | None = None) -> None:
+        spans = _spans(size)
+        ends = np.cumsum([(end - start) * end for start, end in spans])
+        self.size, self.entries = size, np.zeros(ends[-1]) if entries is None else entries
+        parts = zip(spans, np.split(self.entries, ends[:-1]), strict=True)
+        self.panels = [(start, end, part.reshape(-1, end)) for (start, end), part in parts]
 
     @classmethod
     def of(cls, features: np.ndarray) -> "Gram":
@@ -30,43 +33,50 @@ class Gram:
         return gram
 
     @classmethod
-    def total(cls, *grams: "Gram") -> "Gram":
+    def total(cls, first: "Gram", *others: "Gram") -> "Gram":
         """The Gram matrix of their features side by side."""
-        result = cls(grams[0].size)
-        for gram in grams:
-            for panel, other in zip(result._panels, gram._panels, strict=True):
-                panel += other
+        result = cls(first.size, first.entries.copy())
+        for gram in others:
+            result.entries += gram.entries
         return result
 
     def add(self, features: np.ndarray, also: "Gram | None" = None, remove: bool = False) -> None:
         """Add feature columns here and to ``also``, or remove some that were added."""
-        combine = np.subtract if remove else np.add
-        for first in range(0, features.shape[1], _SLAB):
-            slab = features[:, first : first + _SLAB].astype(np.float64)
-            slab -= slab.mean(axis=0)
-            for number, (start, end) in enumerate(_spans(self.size)):
-                product = slab[start:end] @ slab[:end].T
-                for gram in (self, also) if also else (self,):
-                    combine(gram._panels[number], product, out=gram._panels[number])
+        coarse, fine = _split(features)
+        for number, (start, end, _) in enumerate(self.panels):
+            product = coarse[start:end] @ coarse[:end].T
+            if fine.size:
+                product += fine[start:end] @ fine[:end].T
+            for gram in (self, also) if also else (self,):
+                panel = gram.panels[number][2]
+                (np.subtract if remove else np.add)(panel, product, out=panel)
 
     def release(self) -> None:
         """Free the memory now, though a caller's loop variable may still name this matrix."""
-        self._panels = []
-
-    def panels(self) -> Iterator[tuple[int, int, np.ndarray]]:
-        for (start, end), panel in zip(_spans(self.size), self._panels, strict=True):
-            yield start, end, panel
-
-    def diagonal(self) -> np.ndarray:
-        return np.concatenate([panel.diagonal(start) for start, _, panel in self.panels()])
+        del self.entries, self.panels
 
     def times(self, rows: np.ndarray) -> np.ndarray:
         """rows · K"""
         result = np.zeros_like(rows)
-        for start, end, panel in self.panels():
+        for start, end, panel in self.panels:
             result[:, start:end] += rows[:, :end] @ panel.T
             result[:, :start] += rows[:, start:end] @ panel[:, :start]
         return result
+
+
+def _split(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Centred C and F with XX' = CC' + FF': the means of runs of columns, and what those leave.
+
+    F is so small that float32, at twice the speed, is precise enough for it.
+    """
+    count, width = features.shape
+    runs = width // _RUN if features.dtype == np.float16 and width >= _WIDE else 0
+    fine = features[:, : runs * _RUN].astype(np.float32).reshape(count, runs, _RUN)
+    means = fine.mean(axis=2)
+    fine -= means[:, :, None]
+    fine -= fine.mean(axis=0)
+    coarse = np.hstack([means * np.sqrt(_RUN, dtype=float), features[:, runs * _RUN :]])
+    return coarse - coarse.mean(axis=0), fine.reshape(count, runs * _RUN)
 
 
 class Cholesky:
@@ -80,12 +90,13 @@ class Cholesky:
     def __init__(self, gram: Gram, shift: float) -> None:
         from scipy.linalg import get_lapack_funcs
 
-        noise = gram.diagonal().max() * np.sqrt(gram.size)
+        largest = max(panel.diagonal(start).max() for start, _, panel in gram.panels)
+        noise = largest * np.sqrt(gram.size)
         self._type = np.float32 if 4 * noise * np.finfo(np.float32).eps < shift else np.float64
         self.shift = max(shift, 4 * noise * float(np.finfo(np.float64).eps))
         while True:
             lower = np.zeros((gram.size, gram.size), dtype=self._type)
-            for start, end, panel in gram.panels():
+            for start, end, panel in gram.panels:
                 lower[start:end, :end] = panel
             lower.flat[:: gram.size + 1] += self.shift
             potrf, trtri = get_lapack_funcs(("potrf", "trtri"), (lower,))

@@ -7,15 +7,22 @@ import pandas as pd
 from azmat.artifacts import write_arrays
 from azmat.batches import batches
 from azmat.compose.autoencoder_training import train_autoencoder
-from azmat.compose.matrices_training import train_matrices
+from azmat.compose.matrices import train_matrices
 from azmat.compose.subsystems import Learned, open_subsystems, read_learned
 from azmat.identity import identify
 from azmat.systems.model_file import ModelFile
 from azmat.systems.replica.blocks import Blocks
-from azmat.systems.replica.features import MODELS, PairFeatures, score_bounds, tree_subsystems
-from azmat.systems.replica.fitting import Linear, check_capacity, fit_models
+from azmat.systems.replica.features import (
+    MODELS,
+    PairFeatures,
+    check_capacity,
+    read_features,
+    score_bounds,
+    tree_subsystems,
+    write_features,
+)
+from azmat.systems.replica.fitting import Linear, fit_models, summed_grams
 from azmat.systems.replica.scorer import Replica, open_all
-from azmat.systems.replica.storage import read_features, write_features
 from azmat.systems.replica.svr import Fits, solver_table
 from azmat.systems.system import Fitted, System, Training, prepare_pairs
 from azmat.vectors.store import open_store
@@ -42,11 +49,12 @@ def fit(training: Training) -> Fitted:
     svr, blocks = params["svr"] | scaled, Blocks.every(params["blocks"])
     names = [training.name] if training.name in MODELS else MODELS
     gold = training.pairs["gold"].to_numpy()
-    fitted = fit_models(names, read_features(training.features, blocks), gold, blocks, svr)
+    summed = training.resources.stand_ins.get("grams", summed_grams)
+    fitted = fit_models(names, read_features(training.features, blocks), gold, blocks, svr, summed)
     settings = {key: params[key] for key in ("seed", "blocks", "matrices", "autoencoder")}
     settings |= {"svr": svr, "bounds": score_bounds(svr)}
     learned, folders = read_learned(training.features), dict(training.resources.folders)
-    models = [_model_file(name, *it, learned, folders, settings) for name, it in fitted.items()]
+    models = [_model_file(name, *fitted[name], learned, folders, settings) for name in fitted]
     solver = [solver_table(name, "test", fits) for name, (_, fits) in fitted.items()]
     return Fitted(models, tables={"solver": pd.concat(solver)})
 
@@ -57,7 +65,7 @@ SYSTEM = System(Replica, extract, fit, open_all, check_capacity)
 def _learn(training: Training) -> Learned:
     params, resources = training.params, training.resources
     sentences = resources.parse(sorted({text for pair in training.texts for text in pair}))
-    u, a = (open_store(resources.folders[f"vectors.{it}"]) for it in "UA")
+    u, a = (open_store(resources.folders[f"vectors.{name}"]) for name in "UA")
     autoencoder, _ = train_autoencoder(sentences, u, params["autoencoder"], params["seed"])
     matrices = train_matrices(sentences, a, params["matrices"], params["seed"])
     return {"U": autoencoder.arrays(), "G": {}, "A": matrices.arrays()}

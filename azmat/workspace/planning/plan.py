@@ -32,7 +32,8 @@ def make_plans(params: dict[str, Any]) -> dict[Path, Plan]:
     plans, described = {}, cache(describe_code)
     # The code behind each store. Like systems and data sets, it is imported by name.
     stored = {
-        role: [f"azmat.experiment.stored.{role}"] for role in ("parser", "encoder", "entailer")
+        role: [f"azmat.experiment.stored.{role}"]
+        for role in ("parser", "encoder", "entailer", "grams")
     }
     stored["parser"].append(parser_module(params))
     editions = {role: _checksum(described(*roots)) for role, roots in stored.items()}

@@ -18,7 +18,7 @@ class Recipe:
     module: str = ""  # its system's or data set's
     declared: dict[str, Any] = field(default_factory=dict)
     imports: tuple[str, ...] = ()  # any other modules that it imports by name
-    roles: Iterable[str] = ()  # of the resources that it runs
+    roles: Iterable[str] = ()  # of the resources that it runs, and any other store
     threads: int = 1
     half_machine: bool = False  # It gains less from a second core than another job would.
     mem_mb: int = 3000
@@ -29,7 +29,7 @@ class Recipe:
 _DOWNLOAD: dict[str, Any] = {"minutes": 240, "network": True}
 _PARSING: dict[str, Any] = {"roles": ["parser"], "minutes": 480}
 _NEURAL: dict[str, Any] = {"threads": 4, "half_machine": True}
-_REGRESSOR: dict[str, Any] = SYSTEMS["replica"]["fit_machine"]
+_REGRESSOR: dict[str, Any] = {"roles": ["grams"], "threads": 8, "mem_mb": 6000, "minutes": 60}
 _REPORTED = (
     *("preset", "seed", "composers", "parser.backend", "parser.model", "parser.own_parses"),
     *("data.source", "data.train_domains", "data.own_train", "data.own_test", "data.corpus"),
@@ -121,7 +121,7 @@ def _for_systems(params: dict[str, Any]) -> Iterator[Recipe]:
         machine = _NEURAL if "entailer" in roles else {}
         yield Recipe(("features", name), extracting, **own, **machine)
         fitting = *vectors, "seed", *system.get("fit", ())
-        yield Recipe(("fit", name), fitting, **own, **system.get("fit_machine", {}))
+        yield Recipe(("fit", name), fitting, **own | (_REGRESSOR if name == "replica" else {}))
         for test_set in _test_sets(params):
             yield Recipe(("features", name, test_set), extracting, **own, **machine)
             yield Recipe(("predict", name, test_set), tuple(vectors), **own)
