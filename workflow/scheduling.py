@@ -110,11 +110,15 @@ def limit_to_machine(workflow: Any) -> list[str]:
     return unset
 
 
-def lift_on_cluster(workflow: Any, limits: list[str]) -> None:
+def fit_to_executor(workflow: Any, limits: list[str]) -> None:
     """Which executor runs the jobs is known only once the run starts."""
     if workflow.non_local_exec:
         for name in limits:
             workflow.register_resource(name, sys.maxsize)
+    else:
+        # It spares a cluster's queue. But each finished job leaves it another timer that selects
+        # jobs every second, until Snakemake takes a core for itself.
+        workflow.scheduler.job_rate_limiter = None
 
 
 @contextmanager

@@ -51,7 +51,7 @@ for step in steps:
 
 onstart:
     scheduling.start(config)
-    scheduling.lift_on_cluster(workflow, limits)
+    scheduling.fit_to_executor(workflow, limits)
     scheduling.hand_to_jobs(workflow, steps)
 
 
