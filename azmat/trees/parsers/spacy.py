@@ -3,9 +3,9 @@
 import gc
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -89,7 +89,8 @@ load = SpacyParser
 def _load_pipeline(folder: Path) -> "Language":
     # thinc imports PyTorch wherever it finds it, which takes seconds, and spaCy's own layers need
     # none. In a user's program, thinc must stay whole for other pipelines.
-    layers = re.findall(r'@architectures = "([\w-]+)', (folder / "config.cfg").read_text("utf-8"))
+    config = (folder / "config.cfg").read_text(encoding="utf-8")
+    layers = re.findall(r'@architectures = "([\w-]+)', config)
     if hidden := is_command() and "torch" not in sys.modules and set(layers) <= {"spacy"}:
         sys.modules["torch"] = None  # type: ignore[assignment]
     try:
@@ -100,12 +101,23 @@ def _load_pipeline(folder: Path) -> "Language":
     import srsly
     from thinc.api import use_ops
 
+    # spaCy would build its default tokenizer, only to replace all its rules by the stored ones.
+    spacy.registry.tokenizers.register("azmat.Empty", func=_empty_tokenizer)
+    stored = '"spacy.Tokenizer.v1"' in config and (folder / "tokenizer").is_file()
+    changes = {"nlp.tokenizer": {"@tokenizers": "azmat.Empty"}} if stored else {}
     # The 400 MB of vectors are mapped, and the list of their words is of no use here.
     settings = folder / "vocab/vectors.cfg"
     mapped = settings.is_file() and srsly.read_json(settings) == {"mode": "default"}
     with use_ops("numpy", use_blis=False):  # numpy's BLAS is up to twice as fast.
-        nlp = spacy.load(folder, exclude=[*UNUSED, *(["strings", "vectors"] if mapped else [])])
+        unread = [*UNUSED, *(["strings", "vectors"] if mapped else [])]
+        nlp = spacy.load(folder, exclude=unread, config=changes)
     if mapped:
         nlp.vocab.vectors.data = np.asarray(np.load(folder / "vocab/vectors", mmap_mode="r"))
         nlp.vocab.vectors.key2row = srsly.read_msgpack(folder / "vocab/key2row")
     return nlp
+
+
+def _empty_tokenizer() -> Callable[[Any], Any]:
+    from spacy.tokenizer import Tokenizer
+
+    return lambda nlp: Tokenizer(nlp.vocab)
