@@ -64,7 +64,7 @@ class Classifier:
         return inputs | {"distances": self._buckets(np.arange(1 - length, length))}
 
     def model(self) -> onnx.ModelProto:
-        """From ``inputs`` to the logits and the first token's last state."""
+        """From ``inputs`` to the logits, the first token's state and the last layer's mean input."""
         opsets = helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)
         model = helper.make_model(onnx.GraphProto(name="classifier"), opset_imports=opsets)
         model.ir_version, write = 8, Writer(model.graph)
@@ -72,9 +72,11 @@ class Classifier:
             kind = helper.np_dtype_to_tensor_dtype(given.dtype)
             model.graph.input.append(helper.make_tensor_value_info(name, kind, [None] * given.ndim))
         states, layers = self._embeddings(write), self.config["num_hidden_layers"]
-        for layer in range(layers):
-            states = self._layer(write, f"encoder.layer.{layer}", states, layer == layers - 1)
-        first = write("Gather", states, 0, axis=1)
+        for layer in range(layers - 1):
+            states = self._layer(write, f"encoder.layer.{layer}", states)
+        mean = write("ReduceMean", states, axes=[1], keepdims=0)
+        last = self._layer(write, f"encoder.layer.{layers - 1}", states, is_last=True)
+        first = write("Gather", last, 0, axis=1)
         pooler, activation, output = {
             "bert": ("bert.pooler.dense", "Tanh", "classifier"),
             "roberta": ("classifier.dense", "Tanh", "classifier.out_proj"),
@@ -82,7 +84,7 @@ class Classifier:
         }[self._family]
         pooled = write("Gemm", first, *self._weights(pooler), transB=1)
         pooled = write(activation, pooled, domain=RUNTIME if activation == "Gelu" else "")
-        for name in (write("Gemm", pooled, *self._weights(output), transB=1), first):
+        for name in (write("Gemm", pooled, *self._weights(output), transB=1), first, mean):
             model.graph.output.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
         return model
 
@@ -99,7 +101,7 @@ class Classifier:
         weights, epsilon = self._weights(f"{block}.LayerNorm"), self.config["layer_norm_eps"]
         return write("LayerNormalization", states, *weights, epsilon=epsilon)
 
-    def _layer(self, write: Writer, layer: str, states: str, is_last: bool) -> str:
+    def _layer(self, write: Writer, layer: str, states: str, is_last: bool = False) -> str:
         def add_and_norm(block: str, inner: str, skipped: str) -> str:
             matrix, bias = self._weights(f"{layer}.{block}.dense")
             projected = write("Add", write("MatMul", inner, matrix.T), bias)

@@ -22,6 +22,7 @@ ENTAILMENT, NEUTRAL, CONTRADICTION = range(3)
 class Verdicts(NamedTuple):
     logits: np.ndarray  # pairs by LABELS
     states: np.ndarray  # pairs by the model's width: the first token's, in the last layer
+    means: np.ndarray  # the same shape: the mean of all tokens' states in the layer before
 
 
 class Entailer:
@@ -53,17 +54,19 @@ class Entailer:
         parts = [self._parts(ids[premise], ids[hypothesis]) for premise, hypothesis in pairs]
         passes = [self._framed(*pair) for sides in parts for pair in product(*sides)]
         outputs = iter(run_by_length(self._run, passes))
-        verdicts = Verdicts(*(np.empty((len(pairs), n), np.float32) for n in (3, self.width)))
+        widths = len(LABELS), self.width, self.width
+        verdicts = Verdicts(*(np.empty((len(pairs), n), np.float32) for n in widths))
         for row, (premises, hypotheses) in enumerate(parts):
-            logits, states = zip(*islice(outputs, len(premises) * len(hypotheses)), strict=True)
-            chosen = _deciding(np.array(logits), len(hypotheses)) if len(logits) > 1 else 0
-            verdicts.logits[row], verdicts.states[row] = logits[chosen], states[chosen]
+            found = list(islice(outputs, len(premises) * len(hypotheses)))
+            chosen = _deciding(np.array([logits for logits, *_ in found]), len(hypotheses))
+            for column, values in zip(verdicts, found[chosen], strict=True):
+                column[row] = values
         return verdicts
 
-    def _run(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _run(self, ids: np.ndarray) -> tuple[np.ndarray, ...]:
         inputs = self._classifier.inputs(ids, separator=self._pieces.after[-1])
-        logits, states = self._session.run(None, inputs)
-        return logits[:, self._order], states
+        logits, *states = self._session.run(None, inputs)
+        return logits[:, self._order], *states
 
     def _framed(self, premise: list[int], hypothesis: list[int]) -> list[int]:
         return self._pieces.before + premise + self._between + hypothesis + self._pieces.after
