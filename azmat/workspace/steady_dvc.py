@@ -2,9 +2,13 @@
 
 import gc
 import sys
-from contextlib import suppress
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+from ruamel.yaml import YAML
 
 from azmat.files import atomic
 from azmat.stopping import stop_on_signals, stop_with_caller
@@ -14,18 +18,24 @@ def main() -> int:
     gc.set_threshold(100_000)  # as in azmat.cli.main
     stop_on_signals()
     stop_with_caller()
+    from dvc import dvcfile
     from dvc.cli import main as dvc_main
-    from dvc.utils.serialize import _common
-
-    in_place = _common._dump_data
-
-    def by_renaming(path: str, *arguments: Any, **options: Any) -> None:
-        with atomic(Path(path)) as partial:
-            in_place(str(partial), *arguments, **options)
 
     # DVC has no setting for this, and its version is pinned.
-    _common._dump_data = by_renaming
+    dvcfile.modify_yaml = _modify_lock
     return dvc_main(sys.argv[1:])
+
+
+@contextmanager
+def _modify_lock(path: str, **_: Any) -> Iterator[dict[str, Any]]:
+    """DVC's own writes in place, and spends most of a short job on keeping comments."""
+    yaml = YAML(typ="safe")
+    yaml.default_flow_style = yaml.sort_base_mapping_type_on_output = False
+    yaml.representer.add_representer(OrderedDict, yaml.Representer.represent_dict)
+    lock = (yaml.load(Path(path)) if Path(path).exists() else None) or {}
+    yield lock
+    with atomic(Path(path)) as partial:
+        yaml.dump(lock, partial)
 
 
 if __name__ == "__main__":

@@ -90,10 +90,14 @@ def test_under_snakemake_a_kill_cannot_cut_dvc_lock(workspace):
     before = (workspace / "dvc.lock").read_text()
     killed_while_writing = """
 import os
-from dvc.utils.serialize import _yaml
+from ruamel.yaml import YAML
 from azmat.workspace.steady_dvc import main
-dump = _yaml._dump
-_yaml._dump = lambda data, file: os.kill(os.getpid(), 9) if "stages" in data else dump(data, file)
+dump = YAML.dump
+def cut_short(yaml, data, file):
+    dump(yaml, {} if "stages" in data else data, file)
+    if "stages" in data:
+        os.kill(os.getpid(), 9)
+YAML.dump = cut_short
 main()
 """
     workspace.fail(sys.executable, "-c", killed_while_writing, "repro", "download@semeval")
