@@ -56,6 +56,25 @@ def test_own_sentences_are_watched_and_pushed_only_with_consent(clone, scratch):
     assert holds(remote, pairs)
 
 
+def test_own_files_stay_out_of_experiments_commits_and_a_shared_cache(scratch):
+    Workspace(scratch).run("azmat", "init", "lab", "--preset", "sample")
+    lab = Workspace(scratch / "lab")
+    lab.commit()
+    (lab / "vectors.txt").write_text("patient 1 0\n")
+    lab.set({"files": {"own": "vectors.txt"}, "vectors.G": "own"})
+    assert "own files are in use (vectors.txt)" in lab.run("dvc", "exp", "run", "configure")
+    lab.commit()
+    committed = lab.run("git", "rev-list", "--all", "--objects")
+    assert "workflow/sharing.yaml" in committed
+    assert "vectors.txt" not in committed
+
+    assert "the lab could read" in lab.fail("azmat", "share", "--cache", scratch / "cache")
+    # Set by hand, which changes no plan.
+    lab.append(".dvc/config.local", f"[cache]\ndir = {scratch / 'cache'}\nshared = group\n")
+    assert "azmat share --leave-cache" in lab.fail("dvc", "repro", "download_vectors")
+    assert not (lab / "data/raw/vectors").exists()
+
+
 @pytest.mark.skipif(
     os.geteuid() != 0 or not shutil.which("setpriv"),
     reason="needs root and setpriv, to be two users",

@@ -12,12 +12,15 @@ from tests.conftest import ROOT
 from tests.pipeline.driver import REFIT, TOOLS, Workspace, copy_source, plugin_stages, rules
 
 
-def unpacked(release, origin, scratch):
+def unpacked(release, scratch):
     with tarfile.open(ROOT / "tests/released" / release / "workspace.tar.gz") as archive:
         archive.extractall(scratch / "old", filter="data")
-    old = Workspace(scratch / "old", dict(origin.env))
+    old = Workspace(scratch / "old")
     (old / "workflow/package").symlink_to(ROOT / "azmat")
     old.run("git", "init", "--quiet")
+    for tool in TOOLS.values():
+        assert "Run `azmat init .`" in old.fail(*tool)
+    assert "Updated dvc.yaml; the old one is dvc.yaml.old1" in old.run("azmat", "init", ".")
     return old
 
 
@@ -27,11 +30,8 @@ def planned_c(workspace):
 
 def test_a_workspace_of_the_first_release_keeps_its_parameters_and_plug_in(origin, scratch):
     """Commit ae60c6d made it. It has svr.C = 0.25, the plug-in `mine`, and no data.own_test."""
-    old = unpacked("0.1.0", origin, scratch)
-    for tool in TOOLS.values():
-        assert "Run `azmat init .`" in old.fail(*tool)
-
-    assert "Updated dvc.yaml; the old one is dvc.yaml.old1" in old.run("azmat", "init", ".")
+    old = unpacked("0.1.0", scratch)
+    old.env = dict(origin.env)
     assert "# Seeds the folds" in (old / "params.yaml").read_text()
     old.set({"data.benchmarks": []})
     # A lab-mate's results, so that only what the edits reach is computed here.
@@ -69,10 +69,8 @@ def test_a_wheel_scores_and_makes_a_workspace_outside_the_checkout(scratch):
     assert "fit_static" in lab.run(python, "-m", "snakemake", "--dry-run", "report")
 
 
-def test_a_workspace_of_the_second_release_keeps_its_parameters_and_plug_in(origin, scratch):
+def test_a_workspace_of_the_second_release_keeps_its_parameters_and_plug_in(scratch):
     """Release 0.2.0 made it. It has svr.C = 0.25, and the plug-in `mixture`, with a fit step."""
-    old = unpacked("0.2.0", origin, scratch)
-    old.run("azmat", "init", ".")
+    old = unpacked("0.2.0", scratch)
     assert rules(plugin_stages("mixture")) <= old.scheduled()
-    old.run("dvc", "repro", "configure")
     assert planned_c(old) == 0.25
