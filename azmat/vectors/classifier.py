@@ -64,7 +64,7 @@ class Classifier:
         return inputs | {"distances": self._buckets(np.arange(1 - length, length))}
 
     def model(self) -> onnx.ModelProto:
-        """From ``inputs`` to the logits, the first token's state and the last layer's mean input."""
+        """From ``inputs`` to the logits, the first token's state and the tokens' mean state."""
         opsets = helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)
         model = helper.make_model(onnx.GraphProto(name="classifier"), opset_imports=opsets)
         model.ir_version, write = 8, Writer(model.graph)
