@@ -3,6 +3,7 @@
 import argparse
 import json
 
+from azmat.catalog import DEFAULT_MODEL
 from azmat.cli.model_options import (
     MODEL_HELP,
     add_composer_option,
@@ -44,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
     for column, scores in predictions.items():
         if np.isnan(scores[counts]).all():
             raise AzmatError(f"{rated.attrs['file']}: no rated pair has a score in {column!r}")
-    names = args.model or ([] if predictions else ["static"])
+    names = args.model or ([] if predictions else [DEFAULT_MODEL])
     result = evaluate(
         rated[["a", "b"]],
         rated["gold"],

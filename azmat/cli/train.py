@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from azmat.catalog import TRAINABLE
+from azmat.catalog import DEFAULT_MODEL, TRAINABLE
 from azmat.cli.model_options import add_resource_options, model_from
 from azmat.cli.table_options import add_table_options, columns_from
 from azmat.errors import AzmatError, printable
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="pairs rated on any scale; - for stdin")
     text = "such as mine.azmat"
     parser.add_argument("-o", "--output", metavar="MODEL", type=Path, required=True, help=text)
-    text = "what to train (default: what --from is, or else the default model)"
+    text = f"what to train (default: {DEFAULT_MODEL}, or what --from is)"
     parser.add_argument("--system", choices=list(TRAINABLE), help=text)
     text = "adapt this model to your ratings; best with up to some hundreds"
     parser.add_argument("--from", metavar="M", dest="start", help=text)
@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
     if start:
         start.score([("A dog runs.", "It rains.")])  # A damaged one fails before the training.
     system = _system(args, start._file.system if start else None)
-    own = {role: getattr(args, role, None) for role in ("parser", "encoder", "entailer")}
+    own = {role: getattr(args, role) for role in ("parser", "encoder", "entailer")}
     options = Options(system, vectors=vectors, scale=args.scale, **own)
     with atomic(args.output.resolve()) as partial:
         try:
@@ -120,7 +120,7 @@ def _check_output(args: argparse.Namespace, vectors: str | None) -> None:
 
 def _system(args: argparse.Namespace, started: str | None) -> str:
     if started is None:
-        return args.system or "static"
+        return args.system or DEFAULT_MODEL
     if started not in TRAINABLE:
         raise AzmatError(f"{args.start} is not a model that --from can adapt")
     if args.system not in (None, started):

@@ -40,9 +40,7 @@ def open_tables(
         return sheet_tables(name, _seekable(stream, stack), columns.sheet, stack)
     for magic, kind in _UNREADABLE.items():
         if start.startswith(magic):
-            raise AzmatError(
-                f"{name}: is {kind}. Save it as xlsx, CSV, TSV, JSON Lines or Parquet."
-            )
+            raise AzmatError(f"{name}: is {kind}. Save it as xlsx, CSV, JSON Lines or Parquet.")
     if columns.sheet is not None:
         raise AzmatError(f"{name}: has no sheets, since it is not an xlsx file")
     if start.startswith(b"PAR1\x15"):
@@ -73,7 +71,10 @@ def open_tables(
 
 def _one_a_line(start: bytes, head: list[str], lines: Iterator[str]) -> Iterable[Record]:
     """Quotes are text, unless a spreadsheet saved the column: as UTF-16, or with LF inside CRLF."""
-    text, dialect = "".join(head), Dialect(head, "\t", quoting=True)
+    text, whole = "".join(head), head[:]
+    while len(head) == HEAD_ROWS and "".join(whole).count('"') % 2:
+        whole.pop()  # The first lines may end inside a cell.
+    dialect = Dialect(whole, "\t", quoting=True)
     is_saved = start.startswith(BOM_UTF16_LE) or ("\r\n" in text and re.search("[^\r]\n", text))
     if (is_saved or '""' in text) and not dialect.has_strays:
         return dialect.records(lines)

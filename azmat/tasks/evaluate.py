@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from azmat.catalog import DEFAULT_MODEL
 from azmat.errors import AzmatError
 from azmat.model import Model, load
 from azmat.runtime.inputs import Pairs, text_pairs
@@ -64,7 +65,8 @@ def evaluate(
     usable = np.array([not pair_problem(*pair) for pair in texts])
     given = {} if predictions is None else _columns(predictions, "predictions", len(texts))
     systems = {name: np.where(usable, scores, np.nan) for name, scores in given.items()}
-    models = _models(model) if model is not None else {} if systems else _models(load())
+    default = {} if systems else DEFAULT_MODEL
+    models = _models(default if model is None else model)
     rows, seen = np.flatnonzero(usable & ~np.isnan(gold)), None
     for name, scorer in models.items():
         scores = np.full(len(gold), np.nan)
@@ -143,9 +145,8 @@ def rated_figures(
     are_labels = _are_labels(np.array(list((raters or {}).values()))) and np.nanmax(gold) <= 1
 
     def figures(rows: np.ndarray) -> Figures:
-        sample = _Sample(
-            gold[rows], {name: everyone[name][rows] for name in everyone}, labels[rows]
-        )
+        chosen = {name: scores[rows] for name, scores in everyone.items()}
+        sample = _Sample(gold[rows], chosen, labels[rows])
         own = {name: sample.figures(name) | sample.as_rater(name, are_labels) for name in systems}
         return {
             "pairs": int(rows.sum()),

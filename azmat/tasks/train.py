@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from azmat.catalog import TRAINABLE
+from azmat.catalog import DEFAULT_MODEL, TRAINABLE
 from azmat.errors import AzmatError
 from azmat.model import Model
 from azmat.progress import progress_bar
@@ -38,7 +38,7 @@ FEWEST_PAIRS = 10
 class Options:
     """What to train and with what. None is the default of params.yaml."""
 
-    system: str = "static"
+    system: str = DEFAULT_MODEL
     penalty: float | None = None
     C: float | None = None
     vectors: PathLike | None = None

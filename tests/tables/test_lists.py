@@ -148,6 +148,8 @@ def test_a_column_that_a_spreadsheet_saved_as_text(tmp_path, encoding):
     text = 'Sentence\r\n"It rained.\nWe left."\r\n"Well, ""no"""\r\n"Oh, yes"\r\nHe ran.\r\n'
     (path := tmp_path / "a.txt").write_bytes(text.encode(encoding))
     assert read_list(path) == ["It rained.\nWe left.", 'Well, "no"', "Oh, yes", "He ran."]
+    path.write_bytes(("He ran.\r\n" * 199 + '"It rained.\nWe left."\r\n').encode(encoding))
+    assert read_list(path)[199:] == ["It rained.\nWe left."]
     lines = ['"It rained.', 'We left."', '"Go."']
     assert read_list(write(tmp_path, "b.txt", "\n".join(lines))) == lines
 

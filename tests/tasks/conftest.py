@@ -23,7 +23,7 @@ def static():
 @pytest.fixture(scope="session")
 def model(rated):
     texts = list(zip(rated["a"], rated["b"], strict=True))
-    return train(Options(), texts, rated["gold"].to_numpy(), rated["domain"].tolist()).model
+    return train(Options("static"), texts, rated["gold"].to_numpy(), rated["domain"].tolist()).model
 
 
 @pytest.fixture(scope="session")
