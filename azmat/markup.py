@@ -1,6 +1,7 @@
 """Templates, and the rule that whatever a user typed is shown as text."""
 
 import base64
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -26,8 +27,13 @@ def render(template: Path, *folders: Path, **values: object) -> str:
 
     What it includes may lie beside it, or in ``folders``.
     """
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([template.parent, *folders, _TEMPLATES]),
+    return _environment(template.parent, *folders).get_template(template.name).render(values)
+
+
+@cache
+def _environment(*folders: Path) -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader([*folders, _TEMPLATES]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -35,4 +41,3 @@ def render(template: Path, *folders: Path, **values: object) -> str:
         keep_trailing_newline=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    return environment.get_template(template.name).render(values)

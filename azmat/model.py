@@ -6,10 +6,9 @@ from collections.abc import Generator, Iterable, Mapping, Sequence, Sized
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from azmat.errors import AzmatError
 from azmat.forking import fork_waits
@@ -26,6 +25,9 @@ from azmat.tasks.lists.matrix import empty_matrix, fill_matrix
 from azmat.tasks.lists.sentences import SentenceList
 from azmat.text import TextPair, chunked
 from azmat.views.terminal import to_text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @fork_waits()
@@ -135,7 +137,7 @@ class Model:
         ``workers`` is the number of processes. By default a large input gets one per core, up to
         four, and a small one is scored in this process.
         """
-        return self._stream(text_pairs(pairs), workers, partial(score_batch, unclipped=unclipped))
+        return self._stream(text_pairs(pairs), workers, score_batch, unclipped)
 
     def matrix(
         self,
@@ -169,7 +171,7 @@ class Model:
         exact: bool = False,
         workers: int | None = None,
         progress: bool = False,
-    ) -> pd.DataFrame:
+    ) -> "pd.DataFrame":
         """Each query's ``top`` best candidates, 5 by default, or its best among the other queries.
 
         A row per match, as from ``azmat match``, under the query's position or pandas label. No
@@ -191,17 +193,15 @@ class Model:
     ) -> Generator[Explained, None, None]:
         """Like ``stream``, with each pair's chunks."""
         self._explainer()
-        return self._stream(
-            given_pairs(pairs), workers, partial(explain_batch, unclipped=unclipped)
-        )
+        return self._stream(given_pairs(pairs), workers, explain_batch, unclipped)
 
     def _stream(
-        self, pairs: Iterable[TextPair], workers: int | None, job: Job
+        self, pairs: Iterable[TextPair], workers: int | None, job: Job, unclipped: bool
     ) -> Generator[Any, None, None]:
         batches = chunked(pairs)
         ahead = list(islice(batches, BATCHES_PER_WORKER * MOST_WORKERS if workers is None else 0))
         with open_pool(self._engine, workers, len(ahead)) as run:
-            for results in run(job, chain(ahead, batches)):
+            for results in run(partial(job, unclipped=unclipped), chain(ahead, batches)):
                 yield from results
 
     @fork_waits()

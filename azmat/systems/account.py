@@ -6,6 +6,7 @@ Points, labels, coverage and every view of an explanation are read from this.
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -15,11 +16,10 @@ from azmat.english.frequency import is_punctuation, word_weights
 from azmat.english.normalisation import verbatim_spans
 from azmat.text import TextPair, normalise
 from azmat.trees.sentence import ParsedPair, TreeKind
+from azmat.trees.tree import Tree
 
 # A word that is matched less well than this counts as not said by the other sentence.
 MATCHED = 0.5
-# Less similar partners are only what is left over from aligning one to one.
-WEAKEST_LINK = 0.25
 # Each kind of conflict, and the contributions that charge for it. A chunk is named for the first.
 CONFLICTS = {
     "negation": ("negation",),
@@ -39,6 +39,15 @@ class Comparison:
     tree_kind: TreeKind
     similarities: np.ndarray  # nodes of the first tree by nodes of the second
     alignment: list[tuple[int, int, float]]  # node, node, similarity: words, then phrases
+
+    @property
+    def trees(self) -> list[Tree]:
+        return [sentence.tree(self.tree_kind) for sentence in self.sentences]
+
+    @cached_property
+    def node_texts(self) -> list[list[str]]:
+        sides = zip(self.sentences, self.trees, strict=True)
+        return [[" ".join(side.words[slice(*span)]) for span in tree.spans] for side, tree in sides]
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,28 +77,24 @@ class Account:
         intercept: float,
         bounds: tuple[float, float] | None,
         contributions: Mapping[str, float],
-        sentences: ParsedPair | None = None,
-        cosines: np.ndarray | None = None,
     ) -> Self:
-        """For a system that judges no words. A word matches its copy, or else by ``cosines``."""
-        unparsed = [_WORD.findall(normalise(text)) for text in texts]
-        sides = [sentence.words for sentence in sentences] if sentences else unparsed
+        """For a system that judges no words. A word is matched by its copy alone."""
+        sides = [_WORD.findall(normalise(text)) for text in texts]
         a, b = (np.array([word.casefold() for word in side], object) for side in sides)
         is_word = [np.array([not is_punctuation(word) for word in side]) for side in sides]
         is_word = [side if side.any() else ~side for side in is_word]
-        near = 0 if cosines is None else np.nan_to_num(cosines).clip(0, 0.99)
-        similarity = np.where(a[:, None] == b, 1.0, near) * np.outer(*is_word)
-        i, j = linear_sum_assignment(similarity**2, maximize=True)
-        i, j = (words[similarity[i, j] >= WEAKEST_LINK] for words in (i, j))
-        partner, match = np.full(len(a) + len(b), -1), np.zeros(len(a) + len(b))
+        similarity = 1.0 * (a[:, None] == b) * np.outer(*is_word)
+        i, j = linear_sum_assignment(similarity, maximize=True)
+        i, j = (words[similarity[i, j] > 0] for words in (i, j))
+        partner = np.full(len(a) + len(b), -1)
         partner[i], partner[len(a) + j] = len(a) + j, i
-        match[i] = match[len(a) + j] = similarity[i, j]
+        match = 1.0 * (partner >= 0)
         weight = word_weights([*a, *b]).clip(1e-3) * np.concatenate(is_word)
         said, whole = np.add.reduceat([weight * match, weight], [0, len(a)], axis=1)
         spans = np.concatenate(list(map(verbatim_spans, texts, sides)))
         words = spans, weight, match, partner, np.full(len(match), "", object), similarity
         covered = float(said[0] / whole[0]), float(said[1] / whole[1])
-        return cls(texts, intercept, bounds, contributions, *words, covered, sentences=sentences)
+        return cls(texts, intercept, bounds, contributions, *words, covered)
 
     @property
     def raw_score(self) -> float:

@@ -4,15 +4,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
-import pandas as pd
 
 from azmat.systems.account import Account
 from azmat.systems.model_file import ModelFile
 from azmat.text import TextPair, chunked
 from azmat.trees.sentence import Parse
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Prepared = TypeVar("Prepared")
 Opened = TypeVar("Opened")
@@ -65,7 +67,7 @@ class Explainer(Scorer[Prepared]):
     bounds: tuple[float, float] | None  # the range to which raw scores are clipped, if they are
 
     @abstractmethod
-    def contributions(self, pairs: Sequence[tuple[Prepared, Prepared]]) -> pd.DataFrame:
+    def contributions(self, pairs: Sequence[tuple[Prepared, Prepared]]) -> "pd.DataFrame":
         """One row per pair, one named column per part."""
 
     def accounts(
@@ -91,7 +93,7 @@ class Training:
     """What ``extract`` and ``fit`` are given, by the pipeline and by ``azmat train`` alike."""
 
     name: str
-    pairs: pd.DataFrame  # a, b, gold, domain, and dataset: pairs that had the same raters
+    pairs: "pd.DataFrame"  # a, b, gold, domain, and dataset: pairs that had the same raters
     params: Mapping[str, Any]
     resources: Resources
     features: Path  # the folder that ``extract`` fills and ``fit`` reads
@@ -110,7 +112,7 @@ class Training:
 class Fitted:
     models: list[ModelFile]
     held_out: np.ndarray | None = None  # each pair's score from a fit without its fold
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # for data/results/SYSTEM/
+    tables: dict[str, "pd.DataFrame"] = field(default_factory=dict)  # for data/results/SYSTEM/
 
 
 # From a batch of pairs to each model's scores, by its name.

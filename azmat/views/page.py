@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from azmat.markup import render
-from azmat.tasks.explain.explanation import Reasons, node_text
-from azmat.trees.tree import Tree
+from azmat.systems.account import Comparison
+from azmat.tasks.explain.explanation import Reasons
 from azmat.views import wording
 from azmat.views.tree_drawing import Side, sideways, upright
 
@@ -20,12 +20,11 @@ _PAGE_PIXELS, _PHONE_PIXELS = 760, 360
 _MOST_SHRINKING = 1.3
 # Above this many nodes a side, cells are too small for labels and the heat map is a picture.
 _MOST_LABELLED_NODES = 99
-_MOST_NUMBERED_NODES = 21
 _BLUE, _ORANGE = np.array([11, 98, 160]), np.array([184, 74, 0])
 
 
 def to_page(why: Reasons) -> str:
-    trees = _trees(why, why.tree_a, why.tree_b) if why.tree_a and why.tree_b else None
+    trees = _trees(why, why.comparison) if why.comparison else None
     return render(_TEMPLATES / "explanation.html", why=why, wording=wording, trees=trees)
 
 
@@ -34,35 +33,24 @@ def to_fragment(why: Reasons) -> str:
     return render(_TEMPLATES / "notebook.html", why=why, wording=wording)
 
 
-def _trees(why: Reasons, tree_a: Tree, tree_b: Tree) -> dict[str, object]:
+def _trees(why: Reasons, comparison: Comparison) -> dict[str, object]:
     words = [link for link in why.alignment if link.kind == "word"]
     phrases = [link for link in why.alignment if link.kind == "phrase"]
-    a = Side(why.words_a, tree_a, {link.node_a: n for n, link in enumerate(phrases, 1)})
-    b = Side(why.words_b, tree_b, {link.node_b: n for n, link in enumerate(phrases, 1)})
+    (first, second), (tree_a, tree_b) = comparison.sentences, comparison.trees
+    a = Side(first.words, tree_a, {link.node_a: n for n, link in enumerate(phrases, 1)})
+    b = Side(second.words, tree_b, {link.node_b: n for n, link in enumerate(phrases, 1)})
     links = [(link.node_a, link.node_b, link.similarity) for link in words]
     wide = upright(a, b, links, int(_PAGE_PIXELS * _MOST_SHRINKING))
+    values = np.nan_to_num(comparison.similarities).clip(-1, 1)
     return {
         "wide": wide or sideways(a, b, links, _PAGE_PIXELS),
         "narrow": sideways(a, b, links, _PHONE_PIXELS),
         "words": words,
         "phrases": phrases,
-        "heat": _heat_map(why, tree_a, tree_b),
-    }
-
-
-def _heat_map(why: Reasons, tree_a: Tree, tree_b: Tree) -> dict[str, object]:
-    similarities = np.nan_to_num(np.asarray(why.similarities)).clip(-1, 1)
-    colours = _colours(similarities)
-    if max(similarities.shape) > _MOST_LABELLED_NODES:
-        return {"picture": _png(colours)}
-    return {
-        "picture": None,
-        "rows": [node_text(why.words_a, tree_a, node) for node in range(len(tree_a))],
-        "columns": [node_text(why.words_b, tree_b, node) for node in range(len(tree_b))],
-        "values": similarities.tolist(),
-        "colours": [[bytes(colour).hex() for colour in row] for row in colours],
-        "numbered": len(tree_b) <= _MOST_NUMBERED_NODES,
-        "aligned": {(link.node_a, link.node_b) for link in why.alignment},
+        "similarities": values,
+        "colours": _colours(values),
+        "aligned": {(i, j) for i, j, _ in comparison.alignment},
+        "picture": max(values.shape) > _MOST_LABELLED_NODES and _png(_colours(values)),
     }
 
 

@@ -27,13 +27,12 @@ def to_text(why: Reasons, width: int = 80) -> str:
         _points(why, width),
         _terms(why, width),
     ]
-    if why.tree_kind and why.tree_a and why.tree_b:
-        parts += [
-            _links("words", [link for link in why.alignment if link.kind == "word"], width),
-            _links("phrases", [link for link in why.alignment if link.kind == "phrase"], width),
-            _tree(f"{TREE_NAMES[why.tree_kind]} tree of A", why.words_a, why.tree_a),
-            _tree(f"{TREE_NAMES[why.tree_kind]} tree of B", why.words_b, why.tree_b),
-        ]
+    if comparison := why.comparison:
+        links, name = why.alignment, TREE_NAMES[comparison.tree_kind]
+        for kind in ("word", "phrase"):
+            parts.append(_links(f"{kind}s", [link for link in links if link.kind == kind], width))
+        for side, sentence, tree in zip("AB", comparison.sentences, comparison.trees, strict=True):
+            parts.append(_tree(f"{name} tree of {side}", sentence.words, tree))
     return "\n\n".join("\n".join(lines) for lines in parts if lines) + "\n"
 
 

@@ -32,7 +32,7 @@ _CONFLICTS = {
 # The contributions whose stored names would mislead a reader.
 _TERMS = {
     "spelling": "letters not in common",
-    "calibration": "not word for word",
+    "calibration": "a constant for any difference",
     "unmatched share": "share of words unmatched",
     "unmatched amount": "amount of words unmatched",
     "word alignment": "rare words unmatched",

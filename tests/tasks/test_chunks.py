@@ -36,7 +36,14 @@ def awaiting_signs(request):
     """What the additive model's signs do not find yet."""
     cases = (
         *("dog was chased.", "Paris", "Ann sold", "was sad", "legal issue", "not salt", "not true"),
-        *("is false", "not oxygen", "without light", "an open path", "conflict[static-1]"),
+        *(
+            "is false",
+            "not oxygen",
+            "without light",
+            "an open path",
+            "conflict[static-1]",
+            "any_model[static-1]",
+        ),
     )
     if any(case in request.node.name for case in cases):
         request.applymarker(pytest.mark.xfail(reason=awaiting_signs.__doc__))
@@ -76,8 +83,11 @@ def test_the_json_adds_up_for_any_model(azmat, name, request):
         "role_changed": False,
         "points": 0,
     }
+    assert (found["chunks"][1]["conflict"], found["a_covered"]) == ("negation", 0)
     if str(name).startswith("static"):
         assert abs(found["other_points"]) < -sum(points)
+    else:
+        assert not any(points)
 
 
 def test_the_points_stay_with_their_words_in_either_order(static):
@@ -310,7 +320,8 @@ def test_universal_dependencies_are_cut_alike():
         "ud",
     )
     sentence = Sentence(text := " ".join(words), parse)
-    [found] = chunk([Account.of_words((text, text), 5, None, {}, (sentence, sentence))])
+    account = Account.of_words((text, text), 5, None, {})
+    [found] = chunk([replace(account, sentences=(sentence, sentence))])
     assert [found.texts(it)[0] for it in found.links] == ["The cat", "has slept", "on the mat"]
 
 

@@ -11,8 +11,11 @@ import pytest
 from matplotlib.image import imread
 
 from azmat import Explanation
+from azmat.systems.account import Comparison
 from azmat.tasks.explain.chunks import Chunked, ChunkLink
-from azmat.tasks.explain.explanation import Contribution, Link
+from azmat.tasks.explain.explanation import Contribution
+from azmat.trees.dependencies import Dependencies
+from azmat.trees.sentence import Sentence
 from azmat.trees.tree import Tree
 from azmat.views.page import to_page
 from azmat.views.terminal import to_json, to_text
@@ -28,6 +31,10 @@ def chain(length):
     return Tree(children, categories, heads, heads, ("Ab",) * (length - 1), ("dep",) * (length - 1))
 
 
+def parsed(words, tree):
+    return Sentence(" ".join(words), Dependencies(words, (), (), (), (), (), "ud"), tree)
+
+
 def explanation(a, b, values=(-1.25, 0.5)):
     words_a, words_b = tuple(a.split(" ")), tuple(b.split(" "))
     tree_a, tree_b = chain(len(words_a)), chain(len(words_b))
@@ -39,6 +46,8 @@ def explanation(a, b, values=(-1.25, 0.5)):
         (min(first + 1, len(a)), len(a)), None, "only-a", None, False, -1, "", False
     )
     added = ChunkLink(None, (0, max(last - 1, 0)), "only-b", None, False, 0.0, "", False)
+    sentences = parsed(words_a, tree_a), parsed(words_b, tree_b)
+    links = [(0, len(words_b) - 1, 1.0), (len(tree_a) - 1, len(tree_b) - 1, 0.5)]
     parts = tuple(Contribution(f"part {n}", value) for n, value in enumerate(values))
     return Explanation(
         model="static",
@@ -50,17 +59,8 @@ def explanation(a, b, values=(-1.25, 0.5)):
         bounds=(0, 5),
         contributions=parts,
         terms=parts,
-        alignment=(
-            Link("word", words_a[0], words_b[-1], 1.0, 0, len(words_b) - 1),
-            Link("phrase", a, b, 0.5, len(tree_a) - 1, len(tree_b) - 1),
-        ),
         notes=(f"unknown words: {words_a[0]}",),
-        words_a=words_a,
-        words_b=words_b,
-        tree_kind="gcg",
-        tree_a=tree_a,
-        tree_b=tree_b,
-        similarities=similarities,
+        comparison=Comparison(sentences, "gcg", similarities, links),
         chunked=Chunked(a, b, (changed, missing, added), 0.5, 0.25),
     )
 

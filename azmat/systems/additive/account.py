@@ -1,10 +1,10 @@
 """What the additive model found in each pair, word by word.
 
-    points(word) = its part of each contribution, by its conflict's size or its unmatched weight
-    coverage     = Σ weight · match · standing / Σ weight,   over a sentence's words
+    coverage = Σ weight · match · standing / Σ weight,   over a text's words
 
-A statement's standing is 0 if a word of it is in conflict, and that word's match if the other
-sentence has something else in a word's place. Otherwise it is 1.
+A sentence's standing is that of its worst word: 0 for one in conflict, and the odds
+match / (1 − match) for an unmatched one in whose place the other text has something else.
+With another verb it is another statement, so a verb's odds count for at most one half.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,19 +14,19 @@ import numpy as np
 
 from azmat.english.normalisation import source_spans
 from azmat.english.wordnet import WordNet
-from azmat.systems.account import CONFLICTS, MATCHED, WEAKEST_LINK, Account, Comparison
+from azmat.systems.account import CONFLICTS, MATCHED, Account, Comparison
 from azmat.systems.additive.alignment import Alignment
-from azmat.systems.additive.block import AGENT, MODIFIER, PATIENT, ReadPair, Words
+from azmat.systems.additive.block import AGENT, MODIFIER, PATIENT, ReadPair
 from azmat.systems.additive.conflict_model import SIGN, SignTable
-from azmat.systems.additive.contraries import Contraries
 from azmat.systems.additive.extractor import Extractor
 from azmat.systems.additive.features import Columns
 from azmat.systems.additive.formula import Formula
-from azmat.systems.additive.moves import Places, move_columns
 from azmat.systems.additive.segments import both
 from azmat.systems.additive.word_model import WordTable
 from azmat.text import TextPair
 
+# Less similar partners are only what is left over from aligning one to one.
+WEAKEST_LINK = 0.25
 # Signs of a move are noisy. They are named only if they take this share of the score.
 LEAST_MOVE = 0.1
 _STOPS = frozenset(".!?;")
@@ -40,18 +40,13 @@ class Verdicts:
         features = extractor.features(alignment)
         self.formula, self.contributions = formula, formula.contributions(features)
         match, self.weight = formula.words.judge(WordTable(features))
+        self.alignment, self.words, sizes = alignment, alignment.words, {}
         if formula.conflicts:
-            table, signs = SignTable(features), features.words
-            by_kind = formula.conflicts.by_word(table).items()
+            by_kind = formula.conflicts.by_word(table := SignTable(features)).items()
             sizes = {kind: np.bincount(table.words, size, len(match)) for kind, size in by_kind}
-        else:
-            signs, sizes = _signs(alignment), {}
-        self.alignment, self.words = alignment, alignment.words
-        self.signs = {
-            name.removeprefix(SIGN): sign > 0
-            for name, sign in signs.items()
-            if name.startswith(SIGN)
-        }
+        else:  # The first release's features tell of a conflict, but not of its words.
+            features = Extractor.features(extractor, alignment)
+        self.columns = features.words
         is_linked = alignment.partner_similarity >= WEAKEST_LINK
         self.partner = np.where(is_linked, alignment.partner, -1)
         self.match = self._match(match.astype(float))
@@ -61,16 +56,19 @@ class Verdicts:
         self.covered = self._coverage(self._compare_slots())
         self.shares = self._shares(sizes)
 
+    def _has_sign(self, *names: str) -> np.ndarray:
+        prefixes = tuple(SIGN + name for name in names)
+        return np.any([self.columns[name] for name in self.columns if name.startswith(prefixes)], 0)
+
     def _match(self, judged: np.ndarray) -> np.ndarray:
-        """The word model's, but it hedges where there is no doubt."""
+        """The word model's, except where there is no doubt, since it always hedges."""
         words, partner = self.words, self.partner
         is_copy = (partner >= 0) & words.same(partner)
         is_equated = self.alignment.nearest == words.indices
-        is_opposed = np.any([self.signs[name] for name in self.signs if "opposites" in name], 0)
         # Vectors put "bulb B" beside "bulb C".
         is_letter = words.of(np.array([len(form) == 1 for form in words.block.forms]))
         is_letter &= words.is_a(*_NOUNS)
-        is_other = is_opposed | is_letter | ((partner >= 0) & is_letter[partner])
+        is_other = self._has_sign("opposites") | is_letter | ((partner >= 0) & is_letter[partner])
         return np.select([is_copy | is_equated, is_other], [1.0, 0.0], judged)
 
     def _counterparts(self, wordnet: WordNet) -> np.ndarray:
@@ -82,15 +80,13 @@ class Verdicts:
             ours, theirs = words.governor[held], words.governor[partner[held]]
             is_other = is_verb[ours] & is_verb[theirs] & (counterpart[ours] != theirs)
             for verb, other in zip(ours[is_other], theirs[is_other], strict=True):
-                own, senses = (
-                    wordnet.entry(words.lexeme(v).lemma, "v").senses for v in (verb, other)
-                )
-                if self.match[verb] < MATCHED or not own.isdisjoint(senses):
+                senses = [wordnet.entry(words.lexeme(at).lemma, "v").senses for at in (verb, other)]
+                if self.match[verb] < MATCHED or senses[0] & senses[1]:
                     counterpart[verb] = other
         return counterpart
 
     def _conflicts(self) -> np.ndarray:
-        words, partner, signs = self.words, self.partner, self.signs
+        words, partner, has_sign = self.words, self.partner, self._has_sign
         conflicts, has_partner = np.full(len(words), "", object), partner >= 0
 
         def name(kind: str, found: np.ndarray) -> None:
@@ -99,25 +95,22 @@ class Verdicts:
         is_number = (words.trait("number") > 0) & self.alignment.differs
         name("numbers", is_number & has_partner & is_number[partner])
         # WordNet also opposes man to woman, whom people call similar.
-        is_apart = signs["opposites: apart"] & ~words.is_a(*_NOUNS)
-        name("opposites", signs["opposites: others"] | (is_apart & has_partner & is_apart[partner]))
+        is_apart = has_sign("opposites: apart") & ~words.is_a(*_NOUNS)
+        is_apart &= has_partner & is_apart[partner]
+        name("opposites", has_sign("opposites: others") | is_apart)
 
-        moves = [
-            sign
-            for name, sign in signs.items()
-            if name.startswith(CONFLICTS["role"]) and name != "word order: verb"
-        ]
         cost = sum(self.contributions.get(name, 0) for name in CONFLICTS["role"])
         left = self.formula.top - self.formula.bottom + sum(self.contributions.values())
         is_charged = np.abs(cost) > LEAST_MOVE * np.abs(left - cost)
-        moved = np.any(moves, axis=0) & words.segments.own(is_charged.repeat(2))
+        moved = has_sign(*CONFLICTS["role"]) & ~has_sign("word order: verb")
+        moved &= words.segments.own(is_charged.repeat(2))
         # In "dogs chase cats" against "cats chase dogs", the others move around "chase".
         is_pivot = (np.roll(partner, 1) == partner + 1) & (np.roll(partner, -1) == partner - 1)
         side = words.segments.of_word
         name("role", moved & ~(is_pivot & (np.roll(side, 1) == np.roll(side, -1))))
 
         # A denial of something that the other sentence does not speak of is no conflict.
-        negators = np.flatnonzero(signs["negation: any"])
+        negators = np.flatnonzero(has_sign("negation: any"))
         denied = words.pointers(words.block.denies)[negators]
         there = self.counterpart[denied]
         is_asserted = (there >= 0) & (self.counterpart[there] == denied)
@@ -125,9 +118,8 @@ class Verdicts:
         # It is shown where the negator stands, if the other sentence has that place.
         heads = words.head[negators]
         places = np.where((self.match[heads] == 1) & has_partner[heads], heads, denied)
-        conflicts[np.array([negators, places, self.counterpart[places]])[:, is_asserted]] = (
-            "negation"
-        )
+        named = np.array([negators, places, self.counterpart[places]])
+        conflicts[named[:, is_asserted]] = "negation"
         return conflicts
 
     def _compare_slots(self) -> np.ndarray:
@@ -155,40 +147,37 @@ class Verdicts:
         match[i[strays]] = match[j[strays]]
         # A word that says another of this sentence's replaces nothing.
         is_new = match < 1
-        is_replaced = words.is_a("VERB") & (counterpart >= 0) & is_new[counterpart]
+        is_replaced = words.is_a("VERB") & (counterpart >= 0)
+        is_replaced &= (is_new | words.is_a("AUX"))[counterpart]
         is_replaced[i[strays | (~is_pronoun[i] & is_new[j])]] = True
         return is_replaced & (match < MATCHED)
 
     def _coverage(self, is_replaced: np.ndarray) -> np.ndarray:
         """One value for each sentence."""
         odds = self.match / (1 - self.match).clip(MATCHED)
+        odds = np.where(self.words.is_a("VERB"), odds.clip(max=MATCHED), odds)
         standing = np.select([self.conflicts != "", is_replaced], [0, odds], 1)
-        statement = _statements(self.words)
-        worst = np.minimum.reduceat(standing, np.flatnonzero(np.diff(statement, prepend=-1)))
+        words, block = self.words, self.words.block
+        stops = [token in _STOPS for reading in block.readings for token in reading.sentence.words]
+        begins = np.diff(words.of(np.cumsum(stops)[block.token]), prepend=-1) != 0
+        begins[words.segments.bounds[:-1]] = True
+        worst = np.minimum.reduceat(standing, np.flatnonzero(begins))[begins.cumsum() - 1]
         is_found = (self.match >= MATCHED) | (self.partner >= 0)
-        return self.words.segments.mean(self.match * is_found * worst[statement], self.weight)
+        return words.segments.mean(self.match * is_found * worst, self.weight)
 
     def _shares(self, sizes: Columns) -> np.ndarray:
         """A row per contribution. A conflict's goes to its words, any other to unmatched ones."""
         segments, rows = self.words.segments, []
 
-        def in_pair(values: np.ndarray) -> np.ndarray:
-            return segments.own(both(segments.total(values)).repeat(2))
-
-        def first_of(*blames: np.ndarray) -> np.ndarray:
-            totals = list(map(in_pair, blames))
-            shares = [
-                blame / total.clip(1e-12) for blame, total in zip(blames, totals, strict=True)
-            ]
-            return np.select([total > 0 for total in totals], shares)
+        def shared(blame: np.ndarray, otherwise: np.ndarray | int = 0) -> np.ndarray:
+            total = segments.own(both(segments.total(blame)).repeat(2))
+            return np.where(total > 0, blame / total.clip(1e-12), otherwise)
 
         kinds = {name: kind for kind, names in CONFLICTS.items() for name in names}
-        unmatched = first_of(self.weight * (1 - self.match), self.conflicts != "")
+        unmatched = shared(self.weight * (1 - self.match), shared(self.conflicts != ""))
         for name, points in self.contributions.items():
-            share = unmatched
-            if name in kinds or name in sizes:
-                own = self.conflicts == kinds.get(name)
-                share = first_of(own, sizes[name] * (self.match < 1) if name in sizes else share)
+            share = shared(sizes[name] * (self.match < 1)) if name in sizes else unmatched
+            share = shared(self.conflicts == kinds[name], share) if name in kinds else share
             rows.append(share * segments.own(points.repeat(2)))
         return np.array(rows)
 
@@ -202,9 +191,8 @@ class Verdicts:
         partner, conflicts = np.append(self.partner, -1), np.append(self.conflicts, "")
         shares, token = np.pad(self.shares, ((0, 0), (0, 1))), np.full(len(words) + 1, -1)
         rows = np.column_stack(list(self.contributions.values())).tolist()
-        for number, (sides, (texts, (a, b))) in enumerate(
-            zip(words.segments.pairs(), pairs, strict=False)
-        ):
+        for number, sides in enumerate(words.segments.pairs()):
+            texts, (a, b) = next(pairs)
             step = 1 if words.readings[2 * number] is a else -1  # alphabetical
             (first, second), size = sides[::step], len(a.tokens)
             token[first], token[second] = words.position[first], size + words.position[second]
@@ -213,18 +201,15 @@ class Verdicts:
             similarity = np.zeros((size, len(b.tokens)), np.float32)
             cells = words.cells.at(words.indices[first, None], words.indices[second])
             similarity[token[first, None], token[second] - size] = self.similarities[cells]
-            sentences = a.sentence, b.sentence
-            spans = [
-                source_spans(text, sentence.text, sentence.words)
-                for text, sentence in zip(texts, sentences, strict=True)
-            ]
+            parses = [(side.sentence.text, side.sentence.words) for side in (a, b)]
+            spans = source_spans(texts[0], *parses[0]) + source_spans(texts[1], *parses[1])
             covered = self.covered[2 * number : 2 * number + 2][::step].tolist()
             yield Account(
                 texts=texts,
                 intercept=formula.top,
                 bounds=formula.bounds,
                 contributions=dict(zip(self.contributions, rows[number], strict=True)),
-                spans=np.concatenate(spans),
+                spans=np.array(spans),
                 weight=weight[word],
                 match=match[word],
                 partner=token[partner[word]],
@@ -232,23 +217,6 @@ class Verdicts:
                 similarity=similarity,
                 covered=(covered[0], covered[1]),
                 shares=dict(zip(self.contributions, shares[:, word], strict=True)),
-                sentences=sentences,
+                sentences=(a.sentence, b.sentence),
                 compare=partial(compare, a, b),
             )
-
-
-def _signs(alignment: Alignment) -> Columns:
-    """The first release's features tell of a conflict, but not of its words."""
-    places = Places(alignment)
-    contraries = Contraries(alignment, places)
-    alignment.equate(contraries.cancelled)
-    return move_columns(alignment, places, contraries.converses) | contraries.columns()
-
-
-def _statements(words: Words) -> np.ndarray:
-    """Each word's sentence, numbered over all the texts, since a text may have several."""
-    numbers = [
-        np.cumsum([token in _STOPS for token in reading.sentence.words])[words.position[side]]
-        for reading, side in zip(words.readings, words.segments.slices(), strict=True)
-    ]
-    return np.concatenate([np.diff(side, prepend=-1) > 0 for side in numbers]).cumsum() - 1

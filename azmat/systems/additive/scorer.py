@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from azmat.english.frequency import is_punctuation
-from azmat.systems.account import WEAKEST_LINK, Account, Comparison
-from azmat.systems.additive.account import Verdicts
+from azmat.systems.account import Account, Comparison
+from azmat.systems.additive.account import WEAKEST_LINK, Verdicts
 from azmat.systems.additive.alignment import Alignment
 from azmat.systems.additive.block import Reading, ReadPair, Words
 from azmat.systems.additive.extractor import Extractor

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -28,7 +29,7 @@ _SHAPES: dict[str, dict[str, str]] = {
 
 class Replica(Explainer[Sentence]):
     def __init__(self, file: ModelFile, resources: Resources) -> None:
-        settings, self._parse = file.settings, resources.parse
+        settings, self._resources = file.settings, resources
         learned = {it: _section(file, it) for it in tree_subsystems(settings["model"])}
         for name in learned:
             file.check_shapes({f"{name}/{it}": axes for it, axes in _SHAPES[name].items()})
@@ -40,7 +41,7 @@ class Replica(Explainer[Sentence]):
         self.bounds = tuple(settings["bounds"]) if settings["bounds"] else None
 
     def prepare(self, texts: Sequence[str]) -> list[Sentence]:
-        return self._parse(texts)
+        return self._resources.parse(texts)
 
     def notes(self, a: Sentence, b: Sentence) -> list[str]:
         return word_notes((a, b), self.unknown_words)
@@ -52,22 +53,26 @@ class Replica(Explainer[Sentence]):
         return pd.DataFrame({part.name: values for part, values in added.items()})
 
     def accounts(self, texts: Sequence[TextPair], pairs: Sequence[ParsedPair]) -> list[Account]:
-        """The replica has no points for words, and knows no conflicts."""
-        rows, accounts = self.contributions(pairs).to_dict("records"), []
-        cosines = node_cosines(self._shown_composer, pairs)
-        for given, (a, b), row, nodes in zip(texts, pairs, rows, cosines, strict=True):
-            leaves = nodes.values[: len(a.words), : len(b.words)].astype(float)
-            account = Account.of_words(given, self.intercept, self.bounds, row, (a, b), leaves)
-            accounts.append(replace(account, compare=partial(self.compare, a, b)))
-        return accounts
+        """The replica judges no word, so none has points, and the verdicts on them are borrowed."""
+        read = prepare_pairs(self._lender.prepare, [(a.text, b.text) for a, b in pairs])
+        rows = self.contributions(pairs).to_dict("records")
+        own = {"intercept": self.intercept, "bounds": self.bounds, "shares": {}}
+        return [
+            replace(account, **own, contributions=row, compare=partial(self.compare, *pair))
+            for account, row, pair in zip(
+                self._lender.accounts(texts, read), rows, pairs, strict=True
+            )
+        ]
 
-    @property
-    def _shown_composer(self) -> Composer:
-        return self.composers.get("G") or self.composers["A"]
+    @cached_property
+    def _lender(self) -> Explainer:
+        # By name, or an edit of the additive system would rerun the replica's stages.
+        return import_module("azmat.systems.additive.lending").static_on(self._resources)
 
     def compare(self, a: Sentence, b: Sentence) -> Comparison:
-        """The replica aligns nothing: these are mutual best matches."""
-        ((depths_a, depths_b, values),) = node_cosines(self._shown_composer, [(a, b)])
+        """G's cosines, or else A's. The replica aligns nothing: these are mutual best matches."""
+        composer: Composer = self.composers.get("G") or self.composers["A"]
+        ((depths_a, depths_b, values),) = node_cosines(composer, [(a, b)])
         similarities = values.astype(float)
         alignment = []
         for phrases in (False, True):
@@ -80,7 +85,7 @@ class Replica(Explainer[Sentence]):
                     for i, j in enumerate(block.argmax(axis=1))
                     if back[j] == i
                 ]
-        return Comparison((a, b), self._shown_composer.tree_kind, similarities, alignment)
+        return Comparison((a, b), composer.tree_kind, similarities, alignment)
 
     def unknown_words(self, sentence: Sentence) -> list[str]:
         """The words that one or more of the subsystems has no vector for."""

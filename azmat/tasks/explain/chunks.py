@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,16 +22,6 @@ _RELATIONS = np.array([relation for relation, _ in KINDS])
 _CREDIT = np.array([[(r == s) * (1 - abs(x - y) / 5) for s, y in KINDS] for r, x in KINDS])
 
 Span = tuple[int, int]  # start and end, in characters of the text as given
-Relation = Literal[
-    "same",
-    "similar",
-    "related",
-    "opposite",
-    "a-more-specific",
-    "b-more-specific",
-    "only-a",
-    "only-b",
-]
 
 
 class ChunkLink(NamedTuple):
@@ -39,13 +29,13 @@ class ChunkLink(NamedTuple):
 
     a: Span | None
     b: Span | None
-    relation: Relation
+    relation: str  # one of KINDS, or "only-a" or "only-b"
     similarity: float | None  # from 0 to 5
     role_changed: bool
     points: float  # what it adds to the score
     conflict: str  # a key of CONFLICTS, or ""
     is_minor: bool  # It has only words such as "and" or "is".
-    is_said: bool = False  # The other text says its words in A, or else those in B.
+    is_said: bool = False  # whether the chunk of B says that of A
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -61,11 +51,9 @@ class ChunkLink(NamedTuple):
     @property
     def heading(self) -> str:
         """Where a summary lists it: only_a, only_b, changed, conflicts or same."""
-        if self.conflict:
-            return "conflicts"
-        return {"same": "same", "only-a": "only_a", "only-b": "only_b"}.get(
-            self.relation, "changed"
-        )
+        is_plain = self.relation in ("same", "only-a", "only-b")
+        heading = self.relation.replace("-", "_") if is_plain else "changed"
+        return "conflicts" if self.conflict else heading
 
 
 @dataclass(frozen=True)
@@ -131,16 +119,14 @@ def _chunk(accounts: Sequence[Account], network: Network) -> Iterator[Chunked]:
     columns = conflicts["role"], points, conflict, is_minor, is_said
     facts, spans = zip(*(column.tolist() for column in columns), strict=True), _spans(chunks)
     for at, (side, other, rest) in enumerate(zip(chunks.side, partner, facts, strict=True)):
-        relation: Any = KINDS[kinds[at]][0]
-        if side % 2 == 0 and other >= 0:
-            link = ChunkLink(spans[at], spans[other], relation, float(KINDS[kinds[at]][1]), *rest)
-        elif side % 2 == 0:
-            link = ChunkLink(spans[at], None, "only-a", None, *rest)
+        relation, similarity = KINDS[kinds[at]]
+        if other < 0 and side % 2:
+            links[side // 2].append(ChunkLink(None, spans[at], "only-b", None, *rest))
         elif other < 0:
-            link = ChunkLink(None, spans[at], "only-b", None, *rest)
-        else:
-            continue
-        links[side // 2].append(link)
+            links[side // 2].append(ChunkLink(spans[at], None, "only-a", None, *rest))
+        elif side % 2 == 0:
+            link = ChunkLink(spans[at], spans[other], relation, float(similarity), *rest)
+            links[side // 2].append(link)
     for account, found in zip(accounts, links, strict=True):
         yield Chunked(*account.texts, tuple(found), *account.covered)
 
@@ -153,17 +139,15 @@ def _allowed(
     is_costly: np.ndarray,
 ) -> np.ndarray:
     """For each chunk, as if its sentence were A, those of KINDS that agree with the account."""
-    is_opposed = np.isin(conflict, ("negation", "opposites"))
+    words, is_opposed = chunks.words, np.isin(conflict, ("negation", "opposites"))
     allowed = (_RELATIONS == "opposite") == is_opposed[:, None]
-    is_changed = ~is_said & ~is_said[partner]
     # A hat is not a boat, however much more is said of it.
-    is_headless = (chunks.words.match[chunks.head] < MATCHED) | (conflict == "numbers")
-    allowed[is_headless & is_headless[partner]] &= np.isin(
-        _RELATIONS, ("similar", "related", "opposite")
-    )
-    is_moved = conflict == "role"
-    allowed[is_changed | (~is_moved & (is_costly | (conflict != "")))] &= _RELATIONS != "same"
-    is_whole = chunks.total(chunks.words.is_word & (chunks.words.match < 1)) == 0
+    is_other = (words.match[chunks.head] < MATCHED) | (conflict == "numbers")
+    allowed[is_other & is_other[partner]] &= ~np.char.endswith(_RELATIONS, "specific")
+    # A chunk that only plays another part is still the same, with its role changed.
+    differs = (is_costly | (conflict != "")) & (conflict != "role")
+    allowed[differs | ~(is_said | is_said[partner])] &= _RELATIONS != "same"
+    is_whole = chunks.total(words.is_word & (words.match < 1)) == 0
     allowed[is_whole & is_whole[partner] & allowed[:, 0]] = _RELATIONS == "same"
     return allowed
 

@@ -8,8 +8,6 @@ import numpy as np
 from azmat.systems.account import CONFLICTS, Account, Comparison
 from azmat.tasks.explain.chunks import Chunked, ChunkLink, chunk
 from azmat.text import normalise
-from azmat.trees.sentence import TreeKind
-from azmat.trees.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,7 @@ class Contribution:
 class Link:
     """A word or phrase of the first sentence, aligned with one of the second."""
 
-    kind: Literal["word", "phrase"]  # "word" if both nodes are leaves
+    kind: Literal["word", "phrase"]
     a: str
     b: str
     similarity: float
@@ -49,14 +47,7 @@ class Reasons:
     terms: tuple[Contribution, ...]
     notes: tuple[str, ...]
     chunked: Chunked
-    # These are for a system that has trees.
-    alignment: tuple[Link, ...] = ()  # words, then phrases
-    words_a: tuple[str, ...] = ()
-    words_b: tuple[str, ...] = ()
-    tree_kind: TreeKind | None = None
-    tree_a: Tree | None = None
-    tree_b: Tree | None = None
-    similarities: np.ndarray | None = None  # nodes of tree_a by nodes of tree_b
+    comparison: Comparison | None  # for a system that has trees
 
     @classmethod
     def of(cls, model: str, account: Account, notes: tuple[str, ...]) -> Self:
@@ -73,7 +64,7 @@ class Reasons:
             terms=_by_size(_terms(account, chunked)),
             notes=notes,
             chunked=chunked,
-            **(_trees(account.compare()) if account.compare else {}),
+            comparison=account.compare() if account.compare else None,
         )
 
     @property
@@ -94,15 +85,27 @@ class Reasons:
     def b_covered(self) -> float:
         return self.chunked.b_covered
 
+    @property
+    def similarities(self) -> np.ndarray | None:
+        """The first tree's nodes by the second's."""
+        return self.comparison.similarities if self.comparison else None
+
+    @property
+    def alignment(self) -> tuple[Link, ...]:
+        """Words, then phrases."""
+        if self.comparison is None:
+            return ()
+        (a, b), leaves = self.comparison.node_texts, len(self.comparison.sentences[0].words)
+        return tuple(
+            Link("word" if i < leaves else "phrase", a[i], b[j], float(value), int(i), int(j))
+            for i, j, value in self.comparison.alignment
+        )
+
     def to_dict(self) -> dict[str, Any]:
         """What ``azmat explain --json`` prints."""
+        scalars = "model", "a", "b", "score", "raw_score", "intercept"
         return {
-            "model": self.model,
-            "a": self.a,
-            "b": self.b,
-            "score": self.score,
-            "raw_score": self.raw_score,
-            "intercept": self.intercept,
+            **{name: getattr(self, name) for name in scalars},
             "chunks": [link.to_dict() for link in self.chunks],
             "other_points": self.other_points,
             "a_covered": self.a_covered,
@@ -111,11 +114,6 @@ class Reasons:
             "alignment": [asdict(link) for link in self.alignment],
             "notes": list(self.notes),
         }
-
-
-def node_text(words: tuple[str, ...], tree: Tree, node: int) -> str:
-    start, end = tree.spans[node]
-    return " ".join(words[start:end])
 
 
 def _by_size(values: dict[str, float]) -> tuple[Contribution, ...]:
@@ -135,28 +133,3 @@ def _terms(account: Account, chunked: Chunked) -> dict[str, float]:
         name = CONFLICTS[link.conflict][0]
         terms[name] = terms.get(name, 0) + account.points[inside].sum()
     return terms
-
-
-def _trees(comparison: Comparison) -> dict[str, Any]:
-    first, second = comparison.sentences
-    tree_a, tree_b = first.tree(comparison.tree_kind), second.tree(comparison.tree_kind)
-    alignment = (
-        Link(
-            kind="word" if i < tree_a.n_leaves and j < tree_b.n_leaves else "phrase",
-            a=node_text(first.words, tree_a, i),
-            b=node_text(second.words, tree_b, j),
-            similarity=float(similarity),
-            node_a=int(i),
-            node_b=int(j),
-        )
-        for i, j, similarity in comparison.alignment
-    )
-    return {
-        "alignment": tuple(alignment),
-        "words_a": first.words,
-        "words_b": second.words,
-        "tree_kind": comparison.tree_kind,
-        "tree_a": tree_a,
-        "tree_b": tree_b,
-        "similarities": comparison.similarities,
-    }
