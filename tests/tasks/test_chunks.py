@@ -5,6 +5,7 @@ import pickle
 from dataclasses import replace
 from itertools import combinations
 
+import numpy as np
 import pytest
 from pytest import approx
 
@@ -287,6 +288,15 @@ def test_labels_follow_an_amended_account(static):
     assert (first.links[1].conflict, first.links[1].points) == ("contradiction", approx(loss - 1))
     assert {link.heading for link in second.links} == {"same"}
     assert (excused.score, second.a_covered, second.missing) == (approx(4.8), 1, [])
+
+
+def test_a_contradiction_on_copies_keeps_its_points(static):
+    [(account, _)] = account_for(static._scorer, [(BOAT, BOAT)])
+    boats = np.isin(np.arange(len(account.match)), [4, 13])
+    [found] = chunk([account.naming("contradiction", boats).adding("contradiction", -2)])
+    [link] = [link for link in found.links if link.heading != "same"]
+    assert (found.texts(link)[0], link.points) == ("his boat", approx(-2))
+    assert link.relation != "same"
 
 
 def test_a_batch_gives_what_each_pair_gives_alone(static, rated):

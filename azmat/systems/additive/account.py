@@ -37,7 +37,7 @@ class Verdicts:
     """For a batch of pairs. Each array has one entry per word."""
 
     def __init__(self, formula: Formula, extractor: Extractor, alignment: Alignment) -> None:
-        features = extractor.features(alignment)
+        self.features = features = extractor.features(alignment)
         self.formula, self.contributions = formula, formula.contributions(features)
         match, self.weight = formula.words.judge(WordTable(features))
         self.alignment, self.words, sizes = alignment, alignment.words, {}

@@ -11,7 +11,7 @@ from azmat.systems.additive.account import WEAKEST_LINK, Verdicts
 from azmat.systems.additive.alignment import Alignment
 from azmat.systems.additive.block import Reading, ReadPair, Words
 from azmat.systems.additive.extractor import Extractor
-from azmat.systems.additive.features import joined
+from azmat.systems.additive.features import Features, joined
 from azmat.systems.additive.formula import Formula
 from azmat.systems.additive.phrases import Phrases
 from azmat.systems.additive.segments import unit
@@ -51,12 +51,18 @@ class AdditiveScorer(Explainer[Reading]):
         return pd.DataFrame(joined(batches) if batches else {})
 
     def accounts(self, texts: Sequence[TextPair], pairs: Sequence[ReadPair]) -> list[Account]:
-        corrected = self.extractor.corrected(pairs)
-        given, accounts = zip(texts, corrected, strict=True), list[Account]()
+        return self.accounts_with_features(texts, self.extractor.corrected(pairs))[0]
+
+    def accounts_with_features(
+        self, texts: Sequence[TextPair], corrected: Sequence[ReadPair]
+    ) -> tuple[list[Account], list[Features]]:
+        """An account for each pair, and the features of each batch."""
+        given, accounts, features = zip(texts, corrected, strict=True), list[Account](), []
         for alignment in self.extractor.alignments(corrected):
             verdicts = Verdicts(self.formula, self.extractor, alignment)
             accounts += verdicts.accounts(given, self.compare)
-        return accounts
+            features.append(verdicts.features)
+        return accounts, features
 
     def compare(self, a: Reading, b: Reading) -> Comparison:
         """Cosines of the GCG trees' nodes, and the very links on which the score rests."""
