@@ -17,8 +17,8 @@ _WIDE = str.maketrans("−－．０１２３４５６７８９", "--.0123456789"
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 # How R, pandas, databases and spreadsheets write "no value". Never applied to sentences or ids.
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"})
-VERDICTS = ("correct", "duplicate", "paraphrase", "similar", "match", "same", "equivalent")
-VERDICTS += ("related", "relevant", "entailment")
+VERDICTS = ["correct", "duplicate", "paraphrase", "similar", "match", "same", "equivalent"]
+VERDICTS += ["related", "relevant", "entailment"]
 _YES_OR_NO = re.compile(
     r"(?i)(?P<no>no?|f(alse)?|wrong|fail|different)|y(es)?|t(rue)?|right|pass"
     rf"|(?P<denied>not|non?|in|ir|un|dis|mis)?[-_ ]?({'|'.join(VERDICTS)})"

@@ -14,6 +14,7 @@ from azmat.errors import AzmatError
 from azmat.model import Model, load
 from azmat.runtime.inputs import Pairs, text_pairs
 from azmat.runtime.locate import PathLike
+from azmat.runtime.waiting import announce
 from azmat.stats.agreement import agreement, classification, held_out_labels
 from azmat.stats.bootstrap import FEWEST_PAIRS, Bootstrap, Interval, Statistic
 from azmat.stats.correlation import Method, domain_rows, why_undefined
@@ -65,10 +66,11 @@ def evaluate(
     usable = np.array([not pair_problem(*pair) for pair in texts])
     given = {} if predictions is None else _columns(predictions, "predictions", len(texts))
     systems = {name: np.where(usable, scores, np.nan) for name, scores in given.items()}
-    default = {} if systems else DEFAULT_MODEL
-    models = _models(default if model is None else model)
+    models = {} if model is None and systems else _models(DEFAULT_MODEL if model is None else model)
     rows, seen = np.flatnonzero(usable & ~np.isnan(gold)), None
     for name, scorer in models.items():
+        if progress:
+            announce(scorer._file, len(rows))
         scores = np.full(len(gold), np.nan)
         scores[rows] = scorer.score([texts[i] for i in rows], workers=workers, progress=progress)
         if scale:

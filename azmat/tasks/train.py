@@ -21,11 +21,12 @@ from azmat.progress import progress_bar
 from azmat.runtime.engine import parser_in
 from azmat.runtime.inputs import Pairs, text_pairs
 from azmat.runtime.locate import PathLike, choose_resources
+from azmat.runtime.waiting import announce
 from azmat.settings import default_params
 from azmat.stats.correlation import is_constant
 from azmat.stats.folds import SENTENCE_FOLDS, group_folds, known_folds, sentence_groups
 from azmat.systems.system import Fitted, Resources, System, Training, score_texts
-from azmat.systems.training import fit_system
+from azmat.systems.training import fit_system, untrained
 from azmat.tasks.evaluate import check_scale
 from azmat.text import TextPair, pair_problem
 from azmat.trees.parsers.caching import TRAINING_WORDS
@@ -101,6 +102,8 @@ def train(
         # Good enough to choose a penalty, but not to report.
         folds = known_folds(table, SENTENCE_FOLDS, params["seed"])
     folders = start._folders if start else choose_resources(declared["resources"], vars(options))
+    if progress:
+        announce(untrained(options.system, folders), len(texts))
     parser = parser_in(folders)
     parser.capacity = TRAINING_WORDS
     with progress_bar(None, "Reading", shown=progress, unit="sentences") as bar:
