@@ -3,13 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from azmat.experiment.report.published import BASELINE, DOMAINS
-from azmat.experiment.report.results import ABLATIONS, NODE_KINDS, Benchmark, Results
+from azmat.experiment.report.published import BASELINE, DOMAINS, TABLE_1
+from azmat.experiment.report.results import Benchmark, Results
 from azmat.experiment.stages.predictions import prediction_table
 from azmat.experiment.studies.effects import measure_effects
 from azmat.identity import Identity
 from azmat.settings import default_params
+from azmat.systems.account import Account
+from azmat.tasks.explain.explanation import Reasons
 
+ABLATIONS, NODE_KINDS = tuple(TABLE_1), ("leaf", "comp", "cross")
 SYSTEMS = ("contextual", "encoder-cosine", "static", *ABLATIONS, *NODE_KINDS, "token-cosine")
 NOISE = dict.fromkeys(SYSTEMS, 1.5) | {
     "contextual": 0.3,
@@ -88,8 +91,6 @@ def make_benchmark(systems=SYSTEMS, noise=NOISE, **about):
     pairs.loc[239, ["part", "a", "b"]] = "other", "TRAIN 0 b 7.", "train 0 a 7"
     pairs.loc[238, "a"] = "=1+1"
     predictions = predict(pairs, systems, "test", noise)
-    predictions["why.word_order"] = -1.5 - predictions["pair"] / 1e5
-    predictions["why.negation"], predictions["why.offset"] = 0.0, 2.0
     pairs["gold"] /= 5
     error = np.random.default_rng(2).normal(0, 0.3, len(pairs))
     sizes = {"G/leaves": 1, "G/phrases": 1, "G/random": 1, "role-binding/leaves": 1}
@@ -168,6 +169,16 @@ def make_ranking():
     return ranking.assign(**dict.fromkeys(DOMAINS, ranking["mean"]))
 
 
+def explain(model, pairs):
+    """The words that differ cost 1.25 points between them."""
+    accounts = (Account.of_words(pair, 5.0, (0, 5), {}).adding("words", -1.25) for pair in pairs)
+    return [Reasons.of(model, account, ()) for account in accounts]
+
+
+def word_vectors(words):
+    return np.array([np.random.default_rng(list(word.encode())).random(8) for word in words])
+
+
 def make_results(pairs=None, noise=NOISE, settings=(), **fields):
     """``settings`` are dotted parameters; ``fields`` replace those of the results."""
     pairs = make_pairs() if pairs is None else pairs
@@ -189,7 +200,10 @@ def make_results(pairs=None, noise=NOISE, settings=(), **fields):
     made = {
         "params": params,
         "libraries": {"numpy": "2.0"},
-        "resources": {"parser": Identity("tiny", "ab" * 32)},
+        "resources": {
+            "parser": Identity("tiny", "ab" * 32),
+            "encoder": Identity("all-MiniLM-L6-v2", "ef" * 32),
+        },
         "pairs": pairs,
         "ranking": make_ranking() if official else None,
         "predictions": pd.concat(predict(pairs, it, name, noise) for name, it in schemes.items()),
@@ -201,6 +215,8 @@ def make_results(pairs=None, noise=NOISE, settings=(), **fields):
         "phrases": phrase_study({"U": (0.0, 0.0), "G": (0.03, 0.02)}, pairs),
         "benchmarks": {},
         "trained": {it: {"data": {"STS2012-gold/news": 120}} for it in SYSTEMS},
+        "explain": explain,
+        "word_vectors": word_vectors,
         **experiments(pairs),
         "coverage": {
             name: {"dimensions": 300, **coverage, "commonest_unknown": [["zzqx", 3]]}

@@ -1,23 +1,20 @@
 """The report's sentences must be true whichever way the results fall."""
 
-from collections import defaultdict
+import csv
+import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from azmat.experiment.report.bibliography import bibliography
-from azmat.experiment.report.departures import departures
+from azmat.experiment.report import pages
 from azmat.experiment.report.evidence import Evidence
-from azmat.experiment.report.figures.ranking import spread
-from azmat.experiment.report.metrics import metrics
-from azmat.experiment.report.page import build_sections, to_page
+from azmat.experiment.report.figures.canvas import Pictures
+from azmat.experiment.report.figures.systems import spread
+from azmat.experiment.report.folder import bibliography
+from azmat.experiment.report.metrics import metrics, summary
 from azmat.experiment.report.published import DOMAINS, TABLE_2, TRAINING_DOMAINS
-from azmat.experiment.report.sections.answer import alerts, answer_table, findings
-from azmat.experiment.report.sections.provenance import coverage
-from azmat.experiment.report.sections.systems import _training
-from azmat.experiment.report.signature import signature
 from azmat.experiment.report.wording import change, ordinal, r3
 from azmat.experiment.studies.conclusions import verdict
 from azmat.experiment.studies.scores import Estimate
@@ -34,46 +31,70 @@ from tests.report.synthetic import (
     predict,
 )
 
-U = "autoencoder (U)"
 ABOVE, BELOW = Estimate(0.2, 0.1, 0.3), Estimate(-0.2, -0.3, -0.1)
 AROUND, UNDEFINED = Estimate(0.1, -0.1, 0.3), Estimate(None)
 
 
-def page_text(results):
-    evidence = Evidence(results)
-    sections = build_sections(evidence)
-    blank = {it.name: ("", "") for s in sections for it in s.blocks if hasattr(it, "draw")}
-    return Page(to_page(evidence, sections, blank)).text
+@pytest.fixture(autouse=True)
+def no_drawing(monkeypatch):
+    monkeypatch.setattr(pages, "render_figure", lambda *_: Pictures("", "", b""))
+
+
+def files_of(results, *names):
+    """The named pages, or all, with their tables."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pages, "PAGES", names or pages.PAGES)
+        return pages.render_pages(Evidence(results))
+
+
+def page_text(results, *names):
+    files = files_of(results, *names)
+    sources = (text for name, text in files.items() if name.endswith(".html"))
+    return " ".join(Page(re.sub("</?(a|b|mark)( [^>]*)?>", "", source)).text for source in sources)
 
 
 @pytest.mark.parametrize(
-    ("effects", "lead", "row"),
+    ("effects", "outcome", "composer", "alone"),
     [
-        ([(0.005, 0.004), (0, 0)], "no detectable gain", ("Not detectably", U, 0.004)),
-        ([(0.03, -0.02), (0, 0)], "only an unconfirmed gain", ("On one split only", U, -0.02)),
-        ([(0.03, 0), (0, 0.03)], "only an unconfirmed gain", ("On one split only", U, 0)),
-        ([(0.05, 0), (0.03, 0.02)], "helps on SemEval", ("Yes: 1 of 2", "mine (plug-in)", 0.02)),
-        ([(0.02, 0.09), (0.03, 0.02)], "helps on", ("Yes: 2 of 2", "mine (plug-in)", 0.02)),
-        ([(0.03, np.nan), (0, np.nan)], "cannot be judged", ("Cannot tell", U, None)),
+        ([(0.005, 0.004), (0, 0)], "does not detectably help", "U", ""),
+        ([(0.03, 0.0001), (0, 0)], "does not detectably help", "U", "development"),
+        ([(0.03, -0.02), (0, 0)], "does not detectably help", "U", "development"),
+        ([(0.005, 0), (0, 0.03)], "does not detectably help", "U", "test"),
+        ([(-0.02, -0.02), (-0.005, 0)], "does not detectably help", "mine", ""),
+        ([(-0.02, -0.02), (-0.03, -0.02)], "hurts", "U", ""),
+        ([(0.05, 0), (0.03, 0.02)], "helps", "mine", "development"),
+        ([(0.02, 0.09), (0.03, 0.02)], "helps", "mine", ""),
+        ([(0, np.nan), (-0.001, np.nan)], "cannot be judged", "U", ""),
     ],
 )
-def test_the_answer_on_phrases_follows_the_intervals(effects, lead, row):
-    study = phrase_study(dict(zip(("U", "mine"), effects, strict=True)))
-    evidence = Evidence(make_results(phrases=study))
-    assert lead in findings(evidence)[0].lead
-    [(_, verdict, composer, gain, _)] = answer_table(evidence).rows
-    assert (verdict, composer, gain.value) == row
+def test_the_answer_on_phrases_follows_the_intervals(effects, outcome, composer, alone):
+    results = make_results(phrases=phrase_study(dict(zip(("U", "mine"), effects, strict=True))))
+    [finding] = Evidence(results).findings
+    assert (finding.verdict, finding.composer) == (outcome, composer)
+    text = page_text(results, "index", "phrases")
+    assert text.count(f"Comparing phrases {outcome} on SemEval 2015.") == 2
+    assert re.findall(r"On (\w+) there is a gain", text) == [alone] * bool(alone)
+    assert ("It hurts with" in text) == (effects[0] == (-0.02, -0.02))
+    assert "no help, not that phrases mislead" in text
 
 
-def test_the_lead_names_a_part_that_alone_gains():
+def test_a_part_that_alone_gains_is_named_explained_and_linked_to_its_own_figure():
     benchmark = make_benchmark()
+    for table in (benchmark.pairs, *(benchmark.phrases[key] for key in ("effects", "arms"))):
+        table.loc[table["part"] == "hard", "part"] = "adversarial"
     effects = benchmark.phrases["effects"]
-    effects.loc[effects["part"] != "hard", "low"] = -1.0
+    effects.loc[effects["part"] != "adversarial", "low"] = -1.0
     results = make_results(phrases=phrase_study({"U": (0, 0)}), benchmarks={"roles": benchmark})
-    assert findings(Evidence(results))[0].lead == (
-        "Comparing phrases helps on Roles’s hard pairs; "
-        "it brings no detectable gain on SemEval 2015 and Roles as a whole."
-    )
+    files, text = files_of(results, "index", "phrases"), page_text(results, "index")
+    assert "Comparing phrases helps on Roles’s adversarial pairs. With role binding" in text
+    assert "not detectably help on SemEval 2015, Roles as a whole and Roles’s plain pairs." in text
+    anchor = "figure-roles_phrase_effects_adversarial"
+    assert f'<a href="phrases.html#{anchor}">Roles’s adversarial pairs' in files["index.html"]
+    assert anchor in Page(files["phrases.html"]).values("id")
+    first_claim = text[: text.index("does not detectably help")]
+    assert "“The dog chased the cat” against “The cat chased the dog”" in first_claim
+    assert "Role binding. Each word is marked with its role" in first_claim
+    assert files["index.html"].count("<dfn>Role binding.") == 1
 
 
 def test_each_benchmark_is_answered_or_said_to_be_missing():
@@ -81,54 +102,67 @@ def test_each_benchmark_is_answered_or_said_to_be_missing():
     results = make_results(
         phrases=phrase_study({"U": (0, 0)}), benchmarks={"roles": make_benchmark(), "gone": absent}
     )
-    evidence, text = Evidence(results), page_text(results)
-    assert findings(evidence)[0].lead == (
-        "Comparing phrases helps on Roles; it brings no detectable gain on SemEval 2015."
-    )
-    assert [row[:3] for row in answer_table(evidence).rows[1:]] == [
-        *(
-            [f"Roles{it}\u00a0(ρ)", "Yes: 1 of 2", "role binding"]
-            for it in ("", ", hard", ", plain")
-        ),
-        ["Gone", "Not included. It is offline.", None],
-    ]
-    assert metrics(evidence)["benchmarks"]["gone"] == {"missing": "It is offline."}
-    assert "role binding is best on development. On test it is better than head word (G)." in text
-    assert "real brackets help role binding; real labels help none" in text
-    assert "Theirs [1] all .123" in text
-    assert "word order −1.50" in text and "negation +" not in text and "offset +" not in text
-    entries = bibliography(evidence)
-    assert all(it in entries for it in ("{roles,", "agirre2015", "spacy", "sbert"))
-    assert not [it for it in ("{gone", "paws", "stanza", "glove") if it in entries]
+    text = page_text(results, "index", "phrases")
+    for title in ("Roles as a whole", "Roles’s hard pairs", "Roles’s plain pairs"):
+        assert f"Comparing phrases helps on {title}. With role binding" in text
+    assert "clear for 1 of 2 composers" in text
+    assert "Gone is not included. It is offline." in text
+    assert metrics(Evidence(results))["benchmarks"]["gone"] == {"missing": "It is offline."}
+    assert "real brackets matter to role binding" in text and "real labels matter" not in text
+    assert "Theirs [1] all .123" in text and "[1] A paper." in text
+    entries = bibliography(results)
+    assert all(entry in entries for entry in ("{roles,", "agirre2015", "spacy", "sbert"))
+    assert not [entry for entry in ("{gone", "paws", "stanza", "snli") if entry in entries]
+
+
+def with_novel(noise, **benchmarks):
+    results = make_results(benchmarks=benchmarks)
+    novel = [predict(results.pairs, ["novel"], *run) for run in noise.items()]
+    results.trained["novel"] = {"data": {"roles": 120, "paws": 8000}, "auc": 0.789}
+    return replace(results, predictions=pd.concat([results.predictions, *novel]))
 
 
 def test_a_new_system_is_reported_with_what_it_was_trained_on():
-    results = make_results(benchmarks={"roles": make_benchmark([*SYSTEMS, "novel"])})
-    novel = predict(results.pairs, ["novel"], "test")
-    results = replace(results, predictions=pd.concat([results.predictions, novel]))
-    results.trained["novel"] = {"data": {"roles": 120, "paws": 8000}, "auc": 0.789}
+    results = with_novel({"test": {}}, roles=make_benchmark([*SYSTEMS, "novel"]))
+    results.trained["novel"] |= {"about": "something new", "resources": ["entailer"]}
+    results.resources["entailer"] = Identity("nli-deberta-v3-xsmall", "12" * 32)
     results.trained["encoder-cosine"] = {"data": {}}
-    text, evidence = page_text(results), Evidence(results)
+    text, evidence = page_text(results, "index", "systems"), Evidence(results)
     assert "novel Roles’s training split (120 pairs) and PAWS-Wiki (8,000 pairs) .789" in text
+    assert "novel something new" in text
+    assert text.count("learned from SNLI and MultiNLI. SNLI’s premises are photo captions") == 3
     assert "encoder-cosine no ratings" in text
     assert "static SemEval 2012–2014 (120 pairs)" in text
-    assert (
-        "novel"
-        in metrics(evidence)["test"].keys() & metrics(evidence)["benchmarks"]["roles"]["test"]
-    )
-    assert "zhang2019paws" in bibliography(evidence)
+    found = metrics(evidence)
+    assert "novel" in found["test"].keys() & found["benchmarks"]["roles"]["test"]
+    assert {"test_novel", "test_roles_novel"} < summary(evidence).keys()
+    assert "zhang2019paws" in bibliography(results) and "snli" in bibliography(results)
+
+
+def test_the_errors_are_those_of_the_best_system_on_development_marked_up():
+    results = with_novel({"unknown": {"novel": 0.01}, "test": {"novel": 3}})
+    files = files_of(results, "errors")
+    rows = list(csv.DictReader(files["tables/worst_errors.csv"].splitlines()))
+    test = Evidence(results).test
+    errors = np.sort(test.predictions["novel"] - test.gold)
+    shown = [float(row["novel"]) - float(row["Rating"]) for row in rows]
+    assert shown == pytest.approx([*errors[:-4:-1], *errors[:3]], abs=1e-3)
+    assert files["errors.html"].count("</mark></dd>") == 12
+    assert files["errors.html"].count("3.75</td>") == 6
+    silent = replace(results, explain=lambda _, pairs: [None] * len(pairs))
+    assert rows[0]["A"] in page_text(silent, "errors")
 
 
 @pytest.mark.parametrize(
     ("offset", "relation", "rank"),
-    [(-0.1, "lies above", "1st"), (0.001, "includes", "2nd"), (0.07, "lies below", "3rd")],
+    [(-0.1, "lies above", 1), (0.001, "includes", 2), (0.07, "lies below", 3)],
 )
 def test_the_winner_is_beaten_only_by_the_whole_interval(offset, relation, rank):
-    ours, ranking = Evidence(make_results()).test.r("static").value, make_ranking()
+    ours, ranking = Evidence(make_results()).test.r("contextual").value, make_ranking()
     ranking["mean"] += ours + offset - ranking["mean"].max()
-    static = findings(Evidence(make_results(ranking=ranking)))[1]
-    assert f"would rank {rank} among the 8 runs" in static.lead
-    assert f"{relation} the 2015 winner" in static.text
+    results = make_results(ranking=ranking)
+    assert Evidence(results).rank("contextual") == rank
+    assert f"{relation} the 2015 winner" in page_text(results, "index")
 
 
 def test_a_tie_to_four_decimals_shares_the_rank():
@@ -139,11 +173,12 @@ def test_a_tie_to_four_decimals_shares_the_rank():
 
 @pytest.mark.parametrize(
     ("noise", "relation"),
-    [(0.2, "better than"), (0.7, "not detectably different from"), (2, "worse than")],
+    [(0.1, "better than"), (0.3, "not detectably different from"), (2, "worse than")],
 )
-def test_contextual_is_compared_with_its_encoder(noise, relation):
-    evidence = Evidence(make_results(noise=NOISE | {"contextual": noise}))
-    assert f"is {relation} that encoder alone" in findings(evidence)[2].text
+def test_the_best_system_is_compared_with_the_next(noise, relation):
+    text = page_text(with_novel({"unknown": {"novel": 0.01}, "test": {"novel": noise}}), "index")
+    assert "best system on development is novel." in text
+    assert f"it is {relation} contextual" in text
 
 
 @pytest.mark.parametrize(
@@ -162,22 +197,22 @@ def test_verdicts(differences, plain, denial):
 
 
 def test_conclusions_hold_or_fail_with_the_results():
-    as_published = Evidence(make_results())
-    assert [it.verdict for it in as_published.conclusions.values()] == ["holds"] * 4
-    assert "All of their four conclusions are confirmed" in findings(as_published)[3].text
+    text = page_text(make_results(), "index")
+    assert text.count("): holds.") == 4
+    assert "These verdicts rest on one seed, 2015" in text
     opposite = NOISE | {"leaf": 4, "SUGA": 0.5, "UGA": 0.1, "SUG": 3}
-    reversed_ = Evidence(make_results(noise=opposite))
-    assert [it.verdict for it in reversed_.conclusions.values()] == ["contradicted"] * 4
-    assert "None of their four conclusions is confirmed" in findings(reversed_)[3].text
+    assert page_text(make_results(noise=opposite), "index").count("): contradicted.") == 4
 
 
 def test_the_baseline_is_said_to_match_only_if_every_figure_does():
     test, ranking = Evidence(make_results()).test, make_ranking()
     ours = [test.in_domain("token-cosine", it) for it in DOMAINS] + [test.r("token-cosine")]
     ranking.loc[6, [*DOMAINS, "mean"]] = [round(it.value, 4) for it in ours]
-    assert "token cosine matches the official" in page_text(make_results(ranking=ranking))
+    assert "token cosine matches the official" in page_text(
+        make_results(ranking=ranking), "replication"
+    )
     ranking.loc[6, "images"] += 0.0001
-    assert "token cosine does not match" in page_text(make_results(ranking=ranking))
+    assert "token cosine does not match" in page_text(make_results(ranking=ranking), "replication")
 
 
 @pytest.mark.parametrize(
@@ -186,15 +221,15 @@ def test_the_baseline_is_said_to_match_only_if_every_figure_does():
 )
 def test_the_sample_is_marked_only_while_some_of_it_is_used(domains, tests, marked):
     settings = {"data.source": "sample", "data.train_domains": domains, "data.own_test": tests}
-    evidence = Evidence(make_results(settings=settings | {"data.own_train": ["mine"]}))
-    assert any("sample" in alert.lead for alert in alerts(evidence)) == marked
+    results = make_results(settings=settings | {"data.own_train": ["mine"]})
+    assert ("these figures mean nothing" in page_text(results, "index")) == marked
 
 
-def test_the_sample_is_marked_and_claims_nothing():
-    claims = ("would rank", "winner", ".4512", ".5370", "confirmed")
+def test_the_sample_is_marked_on_every_page_and_claims_nothing():
+    claims = ("would rank", "winner", ".4512", ".5370", ": holds")
     assert all(claim in page_text(make_results()) for claim in claims)
     text = page_text(make_results(settings={"data.source": "sample"}))
-    assert text.startswith("Model-labelled sample, figures mean nothing")
+    assert text.count("Model-labelled sample, figures mean nothing") == len(pages.PAGES)
     assert not [claim for claim in claims if claim in text]
 
 
@@ -207,7 +242,7 @@ def test_own_test_data_get_no_rank():
 
 
 def test_each_experiment_is_answered_or_called_not_run():
-    text = page_text(make_results())
+    text = page_text(make_results(), "open-points")
     assert "Not run" not in text
     # Shares of 1.0 and 0.8 on 30 and 10 triples; centred, 0.6 and 0.2.
     assert "the first holds 95% of the squared norm, which is saturated" in text
@@ -218,7 +253,7 @@ def test_each_experiment_is_answered_or_called_not_run():
     assert "depth 0 against depth 1 adds most" in text
     assert "lowest, at 2, after epoch 2" in text
     only_widths = {k: it for k, it in make_results().regressor.items() if k != "c_curve"}
-    text = page_text(make_results(saturation={}, regressor=only_widths))
+    text = page_text(make_results(saturation={}, regressor=only_widths), "open-points")
     assert text.count("Not run.") == 2
     assert "experiments.saturation is switched off" in text
     assert "experiments.regulariser is switched off" in text
@@ -227,14 +262,14 @@ def test_each_experiment_is_answered_or_called_not_run():
 def test_a_failed_contrast_is_counted():
     results = make_results()
     results.contrasts.loc[2, "score"] = 4.5  # ties with its passive
-    assert "2 role swaps and 3 negations with static; 3 role swaps" in page_text(results)
+    assert "2 role swaps and 3 negations with static; 3 role swaps" in page_text(results, "systems")
 
 
 def test_unconverged_fits_are_announced_first():
     results = make_results()
-    assert not list(alerts(Evidence(results)))
+    assert "did not converge" not in page_text(results, "index")
     results.solver.loc[3, ["gap", "converged"]] = 0.4, False
-    text = page_text(results)
+    text = page_text(results, "index")
     assert text.index("1 of 10 regressor fits did not converge") < text.index("Comparing phrases")
     assert metrics(Evidence(results))["solver"]["unconverged"] == 1
 
@@ -262,11 +297,15 @@ def test_constant_predictions_are_undefined_with_the_reason():
     assert found["undefined"] == "every prediction is 3"
 
 
+def departures(results):
+    rows = csv.reader(files_of(results, "replication")["tables/departures.csv"].splitlines())
+    return {topic: ours for topic, _, ours in rows}
+
+
 def test_departures_follow_the_parameters():
     def topics(pairs=None, **settings):
         dotted = {key.replace("_", ".", 1): value for key, value in settings.items()}
-        found = departures(Evidence(make_results(pairs, settings=dotted)))
-        return defaultdict(str, {topic: ours for topic, _, ours in found})
+        return departures(make_results(pairs, settings=dotted))
 
     paper = topics(
         make_pairs(TRAINING_DOMAINS), vectors_G="glove.42B.300d", matrices_embeddings="svd"
@@ -283,7 +322,7 @@ def test_departures_follow_the_parameters():
 
 
 def test_the_signature_changes_only_in_the_part_that_changed():
-    base, pairs = signature(make_results()), make_pairs()
+    base, pairs = make_results().signature(), make_pairs()
     pairs.loc[0, "gold"] += 0.1
     changed = {
         "data": make_results(pairs),
@@ -292,7 +331,7 @@ def test_the_signature_changes_only_in_the_part_that_changed():
         "libraries": make_results(libraries={"numpy": "3.0"}),
     }
     for part, results in changed.items():
-        assert {k for k, it in signature(results).items() if it != base[k]} == {part, "text"}
+        assert {k for k, it in results.signature().items() if it != base[k]} == {part, "text"}
 
 
 def test_the_published_means_agree_with_the_published_domains():
@@ -319,29 +358,15 @@ def test_labels_are_spread_apart_and_kept_inside():
     assert spread([1, 8, 8.5, 9], gap=1, top=9.5) == [1, 7.5, 8.5, 9.5]
 
 
-@pytest.mark.parametrize(
-    ("effect", "falls"), [((-0.02, 0), True), ((0, -0.02), True), ((0, 0), False)]
-)
-def test_a_negative_phrase_effect_is_read_as_no_help(effect, falls):
-    results = make_results(phrases=phrase_study({"U": effect, "G": (0, 0)}))
-    answer, text = findings(Evidence(results))[0], page_text(results)
-    assert answer.lead == "Comparing phrases brings no detectable gain on SemEval 2015."
-    assert ("no help, not that phrases mislead" in answer.text) == falls
-    assert ("phrases do not help, and r falls, for autoencoder (U)" in text) == falls
-    assert (text.count("no help, not that phrases mislead") >= 2) == falls
-
-
 def test_fallback_trees_and_inherited_conflicts_are_reported():
     results = make_results(settings={"parser.backend": "corenlp"})
     sources = results.parse_sources | {"fallback": 2}
-    evidence = Evidence(
-        replace(results, parse_sources=sources, fallbacks={"training": 2, "sick": 1})
-    )
-    ours = {topic: text for topic, _, text in departures(evidence)}
+    results = replace(results, parse_sources=sources, fallbacks={"training": 2, "sick": 1})
+    ours, text = departures(results), page_text(results, "systems", "provenance")
     assert ours["Failed parses"].endswith("a fallback for 3 sentences")
     assert "Corrected parses" not in ours
-    assert "2 in training and 1 in sick" in coverage(evidence).blocks[0].text
-    assert "start from the conflict weights of the shipped" in _training(evidence).caption
-    assert metrics(evidence)["fallbacks"] == {"training": 2, "sick": 1}
+    assert "2 in training and 1 in sick" in text
+    assert "start from the conflict weights of the shipped" in text
+    assert metrics(Evidence(results))["fallbacks"] == {"training": 2, "sick": 1}
     results.trained["static"] = {"data": {"paws": 8000}}
-    assert "shipped" not in _training(Evidence(results)).caption
+    assert "shipped" not in page_text(results, "systems")

@@ -61,8 +61,8 @@ def read_csv(path):
         return list(csv.DictReader(stream))
 
 
-def read_page(folder):
-    return Page((folder / "index.html").read_text(encoding="utf-8"))
+def read_page(folder, name="*.html"):
+    return Page("".join(path.read_text(encoding="utf-8") for path in folder.glob(name)))
 
 
 def test_the_prediction_files_give_the_reported_scores(report):
@@ -128,10 +128,25 @@ def test_page_tables_plots_and_summary_agree(report):
 def test_the_page_needs_nothing_from_outside_and_its_links_work(report):
     page = read_page(report)
     assert all(it.startswith("data:image/svg+xml") for it in page.values("src", "srcset"))
-    assert len(page.values("src")) == len(list((report / "figures").glob("*.svg"))) == 12
+    assert len(page.values("src")) == len(list((report / "figures").glob("*.svg"))) == 19
     assert all(len(it["alt"]) > 40 for tag, it in page.elements if tag == "img")
-    for link in set(page.values("href")) - {"data:,"}:
-        assert link[1:] in page.values("id") if link[0] == "#" else (report / link).is_file()
+    pages = {path.name: read_page(report, path.name) for path in report.glob("*.html")}
+    for name, page in pages.items():
+        assert set(pages) < set(page.values("href"))
+        for link in set(page.values("href")) - {"data:,"}:
+            file, _, anchor = link.partition("#")
+            assert (
+                anchor in pages[file or name].values("id") if anchor else (report / file).is_file()
+            )
+
+
+def test_no_sentences_run_together(report):
+    assert not re.findall(r"[a-z)\]]\.[A-Z][a-z]+ ", read_page(report).text)
+
+
+def test_the_first_page_names_the_papers_tables_and_one_run_is_first(report):
+    assert "Table 1 and Table 2" in read_page(report, "index.html").text
+    assert (report / "figures/systems.svg").read_text("utf-8").count("1st<") == 1
 
 
 def test_a_rerun_gives_the_same_bytes_whatever_the_users_style(report, tmp_path):
@@ -145,7 +160,7 @@ def test_a_rerun_gives_the_same_bytes_whatever_the_users_style(report, tmp_path)
 def test_users_text_stays_text(awkward):
     page = read_page(awkward)
     assert "script" not in page.tags
-    assert "<script>alert(1)</script>" in page.text
+    assert "<script>alert(1)</script>" in page.text.replace(" ", "")  # marks cut it up
     assert "\x1b" not in page.text
     for picture in page.values("src", "srcset"):
         ElementTree.fromstring(base64.b64decode(picture.partition(",")[2]))
@@ -176,7 +191,7 @@ def test_a_test_set_without_ratings_still_gets_predictions(tmp_path):
     pairs.loc[pairs["split"] == "test", "gold"] = np.nan
     off = {"saturation": {}, "grouping": {}, "regressor": {}}
     write_report(make_results(pairs, settings={"data.own_test": ["new"]}, **off), tmp_path / "r")
-    assert "The static system has no test figure" in read_page(tmp_path / "r").text
+    assert "It has no test figure" in read_page(tmp_path / "r").text
     assert len(np.loadtxt(tmp_path / "r/predictions/static/STS.output.new.txt")) == 12
 
 
@@ -194,4 +209,6 @@ def test_every_table_compiles(report, awkward, tmp_path):
 
 
 def test_nothing_widens_the_page_on_a_phone(awkward, tmp_path):
-    assert width_on_a_phone(awkward / "index.html", tmp_path) == 390
+    pages = "".join(path.read_text("utf-8") for path in awkward.glob("*.html"))
+    (tmp_path / "all.html").write_text(pages.replace("<details>", "<details open>"), "utf-8")
+    assert width_on_a_phone(tmp_path / "all.html", tmp_path) == 390

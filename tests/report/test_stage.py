@@ -1,13 +1,14 @@
 """The stage finds each result where the other stages leave it."""
 
+from dataclasses import replace
 from shutil import copy
 
 import pandas as pd
 import pytest
 
 from azmat.artifacts import write_table
+from azmat.experiment.report import tabulate
 from azmat.experiment.report.evidence import Evidence
-from azmat.experiment.report.sections.provenance import coverage
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.job import Job
 from azmat.experiment.stages.write_report import _resources, gather
@@ -15,8 +16,23 @@ from azmat.experiment.studies.seeds import own_ratings
 from azmat.files import write_json
 from azmat.identity import stamp
 from azmat.resources.vector_import.importing import import_vectors
+from azmat.systems.system import Explainer, System
+from azmat.systems.training import untrained
 from azmat.trees.table import write_sentences
 from tests.report.synthetic import make_results
+
+
+class Lengths(Explainer):
+    intercept, bounds = 5.0, (0.0, 5.0)
+
+    def prepare(self, texts):
+        return list(map(len, texts))
+
+    def contributions(self, pairs):
+        return pd.DataFrame({"length": -b / 2} for _, b in pairs)
+
+
+SYSTEM = System(open=lambda *_: Lengths())
 
 
 def test_gathering_a_workspace(parser, tmp_path, monkeypatch):
@@ -40,10 +56,10 @@ def test_gathering_a_workspace(parser, tmp_path, monkeypatch):
     tested = tested.assign(pair=tested["pair"] - len(train))
     write_table(layout.PREDICTIONS / "replica-semeval.parquet", tested.query("system != 'static'"))
     write_table(layout.PREDICTIONS / "static-semeval.parquet", tested.query("system == 'static'"))
-    job = Job(
-        made.params,
-        declared={"systems": ["replica", "static"], "datasets": ["semeval", "new", "gone"]},
-    )
+    declared = {"module": __name__, "resources": ["encoder"], "model": "toy.azmat"}
+    systems = dict.fromkeys(["replica", "static"], declared)
+    job = Job(made.params, declared={"systems": systems, "datasets": ["semeval", "new", "gone"]})
+    untrained("toy", {}).save(tmp_path / "toy.azmat")
     write_sentences(layout.TREES / "0.parquet", parser.parse(["The dog barks", "barks"]))
     write_table(layout.AUTOENCODER / "loss.parquet", made.loss)
     # A set with no training pairs, parts or families, and one that could not be had.
@@ -88,17 +104,20 @@ def test_gathering_a_workspace(parser, tmp_path, monkeypatch):
     assert (~found.solver["converged"]).sum() == 10
     assert found.resources["data"].name == "semeval"
     own = {"data": made.params["data"] | {"train_domains": [], "own_test": ["exam"]}}
-    assert "data" not in _resources(Job(made.params | own), ["tiny"], {})
+    assert "data" not in _resources(replace(job, params=made.params | own), ["tiny"], {})
     assert found.resources["encoder"].name == "encoder"
-    assert found.trained["SUGA"] == {"data": {"replica": 1}}
+    assert found.trained["SUGA"] == declared | {"data": {"replica": 1}}
+    [reasons] = found.explain("static", [("a dog", "a cat")])
+    assert (reasons.model, reasons.score) == ("static", 2.5)
+    assert found.explain("token-cosine", [("a", "b")]) == [None]
+    assert found.word_vectors(["dog", "the"]).argmax(axis=1).tolist() == [1, 0]
     assert found.benchmarks["gone"].about["missing"] == "Offline."
     [benchmark] = Evidence(found).benchmarks.values()
     assert benchmark.test.r("static").value == pytest.approx(expected)
     assert benchmark.phrases.arm("phrases", "test")["G"].value == pytest.approx(expected)
     scores = benchmark.predictions(["static"])
     assert scores["G/phrases"].equals(scores["static"])
-    sentence, table = coverage(Evidence(found)).blocks
-    assert "2 distinct sentences" in sentence.text
-    assert "a fallback tree: 1 in new." in sentence.text
-    assert "CoNLL-U for 0 sentences" in sentence.text
-    assert table.rows == [["tiny", 2, 0.5, pytest.approx(2 / 3), "'barks'\u00a0(2)"]]
+    assert (found.parse_sources["parser"], found.parse_sources["conllu"]) == (2, 0)
+    assert found.fallbacks == {"new": 1}
+    [row] = tabulate.coverage(found.coverage).rows
+    assert row == ("tiny", 2, 0.5, pytest.approx(2 / 3), "'barks'\u00a0(2)")

@@ -16,8 +16,7 @@ from azmat.cli.main import main
 from azmat.datasets.sample import SAMPLE
 from azmat.datasets.semeval import read_semeval
 from azmat.errors import AzmatError
-from azmat.experiment.report.phrase_study import PhraseStudy
-from azmat.experiment.report.sections.seeds import seed_tables
+from azmat.experiment.report.tabulate import phrase_seeds
 from azmat.experiment.stages import fit_plugin, layout
 from azmat.experiment.stages.inputs import joined_rows, read_pairs
 from azmat.experiment.studies.phrases import fit_arms
@@ -111,11 +110,11 @@ def test_a_shipped_composer_needs_no_asking_and_is_reported_seed_by_seed(params)
         azmat.load("cut.azmat").score([("Dog", "Cat")])
 
     figures = seed_figures(pairs.assign(domain=""), own_ratings({"it": features}), "pearson")
-    [table] = seed_tables(PhraseStudy("", "r", {"seeds": figures}), {"phrases": "With phrases"})
+    [row] = (row for row in phrase_seeds(figures).rows if row[1] == "With phrases")
     test, prefixes = pairs["split"] == "test", ("seed.1.", "seed.2.", "seed.3.", "")
     ratings = features[test][[f"{it}phrases.own_rating" for it in prefixes]]
-    assert table.rows[0][3:] == pytest.approx(list(ratings.corrwith(pairs["gold"])), abs=1e-5)
-    assert len(set(table.rows[0][2:])) == 5
+    assert row[3:] == pytest.approx(list(ratings.corrwith(pairs["gold"])), abs=1e-5)
+    assert len(set(row[2:])) == 5
     np.testing.assert_allclose(ratings.iloc[:, :3].mean(axis=1), ratings.iloc[:, 3], atol=1e-6)
 
 

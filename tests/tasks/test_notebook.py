@@ -27,7 +27,8 @@ def ball():
 def test_the_recipe_in_the_docs(monkeypatch, vectors):
     monkeypatch.chdir(ROOT)
     names = {}
-    exec(example("extending.md", "A composer"), names)
+    for heading in ("A function", "In a notebook"):
+        exec(example("composers.md", heading), names)
     red, ball = vectors.lookup(["red", "ball"])[0]
     np.testing.assert_allclose(names["red_ball"].iloc[0], (red + ball) / 2, atol=1e-6)
 

@@ -1,41 +1,53 @@
-"""Write the report's folder: the page and everything that comes with it."""
+"""Write the report's folder: the pages and everything that comes with them."""
 
+import re
 from pathlib import Path
 
 from azmat.artifacts import write_table
+from azmat.datasets.paws import DATASET as PAWS
 from azmat.datasets.semeval import write_predictions
 from azmat.experiment.report import metrics, runs
-from azmat.experiment.report.bibliography import bibliography
 from azmat.experiment.report.evidence import Evidence
-from azmat.experiment.report.figures.canvas import render_figure
-from azmat.experiment.report.page import build_sections, figures_of, tables_of, to_page
+from azmat.experiment.report.pages import TEMPLATES, render_pages
 from azmat.experiment.report.results import Results
-from azmat.experiment.report.table_files import rows_to_csv, to_csv, to_latex
+from azmat.experiment.report.tables import rows_to_csv
 from azmat.experiment.studies.effects import ALL
 from azmat.files import atomic, write_json, write_text
 
 
 def write_report(results: Results, path: Path) -> None:
     evidence = Evidence(results)
-    sections = build_sections(evidence)
-    figures = {it.name: render_figure(it.draw) for it in figures_of(sections)}
-    drawings = {name: (it.svg, it.phone_svg) for name, it in figures.items()}
     with atomic(path) as folder:
-        write_text(folder / "index.html", to_page(evidence, sections, drawings))
+        for name, content in render_pages(evidence).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         write_json(folder / "metrics.json", metrics.metrics(evidence))
         write_json(folder / "summary.json", metrics.summary(evidence))
-        write_text(folder / "references.bib", bibliography(evidence))
+        write_text(folder / "references.bib", bibliography(results))
         write_table(folder / runs.FILE, runs.scored_pairs(evidence))
-        for name, figure in figures.items():
-            write_text(folder / "figures" / f"{name}.svg", figure.svg)
-            (folder / "figures" / f"{name}.pdf").write_bytes(figure.pdf)
-        for table in tables_of(sections):
-            write_text(folder / "tables" / f"{table.name}.csv", to_csv(table))
-            write_text(folder / "tables" / f"{table.name}.tex", to_latex(table))
         for name, rows in metrics.plots(evidence).items():
             write_text(folder / "plots" / f"{name}.csv", rows_to_csv(rows))
         _write_predictions(evidence, folder / "predictions")
         _write_benchmarks(evidence, folder / "benchmarks")
+
+
+def bibliography(results: Results) -> str:
+    """A line "% if NAME" in the template starts the entries that depend on NAME being used."""
+    params = results.params
+    used = {"always", params["data"]["source"], params["parser"]["backend"], *params["composers"]}
+    used |= {name.split(".")[0] for name in params["vectors"].values()}
+    used |= set(re.findall(r"[\w-]+", " ".join(found.name for found in results.resources.values())))
+    groups = (TEMPLATES / "references.bib").read_text(encoding="utf-8").split("% if ")[1:]
+    parted = (group.split("\n", 1) for group in groups)
+    entries = [text for names, text in parted if used & set(names.split())]
+    trained = {dataset for record in results.trained.values() for dataset in record["data"]}
+    entries += [
+        benchmark.about["citation"]
+        for name, benchmark in results.benchmarks.items()
+        if name in trained or "missing" not in benchmark.about
+    ]
+    entries += [PAWS.citation] if "paws" in trained else []
+    return "\n\n".join(entry.strip() for entry in entries if entry) + "\n"
 
 
 def _write_predictions(evidence: Evidence, folder: Path) -> None:
@@ -49,13 +61,12 @@ def _write_predictions(evidence: Evidence, folder: Path) -> None:
 
 def _write_benchmarks(evidence: Evidence, folder: Path) -> None:
     headings = {"a": "sentence1", "b": "sentence2", "gold": "rating", "part": "part"}
-    for name, it in evidence.benchmarks.items():
-        pairs = it.given.pairs.reindex(columns=list(headings), fill_value=ALL).rename(
-            columns=headings
-        )
-        tables = {"predictions": pairs.join(it.predictions(evidence.systems))}
-        if it.repeated.any():
-            tables["repeated"] = pairs.assign(row=range(1, len(pairs) + 1))[it.repeated]
+    for name, benchmark in evidence.benchmarks.items():
+        pairs = benchmark.given.pairs.reindex(columns=list(headings), fill_value=ALL)
+        pairs = pairs.rename(columns=headings)
+        tables = {"predictions": pairs.join(benchmark.predictions(evidence.systems))}
+        if benchmark.repeated.any():
+            tables["repeated"] = pairs.assign(row=range(1, len(pairs) + 1))[benchmark.repeated]
         for stem, table in tables.items():
             rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
             write_text(folder / name / f"{stem}.csv", rows_to_csv([table.columns, *rows]))

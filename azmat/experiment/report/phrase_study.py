@@ -1,6 +1,10 @@
-"""One data set's phrase study, as the page and metrics.json ask about it."""
+"""One data set's phrase study, and its verdicts."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeVar
 
 import pandas as pd
 
@@ -8,17 +12,35 @@ from azmat.experiment.report.results import Study
 from azmat.experiment.studies.effects import ALL, SPLITS
 from azmat.experiment.studies.scores import Estimate
 
+Key = TypeVar("Key")
+HELPS, NO_HELP, HURTS, UNJUDGED = "helps", "does not detectably help", "hurts", "cannot be judged"
+
+
+class Finding(NamedTuple):
+    """The verdict on one part of a data set, which is that on its best composer."""
+
+    study: "PhraseStudy"
+    part: str
+    title: str
+    figure: str  # the name of the one that shows it
+    composer: str
+    verdict: str
+
+    def effect(self, contrast: str, split: str) -> Estimate:
+        return self.study.effects(contrast, split, self.part).get(self.composer, Estimate(None))
+
 
 @dataclass(frozen=True)
 class PhraseStudy:
     title: str  # of the test set
     measure: str  # such as "Spearman ρ"
     tables: Study
-    prefix: str = ""  # of its figures' and tables' names
+    name: str = ""  # of the data set, unless it is the main one
 
     @property
-    def symbol(self) -> str:
-        return self.measure[-1]
+    def prefix(self) -> str:
+        """Of its figures' and tables' names."""
+        return self.name and f"{self.name}_"
 
     @property
     def parts(self) -> list[str]:
@@ -31,38 +53,60 @@ class PhraseStudy:
     def arm(self, arm: str, split: str, part: str = ALL) -> dict[str, Estimate]:
         """By composer."""
         rows = self._rows("arms", split=split, part=part, arm=arm).itertuples()
-        return {str(it.composer): Estimate.of(it.r, it.low, it.high) for it in rows}
+        return {str(row.composer): Estimate.of(row.r, row.low, row.high) for row in rows}
 
     def effects(self, contrast: str, split: str, part: str = ALL) -> dict[str, Estimate]:
         """By composer."""
         rows = self._rows("effects", split=split, part=part, contrast=contrast).itertuples()
-        return {str(it.composer): Estimate.of(it.difference, it.low, it.high) for it in rows}
+        return {str(row.composer): Estimate.of(row.difference, row.low, row.high) for row in rows}
 
     def between(self, split: str, part: str = ALL) -> dict[tuple[str, str], Estimate]:
         """One composer's "phrases" arm minus another's, for each two in one order."""
         return {
-            (str(it.composer), str(it.other)): Estimate.of(it.difference, it.low, it.high)
-            for it in self._rows("composers", split=split, part=part).itertuples()
+            (str(row.composer), str(row.other)): Estimate.of(row.difference, row.low, row.high)
+            for row in self._rows("composers", split=split, part=part).itertuples()
         }
 
-    def gains(self, contrast: str, part: str = ALL) -> list[str]:
-        """The composers whose interval lies above zero on development and on test.
+    def verdicts(self, contrast: str, part: str = ALL) -> dict[str, list[str]]:
+        """The composers that get each verdict. To help or to hurt, both splits must agree.
 
         Test alone decides for a composer or a part that has no development figure.
         """
         development, test = (self.effects(contrast, split, part) for split in SPLITS)
-        return [
-            name
-            for name, it in test.items()
-            if it.side() == development.get(name, it).side() == "above"
-        ]
+        verdicts: dict[str, list[str]] = {HELPS: [], NO_HELP: [], HURTS: [], UNJUDGED: []}
+        for name, effect in test.items():
+            sides = {effect.side(), development.get(name, effect).side()}
+            agreed = HELPS if sides == {"above"} else HURTS if sides == {"below"} else NO_HELP
+            verdicts[UNJUDGED if "unknown" in sides else agreed].append(name)
+        return verdicts
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return list(map(self._finding, self.parts))
+
+    def _finding(self, part: str) -> Finding:
+        """Of the composers with the best verdict, development chooses."""
+        verdict, names = next(pair for pair in self.verdicts("phrases", part).items() if pair[1])
+        development = self.effects("phrases", "development", part)
+        composer = by_value({name: development.get(name, Estimate(None)) for name in names})[0]
+        title, figure = self.title, f"{self.prefix}phrase_effects"
+        if part != ALL:
+            title, figure = f"{title}’s {part} pairs", re.sub(r"[^\w-]", "_", f"{figure}_{part}")
+        elif len(self.parts) > 1:
+            title += " as a whole"
+        return Finding(self, part, title, figure, composer, verdict)
 
     def _rows(self, table: str, **wanted: str) -> pd.DataFrame:
         rows = self.tables[table]
         return rows[(rows[list(wanted)] == list(wanted.values())).all(axis="columns")]
 
 
-def highest(estimates: dict[str, Estimate], among: list[str]) -> str:
-    """The first of ``among`` if none has a figure."""
-    values = {name: it.value for name, it in estimates.items() if it.value is not None}
-    return max(among, key=lambda name: values.get(name, -2))
+def by_value(estimates: Mapping[Key, Estimate]) -> list[Key]:
+    """The highest first, and the undefined last."""
+    return sorted(
+        estimates, key=lambda key: (estimates[key].value is None, -(estimates[key].value or 0))
+    )
+
+
+def on_side(estimates: Mapping[Key, Estimate], side: str) -> dict[Key, Estimate]:
+    return {key: estimate for key, estimate in estimates.items() if estimate.side() == side}

@@ -1,10 +1,5 @@
 """Figures printed by Jaffe, Jin, King and van Schijndel (2015), and the task's official ones."""
 
-CITATION = (
-    "Jaffe, Jin, King and van Schijndel, “Azmat: Sentence Similarity using Associative Matrices”, "
-    "SemEval-2015 (ACL Anthology S15-2029)"
-)
-
 # The paper's Table 1. Only SUGA was submitted, so only SUGA has a test figure.
 TABLE_1 = {
     "SUGA": {"unknown": 0.5370, "known": 0.6118, "test": 0.4512},

@@ -24,11 +24,11 @@ def scored_pairs(evidence: Evidence) -> pd.DataFrame:
     main = "own" if evidence.params["data"]["own_test"] else evidence.params["data"]["source"]
     scores = results.phrases["predictions"].join(systems[evidence.systems])
     tables = [_rows(main, "pearson", results.pairs, scores)]
-    for name, it in evidence.benchmarks.items():
-        pairs, arms = it.given.phrases["pairs"], it.given.phrases["predictions"]
-        tested = it.predictions(evidence.systems)[evidence.systems]
+    for name, benchmark in evidence.benchmarks.items():
+        pairs, arms = (benchmark.given.phrases[key] for key in ("pairs", "predictions"))
+        tested = benchmark.predictions(evidence.systems)[evidence.systems]
         scores = arms.join(tested.set_axis(pairs["pair"][pairs["split"] == "test"]))
-        tables.append(_rows(name, it.about["metric"], pairs, scores))
+        tables.append(_rows(name, benchmark.about["metric"], pairs, scores))
     return pd.concat(tables, ignore_index=True)
 
 
@@ -67,7 +67,7 @@ def systems_of(run: pd.DataFrame) -> list[str]:
 def matched(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     """Pairs match by their set, split, domain, text and rating; copies match in order."""
     keys = [key for key in _KEYS if key not in ("part", "family")]
-    first, second = (it.assign(copy=it.groupby(keys).cumcount()) for it in (first, second))
+    first, second = (run.assign(copy=run.groupby(keys).cumcount()) for run in (first, second))
     both = first.merge(second, "outer", [*keys, "copy"], suffixes=("", ".2"), indicator="found")
     return both.assign(found=both["found"] == "both")
 
@@ -83,10 +83,10 @@ def changes(both: pd.DataFrame, systems: Collection[str]) -> Iterator[Change]:
                 if (two := shared[[_SCORE + system, f"{_SCORE}{system}.2"]]).notna().all(axis=None)
                 and (two.iloc[:, 0] != two.iloc[:, 1]).any()
             ]
-            for part, its in parts_of(shared).items() if changed else ():
+            for part, pairs in parts_of(shared).items() if changed else ():
                 names = [system + run for system in changed for run in ("", ".2")]
-                scores = {it: its[_SCORE + it].to_numpy() for it in names}
-                bootstrap = resample(its, scores, SETTINGS, metric)
+                scores = {name: pairs[_SCORE + name].to_numpy() for name in names}
+                bootstrap = resample(pairs, scores, SETTINGS, metric)
                 for system in changed:
                     d = bootstrap.difference(f"{system}.2", system, comparisons=len(changed))
                     enough = bootstrap.units >= FEWEST_PAIRS
@@ -96,7 +96,7 @@ def changes(both: pd.DataFrame, systems: Collection[str]) -> Iterator[Change]:
                         part=part,
                         metric=metric,
                         system=system,
-                        pairs=len(its),
+                        pairs=len(pairs),
                         unmatched=len(rows) - len(shared),
                         first=bootstrap.interval(system).value,
                         second=bootstrap.interval(f"{system}.2").value,

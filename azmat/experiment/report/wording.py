@@ -4,7 +4,20 @@ from collections.abc import Callable, Iterable
 
 from azmat.experiment.studies.scores import Estimate
 
-COMPOSERS = {
+__all__ = [
+    "change",
+    "composer",
+    "counted",
+    "listed",
+    "ordinal",
+    "r3",
+    "r4",
+    "score",
+    "stated",
+    "whole",
+]
+
+_COMPOSERS = {
     "U": "autoencoder (U)",
     "G": "head word (G)",
     "A": "matrices (A)",
@@ -12,11 +25,6 @@ COMPOSERS = {
     "role-binding": "role binding",
     "encoder": "encoder",
 }
-# benchmarks/simulation.py finds significant falls when the added features are pure noise.
-COST_OF_FEATURES = (
-    "A small fall means no help, not that phrases mislead: even features of pure noise cost a "
-    "little accuracy."
-)
 
 
 def _trim(text: str) -> str:
@@ -70,19 +78,8 @@ def stated(estimate: Estimate, style: Callable[[float], str] = r3) -> str:
     return f"{style(estimate.value)} {interval(estimate, style) or f'({estimate.why})'}"
 
 
-def compared(difference: Estimate, other: str) -> str:
-    """What follows "It is": a claim only where the paired interval excludes zero."""
-    relation = {
-        "above": "better than",
-        "below": "worse than",
-        "around": "not detectably different from",
-        "unknown": "not comparable with",
-    }[difference.side()]
-    return f"{relation} {other} ({stated(difference, change)})"
-
-
 def listed(items: Iterable[str]) -> str:
-    *rest, last = list(items) or ["none"]
+    *rest, last = list(items) or [""]
     return f"{', '.join(rest)} and {last}" if rest else last
 
 
@@ -97,4 +94,4 @@ def ordinal(number: int) -> str:
 
 def composer(name: str) -> str:
     # No plug-in's name has a hyphen.
-    return COMPOSERS.get(name, name if "-" in name else f"{name} (plug-in)")
+    return _COMPOSERS.get(name, name if "-" in name else f"{name} (plug-in)")

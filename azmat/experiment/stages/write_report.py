@@ -1,7 +1,10 @@
 """Gather every result, and write the report."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +13,24 @@ import pandas as pd
 from azmat.artifacts import read_table
 from azmat.datasets.semeval import RANKING, read_ranking
 from azmat.experiment.report.folder import write_report
-from azmat.experiment.report.results import Benchmark, Results, Study, source_in_use
+from azmat.experiment.report.results import Benchmark, Explain, Results, Study, source_in_use
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import joined_rows, read_pairs
 from azmat.experiment.stages.job import Job
 from azmat.experiment.stages.predictions import prediction_table
 from azmat.experiment.stages.study_inputs import study_sets
+from azmat.experiment.stages.system_inputs import resources_of
 from azmat.experiment.studies.effects import measure_effects
 from azmat.experiment.studies.seeds import seed_figures
 from azmat.files import read_json
 from azmat.identity import Identity, identify
 from azmat.stats.correlation import Method
 from azmat.systems.baselines import token_cosine
+from azmat.systems.model_file import ModelFile
+from azmat.systems.system import Explainer, Scorer
+from azmat.tasks.explain.explaining import account_for
+from azmat.tasks.explain.explanation import Reasons
+from azmat.text import TextPair
 from azmat.trees.table import iter_sentences, parse_sources
 from azmat.vectors.store import coverage, open_store
 
@@ -42,7 +51,9 @@ def gather(job: Job) -> Results:
     pairs = joined_rows(sets, sizes)
     predictions = [_joined(systems, "predictions"), *(_predicted(job, name) for name in tests)]
     trees = [layout.set_folder(name) / "trees" for name in (layout.TRAINING, *tests)]
-    benchmarks = {it: _benchmark(job, it) for it in job.declared["datasets"] if it != "semeval"}
+    others = [name for name in job.declared["datasets"] if name != "semeval"]
+    benchmarks, trained = {name: _benchmark(job, name) for name in others}, _trained(job, tests[0])
+    tested = [*tests, *(name for name in others if "missing" not in benchmarks[name].about)]
     return Results(
         params=job.params,
         libraries=job.libraries,
@@ -55,11 +66,13 @@ def gather(job: Job) -> Results:
         loss=read_table(layout.AUTOENCODER / "loss.parquet"),
         phrases=_phrases(job, "own" if data["own_test"] else "semeval", tests),
         benchmarks=benchmarks,
-        trained=_trained(job, tests[0]),
+        trained=trained,
+        explain=_explainer(job, trained, tested),
         saturation=_study("saturation"),
         grouping=_study("grouping"),
         regressor=regressor,
         coverage=_coverage(vectors, trees),
+        word_vectors=lambda words: open_store(job.vectors()).lookup(words)[0],
         parse_sources=parse_sources(trees),
         fallbacks=_fallbacks(),
     )
@@ -94,14 +107,33 @@ def _benchmark(job: Job, name: str) -> Benchmark:
 
 
 def _trained(job: Job, test_set: str) -> dict[str, dict[str, Any]]:
-    """Each system's record, under the name of each of its models."""
-    return {"token-cosine": {"data": {}}} | {
-        model: read_json(layout.RESULTS / system / "model.json")
-        for system in job.declared["systems"]
-        for model in read_table(layout.PREDICTIONS / f"{system}-{test_set}.parquet")[
-            "system"
-        ].unique()
-    }
+    """Each system's declaration and record, under the name of each of its models."""
+    trained = {"token-cosine": {"about": "word overlap, the task’s baseline", "data": {}}}
+    for system, declared in job.declared["systems"].items():
+        models = read_table(layout.PREDICTIONS / f"{system}-{test_set}.parquet")["system"].unique()
+        trained |= dict.fromkeys(
+            models, declared | read_json(layout.RESULTS / system / "model.json")
+        )
+    return trained
+
+
+def _explainer(job: Job, trained: dict[str, dict[str, Any]], sets: list[str]) -> Explain:
+    @cache
+    def scorer(model: str) -> Scorer | None:
+        if "module" not in (declared := trained[model]):
+            return None
+        path = Path(declared["model"])
+        file = ModelFile.read(path if path.suffix else path / f"{model}.azmat")
+        resources = resources_of(replace(job, declared=declared), *sets)
+        return import_module(declared["module"]).SYSTEM.open(file, resources)
+
+    def explain(model: str, pairs: Sequence[TextPair]) -> list[Reasons | None]:
+        if not isinstance(opened := scorer(model), Explainer):
+            return [None] * len(pairs)
+        accounts = account_for(opened, pairs)
+        return [account and Reasons.of(model, account, notes) for account, notes in accounts]
+
+    return explain
 
 
 def _predicted(job: Job, name: str) -> pd.DataFrame:
@@ -118,7 +150,7 @@ def _baseline(pairs: pd.DataFrame) -> Iterator[pd.DataFrame]:
 
 
 def _joined(studies: list[Study], table: str) -> pd.DataFrame:
-    return pd.concat([it[table] for it in studies if table in it], ignore_index=True)
+    return pd.concat([study[table] for study in studies if table in study], ignore_index=True)
 
 
 def _resources(
@@ -129,24 +161,25 @@ def _resources(
         "parser": layout.PARSER,
         **{f"vectors {name}": layout.VECTORS / name for name in vectors},
         "WordNet": layout.WORDNET,
-        "encoder": layout.ENCODER,
     }
+    roles = {role for system in job.declared["systems"].values() for role in system["resources"]}
+    folders |= job.folders(sorted(roles & {"encoder", "entailer"}))
     return {role: identify(folder) for role, folder in folders.items()} | {
-        f"data {name}": Identity(**it.about["identity"])
-        for name, it in benchmarks.items()
-        if "identity" in it.about
+        f"data {name}": Identity(**benchmark.about["identity"])
+        for name, benchmark in benchmarks.items()
+        if "identity" in benchmark.about
     }
 
 
 def _fallbacks() -> dict[str, int]:
-    sets = {it.parent.name: it for it in sorted(layout.SETS.glob("*/trees"))}
+    sets = {folder.parent.name: folder for folder in sorted(layout.SETS.glob("*/trees"))}
     trees = {layout.TRAINING: layout.TREES} | sets
     counts = {name: parse_sources([folder])["fallback"] for name, folder in trees.items()}
     return {name: count for name, count in counts.items() if count}
 
 
 def _coverage(vectors: list[str], trees: list[Path]) -> dict[str, dict[str, Any]]:
-    sentences = {it.text: it.words for folder in trees for it in iter_sentences(folder)}
+    sentences = {one.text: one.words for folder in trees for one in iter_sentences(folder)}
     words = Counter(word for text in sorted(sentences) for word in sentences[text])
     stores = {name: open_store(layout.VECTORS / name) for name in vectors}
     return {

@@ -1,6 +1,6 @@
 """Some systems' correlations on one set of pairs, all from the same resamples."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -77,6 +77,10 @@ class Scores:
             found, self._bootstrap.units, "" if found.value is not None else self._why(system)
         )
 
+    def of(self, systems: Iterable[str] | None = None) -> dict[str, Estimate]:
+        """The weighted mean of each, by default of all."""
+        return {system: self.r(system) for system in systems or self.predictions}
+
     def in_domain(self, system: str, domain: str) -> Estimate:
         rows = self.domains[domain]
         why = why_undefined(self.gold[rows], self.predictions[system][rows])
@@ -99,7 +103,7 @@ class Scores:
         left_out = self.left_out()
         usable = [domain for domain in self.domains if domain not in left_out]
         found = (self.in_domain(system, domain) for domain in usable or left_out)
-        return next((it.why for it in found if it.value is None), "")
+        return next((r.why for r in found if r.value is None), "")
 
 
 def _estimate(found: Interval, pairs: int, why: str) -> Estimate:

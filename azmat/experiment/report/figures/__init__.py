@@ -1,1 +1,1 @@
-"""One module per figure, each drawn for a page and again for a phone."""
+"""Each figure is drawn for a page, and again for a phone."""

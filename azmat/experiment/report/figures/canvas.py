@@ -5,7 +5,7 @@ import re
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import matplotlib.style
 from matplotlib.axes import Axes
@@ -16,8 +16,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from azmat.markup import printable
 
 Canvas = Figure
-# Called once for the page and once, with True, for a phone.
-Drawing = Callable[[bool], Canvas]
+# Called twice. Its last argument is False for the page, and True for a phone.
+Drawing = Callable[..., Canvas]
 
 # Okabe and Ito's palette. Series also differ in marker or dash, so that grey prints work.
 BLUE, ORANGE, GREEN, PURPLE, SKY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9"
@@ -68,18 +68,18 @@ def panels(canvas: Canvas, count: int, columns: int) -> list[Axes]:
     return [canvas.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
-@dataclass(frozen=True)
-class Pictures:
+class Pictures(NamedTuple):
     svg: str
     phone_svg: str
     pdf: bytes
 
 
-def render_figure(draw: Drawing) -> Pictures:
+def render_figure(draw: Drawing, *arguments: object) -> Pictures:
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         # The reader's browser finds the glyphs of other scripts.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        page, phone, pdf = _laid_out(draw(False)), _laid_out(draw(True)), io.BytesIO()
+        page, phone = (_laid_out(draw(*arguments, narrow)) for narrow in (False, True))
+        pdf = io.BytesIO()
         metadata = dict.fromkeys(["CreationDate", "Creator", "Producer"])
         page.savefig(pdf, format="pdf", dpi=300, metadata=metadata)
         return Pictures(_svg(page), _svg(phone), pdf.getvalue())

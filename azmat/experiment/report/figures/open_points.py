@@ -1,0 +1,164 @@
+"""The figures on the questions that the paper left open."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.ticker import MaxNLocator, NullLocator
+
+from azmat.experiment.report.figures.canvas import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    PALE,
+    SERIES,
+    Canvas,
+    correlation_ticks,
+    label,
+    name_rows,
+    new_canvas,
+    panels,
+)
+from azmat.experiment.report.wording import r2
+from azmat.experiment.studies.scores import Estimate
+
+_COLOURS = LinearSegmentedColormap.from_list("signed", [ORANGE, "white", BLUE])
+_PANELS = {"": "On its own", "partial_": "Beyond the words (partial r)"}
+NAMED, DRAWN = 4, 20
+_LEAST = 1e-5
+_LOOKS = {"training": (ORANGE, "s--"), "held out": (BLUE, "o-")}
+SHARES = {
+    "Cosines": {
+        "cosines_kept": "kept",
+        "cosines_too_deep": "too deep",
+        "cosines_overfull": "no room",
+    },
+    "Slots": {"slots_used": "used", "slots_repeated": "repeats", "slots_empty": "empty"},
+}
+
+
+def draw_depths(table: pd.DataFrame, narrow: bool) -> Canvas:
+    canvas = new_canvas(narrow, 6.2 if narrow else 3.2)
+    deepest = int(table["depth_a"].max())
+    names = ["words", *map(str, range(1, deepest)), f"{deepest}+"]
+    largest = max(0.1, *table[["r", "partial_r"]].abs().max().dropna())
+    grid = panels(canvas, 2, 1 if narrow else 2)
+    for axes, (prefix, title) in zip(grid, _PANELS.items(), strict=True):
+        r, low, high = (
+            table.pivot(index="depth_a", columns="depth_b", values=prefix + name).to_numpy(float)
+            for name in ("r", "low", "high")
+        )
+        edges = np.arange(deepest + 2) - 0.5
+        axes.pcolormesh(edges, edges, r, cmap=_COLOURS, vmin=-largest, vmax=largest)
+        for (y, x), value in np.ndenumerate(r):
+            sure = low[y, x] > 0 or high[y, x] < 0
+            text = "–" if np.isnan(value) else r2(value) if sure else f"({r2(value)})"
+            colour = "white" if abs(value) > 0.72 * largest else INK if sure else GREY
+            axes.text(
+                x, y, text, ha="center", va="center", color=colour, fontsize=8.5, in_layout=False
+            )
+        axes.invert_yaxis()
+        axes.set_xticks(range(deepest + 1), names)
+        axes.set_yticks(range(deepest + 1), names)
+        axes.tick_params(length=0)
+        axes.spines[:].set_visible(False)
+        axes.set(title=title, xlabel="Depth in one sentence")
+        if narrow or axes is grid[0]:
+            axes.set_ylabel("Depth in the other", labelpad=-8)
+    return canvas
+
+
+def draw_spectra(spectra: pd.DataFrame, narrow: bool) -> Canvas:
+    variants = spectra.groupby("variant", sort=False)
+    columns = 2 if narrow else len(variants)
+    canvas = new_canvas(narrow, 0.4 + 2.7 * -(-len(variants) // columns))
+    for place, (axes, (variant, rows)) in enumerate(
+        zip(panels(canvas, len(variants), columns), variants, strict=True)
+    ):
+        labels = rows.groupby("label")
+        triples = labels["triples"].first()
+        commonest = triples.sort_values(ascending=False, kind="stable").index[:DRAWN]
+        for order, name in enumerate(commonest):
+            curve = labels.get_group(name)
+            line = curve["rank"].to_numpy(), curve["share"].to_numpy().clip(_LEAST / 10)
+            if order < NAMED:
+                colour, marker = SERIES[order]
+                text = label(str(name), 14, 1)
+                axes.plot(*line, color=colour, marker=marker, markevery=[0, -1], label=text)
+            else:
+                axes.plot(*line, color=PALE, linewidth=0.6, zorder=1)
+        first = place % columns == 0
+        axes.set(title=str(variant), yscale="log", ylim=(_LEAST, 1.6), xlabel="Singular value")
+        axes.set_yticks([1, 0.01, 0.0001], ["100%", "1%", ".01%"] if first else [""] * 3)
+        axes.yaxis.set_minor_locator(NullLocator())
+        axes.set_xticks(sorted({1, int(rows["rank"].max() + 1) // 2, int(rows["rank"].max())}))
+        axes.grid(axis="y")
+        if first:
+            axes.set_ylabel("Share of squared norm")
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.26), fontsize=8, labelspacing=0.15)
+    return canvas
+
+
+def draw_c_curve(
+    curves: Mapping[str, Mapping[float, Estimate]], in_force: float, narrow: bool
+) -> Canvas:
+    canvas = new_canvas(narrow, 2.6)
+    axes = canvas.add_subplot(xscale="log")
+    for (name, (colour, line)), scheme in zip(_LOOKS.items(), ("train", "unknown"), strict=True):
+        costs = list(curves[scheme])
+        r, low, high = np.array(
+            [(r.value, r.low, r.high) for r in curves[scheme].values()], dtype=float
+        ).T
+        axes.plot(costs, r, line, color=colour, label=name)
+        axes.vlines(costs, low, high, color=colour)
+    _mark(axes, in_force, "C in force")
+    ticks = costs[:: -(-len(costs) // (6 if narrow else 12))]
+    axes.set_xticks(ticks, [f"{cost:g}" for cost in ticks], fontsize=8 if narrow else 9)
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set(xlabel="C (larger is less regularised)", ylabel="Weighted mean Pearson r")
+    correlation_ticks(axes.yaxis)
+    return _finish(canvas, axes)
+
+
+def draw_loss(loss: pd.DataFrame, kept: int, narrow: bool) -> Canvas:
+    canvas = new_canvas(narrow, 2.4)
+    axes = canvas.add_subplot()
+    for (name, (colour, line)), column in zip(_LOOKS.items(), ("train", "held_out"), strict=True):
+        if loss[column].notna().any():
+            axes.plot(loss["epoch"], loss[column], line, color=colour, label=name)
+    _mark(axes, kept, "epoch kept")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.set(xlabel="Epoch", ylabel="Squared error per word")
+    return _finish(canvas, axes)
+
+
+def _mark(axes: Axes, x: float, name: str) -> None:
+    axes.axvline(x, color=GREY, linewidth=0.9, linestyle=":", label=name, zorder=1)
+
+
+def _finish(canvas: Canvas, axes: Axes) -> Canvas:
+    axes.grid(axis="y")
+    canvas.legend(loc="outside upper center", ncols=3, handlelength=1.6)
+    return canvas
+
+
+def draw_widths(widths: pd.DataFrame, narrow: bool) -> Canvas:
+    canvas = new_canvas(narrow, 3.0 if narrow else 1.55)
+    grid = panels(canvas, len(SHARES), 1 if narrow else len(SHARES))
+    for axes, (title, parts) in zip(grid, SHARES.items(), strict=True):
+        name_rows(axes, list(widths["subsystem"]))
+        left = np.zeros(len(widths))
+        for (column, name), colour in zip(parts.items(), (BLUE, PALE, ORANGE), strict=True):
+            shares = widths[column].to_numpy()
+            bars = axes.barh(range(len(widths)), shares, left=left, color=colour, label=name)
+            texts = [f"{share:.0%}" if share > 0.07 else "" for share in shares]
+            ink = INK if colour == PALE else "white"
+            axes.bar_label(bars, texts, label_type="center", color=ink, fontsize=8.5)
+            left = left + shares
+        axes.set(title=title, xlim=(0, 1), xticks=[])
+        axes.spines["bottom"].set_visible(False)
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, handlelength=1)
+    return canvas
