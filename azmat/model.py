@@ -2,7 +2,7 @@
 
 import shutil
 import warnings
-from collections.abc import Generator, Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence, Sized
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -16,7 +16,7 @@ from azmat.progress import progress_bar
 from azmat.runtime.engine import Engine, Scored, score_batch
 from azmat.runtime.inputs import Pairs, Sentences, given_pairs, given_path, text_pairs
 from azmat.runtime.locate import PathLike, open_model
-from azmat.runtime.workers import BATCHES_PER_WORKER, MOST_WORKERS, Job, open_pool
+from azmat.runtime.workers import BATCHES_PER_WORKER, MOST_WORKERS, open_pool
 from azmat.systems.model_file import ModelFile
 from azmat.systems.system import Explainer, Scorer
 from azmat.tasks.explain.explaining import Explained, account_for_pair, explain_batch, explainer_of
@@ -196,7 +196,11 @@ class Model:
         return self._stream(given_pairs(pairs), workers, explain_batch, unclipped)
 
     def _stream(
-        self, pairs: Iterable[TextPair], workers: int | None, job: Job, unclipped: bool
+        self,
+        pairs: Iterable[TextPair],
+        workers: int | None,
+        job: Callable[..., Any],
+        unclipped: bool,
     ) -> Generator[Any, None, None]:
         batches = chunked(pairs)
         ahead = list(islice(batches, BATCHES_PER_WORKER * MOST_WORKERS if workers is None else 0))

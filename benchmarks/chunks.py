@@ -45,7 +45,7 @@ def f1() -> None:
 
 def cost(pairs: int, model: str) -> None:
     files = sorted(fetch_semeval().glob("STS201[234]-*/STS.input.*.txt"))
-    table = pd.concat(read_rated(it)[["a", "b"]] for it in files).sample(pairs, random_state=0)
+    table = pd.concat(read_rated(file)[["a", "b"]] for file in files).sample(pairs, random_state=0)
     with tempfile.TemporaryDirectory() as folder:
         source, page = Path(folder, "pairs.csv"), Path(folder, "page.html")
         table.to_csv(source, index=False)

@@ -6,7 +6,7 @@ Its pairs have no rating of their own, so it is not among the catalog's data set
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import product
+from itertools import product, starmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,12 +56,12 @@ def read_ists(folder: Path) -> list[AlignedPair]:
         for block in "\n".join(read_lines(path)).split("<sentence ")[1:]:
             a, b = (" ".join(line.split()[1:]) for line in block.split("\n")[1:3])
             rows = re.findall(r"^([\d ]+)<==>([\d ]+)// (\S+) // (\S+)", block, re.MULTILINE)
-            pairs.append(AlignedPair(path.stem.split(".")[-1], a, b, [_link(*it) for it in rows]))
+            pairs.append(AlignedPair(path.stem.split(".")[-1], a, b, list(starmap(_link, rows))))
     return pairs
 
 
 def _link(a: str, b: str, tags: str, score: str) -> TokenLink:
-    first, second = (frozenset(int(n) - 1 for n in it.split() if n != "0") for it in (a, b))
+    first, second = (frozenset(int(n) - 1 for n in side.split() if n != "0") for side in (a, b))
     relation = next((RELATIONS[tag] for tag in tags.split("_") if tag in RELATIONS), None)
     return TokenLink(first, second, relation, float(score) if relation else None)
 
@@ -122,7 +122,7 @@ def _weighted_links(
             {n for n, token in enumerate(text.split()) if token not in _PUNCTUATION}
             for text in (pair.a, pair.b)
         )
-        linked = {tokens: it for it in links for tokens in product(it.a & a, it.b & b)}
+        linked = {tokens: link for link in links for tokens in product(link.a & a, link.b & b)}
         from_a, from_b = Counter(i for i, _ in linked), Counter(j for _, j in linked)
         for (i, j), link in linked.items():
             weighted[number, i, j] = 1 / max(from_a[i], from_b[j]), link

@@ -119,7 +119,7 @@ class Account:
         return self.weight * np.where(self.conflicts != "", 1, 1 - self.match)
 
     def adding(self, name: str, points: float, over: np.ndarray | None = None) -> Self:
-        """With one more contribution, shared among the words in proportion to ``over``.
+        """With this contribution, new or not, shared among the words in proportion to ``over``.
 
         That is ``difference`` unless given. Where it is all 0, no word gets a share.
         """

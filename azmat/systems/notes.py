@@ -15,7 +15,7 @@ def word_notes(pair: ParsedPair, unknown_words: Callable[[Sentence], list[str]])
         for place, sentence in zip(("first", "second"), pair, strict=True)
         if all(map(is_punctuation, sentence.words))
     ]
-    if unknown := list(dict.fromkeys(word for it in pair for word in unknown_words(it))):
+    if unknown := list(dict.fromkeys(word for side in pair for word in unknown_words(side))):
         shown = ", ".join(map(_shorten, unknown[:MOST_WORDS_NOTED]))
         more = len(unknown) - MOST_WORDS_NOTED
         notes.append(f"unknown words: {shown}" + (f" and {more} more" if more > 0 else ""))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from importlib import import_module
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,9 +31,9 @@ _SHAPES: dict[str, dict[str, str]] = {
 class Replica(Explainer[Sentence]):
     def __init__(self, file: ModelFile, resources: Resources) -> None:
         settings, self._resources = file.settings, resources
-        learned = {it: _section(file, it) for it in tree_subsystems(settings["model"])}
+        learned = {name: _section(file, name) for name in tree_subsystems(settings["model"])}
         for name in learned:
-            file.check_shapes({f"{name}/{it}": axes for it, axes in _SHAPES[name].items()})
+            file.check_shapes({f"{name}/{key}": axes for key, axes in _SHAPES[name].items()})
         if max(settings["blocks"]["words"], settings["blocks"]["max_depth"]) > 100:
             raise ValueError("its blocks are larger than params.yaml allows")
         self.composers = open_subsystems(learned, resources.folders, settings)
@@ -56,7 +57,7 @@ class Replica(Explainer[Sentence]):
         """The replica judges no word, so none has points, and the verdicts on them are borrowed."""
         read = prepare_pairs(self._lender.prepare, [(a.text, b.text) for a, b in pairs])
         rows = self.contributions(pairs).to_dict("records")
-        own = {"intercept": self.intercept, "bounds": self.bounds, "shares": {}}
+        own: dict[str, Any] = {"intercept": self.intercept, "bounds": self.bounds, "shares": {}}
         return [
             replace(account, **own, contributions=row, compare=partial(self.compare, *pair))
             for account, row, pair in zip(
@@ -76,7 +77,7 @@ class Replica(Explainer[Sentence]):
         similarities = values.astype(float)
         alignment = []
         for phrases in (False, True):
-            rows, columns = (np.flatnonzero((it > 0) == phrases) for it in (depths_a, depths_b))
+            rows, columns = (np.flatnonzero((side > 0) == phrases) for side in (depths_a, depths_b))
             block = similarities[np.ix_(rows, columns)]
             if block.size:
                 back = block.argmax(axis=0)
@@ -90,7 +91,7 @@ class Replica(Explainer[Sentence]):
     def unknown_words(self, sentence: Sentence) -> list[str]:
         """The words that one or more of the subsystems has no vector for."""
         words = [word for word in sentence.words if any(map(str.isalnum, word))]
-        known = np.all([it.vectors.lookup(words)[1] for it in self.composers.values()], axis=0)
+        known = np.all([each.vectors.lookup(words)[1] for each in self.composers.values()], axis=0)
         return [word for word, found in zip(words, known, strict=True) if not found]
 
 
@@ -135,4 +136,4 @@ def _linear(file: ModelFile) -> Linear:
 
 def _section(file: ModelFile, name: str) -> dict[str, np.ndarray]:
     prefix, arrays = f"{name}/", file.arrays
-    return {key.removeprefix(prefix): it for key, it in arrays.items() if key.startswith(prefix)}
+    return {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
