@@ -1,4 +1,4 @@
-"""A no-op `snakemake report`, against bare Snakemake plus bare DVC on as many trivial stages.
+"""A run with nothing to do under each tool, against that tool on as many trivial stages.
 
 python benchmarks/no_op.py WORKSPACE     (one that is up to date)
 """
@@ -55,17 +55,16 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         bare = Path(name)
         trivial_pipeline(bare, count)
-        rounds = [
-            (
-                seconds(workspace, SNAKEMAKE, "Nothing to be done"),
-                seconds(bare, SNAKEMAKE, "Nothing to be done"),
-                seconds(bare, (*DVC, "status"), "up to date"),
+        print(f"{count} stages; the median of five runs")
+        for tool, command, idle in (
+            ("Snakemake", SNAKEMAKE, "Nothing to be done"),
+            ("DVC", (*DVC, "repro"), "up to date"),
+        ):
+            ours, trivial = (
+                statistics.median(seconds(folder, command, idle) for _ in range(5))
+                for folder in (workspace, bare)
             )
-            for _ in range(5)
-        ]
-    ours, snakemake, dvc = map(statistics.median, zip(*rounds, strict=True))
-    print(f"{count} stages: ours {ours:.2f} s, bare Snakemake {snakemake:.2f} s, DVC {dvc:.2f} s")
-    print(f"ratio {ours / (snakemake + dvc):.2f}")
+            print(f"{tool}: {ours:.2f} s, against {trivial:.2f} s, ratio {ours / trivial:.2f}")
 
 
 if __name__ == "__main__":

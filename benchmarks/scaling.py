@@ -17,8 +17,9 @@ import pandas as pd
 from azmat.artifacts import read_table, write_table
 from azmat.experiment.stages import layout
 from azmat.files import read_json, write_json
+from azmat.trees.table import write_sentences
 from azmat.workspace.planning.plan import plan_path
-from azmat.workspace.planning.timings import SUMMARY
+from azmat.workspace.planning.runner import SUMMARY
 
 STAGES = (("features", "static"), ("fit", "static"))
 
@@ -43,10 +44,14 @@ def measure(workspace: Path, count: int, shards: int) -> pd.DataFrame:
         pairs = more_pairs(read_table(workspace / layout.PAIRS), count)
         write_table(folder / layout.PAIRS, pairs)
         texts = pd.DataFrame({"text": sorted({*pairs["a"], *pairs["b"]})})
-        write_table(folder / layout.SENTENCES, texts.reset_index(names="place"))
+        write_table(folder / layout.SENTENCES, texts)
+        write_table(folder / layout.set_folder(layout.STRUCTURE) / "pairs.parquet", pairs[:0])
+        write_sentences(folder / layout.set_folder(layout.STRUCTURE) / "trees/0.parquet", [])
         (folder / layout.RAW).symlink_to(workspace / layout.RAW)
         parse = read_json(workspace / plan_path("parse", "0"))
         parse["params"]["parser"]["shards"] = list(range(shards))
+        # Each job clears away the data sets that have no plan.
+        write_json(folder / plan_path("parse", layout.STRUCTURE), {})
         jobs = {("parse", str(shard)): parse for shard in range(shards)}
         jobs |= {job: read_json(workspace / plan_path(*job)) for job in STAGES}
         for job, plan in jobs.items():

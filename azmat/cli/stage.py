@@ -5,6 +5,7 @@ import argparse
 from azmat.errors import AzmatError
 from azmat.stopping import stop_with_caller
 from azmat.workspace import OTHER_FORMAT, WORKFLOW_FORMAT
+from azmat.workspace.planning.runner import run_job
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,19 +15,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from azmat.workspace.planning import bookkeeping, runner
-
     stop_with_caller()
     if args.workflow_format != WORKFLOW_FORMAT:
         raise AzmatError(OTHER_FORMAT)
-    match args.stage:
-        case "find":
-            bookkeeping.find_file(*args.items)
-        case "watch":
-            bookkeeping.watch_file(*args.items)
-        case "configure":
-            bookkeeping.configure()
-        case "report":
-            bookkeeping.finish()
-        case stage:
-            runner.run_job(stage, *args.items)
+    if args.stage not in ("find", "watch", "configure", "report"):
+        return run_job(args.stage, *args.items)
+    # Only these read params.yaml, and checking it takes imports that a job can do without.
+    from azmat.workspace.planning.bookkeeping import STAGES
+
+    STAGES[args.stage](*args.items)

@@ -90,7 +90,7 @@ class Network(nn.Module):
     ) -> "Network":
         arrays = dict(weights)
         network = cls(kind, words, arrays.pop("labels").tolist(), composes)
-        network.load_state_dict({name: torch.tensor(it) for name, it in arrays.items()})
+        network.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
         return network.eval()
 
     def weights(self) -> dict[str, np.ndarray]:
@@ -179,8 +179,8 @@ class FittedNetwork:
         # By length, since a batch costs as much as its longest sentence.
         for rows in _cut(np.diff(forest.offsets)[pairs].max(0).argsort(), _SCORED_AT_ONCE):
             with blamed(self.path):
-                chances = self.network.read_out(table, forest, pairs[:, rows]).softmax(-1)
-            ratings[rows] = (chances @ torch.linspace(0, 1, chances.shape[1])).numpy()
+                probabilities = self.network.read_out(table, forest, pairs[:, rows]).softmax(-1)
+            ratings[rows] = (probabilities @ torch.linspace(0, 1, probabilities.shape[1])).numpy()
         return ratings
 
 
@@ -197,7 +197,7 @@ def train_network(
     """A fixed schedule, so that no held-out rating has a say in when it stops."""
     torch.manual_seed(seed)
     label_set, parsed = settings_of(kind)["label_set"], zip(sentences, trees, strict=True)
-    met = {it for both in parsed if label_set for it in phrase_labels(*both, label_set)}
+    met = {label for both in parsed if label_set for label in phrase_labels(*both, label_set)}
     network = Network(kind, words, sorted(met), composes)
     settings, everything = network.settings, network.batch(sentences, trees)
     targets = torch.tensor((ratings - ratings.min()) / (np.ptp(ratings) or 1), dtype=torch.float32)

@@ -53,7 +53,7 @@ class Example:
     def links(self) -> list[tuple[np.ndarray, np.ndarray, Phrase]]:
         """Each phrase, after the word vectors of its two children's content heads."""
         heads = self.vectors[list(self.tree.content_heads)]
-        return [(heads[h], heads[d], it) for h, d, it in _phrases(self.words, self.tree)]
+        return [(heads[h], heads[d], phrase) for h, d, phrase in _phrases(self.words, self.tree)]
 
     def nodes(self, weights: Weights) -> np.ndarray:
         """What the file's ``compose`` would make of it with these weights. The root is last."""
@@ -107,13 +107,11 @@ class Plugin:
         """``pairs`` has two rows of positions in ``sentences``."""
         if not composes and not self._leaf_learns:
             return {}
-        given = [Example(it.words, tree, self) for it, tree in zip(sentences, trees, strict=True)]
-        rated = [
-            (given[a], given[b], it) for a, b, it in zip(*pairs, ratings.tolist(), strict=True)
-        ]
+        given = [Example(one.words, tree, self) for one, tree in zip(sentences, trees, strict=True)]
+        rated = [(given[a], given[b], y) for a, b, y in zip(*pairs, ratings.tolist(), strict=True)]
         with blamed(self.path):
             weights = self._fit(rated, seed)
-        if not isinstance(weights, Mapping) or not all(isinstance(it, str) for it in weights):
+        if not isinstance(weights, Mapping) or not all(isinstance(key, str) for key in weights):
             raise AzmatError(f"{self.path}: fit must return a dict from names to arrays")
         with blamed(self.path):
             arrays = {name: np.asarray(value) for name, value in weights.items()}

@@ -18,7 +18,7 @@ Learned = Mapping[str, Mapping[str, np.ndarray]]
 
 
 def read_learned(folder: Path) -> Learned:
-    u, a = (read_arrays(folder / it / "model.npz") for it in ("autoencoder", "matrices"))
+    u, a = (read_arrays(folder / name / "model.npz") for name in ("autoencoder", "matrices"))
     return {"U": u, "G": {}, "A": a}
 
 

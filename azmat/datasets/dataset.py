@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from azmat.errors import AzmatError
 from azmat.resources.cache import cached
 from azmat.resources.download import download_pinned
-from azmat.resources.pinning import Pin, copy_pinned, edition
+from azmat.resources.pinning import Pin, copy_pinned, edition, read_pins
 from azmat.resources.sources import Source, fill_from_first, mirror_folder
 from azmat.stats.correlation import Method
 from azmat.tables.decoding import read_lines
@@ -51,8 +53,19 @@ def fetch_pinned(name: str, pins: Sequence[Pin], url_of: Callable[[str], str]) -
     by_hand = f"save {' and '.join(steps)}, and likewise the files and folders beside them"
     what = f"the data set {name}"
     return cached(
-        name, edition(pins), lambda it: fill_from_first(sources, it, what, by_hand, Unavailable)
+        name,
+        edition(pins),
+        lambda folder: fill_from_first(sources, folder, what, by_hand, Unavailable),
     )
+
+
+def public_dataset(name: str, upstream: str, **described: Any) -> Dataset:
+    """One whose pins and citation are in this package, under its name."""
+    folder = Path(__file__).parent
+    citation = (folder / f"citations/{name}.bib").read_text(encoding="utf-8").strip()
+    pins = read_pins(folder / f"pins/{name}.tsv")
+    fetch = partial(fetch_pinned, name, pins, lambda path: f"{upstream}/{path}")
+    return Dataset(fetch=fetch, citation=citation, **described)
 
 
 def read_delimited(

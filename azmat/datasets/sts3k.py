@@ -7,27 +7,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from azmat.datasets.dataset import Dataset, fetch_pinned, number_pairs, read_delimited
-from azmat.resources.pinning import read_pins
+from azmat.datasets.dataset import number_pairs, public_dataset, read_delimited
 from azmat.stats.folds import sentence_groups
 from azmat.tables.decoding import read_lines
 
-ASSETS = ("pins/sts3k.tsv",)
+ASSETS = "pins/sts3k.tsv", "citations/sts3k.bib"
 _UPSTREAM = (
     "https://raw.githubusercontent.com/bmmlab/compositional-semantics-eval"
     "/c310abbe8a50f38135a67939d3e71a878ef359bb/Data-experiment"
 )
 _PARTS = {"ordinary": "STS3k_non_adv_indices.txt", "adversarial": "STS3k_adv_noneg_indices.txt"}
-_CITATION = """@article{fodor2025compositionality,
-  author = {Fodor, James and De Deyne, Simon and Suzuki, Shinsuke},
-  title = {Compositionality and Sentence Meaning: Comparing Semantic Parsing and Transformers
-    on a Challenging Sentence Similarity Dataset},
-  journal = {Computational Linguistics},
-  volume = {51},
-  number = {1},
-  pages = {139--190},
-  year = {2025}
-}"""
 _PUBLISHED = [
     {"system": system, "trained_on": trained_on, "all": r, "ordinary": ordinary, "adversarial": odd}
     | {"source": "Computed on our test half from the scores that Fodor et al. (2025) publish"}
@@ -37,11 +26,6 @@ _PUBLISHED = [
         ("mpnet, fine-tuned", "STS3k in ten folds, not split by family", 0.856, 0.870, 0.858),
     )
 ]
-
-
-def fetch_sts3k() -> Path:
-    pins = read_pins(Path(__file__).parent / ASSETS[0])
-    return fetch_pinned("sts3k", pins, lambda path: f"{_UPSTREAM}/{path}")
 
 
 def read_sts3k(folder: Path) -> pd.DataFrame:
@@ -66,7 +50,7 @@ def families(pairs: pd.DataFrame) -> np.ndarray:
     sentences = np.array(sorted({*pairs["a"], *pairs["b"]}), dtype=object)
     words = [set(re.findall("[a-z]{4,}", text.lower())) for text in sentences]
     sizes = np.array(list(map(len, words)))
-    columns = np.unique([word for its in words for word in its], return_inverse=True)[1]
+    columns = np.unique([word for found in words for word in found], return_inverse=True)[1]
     has_word = csr_array((np.ones(len(columns)), columns, [0, *sizes.cumsum()]))
     shared = (has_word @ has_word.T).tocoo()
     alike = 2 * shared.data > sizes[shared.row] + sizes[shared.col] - shared.data
@@ -74,13 +58,13 @@ def families(pairs: pd.DataFrame) -> np.ndarray:
     return sentence_groups([*pairs["a"], *first], [*pairs["b"], *second])[: len(pairs)]
 
 
-DATASET = Dataset(
-    "STS3k",
-    fetch_sts3k,
-    read_sts3k,
+DATASET = public_dataset(
+    "sts3k",
+    _UPSTREAM,
+    title="STS3k",
+    read=read_sts3k,
     scale=(0, 1),
     metric="spearman",
-    citation=_CITATION,
     terms="Its authors’ repository states no terms.",
     published=_PUBLISHED,
 )

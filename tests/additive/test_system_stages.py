@@ -13,6 +13,7 @@ from azmat.catalog import SYSTEMS
 from azmat.datasets import sample
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import read_pairs
+from azmat.experiment.stored.entailer import Stored as StoredEntailer
 from azmat.files import remove, sha256, write_json
 from azmat.settings import default_params
 from azmat.systems.model_file import ModelFile
@@ -76,6 +77,14 @@ def test_no_text_is_parsed_encoded_or_judged_twice(built):
     assert set(work.values()) == {1}
     for text in pd.concat([read_pairs()["a"], read_pairs("semeval")["b"]]):
         assert work["parse", text] == work["encode", text] == 1
+
+
+def test_stored_verdicts_are_the_entailers_own(tmp_path):
+    pairs = [("A dog runs.", "An animal moves."), ("It is open.", "It is shut.")]
+    stored = StoredEntailer(layout.ENTAILER, tmp_path / "store")
+    stored.judge(pairs[1:])
+    for ours, own in zip(stored.judge(pairs), stored._entailer.judge(pairs), strict=True):
+        np.testing.assert_allclose(ours, own, atol=1e-5)
 
 
 @pytest.mark.parametrize("name", NAMES)

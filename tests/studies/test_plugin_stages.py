@@ -25,7 +25,8 @@ from azmat.files import sha256, write_json
 from azmat.resources.spacy_model import fetch_spacy_model
 from azmat.settings import default_params
 from azmat.trees.table import write_sentences
-from azmat.workspace.planning.plan import make_plans, write_plans
+from azmat.workspace.planning.plan import write_plans
+from azmat.workspace.planning.recipes import make_plans
 from tests.conftest import ROOT, run_stage
 from tests.tasks.test_notebook import example
 

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -12,8 +13,8 @@ from azmat.experiment.stages import layout
 from azmat.settings import default_params
 from azmat.workspace import WORKFLOW_FORMAT
 from azmat.workspace.params import load_params
-from azmat.workspace.planning.plan import drop_unplanned_parts, make_plans, plan_path, write_plans
-from azmat.workspace.planning.recipes import recipes
+from azmat.workspace.planning.plan import drop_unplanned_parts, plan_path, write_plans
+from azmat.workspace.planning.recipes import make_plans, recipes
 from azmat.workspace.planning.sources import PACKAGE
 from tests.conftest import ROOT
 from tests.pipeline.driver import copy_source
@@ -177,3 +178,12 @@ def test_a_plug_ins_data_is_in_its_own_plans_alone(tmp_path, monkeypatch):
     changed = {path.stem for path, plan in make_plans(params).items() if plan != before[path]}
     jobs = "fit_plugin-mine-{}", "pool-{}-mine"
     assert changed == {job.format(name) for job in jobs for name in ("training", *DATASETS)}
+
+
+def test_a_library_that_only_a_plug_in_imports_is_in_its_plans(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.py").write_text("import math\n\ndef compose(*_):\n    from git.util import Actor\n")
+    plans = make_plans(default_params() | {"composers": {"mine": "mine.py"}})
+    own = {path.stem for path in plans if "mine" in path.stem}
+    [library] = metadata.packages_distributions()["git"]
+    assert using(plans, "libraries", library) == own != set()

@@ -7,7 +7,6 @@ above them, and every development figure, meet only pairs that are new to the co
 import hashlib
 import sys
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ from azmat.compose.plugin import Weights, open_plugin
 from azmat.compose.plugin_file import PluginFile
 from azmat.compose.pooled import PairChunk, arm_tree, arms_of
 from azmat.experiment.stages import layout
-from azmat.experiment.stages.inputs import read_pairs
+from azmat.experiment.stages.inputs import parsed_chunks, read_pairs
 from azmat.experiment.stages.job import Job
 from azmat.experiment.studies.phrases import fit_composer
 from azmat.files import atomic, read_json, remove, sha256, write_json
@@ -32,7 +31,6 @@ from azmat.vectors.store import open_store
 from azmat.version import __version__
 
 SEEDS = 3
-_POOLED_AT_ONCE = 500
 
 
 def run(job: Job) -> None:
@@ -47,10 +45,8 @@ def run(job: Job) -> None:
         pairs = pairs.assign(gold=5 * (pairs["gold"] - low) / (high - low))
     file = PluginFile(job.files[name])
     plugin = open_plugin(file, open_store(job.vectors()), seed)
-    sentences, arms = (
-        read_sentences(layout.set_folder(data) / "trees"),
-        arms_of(plugin.reads_labels),
-    )
+    sentences = read_sentences(layout.set_folder(data) / "trees")
+    arms = arms_of(plugin.reads_labels)
     folds = np.zeros(len(pairs), dtype=int)
     if plugin.learns:
         folds = merge_folds(unknown_folds(pairs, seed, SEEDS), SEEDS, seed)
@@ -66,10 +62,12 @@ def run(job: Job) -> None:
             if not path.exists():
                 write_arrays(path, _fit(plugin, pairs[folds != fit], sentences, arm, seed, fit))
             weights[f"{arm}/{fit}"] = read_arrays(path)
-        composers = {
-            it: plugin.fitted(weights.get(f"{it}/{fit}", {}), it != "leaves") for it in arms
+        fitted = {
+            arm: plugin.fitted(weights.get(f"{arm}/{fit}", {}), arm != "leaves") for arm in arms
         }
-        held_out.append(_pool(composers, pairs[folds == fit], sentences, seed))
+        for rows, parsed in parsed_chunks(pairs[folds == fit], data):
+            pooled = PairChunk(parsed, seed).pool_arms(fitted)
+            held_out.append(pooled.assign(pair=rows["pair"].to_numpy()))
     features = pd.concat(held_out).set_index("pair").loc[pairs["pair"]].reset_index()
 
     model = _model(job, file, pairs, features, weights, fits)
@@ -100,15 +98,6 @@ def _fit(
     return plugin.fit(sentences, trees, *rated, arm != "leaves", (seed + fit) % 2**32)
 
 
-def _pool(
-    composers: Mapping[str, Any], pairs: pd.DataFrame, parsed: Mapping[str, Sentence], seed: int
-) -> pd.DataFrame:
-    both = [(parsed[a], parsed[b]) for a, b in zip(pairs["a"], pairs["b"], strict=True)]
-    chunks = (both[at : at + _POOLED_AT_ONCE] for at in range(0, len(both), _POOLED_AT_ONCE))
-    table = pd.concat(PairChunk(chunk, seed).pool_arms(composers) for chunk in chunks)
-    return table.assign(pair=pairs["pair"].to_numpy())
-
-
 def _model(
     job: Job,
     file: PluginFile,
@@ -121,7 +110,7 @@ def _model(
     scoring = features.filter(regex=f"^({'|'.join(system.SCORING_ARMS)}|has_phrases)")
     arms = fit_composer(pairs, scoring, job.params["phrases"]["penalties"], seed)
     source = file.path.read_bytes()
-    reads: list[Path] = [it for it in job.files.values() if it.name.encode() in source]
+    reads = [path for path in job.files.values() if path.name.encode() in source]
     settings = {
         "features": system.FEATURES,
         system.KIND: {"file": file.path.name, "sha256": file.sha256},
@@ -129,16 +118,16 @@ def _model(
         "seed": seed,
         "fits": fits,
         "ridges": {
-            arm: {"weights": it.weights, "intercept": it.intercept} for arm, it in arms.items()
+            arm: {"weights": fit.weights, "intercept": fit.intercept} for arm, fit in arms.items()
         },
     }
     arrays = {
         f"{key}/{array}": values
-        for key, its in weights.items()
+        for key, named in weights.items()
         if key.startswith(system.SCORING_ARMS)
-        for array, values in its.items()
+        for array, values in named.items()
     }
-    resources = {role: identify(it) for role, it in job.folders(["parser", "vectors"]).items()}
+    resources = {role: identify(path) for role, path in job.folders(["parser", "vectors"]).items()}
     provenance = {
         "azmat": __version__,
         "pairs": len(pairs),

@@ -6,25 +6,25 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from safetensors.numpy import load, save
 
 from azmat.experiment.stored.store import Store
-from azmat.vectors.entailer import LABELS, Entailer, Verdicts
+from azmat.vectors.entailer import Entailer, Verdicts
 
 
 class Stored:
     def __init__(self, folder: Path, store: Path, threads: int = 1) -> None:
         self._folder, self._threads, self._store = folder, threads, Store(store, self._compute)
 
-    @property
-    def width(self) -> int:
-        return self._entailer.width
-
     def judge(self, pairs: Sequence[tuple[str, str]]) -> Verdicts:
         if not pairs:
             return self._entailer.judge(pairs)
-        stored = self._store.recall([json.dumps(pair) for pair in pairs])
-        rows = np.array([np.frombuffer(row, np.float32) for row in stored])
-        return Verdicts(rows[:, : len(LABELS)], rows[:, len(LABELS) :])
+        rows = list(map(load, self._store.recall([json.dumps(pair) for pair in pairs])))
+        return Verdicts(*(np.array([row[field] for row in rows]) for field in Verdicts._fields))
+
+    @property
+    def width(self) -> int:
+        return self._entailer.width
 
     @cached_property
     def _entailer(self) -> Entailer:
@@ -32,4 +32,5 @@ class Stored:
 
     def _compute(self, keys: list[str]) -> Iterator[bytes]:
         verdicts = self._entailer.judge([tuple(json.loads(key)) for key in keys])
-        return (row.tobytes() for row in np.hstack(verdicts, dtype=np.float32))
+        for row in zip(*verdicts, strict=True):
+            yield save(dict(zip(Verdicts._fields, row, strict=True)))

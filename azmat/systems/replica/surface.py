@@ -22,7 +22,7 @@ def surface_features(pairs: Sequence[tuple[Sentence, Sentence]]) -> np.ndarray:
     stem = _stemmer()
     rows = []
     for pair in pairs:
-        a, b = ([word.lower() for word in it.words if any(map(str.isalnum, word))] for it in pair)
+        a, b = ([w.lower() for w in side.words if any(map(str.isalnum, w))] for side in pair)
         forms = (a, b), ([*map(stem, a)], [*map(stem, b)])
         rows.append([overlap(*form, n) for form in forms for n in ORDERS])
     return np.array(rows, dtype=np.float32).reshape(len(pairs), len(NAMES))
@@ -30,7 +30,7 @@ def surface_features(pairs: Sequence[tuple[Sentence, Sentence]]) -> np.ndarray:
 
 def overlap(a: Sequence[str], b: Sequence[str], n: int) -> tuple[float, float, float]:
     """Precision (the share of a's n-grams found in b), recall and F. Each n-gram matches once."""
-    first, second = (Counter(zip(*(it[i:] for i in range(n)), strict=False)) for it in (a, b))
+    first, second = (Counter(zip(*(w[i:] for i in range(n)), strict=False)) for w in (a, b))
     shared = (first & second).total()
     if not shared:
         return 0.0, 0.0, 0.0

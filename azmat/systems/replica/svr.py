@@ -157,5 +157,5 @@ def _balance(beta: np.ndarray) -> np.ndarray:
     """Shrink the heavier sign until each row sums to 0, as a point of the dual problem must."""
     up, down = beta.clip(min=0), -beta.clip(max=0)
     totals = [side.sum(axis=1, keepdims=True) for side in (up, down)]
-    up_share, down_share = (np.minimum(*totals) / np.where(it > 0, it, 1) for it in totals)
+    up_share, down_share = (np.minimum(*totals) / np.where(total > 0, total, 1) for total in totals)
     return up * up_share - down * down_share

@@ -1,6 +1,7 @@
 """The small stages around the real work: they watch files, write the plans and close the run."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from azmat.errors import AzmatError
@@ -11,6 +12,7 @@ from azmat.workspace.create import check_catalog
 from azmat.workspace.integrity import check_cache
 from azmat.workspace.params import load_params
 from azmat.workspace.planning import plan
+from azmat.workspace.planning.recipes import make_plans
 from azmat.workspace.running import other_dvcs, unfinished_files
 from azmat.workspace.sharing import remember_locked_results
 
@@ -42,7 +44,7 @@ def _watched(params: dict[str, Any]) -> dict[str, str]:
 def configure() -> None:
     check_catalog()
     params = load_params()
-    plans = plan.make_plans(params)
+    plans = make_plans(params)
     for path in sorted(params["files"].values()):
         privacy.keep_from_git(path)
     if hold := privacy.must_hold(params):
@@ -61,8 +63,10 @@ def configure() -> None:
     watch.mark_current()
 
     # DVC takes its checksums after this stage, and would record a later edit as already planned.
-    if load_params() != params or plan.make_plans(params) != plans:
-        raise AzmatError(f"the workspace changed while {plan.PLANS} was being written. Run again.")
+    if load_params() != params or make_plans(params) != plans:
+        raise AzmatError(
+            f"the workspace changed while {layout.PLANS} was being written. Run again."
+        )
 
 
 def finish() -> None:
@@ -75,3 +79,11 @@ def finish() -> None:
     if hold:
         print(privacy.hold_notice(load_params()), file=sys.stderr)
     print(f"The report is {layout.REPORT / 'index.html'}")
+
+
+STAGES: dict[str, Callable[..., None]] = {
+    "find": find_file,
+    "watch": watch_file,
+    "configure": configure,
+    "report": finish,
+}

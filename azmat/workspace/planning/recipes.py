@@ -2,11 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from azmat.catalog import DATASETS, SYSTEMS
 from azmat.experiment.stages.layout import FEATURES, OWN, SETS, STRUCTURE, TRAINING
+from azmat.workspace.params import lookup
+from azmat.workspace.planning.plan import Plan, describe_file, libraries_in, plan_path
+from azmat.workspace.planning.sources import Sources, plugin_libraries
 from azmat.workspace.references import FILE_KEYS, names_at
 
 
@@ -18,6 +23,7 @@ class Recipe:
     module: str = ""  # its system's or data set's
     declared: dict[str, Any] = field(default_factory=dict)
     imports: tuple[str, ...] = ()  # any other modules that it imports by name
+    libraries: dict[str, str] = field(default_factory=dict)  # those of its plug-in
     roles: Iterable[str] = ()  # of the resources that it runs, and any other store
     threads: int = 1
     half_machine: bool = False  # It gains less from a second core than another job would.
@@ -26,6 +32,7 @@ class Recipe:
     network: bool = False
 
 
+STORES = "parser", "encoder", "entailer", "grams"
 _DOWNLOAD: dict[str, Any] = {"minutes": 240, "network": True}
 _PARSING: dict[str, Any] = {"roles": ["parser"], "minutes": 480}
 _NEURAL: dict[str, Any] = {"threads": 4, "half_machine": True}
@@ -45,7 +52,38 @@ def recipes(params: dict[str, Any]) -> dict[str, Recipe]:
     return {"-".join(recipe.command): recipe for kind in kinds for recipe in kind(params)}
 
 
-def parser_module(params: dict[str, Any]) -> str:
+def make_plans(params: dict[str, Any]) -> dict[Path, Plan]:
+    plans, describe = {}, cache(Sources().describe)
+    # The code behind each store. Like systems and data sets, it is imported by name.
+    stored = {role: [f"azmat.experiment.stored.{role}"] for role in STORES}
+    stored["parser"].append(_parser_module(params))
+    editions = {role: sha256(repr(describe(*stored[role])).encode()).hexdigest() for role in STORES}
+    for name, recipe in recipes(params).items():
+        roles = [role for role in STORES if role in recipe.roles]
+        roots = [f"azmat.experiment.stages.{recipe.command[0]}", recipe.module, *recipe.imports]
+        code = describe(*roots, *(root for role in roles for root in stored[role]))
+        plans[plan_path(name)] = {
+            "params": _subset(params, recipe.params),
+            "files": {name: describe_file(path) for name, path in recipe.files.items()},
+            "code": code | {"libraries": code["libraries"] | recipe.libraries},
+            "editions": {role: editions[role][:12] for role in roles},
+            "declared": recipe.declared,
+            "threads": recipe.threads,
+        }
+    # The report's signature names the libraries of every stage.
+    plans[plan_path("write_report")]["signature"] = libraries_in(plans)
+    return plans
+
+
+def _subset(params: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+    subset: dict[str, Any] = {}
+    for key in keys:
+        section, _, name = key.rpartition(".")
+        (subset.setdefault(section, {}) if section else subset)[name] = lookup(params, key)
+    return subset
+
+
+def _parser_module(params: dict[str, Any]) -> str:
     return f"azmat.trees.parsers.{params['parser']['backend']}"
 
 
@@ -57,7 +95,7 @@ def _for_resources(params: dict[str, Any]) -> Iterator[Recipe]:
         "encoder": ("contextual.encoder",),
         "entailer": ("entailment.entailer",),
     }.items():
-        files, module = _files_named(params, *keys), parser_module(params) * (role == "parser")
+        files, module = _files_named(params, *keys), _parser_module(params) * (role == "parser")
         yield Recipe(("install", role), keys, files, module, **_DOWNLOAD)
     roles = {name: system["resources"] for name, system in SYSTEMS.items()}
     yield Recipe(("install", "in-use"), ("vectors",), declared=roles, mem_mb=500)
@@ -99,10 +137,11 @@ def _for_plugins(params: dict[str, Any]) -> Iterator[Recipe]:
             for key, file in params["files"].items()
             if key not in used or Path(file).name.encode() in source
         } | {name: path}
+        own: dict[str, Any] = {"files": files, "libraries": plugin_libraries(Path(path))}
         for data in (TRAINING, *DATASETS):
-            yield Recipe(("fit_plugin", name, data), (*keys, "phrases"), files, minutes=480)
+            yield Recipe(("fit_plugin", name, data), (*keys, "phrases"), minutes=480, **own)
         for data in (TRAINING, *_test_sets(params)):
-            yield Recipe(("pool", data, name), keys, files)
+            yield Recipe(("pool", data, name), keys, **own)
 
 
 def _for_systems(params: dict[str, Any]) -> Iterator[Recipe]:

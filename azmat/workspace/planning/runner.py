@@ -1,18 +1,21 @@
 """Run one job from its plan, and refuse a result that the plan does not describe."""
 
 import os
+import resource
+import sys
+import time
 from importlib import import_module
 from pathlib import Path
 
 from azmat.errors import AzmatError
 from azmat.experiment.stages.job import Job
-from azmat.files import files_under, read_json
+from azmat.files import files_under, read_json, sha256, write_text
 from azmat.workspace import privacy, watch
 from azmat.workspace.integrity import check_cache
-from azmat.workspace.planning.plan import Plan, changed_since, drop_unplanned_parts, plan_path
-from azmat.workspace.planning.sources import PACKAGE
-from azmat.workspace.planning.timings import timed
+from azmat.workspace.planning.plan import Plan, describe_file, drop_unplanned_parts, plan_path
+from azmat.workspace.planning.sources import PACKAGE, version
 
+_TIMINGS, SUMMARY = Path("logs/timings"), Path("logs/summary.tsv")
 _THREAD_VARIABLES = (
     *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"),
     *("VECLIB_MAXIMUM_THREADS", "RAYON_NUM_THREADS"),
@@ -30,7 +33,7 @@ def run_job(stage: str, *items: str) -> None:
         raise AzmatError(f"no job {path.stem!r} is planned in this release. Run `azmat init .`")
     plan = read_json(path)
     before = _change_times(plan)
-    _refuse(changed_since(path, plan))
+    _refuse(_changed(plan))
     check_cache()
     if privacy.hold_is_planned():
         privacy.check_cache_is_private()
@@ -43,20 +46,29 @@ def run_job(stage: str, *items: str) -> None:
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(threads)))
     files = {name: Path(file["path"]) for name, file in plan["files"].items()}
     libraries = plan.get("signature", plan["code"]["libraries"])
-    with timed(path.stem):
-        code, declaring, *_ = plan["code"]["roots"]
-        module = import_module(declaring) if declaring else None
-        told = plan["params"], items, files, libraries, threads, module
-        import_module(code).run(Job(*told, plan["declared"], plan["editions"]))
-    _refuse(changed_since(path, plan))
+    start, (code, declaring, *_) = time.monotonic(), plan["code"]["roots"]
+    told = plan["params"], items, files, libraries, threads, declaring and import_module(declaring)
+    import_module(code).run(Job(*told, plan["declared"], plan["editions"]))
+    _log_time(path.stem, time.monotonic() - start)
     # An edit that was undone before the end may still have been read.
-    after = _change_times(plan)
-    _refuse([str(file) for file in before if before[file] != after.get(file)])
+    touched = {str(file) for file, _ in before.items() ^ _change_times(plan).items()}
+    _refuse(sorted(touched) or _changed(plan) + [str(path)] * (read_json(path) != plan))
+
+
+def _changed(plan: Plan) -> list[str]:
+    """What is no longer as the plan describes it. A new import would show as a changed file."""
+    source, libraries = plan["code"]["source"], plan["code"]["libraries"]
+    found = {name: sha256(PACKAGE / name) for name in source if (PACKAGE / name).exists()}
+    return [
+        *(name for name in source if found.get(name) != source[name]),
+        *(name for name in libraries if version(name) != libraries[name]),
+        *(file["path"] for file in plan["files"].values() if describe_file(file["path"]) != file),
+    ]
 
 
 def _change_times(plan: Plan) -> dict[Path, int]:
     paths = [PACKAGE / name for name in plan["code"]["source"]]
-    paths += [f for file in plan["files"].values() for f in files_under(Path(file["path"]))]
+    paths += [path for file in plan["files"].values() for path in files_under(Path(file["path"]))]
     return {path: path.stat().st_mtime_ns for path in paths if path.exists()}
 
 
@@ -67,3 +79,13 @@ def _refuse(changed: list[str]) -> None:
             f"{', '.join(changed)} changed after this run was planned, so this stage's result "
             "is not kept. Run the same command again."
         )
+
+
+def _log_time(job: str, seconds: float) -> None:
+    """Time and memory differ between runs, so they stay out of the cached artifacts."""
+    usage = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+    cpu = sum(part.ru_utime + part.ru_stime for part in usage)
+    peak = max(part.ru_maxrss for part in usage) / (2**20 if sys.platform == "darwin" else 2**10)
+    write_text(_TIMINGS / f"{job}.tsv", f"{job}\t{seconds:.1f}\t{cpu:.1f}\t{peak:.0f}\n")
+    rows = "".join(path.read_text() for path in sorted(_TIMINGS.glob("*.tsv")))
+    write_text(SUMMARY, f"job\tseconds\tcpu_seconds\tpeak_mib\n{rows}")
