@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
         sentences = first.sentences, second.sentences
         notes = fill_matrix(model._engine, scores, sentences, args.unclipped, args.workers, True)
         if format == "html":
-            title = " and ".join(Path(it.table.name).name for it in distinct)
+            title = " and ".join(Path(listed.table.name).name for listed in distinct)
             entries = _entries(first, label, notes), _entries(second, label2, notes)
             stream.write(heat_map(title, model.name, scores, *entries))
         elif format == "npy":

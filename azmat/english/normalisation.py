@@ -1,18 +1,16 @@
 """One spelling for whatever can be written in several ways, chosen before a text is parsed."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from difflib import SequenceMatcher
 from itertools import pairwise
-
-from rapidfuzz.distance import Levenshtein
 
 from azmat.english import characters, dates, numbers, scraped, spelling, units
 from azmat.english.rewriting import Rewriter, Rule, Span
 from azmat.text import normalise
 
-_TOKEN = re.compile(r"\w+(?:[./]\d+)*%?|\S")
+# Accents and invisible marks belong to their word.
+_TOKEN = re.compile(r"\w(?:[\ufeff\u200b\u2060\xad]*[\w\u0300-\u036f])*(?:[./]\d+)*%?|\S")
 _REWRITER = Rewriter(
     (
         *scraped.MARKUP,
@@ -53,13 +51,11 @@ def source_spans(text: str, parsed: str, words: Iterable[str]) -> list[Span]:
     the parser respelled gets an empty span.
     """
     current = normalise(text)
-    origins = list(_normalised_origins(text, current))
+    origins = _diffed(text, list(pairwise(range(len(text) + 1))), current)
     if parsed != current:
         for rule, new in _steps(current, None):
             origins, current = rule.trace(current, origins), new
-    if parsed != current:
-        origins = _corrected_origins(current, origins, parsed)
-    return _spans(parsed, origins, words)
+    return _spans(parsed, _diffed(current, origins, parsed), words)
 
 
 def verbatim_spans(text: str, words: Iterable[str]) -> list[Span]:
@@ -67,19 +63,23 @@ def verbatim_spans(text: str, words: Iterable[str]) -> list[Span]:
     return source_spans(text, normalise(text), words)
 
 
-def _corrected_origins(text: str, origins: list[Span], corrected: str) -> list[Span]:
-    old, new = (list(_TOKEN.finditer(version)) for version in (text, corrected))
-    matcher = SequenceMatcher(
-        None, *([token[0] for token in tokens] for tokens in (old, new)), False
-    )
-    traced = [(0, 0)] * len(corrected)
-    for kind, start, end, new_start, new_end in matcher.get_opcodes():
-        for offset, token in enumerate(new[new_start:new_end]):
-            is_paired = end - start == new_end - new_start
-            first, last = (start + offset,) * 2 if is_paired else (min(start, end - 1), end - 1)
-            sources = origins[old[max(first, 0)].start() : old[max(last, 0)].end()]
+def _diffed(text: str, origins: list[Span], edited: str) -> list[Span]:
+    """The origins of the characters of ``edited``, from a diff of its tokens with ``text``'s."""
+    if edited == text:
+        return origins
+    old, new = (list(_TOKEN.finditer(version)) for version in (text, edited))
+    keys = ([normalise(token[0]) for token in tokens] for tokens in (old, new))
+    traced: list[Span] = []
+    for _, start, end, new_start, new_end in SequenceMatcher(None, *keys, False).get_opcodes():
+        for at, token in enumerate(new[new_start:new_end], start):
+            first, last = (at, at) if end - start == new_end - new_start else (start, end - 1)
+            if start == end:  # A new token stands with the one before it.
+                first = last = max(start - 1, 0)
+            sources = origins[old[first].start() : old[last].end()]
             whole = [(sources[0][0], sources[-1][1])] * len(token[0])
-            traced[token.start() : token.end()] = sources if kind == "equal" else whole
+            if token.start() > len(traced):  # No stretch starts or ends with a blank.
+                traced.append((sources[0][0], traced[-1][1]))
+            traced += sources if len(sources) == len(whole) else whole
     return traced
 
 
@@ -110,27 +110,3 @@ def _steps(text: str, corrections: Mapping[str, str] | None) -> list[tuple[Rule,
         rule = Rule(".", whole, lambda match: corrections[match[0]])
         steps.append((rule, rule.apply(steps[-1][1] if steps else text)))
     return steps
-
-
-def _normalised_origins(text: str, normalised: str) -> Iterator[Span]:
-    """Word by word, or an edit could take a blank for the accented letter after it."""
-    if text == normalised and text.isascii():
-        yield from pairwise(range(len(text) + 1))
-        return
-    words = ((word.start(), word[0]) for word in re.finditer(r"\S+", text) if normalise(word[0]))
-    for number, (start, word) in enumerate(words):
-        if number:
-            yield start - 1, start
-        yield from ((start + first, start + end) for first, end in _word_origins(word))
-
-
-def _word_origins(text: str) -> Iterator[Span]:
-    for edit in Levenshtein.opcodes(text, normalise(text)):
-        for offset in range(edit.dest_end - edit.dest_start):
-            first = last = min(edit.src_start + offset, max(edit.src_end - 1, 0))
-            # An accent that was composed with its letter belongs to it.
-            while first and unicodedata.combining(text[first]):
-                first -= 1
-            while last + 1 < len(text) and unicodedata.combining(text[last + 1]):
-                last += 1
-            yield first, last + 1

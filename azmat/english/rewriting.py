@@ -1,9 +1,13 @@
 """Rules that rewrite a text, and the record of where each new character came from."""
 
 import re
+import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from pathlib import Path
 
+ASSETS = ("spellings.toml",)
+SPELLINGS = tomllib.loads((Path(__file__).parent / ASSETS[0]).read_text(encoding="utf-8"))
 Span = tuple[int, int]
 Match = re.Match[str]
 

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from dateutil.parser import parserinfo
 
 from azmat.english.frequency import frequency
-from azmat.english.rewriting import Match, Rule
+from azmat.english.rewriting import SPELLINGS, Match, Rule
 
 _CLITICS = {"re": "are", "ve": "have", "ll": "will", "m": "am"}
 _NEGATED = {"ca": "cannot", "wo": "will not", "sha": "shall not", "ai": "ain't"}
@@ -19,24 +19,8 @@ _CALENDAR = {
     if short != names[-1]
 } | {"Tues": "Tuesday", "Thur": "Thursday", "Thurs": "Thursday"}
 _ALSO_WORDS = ("Jan", "Mar", "Jun", "Sun", "Sat", "Wed", "Mon")
-# No well-kept library has these. Each has one common reading, and a title stands before a name.
-_TITLES = {
-    **{"Dr": "Doctor", "Prof": "Professor", "Gov": "Governor", "Sen": "Senator", "Mt": "Mount"},
-    **{"Rep": "Representative", "Gen": "General", "Lt": "Lieutenant", "Col": "Colonel"},
-    **{"Sgt": "Sergeant", "Capt": "Captain", "Rev": "Reverend", "Pres": "President"},
-}
-_SHORTENED = {
-    **{"govt": "government", "dept": "department", "approx": "approximately", "vs": "versus"},
-    **{"corp": "corporation", "ltd": "limited", "blvd": "boulevard", "univ": "university"},
-    **{"intl": "international", "assn": "association", "appt": "appointment", "avg": "average"},
-}
+_TITLES, _SHORTENED = SPELLINGS["titles"], SPELLINGS["abbreviations"]
 _STREETS = {"St": "Street", "Ave": "Avenue", "Rd": "Road"}
-# Entries of the list of British spellings that are wrong, or are two words.
-_MISLISTED = {
-    **{"pummelled": "pummeled", "pummelling": "pummeling", "snowploughs": "snowplows"},
-    **{"archaeology": "archeology", "oedema": "edema"},
-    **dict.fromkeys(("tranquilly", "philtre", "philtres", "tonne", "tonnes", "mhm", "mmm"), ""),
-}
 # One of the two spellings is also a name or another word.
 _HOMOGRAPHS = re.compile(
     "(?:analyse|cheque|disc|draught|gage|grey|groyne|louvre|mitre|sabre|storey|tyre|busse)s?"
@@ -96,7 +80,7 @@ def _state(match: Match) -> str:
 def _american() -> dict[str, str]:
     from whisper_normalizer.english import EnglishSpellingNormalizer
 
-    listed = EnglishSpellingNormalizer().mapping | _MISLISTED
+    listed = EnglishSpellingNormalizer().mapping | SPELLINGS["british"]
     return {british: american for british, american in listed.items() if american.isalpha()}
 
 

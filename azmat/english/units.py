@@ -3,77 +3,11 @@
 import re
 
 from azmat.english.numbers import ENDS_PHRASE, START
-from azmat.english.rewriting import Match, Rule
+from azmat.english.rewriting import SPELLINGS, Match, Rule
 
-# A library of units reads symbols as a physicist would: "5 pm" as picometers and "kmph" as
-# kilo-miles an hour. These have one everyday reading. Mb, Nm and mM, for instance, do not.
-_ANY_CASE = {
-    "kilometers": "km kms",
-    "kilograms": "kg kgs",
-    "kilowatts": "kw",
-    "kilowatt hours": "kwh",
-    "kilovolts": "kv",
-    "kilocalories": "kcal",
-    "kilohertz": "khz",
-    "gigahertz": "ghz",
-    "hertz": "hz",
-    "pounds": "lbs",
-    "ounces": "oz",
-    "hours": "hrs",
-    "minutes": "mins",
-    "years": "yr yrs",
-    "yards": "yd yds",
-    "miles per hour": "mph",
-    "kilometers per hour": "kph kmh kmph",
-    "degrees Celsius": "°c",
-    "degrees Fahrenheit": "°f",
-}
-_ONE_CASE = {
-    "centimeters": "cm cms",
-    "millimeters": "mm",
-    "micrometers": "µm μm",
-    "nanometers": "nm",
-    "grams": "g",
-    "milligrams": "mg mgs",
-    "micrograms": "µg μg mcg",
-    "liters": "l L",
-    "centiliters": "cl cL",
-    "milliliters": "ml mL mls",
-    "microliters": "µl μl µL μL",
-    "kilobytes": "kB KB",
-    "megabytes": "MB",
-    "gigabytes": "GB gb",
-    "terabytes": "TB tb",
-    "megabits per second": "Mbps",
-    "gigabits per second": "Gbps",
-    "megahertz": "MHz MHZ Mhz mhz",
-    "watts": "W",
-    "milliwatts": "mW",
-    "megawatts": "MW",
-    "gigawatts": "GW",
-    "megawatt hours": "MWh",
-    "gigawatt hours": "GWh",
-    "volts": "V",
-    "millivolts": "mV",
-    "milliamperes": "mA",
-    "millijoules": "mJ",
-    "megapascals": "MPa",
-    "milliseconds": "ms",
-    "seconds": "sec secs",
-    "minutes": "min",
-    "hours": "h hr",
-    "feet": "ft",
-    "miles": "mi",
-    "pounds": "lb",
-    "gallons": "gal",
-}
-_NAMES = {
-    symbol: name
-    for table in (_ANY_CASE, _ONE_CASE)
-    for name, symbols in table.items()
-    for symbol in symbols.split()
-}
-_CASELESS = frozenset(" ".join(_ANY_CASE.values()).split())
+_TABLES = *SPELLINGS["units"].items(), *SPELLINGS["caseless_units"].items()
+_NAMES = {symbol: name for name, symbols in _TABLES for symbol in symbols.split()}
+_CASELESS = frozenset(" ".join(SPELLINGS["caseless_units"].values()).split())
 _IN_RATES = {"m": "meters", "s": "seconds"}
 # Before a noun these are as often something else: "3 HR managers", "20 TB patients", "a 5g phone".
 _DOUBTFUL = re.compile(r"\d+ (?:CM|MG|ML|FT|HR|MIN|SEC|LB|TB)|\d+ ?MM|[2-6]g")

@@ -39,7 +39,7 @@ def heat_map(
         "low": low,
         "high": high,
         "levels": base64.b64encode(levels.tobytes()).decode(),
-        "entries": [[list(map(_shown, it)) for it in side] for side in (rows, columns)],
+        "entries": [[list(map(_shown, entry)) for entry in side] for side in (rows, columns)],
         "orders": similarity_order(shares, is_square),
     }
     return render(

@@ -165,9 +165,11 @@ def test_different_quantities_stay_different():
         ("  A\tdog\u200b  ran.", "A dog ran .", ["A", "dog", "ran", "."]),
         ("<p>It <b>isn't</b> oﬀ</p>", "It is not off", ["It", "is", "n't", "oﬀ"]),
         ("two hundred cafe\u0301s", "200 cafés", ["two hundred", "cafe\u0301s"]),
+        ("a do\xadg", "a dog", ["a", "do\xadg"]),
         ("a cafe\u0301", "a café", ["a", "cafe\u0301"]),
         ("330ml programme", "330 milliliters program", ["330", "ml", "programme"]),
         ("on 1980-01-12.", "on January 12 , 1980 .", ["on", *["1980-01-12"] * 4, "."]),
+        ("It  isn't 3  -  2", "It is not 3 − 2", ["It", "is", "n't", "3", "-", "2"]),
         ("a ( b", "a -LRB- b", ["a", "", "b"]),
     ],
 )

@@ -19,6 +19,8 @@ from azmat.text import CHUNK_PAIRS, TextPair, chunked
 TILE_SIDE = 64
 USUAL_CHARACTERS = 150
 PAIRS_PER_BATCH = 5000
+# Roughly the share of a list's pairs that are related, and so go to an entailment model.
+RELATED = 0.05
 # Sentences are prepared for this many blocks at a time, and kept up to this size.
 BLOCKS_AHEAD, KEPT_BYTES = 32, 1_000_000_000
 

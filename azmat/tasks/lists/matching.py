@@ -11,10 +11,11 @@ import numpy as np
 from azmat.errors import AzmatError
 from azmat.runtime.engine import NO_FINITE_SCORE, Engine
 from azmat.runtime.inputs import given_count
+from azmat.runtime.waiting import announce
 from azmat.runtime.workers import open_pool
-from azmat.tasks.lists.comparer import Comparer, batches_in
+from azmat.tasks.lists.comparer import RELATED, Comparer, batches_in
 from azmat.tasks.lists.sentences import SentenceList
-from azmat.tasks.lists.shortlist import FIRST_ROUND, shortlists, vectors_of
+from azmat.tasks.lists.shortlist import FIRST_FINALISTS, FIRST_ROUND, shortlists, vectors_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -105,6 +106,9 @@ class Search:
             _check_size(shape[0] * shape[1], "pairs to choose among", "Split the lists.")
         self._scores, self._best = np.full(shape, -np.inf), np.zeros(shape, np.int32)
         pairs = len(asked) * (len(offered) if exact else 2 * FIRST_ROUND)
+        if progress:
+            related = RELATED * pairs / (1 + self._is_one_list)
+            announce(engine.file, related if exact else 3 * FIRST_FINALISTS * len(asked))
         with open_pool(engine, workers, batches_in(len(asked) + len(offered), pairs)) as run:
             comparer = Comparer(run, progress)
             least = -np.inf if self._min_score is None else self._min_score

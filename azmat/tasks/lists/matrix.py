@@ -4,8 +4,9 @@ import numpy as np
 
 from azmat.errors import AzmatError
 from azmat.runtime.engine import Engine
+from azmat.runtime.waiting import announce
 from azmat.runtime.workers import open_pool
-from azmat.tasks.lists.comparer import Comparer, batches_in
+from azmat.tasks.lists.comparer import RELATED, Comparer, batches_in
 from azmat.tasks.lists.sentences import SentenceList
 
 MAX_CELLS = 20_000**2
@@ -32,9 +33,11 @@ def fill_matrix(
     progress: bool,
 ) -> dict[str, str]:
     """Returns, by normalised text, why a sentence's scores may deserve less trust."""
-    rows, columns = (it.rows_by_text() for it in lists)
+    rows, columns = map(SentenceList.rows_by_text, lists)
     texts, pairs = sorted(rows | columns), len(rows) * len(columns) // (1 + (rows == columns))
-    down, across = (np.array([at[0] for at in it.values()]) for it in (rows, columns))
+    down, across = (np.array([at[0] for at in side.values()]) for side in (rows, columns))
+    if progress:
+        announce(engine.file, RELATED * pairs)
     with open_pool(engine, workers, batches_in(len(texts), pairs)) as run:
         comparer = Comparer(run, progress)
         for tile in comparer.grid(list(rows), list(columns), unclipped):
@@ -50,7 +53,7 @@ def fill_matrix(
 def _notes(comparer: Comparer, texts: list[str]) -> dict[str, str]:
     """A scorer's notes are on pairs, so each sentence is paired with itself."""
     notes = {}
-    for text, found in zip(texts, comparer.notes((it, it) for it in texts), strict=True):
-        if own := [it for it in found if "the second sentence" not in it]:
+    for text, found in zip(texts, comparer.notes((text, text) for text in texts), strict=True):
+        if own := [note for note in found if "the second sentence" not in note]:
             notes[text] = "; ".join(own).replace("the first sentence", "the sentence")
     return notes

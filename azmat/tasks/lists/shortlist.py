@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 FIRST_ROUND, FIRST_FINALISTS, LONGEST = 128, 16, 4096
 # The standard deviations by which the last match must exceed the mean of the latest round.
 MARGIN = 3.5
-MOST_PAIRS = 4_000_000  # at a time
+MOST_PAIRS, SECTION = 4_000_000, 20_000  # pairs and candidates at a time
 
 
 def shortlists(
@@ -52,8 +52,8 @@ def shortlists(
 
     def rounds(queries: np.ndarray, near: np.ndarray, first: int, quick: bool) -> np.ndarray:
         def score(rows: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-            # By candidate, so that each is read once, and meets its queries in one block.
-            order = np.argsort(near[rows, ranks], kind="stable")
+            # A block of few queries is quick, and a section's candidates fit in memory.
+            order = np.lexsort((rows, near[rows, ranks] // SECTION))
             places = zip(queries[rows[order]], near[rows, ranks][order], strict=True)
             pairs = [(asked[query], offered[candidate]) for query, candidate in places]
             return comparer.scores(pairs, quick)[order.argsort()]
