@@ -13,7 +13,7 @@ from azmat.compose.composer import all_words
 from azmat.compose.forest import Forest
 from azmat.trees.sentence import Sentence, TreeKind
 from azmat.trees.tree import Tree
-from azmat.vectors.source import WordVectors
+from azmat.vectors.store import WordVectors
 
 
 class Weights(NamedTuple):

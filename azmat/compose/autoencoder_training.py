@@ -23,7 +23,7 @@ from azmat.compose.composer import all_words
 from azmat.compose.forest import Forest, groups
 from azmat.errors import AzmatError
 from azmat.trees.sentence import Sentence
-from azmat.vectors.source import WordVectors
+from azmat.vectors.store import WordVectors
 
 # Sentences in memory, and shuffled together, at a time. The rest wait on disk.
 WINDOW = 20_000

@@ -7,7 +7,7 @@ import numpy as np
 
 from azmat.trees.sentence import Sentence, TreeKind
 from azmat.trees.tree import Tree
-from azmat.vectors.source import WordVectors
+from azmat.vectors.store import WordVectors
 
 
 class HeadWord:

@@ -14,7 +14,7 @@ from azmat.compose.forest import Forest, groups
 from azmat.trees.relations import phrase_labels
 from azmat.trees.sentence import Sentence, TreeKind
 from azmat.trees.tree import Tree
-from azmat.vectors.source import WordVectors
+from azmat.vectors.store import WordVectors
 
 # Without normalisation, lengths still stop here: a tree ten deep would overflow float32.
 _LONGEST = 1e15

@@ -15,7 +15,7 @@ from azmat.compose.plugin_file import PluginFile, blamed, describe, takes
 from azmat.errors import AzmatError
 from azmat.trees.sentence import Sentence, TreeKind
 from azmat.trees.tree import Tree
-from azmat.vectors.source import WordVectors
+from azmat.vectors.store import WordVectors
 
 SIGNATURE = "compose(head, dependent, phrase)"
 Weights = Mapping[str, np.ndarray]

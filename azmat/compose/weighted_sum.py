@@ -8,7 +8,7 @@ from azmat.compose.head_word import HeadWord
 from azmat.english.frequency import word_weights
 from azmat.trees.sentence import Sentence, TreeKind
 from azmat.trees.tree import Tree
-from azmat.vectors.source import WordVectors
+from azmat.vectors.store import WordVectors
 
 
 class WeightedSum:

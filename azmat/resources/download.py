@@ -156,8 +156,6 @@ def _receive(response: requests.Response, part: Path, label: str, start: int) ->
                 chunk = response.raw.read(1 << 16, decode_content=True)
     except HTTPError:
         raise _Interrupted("the connection was cut") from None
-    if total and _size(part) < total:  # urllib3 1.x does not notice.
-        raise _Interrupted("the connection was cut")
 
 
 def _retry_after(response: requests.Response) -> float:

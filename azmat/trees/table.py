@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -59,16 +58,6 @@ def write_sentences(path: Path, sentences: Iterable[Sentence]) -> None:
     write_batches(path, tables())
 
 
-def iter_sentences(*paths: Path) -> Iterable[Sentence]:
-    """Stream the sentences of files, or of folders of shards, afresh on every pass."""
-    return _Stream(paths)
-
-
-def read_sentences(path: Path) -> Mapping[str, Sentence]:
-    """The sentences of a file, or of a folder of shards, by their text."""
-    return _Sentences(path)
-
-
 def parse_sources(paths: Iterable[Path]) -> dict[str, int]:
     """How many sentences have only the parser's trees, each kind of own parse, or a fallback."""
     sources = {
@@ -83,9 +72,8 @@ def parse_sources(paths: Iterable[Path]) -> dict[str, int]:
 
 def fallback_note(path: Path) -> str:
     """For the log of the stage that wrote the file."""
-    sources = [it for batch in _batches(path, ["source"]) for it in batch.column(0).to_pylist()]
-    fallbacks = sum(FALLBACK in source for source in sources)
-    return f"{len(sources):,} sentences, {fallbacks:,} of them with a fallback tree"
+    count = sum(map(len, _batches(path, ["source"])))
+    return f"{count:,} sentences, {parse_sources([path])[FALLBACK]:,} of them with a fallback tree"
 
 
 def _row(sentence: Sentence) -> list[Any]:
@@ -136,16 +124,20 @@ class _Block:
         return Sentence(self.texts[row], dependencies, gcg, phrase, self._sources[row])
 
 
-@dataclass(frozen=True)
 class _Stream:
-    paths: tuple[Path, ...]
+    """The sentences of files, or of folders of shards, read afresh on every pass."""
+
+    def __init__(self, *paths: Path) -> None:
+        self._paths = paths
 
     def __iter__(self) -> Iterator[Sentence]:
-        for block in (_Block(batch) for path in self.paths for batch in _batches(path)):
+        for block in (_Block(batch) for path in self._paths for batch in _batches(path)):
             yield from map(block.sentence, range(len(block.texts)))
 
 
 class _Sentences(Mapping[str, Sentence]):
+    """The sentences of a file, or of a folder of shards, by their text."""
+
     def __init__(self, path: Path) -> None:
         blocks = map(_Block, _batches(path))
         self._places = {
@@ -164,3 +156,6 @@ class _Sentences(Mapping[str, Sentence]):
 
     def __len__(self) -> int:
         return len(self._places)
+
+
+iter_sentences, read_sentences = _Stream, _Sentences

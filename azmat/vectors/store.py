@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
@@ -22,6 +22,15 @@ STORE_FORMAT = 1
 DESCRIPTION = "store.json"
 # Text repeats its words, so recent answers are kept; this many bound the memory that takes.
 _REMEMBERED = 200_000
+
+
+class WordVectors(Protocol):
+    """What a composer needs of word vectors, wherever they come from."""
+
+    @property
+    def dimensions(self) -> int: ...
+
+    def lookup(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]: ...
 
 
 class VectorStore:

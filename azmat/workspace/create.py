@@ -58,10 +58,8 @@ def create_workspace(folder: Path) -> Iterator[str]:
         if not Path("azmat/version.py").exists():
             replaced = list(_copy_template())
             yield from replaced
-            if not existed:
+            if replaced or not existed:
                 add_ignores(Path(".gitignore"), _ignores())
-            elif replaced and add_ignores(Path(".gitignore"), _ignores()):
-                yield "Added this release's patterns to .gitignore."
             write_text(_CATALOG_COPY, CATALOG.read_text(encoding="utf-8"))
             if not watch.PACKAGE_LINK.is_symlink():
                 watch.PACKAGE_LINK.symlink_to(PACKAGE)

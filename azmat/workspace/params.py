@@ -24,16 +24,15 @@ _MOST_PROBLEMS = 20
 
 
 def load_params(root: Path = Path(), preset: str | None = None) -> dict[str, Any]:
-    """The parameters in force: defaults, then the preset, then what the user changed."""
+    """The parameters in force: defaults, then the preset, then what the user changed.
+
+    ``preset`` takes the place of the file's, for a dry run.
+    """
     path = root / PARAMS
     params = _validate(path)
-    if preset is not None:  # in place of the file's, for a dry run
-        params["preset"] = _checked_preset(root, preset)
-    if params["preset"] != "none":
-        if params["preset"] not in _presets(root):
-            guess = nearest(params["preset"], _presets(root))
-            raise _refusal(path, [("preset", f"no such preset. Did you mean {guess}?")])
-        _apply_preset(params, root / PRESETS / f"{params['preset']}.yaml")
+    params["preset"] = name = params["preset"] if preset is None else preset
+    if name != "none":
+        _apply_preset(params, _preset_file(root, name))
     if problems := list(reference_problems(params, root)):
         raise _refusal(path, problems)
     return resolve_vectors(params)
@@ -46,7 +45,7 @@ def named_preset(root: Path = Path()) -> str:
 def set_preset(root: Path, preset: str) -> None:
     """Write ``preset:`` into params.yaml, so that both tools see it."""
     path = root / PARAMS
-    line = f"preset: {_checked_preset(root, preset)}"
+    line = f"preset: {_preset_file(root, preset).stem}"
     try:
         before = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
@@ -85,14 +84,13 @@ def lookup(params: Mapping[str, Any], key: str) -> Any:
     return reduce(lambda section, name: section[name], key.split("."), params)
 
 
-def _presets(root: Path) -> list[str]:
-    return ["none", *sorted(file.stem for file in (root / PRESETS).glob("*.yaml"))]
-
-
-def _checked_preset(root: Path, name: str) -> str:
-    if name not in _presets(root):
-        raise AzmatError(f"no preset {name!r}. Did you mean {nearest(name, _presets(root))}?")
-    return name
+def _preset_file(root: Path, name: str) -> Path:
+    names = ["none", *sorted(file.stem for file in (root / PRESETS).glob("*.yaml"))]
+    if name not in names:
+        cause = f"no preset {name!r}. Did you mean {nearest(name, names)}?"
+        in_file = name == named_preset(root)
+        raise _refusal(root / PARAMS, [("preset", cause)]) if in_file else AzmatError(cause)
+    return root / PRESETS / f"{name}.yaml"
 
 
 def _apply_preset(params: dict[str, Any], path: Path) -> None:

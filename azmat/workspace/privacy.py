@@ -66,14 +66,13 @@ def keep_from_git(name: str) -> None:
         add_ignores(path.parent / ".gitignore", [f"/{pattern}"])
 
 
-def add_ignores(file: Path, patterns: list[str]) -> bool:
-    """Append those that the file lacks, and say whether there were any."""
+def add_ignores(file: Path, patterns: list[str]) -> None:
+    """Append those that the file lacks."""
     before = file.read_bytes() if file.exists() else b""
     lines = (pattern.encode(errors="surrogateescape") for pattern in patterns)
     if missing := [line for line in lines if line not in before.splitlines()]:
         with file.open("ab") as stream:
             stream.write(b"\n" * (before[-1:] not in b"\n") + b"\n".join(missing) + b"\n")
-    return bool(missing)
 
 
 def git_carries(name: str) -> bool:

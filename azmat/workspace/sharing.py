@@ -71,12 +71,12 @@ def _make_group_folder(folder: Path, group: str | None) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     dvcs = [Path(name) for part in ("files", "runs") for name, _, _ in os.walk(folder / part)]
     for each in (folder, *dvcs):
-        open_to_group(each, group)
+        _open_to_group(each, group)
     if not os.access(folder, os.W_OK):
         raise AzmatError(f"{folder}: you may not write there. Ask to join its Unix group.")
 
 
-def open_to_group(folder: Path, group: str | None = None) -> None:
+def _open_to_group(folder: Path, group: str | None = None) -> None:
     """Let the group write in a folder. A lab-mate's folder is left as it is."""
     if os.geteuid() not in (0, folder.stat().st_uid):
         return
@@ -124,7 +124,7 @@ def _copy_results(new: Path, private_too: bool) -> None:
 def _make_cache_folder(cache: Path, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     if cache.stat().st_mode & stat.S_IWGRP:
-        open_to_group(folder)
+        _open_to_group(folder)
 
 
 def remember_locked_results() -> None:

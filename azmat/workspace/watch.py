@@ -23,7 +23,7 @@ _OUTDATED = WATCH / "plans-are-outdated"
 
 
 def watch_installation(libraries: Mapping[str, str]) -> None:
-    link_package()
+    _link_package()
     for name, version in libraries.items():
         link = WATCH / f"{name} {version} is no longer installed; run `azmat repair`"
         with suppress(metadata.PackageNotFoundError):
@@ -32,14 +32,14 @@ def watch_installation(libraries: Mapping[str, str]) -> None:
                 _link(link, folder.absolute())
 
 
-def link_package() -> None:
+def _link_package() -> None:
     if PACKAGE_LINK.is_symlink():
         _link(PACKAGE_LINK, PACKAGE)
 
 
 def drop_broken_links() -> bool:
     """Clear the links that stop DVC, and have it plan again. Says whether there were any."""
-    link_package()
+    _link_package()
     broken = [link for link in WATCH.glob("*") if not link.exists()]
     if broken:
         mark_outdated()

@@ -12,7 +12,7 @@ from azmat.compose.matrices import AssociativeMatrices, Matrices, train_matrices
 from azmat.experiment.studies.held_out import HeldOutDomains
 from azmat.systems.replica.blocks import NodeCosines, node_cosines
 from azmat.trees.sentence import ParsedPair
-from azmat.vectors.source import WordVectors
+from azmat.vectors.store import WordVectors
 
 RANKS = 20
 PENALTIES = (0.0001, 0.001, 0.01, 0.1, 1.0)

@@ -15,7 +15,7 @@ from azmat.english.frequency import HALF_WEIGHT, frequency
 from azmat.english.tokens import Canonical, canonical
 from azmat.english.wordnet import WordNet
 from azmat.systems.additive.segments import unit
-from azmat.vectors.source import WordVectors
+from azmat.vectors.store import WordVectors
 
 REMEMBERED = 40_000
 COMMON_WORDS = 20_000
