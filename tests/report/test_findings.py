@@ -199,7 +199,7 @@ def test_verdicts(differences, plain, denial):
 def test_conclusions_hold_or_fail_with_the_results():
     text = page_text(make_results(), "index")
     assert text.count("): holds.") == 4
-    assert "These verdicts rest on one seed, 2015" in text
+    assert "These verdicts rest on one random seed ( seed: 2015 )" in text
     opposite = NOISE | {"leaf": 4, "SUGA": 0.5, "UGA": 0.1, "SUG": 3}
     assert page_text(make_results(noise=opposite), "index").count("): contradicted.") == 4
 

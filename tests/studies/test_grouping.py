@@ -7,7 +7,14 @@ from pytest import approx
 from azmat.compose.head_word import HeadWord
 from azmat.experiment.stages import study_grouping as stage
 from azmat.experiment.stages.job import Job
-from azmat.experiment.studies.grouping import DEPTHS, depth_signal, pool_cells, study_grouping
+from azmat.experiment.stages.study_grouping import (
+    DEPTHS,
+    depth_signal,
+    fill_cells,
+    groupings,
+    pool_cells,
+)
+from azmat.experiment.studies.held_out import HeldOutDomains
 from azmat.stats.correlation import pearson
 from tests.studies.toys import ToyVectors, toy_pairs
 
@@ -51,7 +58,8 @@ def test_depth_finds_a_rating_that_the_leaves_cannot():
     gold = [order[-1] == "rolls" for order in orders]
     pairs = pd.DataFrame({"gold": gold, "domain": list("xyz") * 30})
     chunks = [toy_pairs(*texts[:50]), toy_pairs(*texts[50:])]
-    predictions = study_grouping(HEAD_WORD, pairs, chunks, [0.001], 20, 0.95, 0).predictions
+    held_out, cells = HeldOutDomains(pairs, [0.001], 0), fill_cells(HEAD_WORD, chunks)
+    predictions = {name: held_out.run(features)[0] for name, features in groupings(cells)}
     assert pearson(gold, predictions["depth"]) > 0.99
     assert np.ptp(predictions["leaves only"][::3]) < 1e-9
 

@@ -1,31 +1,87 @@
-"""Measure the matrices' saturation, plain and with two cures, on the training pairs only."""
+"""Do the matrices saturate, so that every dependent cues one vector, and what would cure it?"""
 
+from collections.abc import Iterator
+
+import numpy as np
 import pandas as pd
 
 from azmat.artifacts import write_table
+from azmat.batches import batches
+from azmat.compose.dependency_contexts import train_embeddings
+from azmat.compose.matrices import AssociativeMatrices, Matrices, train_matrices
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import parsed_chunks, read_pairs
 from azmat.experiment.stages.job import Job
 from azmat.experiment.stages.predictions import prediction_table
-from azmat.experiment.studies.saturation import study_saturation
+from azmat.experiment.studies.held_out import HeldOutDomains
 from azmat.files import atomic, write_json
-from azmat.vectors.store import open_store
+from azmat.systems.replica.blocks import NodeCosines, node_cosines
+from azmat.vectors.store import WordVectors, open_store
+
+RANKS = 20
+PENALTIES = (0.0001, 0.001, 0.01, 0.1, 1.0)
+_POWERS = np.array([1, 4, 16])
 
 
 def run(job: Job) -> None:
     with atomic(layout.RESULTS / "saturation") as folder:
         if not job.params["experiments"]["saturation"]:
-            write_json(folder / "not-run.json", {"parameter": "experiments.saturation"})
-            return
-        pairs = read_pairs()
-        parsed = [pair for _, chunk in parsed_chunks(pairs) for pair in chunk]
-        vectors = open_store(job.vectors("A"))
-        spectra, predictions = [], []
-        for it in study_saturation(
-            pairs, parsed, vectors, job.params["matrices"], job.params["seed"]
-        ):
-            it.spectra.insert(0, "variant", it.name)
-            spectra.append(it.spectra)
-            predictions.append(prediction_table(pairs["pair"], it.name, "unknown", it.predictions))
-        write_table(folder / "spectra.parquet", pd.concat(spectra))
+            return write_json(folder / "not-run.json", {"parameter": "experiments.saturation"})
+        singular_values, predictions = zip(*_variants(job), strict=True)
+        write_table(folder / "spectra.parquet", pd.concat(singular_values))
         write_table(folder / "predictions.parquet", pd.concat(predictions))
+
+
+def _variants(job: Job) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
+    """Each one's spectra, and held-out-domain predictions from its phrases alone."""
+    pairs, settings, seed = read_pairs(), job.params["matrices"], job.params["seed"]
+    parsed = [pair for _, chunk in parsed_chunks(pairs) for pair in chunk]
+    vectors: WordVectors = open_store(job.vectors("A"))
+    sentences = list({sentence.text: sentence for pair in parsed for sentence in pair}.values())
+    if settings["embeddings"] == "svd":
+        vectors = train_embeddings(sentences, settings["svd_dimensions"], seed)
+    coarse = "dependency" if settings["labels"] == "fine" else settings["labels"]
+    variants = {
+        "plain": (coarse, False),
+        "centred": (coarse, True),
+        "finer labels": ("fine", False),
+        "both": ("fine", True),
+    }
+    held_out = HeldOutDomains(pairs, PENALTIES, seed)
+    for name, (labels, centre) in variants.items():
+        varied = {**settings, "embeddings": "words", "labels": labels, "centre": centre}
+        matrices = train_matrices(sentences, vectors, varied, seed)
+        composer = AssociativeMatrices(matrices, vectors, varied)
+        features = [
+            phrase_matches(cosines)
+            for chunk in batches(parsed, 1000)
+            for cosines in node_cosines(composer, chunk)
+        ]
+        scores = prediction_table(
+            pairs["pair"], name, "unknown", held_out.run(np.array(features))[0]
+        )
+        yield spectra(matrices).assign(variant=name), scores
+
+
+def spectra(matrices: Matrices) -> pd.DataFrame:
+    """Each label's largest singular values, squared, as shares of the matrix's squared norm."""
+    rows = []
+    for label, triples, entries in zip(
+        matrices.labels.tolist(), matrices.triples.tolist(), matrices.entries, strict=True
+    ):
+        matrix = entries.astype(np.float64)
+        squares = np.linalg.eigvalsh(matrix.T @ matrix)[::-1].clip(min=0)
+        shares = squares[:RANKS] / (squares.sum() or 1)
+        rows += [(label, triples, rank, share) for rank, share in enumerate(shares, 1)]
+    return pd.DataFrame(rows, columns=["label", "triples", "rank", "share"])
+
+
+def phrase_matches(cosines: NodeCosines) -> np.ndarray:
+    """How well each sentence's phrases find a match. One word alone counts as a phrase."""
+    first_a, first_b = (min(np.count_nonzero(side == 0), len(side) - 1) for side in cosines[:2])
+    phrases = cosines.values[first_a:, first_b:].astype(np.float64)
+    sides = [
+        (phrases.max(axis=axis).clip(min=0)[:, None] ** _POWERS).mean(axis=0) for axis in (0, 1)
+    ]
+    overall = phrases.mean(), phrases[-1, -1]
+    return np.concatenate([np.minimum(*sides), np.maximum(*sides), overall])
