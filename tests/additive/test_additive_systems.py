@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from azmat.errors import AzmatError
-from azmat.experiment.studies.contrasts import score_contrasts
+from azmat.experiment.studies.contrasts import contrast_pairs
 from azmat.runtime.engine import open_scorer
 from azmat.stats.correlation import pearson
 from azmat.systems.model_file import ModelFile
+from azmat.systems.system import score_texts
 
 ODD = [
     "A man is playing a guitar.",
@@ -52,7 +53,9 @@ def test_a_saved_model_scores_a_pair_alone_as_in_a_batch(
 
 
 def test_swaps_and_negations_score_below_passives(system):
-    scores = score_contrasts("x", system).pivot(index="frame", columns="kind", values="score")
+    pairs = contrast_pairs()
+    pairs["score"] = score_texts(system, list(zip(pairs["a"], pairs["b"], strict=True)))
+    scores = pairs.pivot(index="frame", columns="kind", values="score")
     changed = scores[["role swap", "negation"]].max(axis=1)
     assert (scores["passive"] - changed).min() > 0.3
     assert (scores["paraphrase"] - changed).median() > 0.3

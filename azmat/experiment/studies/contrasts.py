@@ -2,8 +2,6 @@
 
 import pandas as pd
 
-from azmat.systems.system import Scorer, score_texts
-
 # Agent, verb (base form, past, participle), a synonym's past, patient.
 FRAMES = (
     ("the dog", ("chase", "chased", "chased"), "pursued", "the cat"),
@@ -36,13 +34,6 @@ def contrast_pairs() -> pd.DataFrame:
         }
         rows += [(frame, kind, _written(original), _written(b)) for kind, b in variants.items()]
     return pd.DataFrame(rows, columns=["frame", "kind", "a", "b"])
-
-
-def score_contrasts(name: str, scorer: Scorer) -> pd.DataFrame:
-    table = contrast_pairs()
-    texts = list(zip(table["a"], table["b"], strict=True))
-    table = table.assign(system=name, score=score_texts(scorer, texts))
-    return table[["system", "kind", "a", "b", "score", "frame"]]
 
 
 def _written(clause: str) -> str:
