@@ -4,6 +4,7 @@ import re
 
 from dateutil import parser
 
+from azmat.english.numbers import PLURAL
 from azmat.english.rewriting import Match, Rule
 
 _NAMES = [names[-1] for names in parser.parserinfo.MONTHS]
@@ -40,6 +41,8 @@ def _named_date(match: Match) -> str:
 
 
 def _time(match: Match) -> str:
+    if re.fullmatch(r"\d+ [AP]M", match[0]) and PLURAL.match(match.string, match.end()):
+        return match[0]  # "2 PM candidates"
     clock = f"{match[1]}:{match[2] or '00'}"
     try:
         time = parser.parse(f"{clock} {match[3]}m" if match[3] else clock)

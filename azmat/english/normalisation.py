@@ -68,9 +68,10 @@ def _diffed(text: str, origins: list[Span], edited: str) -> list[Span]:
     if edited == text:
         return origins
     old, new = (list(_TOKEN.finditer(version)) for version in (text, edited))
-    keys = ([normalise(token[0]) for token in tokens] for tokens in (old, new))
+    ours, theirs = ([normalise(token[0]) for token in tokens] for tokens in (old, new))
+    edits = SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
     traced: list[Span] = []
-    for _, start, end, new_start, new_end in SequenceMatcher(None, *keys, False).get_opcodes():
+    for _, start, end, new_start, new_end in edits:
         for at, token in enumerate(new[new_start:new_end], start):
             first, last = (at, at) if end - start == new_end - new_start else (start, end - 1)
             if start == end:  # A new token stands with the one before it.

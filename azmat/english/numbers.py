@@ -23,6 +23,7 @@ ENDS_PHRASE = re.compile(
     r"$|[^\w -]| (?:[^\w]|(?:of|the|an?|per|in|on|at|to|by|for|from|with|and|or|as|is|was|are|were"
     r"|each|every|once|twice|daily|more|less|long|wide|high|tall|deep|thick|away)\b)"
 )
+PLURAL = re.compile(r" (?!this|always|unless|across|starts|ends|works)[a-z]{3,}s\b")
 _TENS = "(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
 # Words that the rules leave, having two readings: "the thirty-second ad", "nineteen eighty".
 UNSETTLED = re.compile(

@@ -40,7 +40,7 @@ MARKUP = (
     Rule(r"\*\*", r"(?<![\w*])\*\*(?=\w)([^*]+)(?<=\S)\*\*(?![\w*])", r"\1"),
 )
 _NUMBER = r"[0-9]{1,3}(?:\.[0-9]{1,2})*[a-z]?"
-_LABEL = rf"(?:(?i:q|item |question )|#|[A-Z]{{3,5}}[-_]?)?{_NUMBER}|[a-z]|[ivx]{{2,4}}"
+_LABEL = rf"(?:(?i:q|item |question )|#)?{_NUMBER}|[a-z]|[ivx]{{2,4}}"
 _ITEM = (
     rf"(?:{_LABEL})\) ?|[(\[](?:{_LABEL})[)\]] ?"
     rf"|(?![a-z]+\. [a-z])(?:{_LABEL})\.(?: |(?=[A-Z][a-z ]))"

@@ -50,7 +50,7 @@ def _calendar(match: Match) -> str:
     ) or re.search(r"\b[0-3]?\d(?:st|nd|rd|th)?(?: of)? $(?<!\.\d )", before)
     if short in _ALSO_WORDS:
         is_date = after.startswith(".") and re.search(r"\b(?:in|on|since|until|next) $", before)
-        if not (match[1].istitle() and (by_number or is_date)):
+        if not (match[1][0].isupper() and (by_number or is_date)):
             return match[0]
     is_dated = by_number and not re.match(r" [a-z]{3,}s\b", after)
     return match[0] if match[1].isupper() and not is_dated else _CALENDAR[short]
@@ -65,6 +65,8 @@ def _shortened(match: Match) -> str:
 def _title(match: Match) -> str:
     """Not in "Gen Alpha", nor where a sentence ends: "on Elm Dr. Then we left"."""
     is_word = match[0] in ("Gen", "Sen", "Col", "Rev", "Rep")
+    if match[1] == "Dr" and re.search(r"\d (?:[A-Z]\w+ )+$", match.string[: match.start()]):
+        return match[0]  # an address
     return match[0] if is_word or frequency(match[2].lower()) > 1e-3 else _TITLES[match[1]]
 
 

@@ -12,12 +12,19 @@ from functools import lru_cache
 from azmat.english import numbers, spelling
 from azmat.english.rewriting import Match
 
-_METRIC = {"": 1, "kilo": 1000, "centi": Fraction(1, 100), "milli": Fraction(1, 1000)}
-_UNITS = {
-    prefix + unit: (unit, size)
-    for prefix, size in _METRIC.items()
-    for unit in ("meter", "gram", "liter")
-} | {"m": ("meter", 1), "second": ("second", 1), "minute": ("second", 60), "hour": ("second", 3600)}
+_METRIC: dict[str, Fraction | int] = {
+    "": 1,
+    "kilo": 1000,
+    "centi": Fraction(1, 100),
+    "milli": Fraction(1, 1000),
+}
+_METRIC_UNITS = ("meter", "gram", "liter")
+_TIMES = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
+_UNITS: dict[str, tuple[str, Fraction | int]] = {
+    **{prefix + unit: (unit, size) for prefix, size in _METRIC.items() for unit in _METRIC_UNITS},
+    **{unit: ("second", size) for unit, size in _TIMES.items()},
+    "m": ("meter", 1),
+}
 _PARTS = {"half": 2, "third": 3, "quarter": 4}
 _COUNT = r"[0-9]{1,9}"
 _VALUE = re.compile(
@@ -30,7 +37,7 @@ _VALUE = re.compile(
     )(?:(?P<scale>[%kK])|\ (?P<unit>{"|".join(_UNITS)})s?\b)?(?![\w/%]|[-:.,]\d)""",
     re.VERBOSE,
 )
-_SCALES = {"%": Fraction(1, 100), "k": 1000, "K": 1000}
+_SCALES: dict[str, Fraction | int] = {"%": Fraction(1, 100), "k": 1000, "K": 1000}
 _NOT_A_SHARE = re.compile(r"(?i)\b(?:the|first|second|other|last|on|due|dated|until|since) $")
 _NOT_BEFORE = re.compile(r"-| (?:past|time|brother|sister|to \d)")
 # The lower a spelling's rank, the plainer it is. A pair takes the plainest of its spellings.
@@ -103,6 +110,7 @@ def _value(match: Match) -> tuple[Hashable, int] | None:
             return None
         value, rank = count("count") / (_PARTS.get(part) or int(part[:-2])), WORDS
     unit, size = _UNITS.get(match["unit"], ("", _SCALES.get(match["scale"], 1)))
-    # "100% of voters" is not "1 voter".
-    is_whole_share = (value * size).denominator == 1 and (size < 1 or rank > MARKED) and not unit
+    # "100% of voters" is not "1 voter", nor is "5/5".
+    is_share = match["scale"] == "%" or rank == WORDS or (rank == FRACTION and value == 1)
+    is_whole_share = is_share and not unit and (value * size).denominator == 1
     return None if is_whole_share else ((value * size, unit), rank)

@@ -66,6 +66,9 @@ SPELLINGS = [
     ("a 5 kilowatts motor", "a 5 kW motor", "a 5 KW motor", "a 5kw motor"),
     ("used 3 kilowatt hours", "used 3 kWh", "used 3 KWH", "used 3 Kwh"),
     ("Take 500 milligrams daily", "Take 500 mg daily", "Take 500 MG daily", "Take 500MG daily"),
+    ("a 2 terabytes drive", "a 2 TB drive", "a 2TB drive"),
+    ("100 Mb at 300 Nm", "100Mb at 300Nm"),
+    ("January 12, 2020", "12 JAN 2020"),
     ("5 milligrams per kilogram", "5 mg/kg"),
     ("9 meters per second", "9 m/s", "nine metres per second"),
     ("5 grams of salt", "5g of salt", "5 g of salt"),
@@ -82,7 +85,7 @@ SPELLINGS = [
     (
         "I feel lonely.",
         *(f"{label} I feel lonely." for label in ("3.", "14)", "(7)", "[2]", "Q3:", "q12.", "b)")),
-        *(f"{label} I feel lonely." for label in ("Item 4 -", "iv.", "2.1", "9a.", "PHQ9.", "•")),
+        *(f"{label} I feel lonely." for label in ("Item 4 -", "iv.", "2.1", "9a.", "#9.", "•")),
         *(
             "3.I feel lonely.",
             "3\tI feel lonely.",
@@ -119,6 +122,7 @@ UNCHANGED = [
     *("20 MS patients", "300 Nm", "100 Mb", "a 5 kb gene", "5 mM salt", "5 Mg", "3 HR managers"),
     *("2 ML models", "20 TB patients", "a 5g phone", "a 4k screen", "ran a 10k", "2 gals"),
     *("P = 2l + 2w", "10 W 42nd Street", "5 km^2", "5% APR", "an OCT scan", "the AUG codon"),
+    *("COVID-19. It spreads", "2 PM candidates", "Seat 12L", "Figure 3g", "5 Elm Dr. Springfield"),
     *("VS Code", "Gen Alpha", "on Elm Dr. Then we left", "I met Jan 5 times", "5 august men"),
     *("the thirty-second ad", "one third grader", "tested negative 3 times", "x minus 8"),
     *("pages 10 - 20", "at 10.30", "She sat tranquilly", "monologues", "a cheque", "in Tyre"),

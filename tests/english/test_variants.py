@@ -15,6 +15,8 @@ EQUAL = [
     ("It is {}.", "-0.5", "-1/2", "minus 0.5"),
     ("We waited {}.", "30 minutes", "half an hour", "0.5 h", "1800 sec"),
     ("We waited {}.", "an hour", "60 min"),
+    ("We waited {}.", "2 days", "48 hrs"),
+    ("It is {}.", "2", "6/3"),
     ("We ran {}.", "1 km", "1000 m", "1,000 metres"),
     ("It has {} users.", "5000", "5k", "5K"),
     ("She was born in {}.", "1984", "nineteen eighty-four"),

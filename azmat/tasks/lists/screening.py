@@ -136,5 +136,5 @@ def _incidence(
     for group in groups:
         members += [numbers.setdefault(member, len(numbers)) for member in group]
         ends.append(len(members))
-    entries = np.ones(len(members), np.float32), np.array(members, np.int32), np.int32(ends)
+    entries = np.ones(len(members), np.float32), *(np.array(x, np.int32) for x in (members, ends))
     return csr_array(entries, shape=(len(ends) - 1, len(numbers)))
