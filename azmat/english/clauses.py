@@ -19,6 +19,10 @@ _ROLES = {
 PASSIVE_MARKS = frozenset(("auxpass", "agent", "aux:pass", "obl:agent"))
 _MODIFIERS = frozenset(("amod", "compound", "nummod", "nmod", "advmod", "flat", "quantmod"))
 _PREDICATIVE = frozenset(("attr", "acomp", "oprd"))
+# A verb with such a label heads a clause of its own. A complement belongs to the one above it.
+CLAUSE_LABELS = frozenset(("conj", "advcl", "relcl", "acl:relcl", "parataxis", "dep"))
+# With these, two clauses may trade places and say the same.
+SYMMETRIC_CONNECTIVES = frozenset(("while", "whereas", "as", "although", "though", "that"))
 _OBJECTS = frozenset(("dobj", "obj", "oprd"))
 _RELATIVE = frozenset(("acl", "relcl", "acl:relcl"))
 _RELATIVE_PRONOUNS = frozenset(("WDT", "WP"))
@@ -118,6 +122,10 @@ def _place(parse: Dependencies, dependents: list[list[int]], found: Slots, word:
         label in _PREDICATIVE and parse.upos[word] == "ADJ"
     ):
         role[word] = MODIFIER
+    elif label == "attr" and _is_definite(parse, dependents, word):  # Paris is the capital.
+        for other in dependents[head]:
+            if parse.labels[other] == "nsubj" and _is_definite(parse, dependents, other):
+                peer[word] = peer[other]
     elif label == "npadvmod" and parse.upos[word] == "PROPN" and word == head + 1:
         role[word] = PATIENT  # A name after its verb is often taken for a day of the week.
     elif label in ("nsubjpass", "nsubj:pass"):
@@ -131,6 +139,12 @@ def _place(parse: Dependencies, dependents: list[list[int]], found: Slots, word:
         unmarked = PATIENT if has_agent or (parse.tags[word] == "VBN" and not has_object) else AGENT
         role[head] = role[pronouns[0]] if pronouns else unmarked
         governor[head], governor[word] = word, governor[head]
+
+
+def _is_definite(parse: Dependencies, dependents: list[list[int]], noun: int) -> bool:
+    return parse.upos[noun] in ("PROPN", "NUM") or any(
+        parse.lemmas[child] == "the" or parse.labels[child] == "poss" for child in dependents[noun]
+    )
 
 
 def _is_symmetric(
@@ -163,6 +177,23 @@ def _join_counterpart(
     if counterparts:
         other = counterparts[0]
         role[word], governor[word], peer[word] = role[other], governor[other], peer[other]
+
+
+def mood(parse: Dependencies) -> int:
+    """1 for a question that yes or no would answer, -1 for a statement, and 0 for the rest.
+
+    People leave out question marks, so word order counts too, and a bare phrase is neither.
+    """
+    marks = [word for word in parse.words if not word.strip(".?!")]
+    subject = next((at for at, label in enumerate(parse.labels) if "subj" in label), None)
+    opening = parse.tags[: 1 if subject is None else subject + 1]
+    if len({"?" in mark for mark in marks}) > 1 or any(tag.startswith("W") for tag in opening):
+        return 0
+    if marks and "?" in marks[0]:
+        return 1
+    if parse.upos[0] == "AUX":
+        return int(subject is not None)
+    return -1 if marks or subject is not None else 0
 
 
 def particles(parse: Dependencies) -> dict[int, int]:

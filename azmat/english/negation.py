@@ -8,7 +8,11 @@ MERE_NEGATORS = frozenset(("fail", "neglect", "omit", "unable"))
 # These deny the verb that follows them, and say why.
 _IMPLICATIVE = MERE_NEGATORS | {"refuse", "decline", "forget", "deny", "avoid", "cease"}
 _NEGATORS = NEGATORS | {"n't", "n’t", "nt", "cannot", "scarcely", "barely", "rarely", "seldom"}
-_ANY = _NEGATORS | _IMPLICATIVE
+# To deny one of these is to deny the clause after it: "it is not true that ...".
+_TRANSPARENT = frozenset(("true", "case", "think", "believe", "mean"))
+# These deny that clause themselves.
+_DENIALS = frozenset(("false", "untrue", "myth"))
+_ANY = _NEGATORS | _IMPLICATIVE | _DENIALS
 # "Not only", "no doubt" and the like deny nothing.
 _IDIOMS = frozenset(("only", "just", "doubt", "matter", "less", "more", "fewer"))
 _CLAUSES = ("VERB", "AUX")
@@ -21,9 +25,15 @@ def negations(parse: Dependencies) -> dict[int, int]:
         if lemma not in _ANY:
             continue
         if lemma in _IMPLICATIVE:
-            denied = _complement(parse, word)
+            denied = _dependent(parse, word, ("xcomp",))
+        elif lemma in _DENIALS:
+            denied = _clause_after(parse, word)
+        elif lemma == "without" and parse.heads[word] in found.values():
+            denied = parse.heads[word]  # In "cannot grow without light", the two cancel.
         else:
             denied = _scope(parse, word) if _denies(parse, word) else None
+        if denied is not None and parse.lemmas[denied] in _TRANSPARENT | _DENIALS:
+            denied = _clause_after(parse, denied) or denied
         if denied is not None:
             found[word] = denied
     return found
@@ -37,14 +47,30 @@ def _denies(parse: Dependencies, word: int) -> bool:
     return not (parse.upos[word] == "INTJ" or following in _IDIOMS or is_numbering)
 
 
-def _complement(parse: Dependencies, word: int) -> int | None:
-    return _dependent(parse, word, ("xcomp",))
+def _clause_after(parse: Dependencies, word: int) -> int | None:
+    above, later = (word, parse.heads[word]), range(word + 1, len(parse.words))
+    clauses = (at for at in later if parse.labels[at] in ("ccomp", "acl"))
+    # A short clause is often parsed as a noun phrase.
+    has_that = len(later) > 1 and parse.words[word + 1] == "that"
+    fallback = _top_after(parse, word + 1) if has_that else None
+    return next((at for at in clauses if parse.heads[at] in above), fallback)
+
+
+def _top_after(parse: Dependencies, word: int) -> int:
+    """The head of the phrase that follows a word."""
+    top = word + 1
+    while parse.heads[top] > word:
+        top = parse.heads[top]
+    return top
 
 
 def _scope(parse: Dependencies, word: int) -> int:
     if parse.lemmas[word].lower() == "without":
         governed = _dependent(parse, word, ("pobj", "pcomp"))
         return max(parse.heads[word], 0) if governed is None else governed
+    follows_break = word > 0 and parse.words[word - 1] in (",", "but", "and")
+    if follows_break and parse.lemmas[word] == "not" and word + 1 < len(parse.words):
+        return _top_after(parse, word)  # sugar, but not salt
     while parse.heads[word] >= 0 and parse.upos[word] not in _CLAUSES:
         if parse.labels[word] in ("pobj", "obl", "nmod"):  # a man with no hat
             return word
@@ -54,6 +80,8 @@ def _scope(parse: Dependencies, word: int) -> int:
         for labels in (("acomp", "attr"), ("acl",)):
             below = _dependent(parse, word, labels)
             word = word if below is None else below
+        if parse.lemmas[word] == "be" and (place := _dependent(parse, word, ("prep",))):
+            return _dependent(parse, place, ("pobj",)) or word  # is not in a closed path
     return word
 
 

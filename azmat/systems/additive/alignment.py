@@ -55,9 +55,9 @@ class Alignment:
 
     def _similarities(self, relations: Relations) -> np.ndarray:
         """Cosines, raised for words that share a lemma, are related, or are spelled alike."""
-        words, cells, similarity = self.words, self.words.cells, self.cosines.copy()
-        types = words.of(words.block.type)
-        bits = cells.look_up(relations.bits, types)
+        words, cells, types = self.words, self.words.cells, self.words.type
+        in_table = cells.of_first(types * len(relations.bits)) + types.take(cells.second)
+        similarity, bits = self.cosines.copy(), relations.bits.take(in_table)
         related = np.flatnonzero(bits != 0)
         same = related[bits[related] & BITS["same"] > 0]
         similarity[same] = 1
@@ -70,6 +70,9 @@ class Alignment:
         gain = np.max([share * strengths[name] for name, share in RELATIONS.items()], axis=0)
         similarity[related] += (1 - similarity[related]) * gain
         self.antonyms = i[strengths["antonym"] > 0], j[strengths["antonym"] > 0]
+        indirect = bits[related] & (BITS["indirect antonym"] | BITS["antonym"] | BITS["synonym"])
+        is_indirect = indirect == BITS["indirect antonym"]
+        self.indirect_antonyms = i[is_indirect], j[is_indirect]
 
         ends, other_ends = np.append(i, j), np.append(j, i)
         # Per kind, each word's strongest relation.

@@ -4,7 +4,7 @@ A Reading is one sentence. A Block has the words of the distinct sentences of ma
 that needs no pair. Words has the same for a batch of those pairs, a sentence once for each pair.
 """
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -36,6 +36,7 @@ class Reading:
     is_word: Sequence[bool]
     slots: clauses.Slots
     negations: Mapping[int, int] = field(default_factory=dict)
+    mood: int = 0
     suspects: tuple[str, ...] = ()  # words that may be typos
     # For contextual: each token's state in the encoder's last and input layers, and the sentence's.
     encoding: tuple[np.ndarray, ...] = ()
@@ -56,7 +57,8 @@ def read(text: str, sentence: Sentence, suspects: tuple[str, ...] = ()) -> Readi
             governors[:] = [verb if above == negator else above for above in governors]
             governors[negator], governors[verb] = verb, governors[negator]
     tokens = list(zip(parse.words, lemmas, parse.upos, particles, strict=True))
-    return Reading(text, sentence, tokens, list(map(is_word, parse.words)), slots, denied, suspects)
+    words = list(map(is_word, parse.words))
+    return Reading(text, sentence, tokens, words, slots, denied, clauses.mood(parse), suspects)
 
 
 class Block:
@@ -93,8 +95,9 @@ class Block:
                 if kept[first + negator]:
                     self.denies[word_of[first + negator]] = word_of[first + denied]
         self._look_up([tokens[at] for at in token.tolist()], lexicon)
-        marks = [label in clauses.PASSIVE_MARKS for parse in parses for label in parse.labels]
-        self.marks_passive = np.array(marks)[token]
+        labels = [label for parse in parses for label in parse.labels]
+        self._labels, self._label = list(dict.fromkeys(labels)), numbered(labels)[token]
+        self.marks_passive = self.has_label(clauses.PASSIVE_MARKS)
         # In a headline, "by" is all that shows a passive.
         above_agents = self.head[self.role == AGENT]
         self.marks_passive[[word for word in above_agents if self.forms[word] == "by"]] = True
@@ -129,6 +132,30 @@ class Block:
 
     def is_a(self, *upos: str) -> np.ndarray:
         return np.array([tag in upos for tag in self._tags])[self._tag]
+
+    def has_label(self, labels: Container[str]) -> np.ndarray:
+        return np.array([label in labels for label in self._labels])[self._label]
+
+    def nearest_above(self, mask: np.ndarray) -> np.ndarray:
+        """For each word, the nearest masked word at or above it, or else its root."""
+        above = np.where(mask, np.arange(len(self)), self.head)
+        for _ in range(3):  # Each round reaches twice as far.
+            above = above[above]
+        return above
+
+    @cached_property
+    def clause(self) -> np.ndarray:
+        """The word that heads each word's clause."""
+        return self.nearest_above(self.has_label(clauses.CLAUSE_LABELS) & self.is_a("VERB", "AUX"))
+
+    @cached_property
+    def connective(self) -> np.ndarray:
+        """For the head of a subordinate clause, the form of its "because" or "if"; else -1."""
+        found = np.full(len(self), -1)
+        for word in np.flatnonzero(self.has_label(("mark",))):
+            if self.forms[word] not in clauses.SYMMETRIC_CONNECTIVES:
+                found[self.head[word]] = self.form[word]
+        return found
 
     @cached_property
     def depth(self) -> np.ndarray:
@@ -171,6 +198,7 @@ class Words:
         self.cells, self.indices = Cells(self.segments), np.arange(len(self.source))
         self.head, self.governor = self.pointers(block.head), self.pointers(block.governor)
         self.form, self.lemma = self.of(block.form), self.of(block.lemma)
+        self.type = self.of(block.type)
         self.role, self.weight = self.of(block.role), self.of(block.weight)
         self.information, self.position = self.of(block.information), self.of(block.position)
 
@@ -211,13 +239,6 @@ class Words:
     def sentence_of(self, word: int) -> np.ndarray:
         sentence = self.segments.of_word[word]
         return np.arange(*self.segments.bounds[sentence : sentence + 2])
-
-    def by_token(self, values: np.ndarray) -> list[np.ndarray]:
-        """For each sentence, its words' values with a 0 for each punctuation mark."""
-        return [
-            np.bincount(self.position[words], values[words], len(reading.tokens))
-            for reading, words in zip(self.readings, self.segments.slices(), strict=True)
-        ]
 
     def same(self, others: np.ndarray) -> np.ndarray:
         """Whether each word has the form or the lemma of its entry in ``others``."""

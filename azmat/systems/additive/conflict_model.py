@@ -18,8 +18,21 @@ from azmat.systems.additive.features import Columns, Features
 from azmat.systems.additive.ratings import Ratings
 
 SIGN, SCALE = "sign.", "scale."
+_CONTRARIES = ("negation", "opposites", "contrary")
 # The ridge on signs and on scales: towards 0 when they are learned afresh, or else to their start.
 FRESH, INHERITED = (3.0, 3.0), (3000.0, 300.0)
+# Misparses give false signs in proportion to the pairs, and would wear a start down. So but for
+# negations and opposites, each rating adds this share to its ridge.
+PER_RATING = 0.01
+# Too rare in the training pairs to be learned afresh, so these always have a start.
+RARE = {
+    "sign.role swap: shifts": 0.1,
+    "sign.role swap: reverses": 0.08,
+    "sign.negation: beside an aside": 0.15,
+    "sign.question": 0.3,
+    "sign.opposites: indirect": 0.1,
+    "scale.contrary.excused": -4.0,
+}
 ITERATIONS = 80
 
 
@@ -45,12 +58,11 @@ class SignTable:
 class ConflictModel:
     coefficients: Mapping[str, float]
 
-    def vector(self, table: SignTable) -> np.ndarray:
-        return np.array([self.coefficients[name] for name in table.names])
-
     def by_word(self, table: SignTable) -> Columns:
         """Each kind of conflict, the part of a sign's name before the colon, for table.words."""
-        u, v = np.split(self.vector(table), [len(table.sign_names)])
+        u, v = np.split(
+            np.array([self.coefficients[n] for n in table.names]), [len(table.sign_names)]
+        )
         scale = np.exp(np.einsum("ij,j", table.scales, v))
         kinds: Columns = {}
         for name, weight, sign in zip(table.sign_names, u, table.signs.T, strict=True):
@@ -67,10 +79,6 @@ class ConflictModel:
     def kept(self, table: SignTable) -> np.ndarray:
         return 1 - np.sum(list(self.shares(table).values()), axis=0)
 
-    def times(self, factor: float) -> "ConflictModel":
-        items = self.coefficients.items()
-        return ConflictModel({n: u * factor if n.startswith(SIGN) else u for n, u in items})
-
 
 def fit_conflict_model(
     table: SignTable,
@@ -81,8 +89,13 @@ def fit_conflict_model(
 ) -> ConflictModel:
     """Least squares on ratings and a logistic loss on labels. ``scores`` ignore conflicts."""
     sizes = signs, scales = table.signs.shape[1], table.scales.shape[1]
-    prior = start.vector(table) if start else np.zeros(signs + scales)
-    ridge = np.repeat(INHERITED if start else FRESH, sizes)
+    known = start.coefficients if start else RARE
+    prior = np.array([known.get(name, 0.0) for name in table.names])
+    is_contrary = [any(kind in name for kind in _CONTRARIES) for name in table.names]
+    held = np.repeat(INHERITED, sizes) * np.where(
+        is_contrary, 1, 1 + PER_RATING * ratings.used.sum()
+    )
+    ridge = np.where([name in known for name in table.names], held, np.repeat(FRESH, sizes))
     groups, is_paraphrase = ratings.groups, labels.values > 0
     unit = np.repeat([0.02, 0.2, 0.5], [*sizes, 2])  # so that the optimiser's steps are alike
 

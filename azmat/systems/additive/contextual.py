@@ -3,4 +3,4 @@
 from azmat.systems.additive.system import additive_system
 from azmat.vectors.encoder import Encoder
 
-SYSTEM = additive_system(lambda resources: resources.open("encoder", Encoder))
+SYSTEM = additive_system(Encoder)

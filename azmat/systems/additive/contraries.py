@@ -13,6 +13,7 @@ from azmat.systems.additive.alignment import Alignment
 from azmat.systems.additive.block import AGENT, NO_ROLE, PATIENT
 from azmat.systems.additive.features import Columns
 from azmat.systems.additive.moves import Places
+from azmat.systems.additive.segments import lesser, swapped
 
 _CLOSED = {word: at for at, word in enumerate(sorted(set(QUANTIFIERS).union(*OPPOSITE_WORDS)))}
 _CLASH = np.array(
@@ -34,7 +35,8 @@ class Contraries:
         self.converses = np.zeros(size, bool)  # converses, and the arguments that they exchange
         # Vectors and encoders put "up" beside "down", and frequency makes light of both.
         self.reversal = np.zeros(size)  # how far a function word meets its opposite, up to 1
-        self._opposed, self._remote = np.zeros((2, size), bool)
+        self.excused = np.zeros(size, bool)  # words that have a sign, yet contradict nothing
+        self._opposed, self._remote, self._indirect = np.zeros((3, size), bool)
         self._unanswered = self._unanswered_negators()
         well_matched = alignment.partner_similarity >= WELL_MATCHED
         first, second = alignment.antonyms
@@ -44,6 +46,10 @@ class Contraries:
                 is_direct = self._in_one_place(a, b) and places.slot[a] == places.slot[b]
                 marks = self._opposed if is_direct else self._remote
                 marks[a] = marks[b] = True
+        for a, b in zip(*(ends.tolist() for ends in alignment.indirect_antonyms), strict=True):
+            if alignment.partner[a] == b and places.slot[a] == places.slot[b]:
+                negators = self._negators_of(a, b)
+                self._indirect[[a, b]], self.excused[negators] = len(negators) != 1, True
         for a, b in self._function_words():
             self._reverse(a, b)
 
@@ -55,21 +61,54 @@ class Contraries:
         negates[negators], is_sure[negators] = ~self.cancelled[negators], shared[denied]
         # Two negators are taken to answer each other, unless each denies what the other asserts.
         both_sure = is_sure & segments.other(segments.largest(negates & is_sure))
-        negates &= both_sure | ~segments.other(segments.largest(negates))
+        unanswered = negates & (both_sure | ~segments.other(segments.largest(negates)))
+        # A negator in a clause that the other sentence lacks neither denies it nor answers it.
+        is_aside = negates & self._asides() & ~is_sure
+        seems_answered = ~unanswered & ~segments.other(segments.largest(negates & ~is_aside))
         opposed, is_noun = self._opposed * ~self.cancelled, words.is_a("NOUN", "PROPN")
         signs = {
-            "negation: any": negates,
-            "negation: of a shared word": negates & is_sure,
+            "negation: any": unanswered,
+            "negation: of a shared word": unanswered & is_sure,
+            "negation: beside an aside": negates & is_sure & seems_answered,
             "opposites: others": opposed * ~is_noun,
             "opposites: nouns": opposed * is_noun,
+            "opposites: indirect": self._indirect,
             "opposites: apart": self._remote * ~self.cancelled,
         }
         size = segments.own(np.log1p(segments.total(shared))) - 2
         is_contrary = sum(signs.values()) > 0
         scales = {"shared": size, "depth": words.of(words.block.depth / 2 - 0.5)}
+        # Two negators that come before the same word answer each other, however they are parsed.
+        is_negator, partner = words.of(words.block.denies >= 0), self._places.partner
+        following = np.roll(words.lemma, -1)
+        is_repeated = (
+            self._alignment.linked & is_negator[partner] & (following == following[partner])
+        )
+        scales["excused"] = self.excused | is_aside | (negates & is_repeated & ~both_sure)
         return {f"sign.{name}": sign for name, sign in signs.items()} | {
             f"scale.contrary.{name}": scale * is_contrary for name, scale in scales.items()
         }
+
+    def questions(self) -> np.ndarray:
+        """The predicates of a statement and of a question that asks whether it holds.
+
+        "Do you sleep well?" is how a questionnaire says "I sleep well", so pronouns must agree.
+        """
+        words, segments, places = self._words, self._words.segments, self._places
+        mood = np.array([reading.mood for reading in words.block.readings])[words.order]
+        is_matched = np.where(words.is_a("PRON"), ~self._alignment.differs, self._alignment.linked)
+        is_core = places.is_root | (places.is_root[words.governor] & (words.role == AGENT))
+        agrees = lesser(~segments.largest(is_core & ~is_matched))
+        return places.is_root & segments.own((agrees & (mood[::2] * mood[1::2] < 0)).repeat(2))
+
+    def _asides(self) -> np.ndarray:
+        """In the sentence that has more clauses, the words outside the one that is best matched."""
+        words, segments = self._words, self._words.segments
+        clause, similarity = words.pointers(words.block.clause), self._alignment.partner_similarity
+        matched = np.bincount(clause, words.information * similarity**2, len(words))
+        is_best = matched[clause] == segments.own(segments.largest(matched))
+        counts = segments.total(clause == words.indices)
+        return ~is_best & segments.own(counts > swapped(counts))
 
     def _unanswered_negators(self) -> dict[int, int]:
         """Each denied word whose counterpart is not denied, and its negator."""
@@ -89,10 +128,8 @@ class Contraries:
 
     def _function_words(self) -> Iterator[tuple[int, int]]:
         """Particles, prepositions and quantifiers that stand in each other's place."""
-        words, block = self._words, self._words.block
-        closed = words.of(
-            np.array([_CLOSED.get(word.form, -1) for word in block.types])[block.type]
-        )
+        words = self._words
+        closed = np.array([_CLOSED.get(word.form, -1) for word in words.block.types])[words.type]
         partner = self._alignment.partner
         members = (closed >= 0) & ((partner < 0) | ~words.same(partner))
         first, second = words.segments.word_pairs(members, across=True)
@@ -111,6 +148,7 @@ class Contraries:
             is_preposition = self._words.upos(a) == "ADP" and not verbs
             self.reversal[verbs], self.reversal[[a, b]] = 0.3, 0.6 if is_preposition else 0.8
             self._opposed[[a, b]] |= self._in_one_frame(a, b)
+            self.excused[[a, b]] = self.converses[head[[a, b]]].all()  # sold to, bought from
 
     def _in_one_place(self, a: Word, b: Word) -> np.ndarray:
         partner, head = self._alignment.partner, self._words.head
@@ -127,18 +165,26 @@ class Contraries:
 
     def _cancel(self, a: int, b: int) -> bool:
         """Note whether two opposites are cancelled, by a negator or by an exchange of arguments."""
-        negators = [negator for negator in map(self._negator_of, (a, b)) if negator is not None]
+        negators = self._negators_of(a, b)
         if len(negators) == 1 and negators[0] not in (a, b):
             self.cancelled[[a, b, *negators]] = True
         elif self._in_one_place(a, b) and (exchanged := self._exchanged_arguments(a, b)):
             self.converses[[a, b, *exchanged]] = self.cancelled[[a, b]] = True
         return bool(self.cancelled[a])
 
-    def _negator_of(self, word: int) -> int | None:
+    def _negators_of(self, *opposites: int) -> list[int]:
         """In "not a good idea" and "did not play well", what is denied is the modifier."""
-        words, head = self._words, self._words.head[word]
-        is_denied = words.upos(word) in ("ADJ", "ADV") and words.role[head] not in (AGENT, PATIENT)
-        return self._unanswered.get(word, self._unanswered.get(head) if is_denied else None)
+        words, negators = self._words, []
+        for word in opposites:
+            head = words.head[word]
+            modifies = words.upos(word) in ("ADJ", "ADV") and words.role[head] not in (
+                AGENT,
+                PATIENT,
+            )
+            denied = head if modifies and word not in self._unanswered else word
+            if denied in self._unanswered:
+                negators.append(self._unanswered[denied])
+        return negators
 
     def _exchanged_arguments(self, a: int, b: int) -> list[int]:
         """If two words are converses, the agent of each and its place beside the other."""

@@ -13,6 +13,7 @@ from azmat.english.typos import Typos, corrections
 from azmat.english.wordnet import WordNet
 from azmat.systems.additive.alignment import Alignment, align
 from azmat.systems.additive.block import Reading, ReadPair, Words, read
+from azmat.systems.additive.conflict_model import SIGN
 from azmat.systems.additive.contraries import Contraries
 from azmat.systems.additive.encoder_evidence import States, encoder_features, with_emoji_named
 from azmat.systems.additive.evidence import (
@@ -21,7 +22,7 @@ from azmat.systems.additive.evidence import (
     measure_pairs,
     word_evidence,
 )
-from azmat.systems.additive.features import Features
+from azmat.systems.additive.features import DIFFERENT, Features
 from azmat.systems.additive.lexicon import Lexicon, Space, fit_space
 from azmat.systems.additive.moves import Places, move_columns
 from azmat.systems.system import Resources
@@ -93,8 +94,15 @@ class Extractor:
             **change_evidence(alignment, places),
             **move_columns(alignment, places, contraries.converses),
             **contraries.columns(),
+            "weight.excused": contraries.excused,
         }
-        features = Features.of(words, columns, measure_pairs(alignment))
+        measures = measure_pairs(alignment)
+        # Between the same words, a conflict could come only of a capital that misled the parser.
+        same_words = np.flatnonzero(words.segments.own(~measures[DIFFERENT].repeat(2)))
+        for name in filter(lambda name: name.startswith(SIGN), columns):
+            columns[name][same_words] = 0
+        columns[f"{SIGN}question"] = contraries.questions()
+        features = Features.of(words, columns, measures)
         if self.encoder is not None:
             features |= encoder_features(alignment, self.states(words.block), with_contrast=True)
         mark_reversals(features.words, contraries.reversal)

@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
 from azmat.artifacts import open_table, write_batches
 from azmat.systems.additive.block import Words
@@ -78,6 +77,7 @@ def selected(chunks: Iterable[Features], chosen: np.ndarray) -> Iterator[Feature
 
 def write_features(path: Path, chunks: Iterable[Features]) -> None:
     """One row per pair; a word column holds the list of both sentences' values."""
+    import pyarrow as pa
 
     def table(chunk: Features) -> pa.Table:
         bounds = chunk.segments.bounds[::2].astype(np.int32)

@@ -9,6 +9,7 @@ import numpy as np
 
 from azmat.english.clauses import Slots, roles
 from azmat.english.forms import is_word, number, plain, spelled_out
+from azmat.english.negation import negations
 from azmat.english.tokens import Canonical
 from azmat.systems.additive.alignment import Alignment
 from azmat.systems.additive.block import AGENT, NO_ROLE, PATIENT, Reading, Words
@@ -79,7 +80,8 @@ def _read(sentence: Sentence) -> Reading:
     parse, size = sentence.dependencies, len(sentence.words)
     tokens = list(zip(parse.words, parse.lemmas, parse.upos, [""] * size, strict=True))
     slots = Slots(*roles(parse), list(range(size)))
-    return Reading(sentence.text, sentence, tokens, list(map(is_word, parse.words)), slots)
+    words, denied = list(map(is_word, parse.words)), negations(parse)  # only for explanations
+    return Reading(sentence.text, sentence, tokens, words, slots, denied)
 
 
 def _encoder_features(alignment: Alignment, states: States) -> Features:

@@ -6,17 +6,19 @@ in turn, each with the other held still.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from azmat.stats.correlation import summarise
 from azmat.systems.additive.conflict_model import ConflictModel, SignTable, fit_conflict_model
 from azmat.systems.additive.features import Columns, Features, concatenate, joined, selected
-from azmat.systems.additive.formula import FEW_PAIRS, Curves, Formula, fit_curves
+from azmat.systems.additive.formula import Curves, Formula, fit_curves
 from azmat.systems.additive.ratings import SCALE, Ratings, domain_weights
 from azmat.systems.additive.word_model import WordModel, WordTable, fit_word_model
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # The word and conflict models learn from at most this many pairs, whose words are held in memory.
 MOST_PAIRS = 25_000
@@ -48,7 +50,7 @@ class Start(NamedTuple):
 
 def fit_additive(
     chunks: Chunks,
-    pairs: pd.DataFrame,
+    pairs: "pd.DataFrame",
     folds: np.ndarray,
     penalties: Sequence[float],
     bounds: tuple[float, float],
@@ -111,15 +113,13 @@ class _Round(NamedTuple):
 
     @classmethod
     def of(
-        cls, pairs: pd.DataFrame, used: np.ndarray, measures: Columns, bounds: tuple[float, float]
+        cls, pairs: "pd.DataFrame", used: np.ndarray, measures: Columns, bounds: tuple[float, float]
     ) -> "_Round":
-        gold, groups = pairs["gold"].to_numpy(float), pd.factorize(pairs["dataset"])[0]
+        gold, groups = pairs["gold"].to_numpy(float), pairs["dataset"].factorize()[0]
         is_structure = (pairs["purpose"] == "structure").to_numpy()
-        is_label = (
-            is_structure & (pd.Series(gold).groupby(groups).nunique().to_numpy() <= 2)[groups]
-        )
+        is_label = is_structure & (pairs["gold"].groupby(groups).nunique().to_numpy() <= 2)[groups]
         weights = np.zeros(len(gold))
-        weights[~is_structure] = domain_weights(pd.factorize(pairs["domain"][~is_structure])[0])
+        weights[~is_structure] = domain_weights(pairs["domain"][~is_structure].factorize()[0])
         bottom, top = _ends(measures, Ratings(gold, weights * used, groups), bounds)
         values = SCALE * (gold - bottom) / (top - bottom or 1)
         weights[is_structure & ~is_label] = STRUCTURE_WEIGHT
@@ -150,22 +150,15 @@ def _word_level_models(
     all_words, rated_words = WordTable(features), WordTable(features.select(rated))
     signs, models = SignTable(features), []
     for lesson in (whole.select(chosen) for whole in rounds):
-        conflicts = inherited = start.conflicts
-        if start.words and start.curves and inherited:
-            # New raters may use less of the scale, for conflicts as for all else.
-            before = start.curves.scores(features.pairs | start.words.measures(all_words))
-            x, y = map(
-                lesson.ratings.centre, (before * inherited.kept(signs), lesson.ratings.values)
-            )
-            conflicts = inherited = inherited.times(
-                np.clip((x @ y + FEW_PAIRS) / (x @ x + FEW_PAIRS), 0, 1)
-            )
+        conflicts = start.conflicts
         for _ in range(TURNS):
             target = lesson.before(conflicts.kept(signs) if conflicts else None)
             words = fit_word_model(rated_words, target.select(rated), start.words)
             measures = features.pairs | words.measures(all_words)
             scores = fit_curves(measures, target, [penalty], start.curves)[0].scores(measures)
-            conflicts = fit_conflict_model(signs, scores, lesson.ratings, lesson.labels, inherited)
+            conflicts = fit_conflict_model(
+                signs, scores, lesson.ratings, lesson.labels, start.conflicts
+            )
         assert conflicts
         models.append((words, conflicts))
     return models
@@ -179,7 +172,7 @@ def _ends(measures: Columns, ratings: Ratings, bounds: tuple[float, float]) -> t
     return (bounds[1], bounds[0]) if is_distance else bounds
 
 
-def _correlation(pairs: pd.DataFrame, predictions: np.ndarray) -> float | None:
+def _correlation(pairs: "pd.DataFrame", predictions: np.ndarray) -> float | None:
     summary = summarise(pairs["gold"].to_numpy(float), predictions, pairs["domain"].tolist())
     if min(summary.sizes.values()) < SMALLEST_DOMAIN or summary.weighted_mean is None:
         return summary.pooled

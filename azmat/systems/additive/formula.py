@@ -13,10 +13,9 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
 
-from azmat.systems.additive.conflict_model import ConflictModel, SignTable
+from azmat.systems.additive.conflict_model import RARE, ConflictModel, SignTable
 from azmat.systems.additive.features import DIFFERENT, Columns, Features
 from azmat.systems.additive.ratings import SCALE, Ratings
-from azmat.systems.additive.segments import both
 from azmat.systems.additive.word_model import WordModel, WordTable
 
 SEGMENTS = 4
@@ -64,10 +63,12 @@ class Formula:
 
     @classmethod
     def from_settings(cls, settings: dict[str, Any]) -> "Formula":
-        words, curves = WordModel(_renamed(**settings["words"])), Curves(**settings["curves"])
+        # A model gives no weight to a feature that is newer than itself.
+        words = WordModel({"weight.excused": 0.0} | _renamed(**settings["words"]))
+        curves = Curves(**settings["curves"])
         conflicts = None
         if settings["features"] > 1:
-            conflicts = ConflictModel(_renamed(**settings["conflicts"]))
+            conflicts = ConflictModel(dict.fromkeys(RARE, 0.0) | _renamed(**settings["conflicts"]))
         return cls(words, curves, conflicts, settings["bottom"], settings["top"])
 
     def settings(self) -> dict[str, Any]:
@@ -81,39 +82,21 @@ class Formula:
         """What each part adds to the top score."""
         parts = self.curves.deductions(features.pairs | self.words.measures(WordTable(features)))
         if self.conflicts:
-            left = np.maximum(SCALE - sum(parts.values()), 0) * features.pairs[DIFFERENT]
+            left = np.maximum(SCALE - sum(parts.values()), 0)
             shares = self.conflicts.shares(SignTable(features))
             parts |= {kind: left * share for kind, share in shares.items()}
         step = (self.top - self.bottom) / SCALE
         # Subtracted from 0.0, since a negated zero prints as -0.
         return {name: 0.0 - step * part for name, part in parts.items()}
 
-    def word_costs(self, features: Features) -> np.ndarray:
-        """Per word, its own conflicts' deduction and, by its unmatched weight, the curves'.
-
-        Length and calibration fall on no word.
-        """
-        parts, segments = self.contributions(features), features.segments
-        match, weight = self.words.judge(WordTable(features))
-        blame = dict.fromkeys(parts.keys() - {"length", "calibration"}, weight * (1 - match))
-        if self.conflicts:
-            table = SignTable(features)
-            for kind, sizes in self.conflicts.by_word(table).items():
-                blame[kind] = np.bincount(table.words, sizes, len(match))
-        costs = np.zeros(len(match))
-        for name, sizes in sorted(blame.items()):
-            rate = parts[name] / both(segments.total(sizes)).clip(1e-12)
-            costs -= sizes * segments.own(rate.repeat(2))
-        return costs
-
     def predict(self, features: Features) -> np.ndarray:
         return np.clip(self.top + sum(self.contributions(features).values()), *self.bounds)
 
 
-def _renamed(coefficients: Mapping[str, float]) -> Mapping[str, float]:
+def _renamed(coefficients: Mapping[str, float]) -> dict[str, float]:
     for old, new in _RENAMED.items():
         coefficients = {name.replace(old, new): value for name, value in coefficients.items()}
-    return coefficients
+    return dict(coefficients)
 
 
 def fit_curves(

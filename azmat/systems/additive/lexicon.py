@@ -39,7 +39,7 @@ AXES = {
 }
 LINKS = (
     *("definition", "synonym", "derivation", "hypernym", "similar", "sister", "antonym"),
-    *("spelling", "phrasal"),
+    *("spelling", "phrasal", "indirect antonym"),
 )
 KEY_LETTERS = 5  # by which a word is looked for in definitions
 _WORDNET_PARTS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
@@ -132,6 +132,11 @@ class Lexicon:
         # A long word may have any ending. A very common one is in too many definitions.
         mention = f" {word.lemma}" if len(word.lemma) > 4 else f" {word.lemma} "
         mention = " \n" if word.row[TRAITS.index("frequency")] > HALF_WEIGHT else mention
+        # An adjective is also opposed to what resembles its antonym: happy, unhappy, sad.
+        resembles, opposes = (
+            [b"&" + synset for synset in synsets if word.part == "a"]
+            for synsets in (entry.similar, entry.opposite)
+        )
         links = {
             "definition": {w[:KEY_LETTERS] for w in set(entry.definitions.encode().split(b" "))},
             "synonym": entry.senses,
@@ -142,11 +147,12 @@ class Lexicon:
             "antonym": entry.opposite,
             "spelling": {padded[i : i + 3] for i in range(len(padded) - 2)},
             "phrasal": phrasal + self.wordnet.broader(phrasal),  # To go up is to increase.
+            "indirect antonym": opposes,
         }
         key = mention.removesuffix(" ")[1:].encode(errors="replace")[:KEY_LETTERS]
         keys = [links[name] for name in LINKS]
         kinds = np.arange(len(LINKS), dtype=np.int32).repeat(list(map(len, keys)))
-        own = [key], entry.senses, links["sister"], links["spelling"]
+        own = [key], entry.senses, links["sister"], links["spelling"], resembles
         sought = self._numbers(keys) * len(LINKS) + kinds
         trigrams = len(links["spelling"])
         word.description = Description(

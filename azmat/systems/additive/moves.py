@@ -7,7 +7,7 @@ one has the slot, the neighbours or the word class that the other had.
 import numpy as np
 
 from azmat.systems.additive.alignment import Alignment
-from azmat.systems.additive.block import AGENT, MODIFIER, Words
+from azmat.systems.additive.block import AGENT, MODIFIER, PATIENT, Words
 from azmat.systems.additive.features import Columns
 from azmat.systems.additive.segments import both, swapped
 
@@ -45,7 +45,7 @@ class Places:
 
         self.token = words.lemma[np.where(alignment.linked, earlier, indices)]
         self.left, self.right = _neighbours(words, self.token)
-        passive = words.of(block.passive[_verb_above(block.head, classes == VERB)])
+        passive = words.of(block.passive[block.nearest_above(classes == VERB)])
         self.voice_changed = passive != passive[partner]
 
     def has_rival(self, mask: np.ndarray) -> np.ndarray:
@@ -64,6 +64,9 @@ def move_columns(alignment: Alignment, places: Places, converses: np.ndarray) ->
     segments, members = words.segments, places.shared & ~converses
     pairs = _WordPairs(places, members)
     signs = pairs.role_signs() | pairs.class_signs() | pairs.order_signs()
+    others = alignment.linked & ~converses & ~signs["role swap: trades"]
+    signs["role swap: shifts"] = others & members & _shifts(alignment, places)
+    signs["role swap: reverses"] = others & _reverses(alignment, places)
     is_agent = places.role == AGENT
     has_new_agent = both(segments.largest(members & is_agent & ~is_agent[partner]))
     repeated, person = words.of(words.block.repeated), words.trait("person")
@@ -190,6 +193,31 @@ class _WordPairs:
         return found
 
 
+def _shifts(alignment: Alignment, places: Places) -> np.ndarray:
+    """Arguments that change role under one predicate, though no shared word takes their place.
+
+    "He broke the cup" and "the cup broke" agree. So both slots must be filled in both sentences,
+    or a passive must show that the role has changed: "the dog chased a cat", "the dog was chased".
+    """
+    partner, contested = places.partner, places.has_rival(places.is_argument)
+    same_predicate = places.governor == places.governor[partner]
+    same_predicate &= alignment.linked[places.words.governor]
+    was_agent = contested & (places.role == PATIENT) & (places.role[partner] == AGENT)
+    in_passive = places.voice_changed & (was_agent | was_agent[partner])
+    return places.moved & same_predicate & ((contested & contested[partner]) | in_passive)
+
+
+def _reverses(alignment: Alignment, places: Places) -> np.ndarray:
+    """Two words of which each in turn governs the other by one link: A because B, B because A."""
+    words, partner, governor = places.words, places.partner, places.words.governor
+    link = np.where(places.is_argument, -places.role, words.of(words.block.connective + 1))
+    counterpart = partner[governor]  # It should depend on this word's partner.
+    found = (governor[counterpart] == partner) & (link != 0) & (link[counterpart] == link)
+    keeps_class = alignment.linked & (places.word_class == places.word_class[partner])
+    found &= keeps_class & keeps_class[governor] & ~places.is_root
+    return found | found[partner]
+
+
 def _is_bag_of_words(places: Places) -> np.ndarray:
     """The words of the pairs in which one side is only a list of the other's content words."""
     segments = places.words.segments
@@ -207,10 +235,3 @@ def _neighbours(words: Words, token: np.ndarray) -> np.ndarray:
     left, right = found = np.full((2, len(words)), -1)
     left[second], right[first] = token[first], token[second]
     return found
-
-
-def _verb_above(head: np.ndarray, is_verb: np.ndarray) -> np.ndarray:
-    above = np.where(is_verb, np.arange(len(head)), head)
-    for _ in range(3):  # Each round reaches twice as far.
-        above = above[above]
-    return above

@@ -109,10 +109,6 @@ class Cells:
         """``values[self.first]``, but quicker."""
         return values[self._rows].repeat(self._widths)
 
-    def look_up(self, table: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """``table[rows[first], rows[second]]``."""
-        return table.take(self.of_first(rows * len(table)) + rows.take(self.second))
-
     def shifted(self, values: np.ndarray, words: np.ndarray) -> np.ndarray:
         """``values`` at the cell of ``words[first]`` and ``words[second]``; 0 if either is -1."""
         past_the_end = len(values) + len(words)

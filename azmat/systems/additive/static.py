@@ -2,4 +2,4 @@
 
 from azmat.systems.additive.system import additive_system
 
-SYSTEM = additive_system(open_encoder=lambda _: None)
+SYSTEM = additive_system(encoder=None)

@@ -1,13 +1,11 @@
 """How an additive system's features are stored, and how it is fitted and opened."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from azmat.artifacts import read_arrays, write_arrays
 from azmat.batches import batches
@@ -31,34 +29,42 @@ FEATURE_VERSION = 3
 # A fit that has no pairs to teach it structure starts from these models' conflicts.
 ASSETS = ("../pretrained/static.azmat", "../pretrained/contextual.azmat")
 
-OpenEncoder = Callable[[Resources], "Encoder | None"]
+
+def additive_system(encoder: "type[Encoder] | None") -> System:
+    def open_model(file: ModelFile, resources: Resources) -> AdditiveScorer:
+        formula = _formula(file)
+        file.check_shapes({"mean": "d", "axes": "dd"})
+        space = Space(file.arrays["mean"], file.arrays["axes"])
+        extractor = FirstExtractor if file.settings["features"] == 1 else Extractor
+        return AdditiveScorer(formula, extractor(resources, open_encoder(resources), space))
+
+    def extract(training: Training) -> None:
+        extractor = Extractor(training.resources, open_encoder(training.resources))
+        write_arrays(training.features / "space.npz", asdict(extractor.lexicon.space))
+        chunks = (prepare_pairs(extractor.prepare, texts) for texts in batches(training.texts, 500))
+        features = (batch for chunk in chunks for batch in extractor.batches(chunk))
+        write_features(training.features / "features.parquet", features)
+
+    def open_encoder(resources: Resources) -> "Encoder | None":
+        return resources.open("encoder", encoder) if encoder else None
+
+    return System(open_model, extract, _fit, predict=_predict)
 
 
-def additive_system(open_encoder: OpenEncoder) -> System:
-    return System(
-        partial(_open, open_encoder), partial(_extract, open_encoder), _fit, predict=_predict
-    )
-
-
-def _open(open_encoder: OpenEncoder, file: ModelFile, resources: Resources) -> AdditiveScorer:
+def _formula(file: ModelFile) -> Formula:
     if file.settings["features"] > FEATURE_VERSION:
         raise AzmatError(f"the model {file.name} has a later release's features. Upgrade AZMAT.")
-    formula = Formula.from_settings(file.settings)
-    file.check_shapes({"mean": "d", "axes": "dd"})
-    space = Space(file.arrays["mean"], file.arrays["axes"])
-    extractor = FirstExtractor if file.settings["features"] == 1 else Extractor
-    return AdditiveScorer(formula, extractor(resources, open_encoder(resources), space))
+    return Formula.from_settings(file.settings)
 
 
-def _extract(open_encoder: OpenEncoder, training: Training) -> None:
-    extractor = Extractor(training.resources, open_encoder(training.resources))
-    write_arrays(training.features / "space.npz", asdict(extractor.lexicon.space))
-    chunks = (prepare_pairs(extractor.prepare, texts) for texts in batches(training.texts, 500))
-    features = (batch for chunk in chunks for batch in extractor.batches(chunk))
-    write_features(training.features / "features.parquet", features)
+def _predict(file: ModelFile, training: Training) -> np.ndarray:
+    chunks = read_features(training.features / "features.parquet")
+    return np.concatenate(list(map(_formula(file).predict, chunks)))
 
 
 def _fit(training: Training) -> Fitted:
+    import pandas as pd
+
     name, pairs = training.name, training.pairs
     pairs = pairs.assign(purpose=pairs.get("purpose", "ratings"))
     penalties = training.params[name]["penalties"]
@@ -74,11 +80,6 @@ def _fit(training: Training) -> Fitted:
     return Fitted([file], fit.held_out, {"tuning": tuning})
 
 
-def _predict(file: ModelFile, given: Training) -> np.ndarray:
-    chunks = read_features(given.features / "features.parquet")
-    return np.concatenate(list(map(Formula.from_settings(file.settings).predict, chunks)))
-
-
 def _start(training: Training, teaches_structure: bool) -> Start:
     if training.start is not None:
         if training.start.settings["features"] == 1:
@@ -86,9 +87,9 @@ def _start(training: Training, teaches_structure: bool) -> Start:
                 "the starting model has the first release's features, so it cannot be "
                 f"adapted. Start from {training.name}."
             )
-        formula = Formula.from_settings(training.start.settings)
+        formula = _formula(training.start)
         return Start(formula.words, formula.curves, formula.conflicts)
     if teaches_structure:
         return Start()
     shipped = Path(__file__).parent / ASSETS["encoder" in training.resources.folders]
-    return Start(conflicts=Formula.from_settings(ModelFile.read(shipped).settings).conflicts)
+    return Start(conflicts=_formula(ModelFile.read(shipped)).conflicts)

@@ -39,6 +39,7 @@ PRIOR = {
     **{f"match.encoder.last.nearest>{knot}": 0.5 for knot in (0.3, 0.6)},
     "weight.encoder.central": 1.0,
     "weight.negator": 2.0,
+    "weight.excused": -3.0,
     "weight.norm": 0.5,
     **{f"weight.zipf>{knot}": -0.5 for knot in (4, 5, 5.7)},
     "weight.zipf>6.4": -2.0,
