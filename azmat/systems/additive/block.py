@@ -95,6 +95,7 @@ class Block:
                 if kept[first + negator]:
                     self.denies[word_of[first + negator]] = word_of[first + denied]
         self._look_up([tokens[at] for at in token.tolist()], lexicon)
+        self.follows_comma = np.roll([word == "," for word, *_ in tokens], 1)[token]
         labels = [label for parse in parses for label in parse.labels]
         self._labels, self._label = list(dict.fromkeys(labels)), numbered(labels)[token]
         self.marks_passive = self.has_label(clauses.PASSIVE_MARKS)

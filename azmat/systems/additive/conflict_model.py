@@ -26,7 +26,9 @@ FRESH, INHERITED = (3.0, 3.0), (3000.0, 300.0)
 PER_RATING = 0.01
 # Too rare in the training pairs to be learned afresh, so these always have a start.
 RARE = {
-    "sign.role swap: shifts": 0.1,
+    "sign.role swap: shifts": 0.06,
+    "sign.role swap: shifts sides": 0.14,
+    "sign.role swap: addressee": 0.3,
     "sign.role swap: reverses": 0.08,
     "sign.negation: beside an aside": 0.15,
     "sign.question": 0.3,

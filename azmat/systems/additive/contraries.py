@@ -97,9 +97,10 @@ class Contraries:
         words, segments, places = self._words, self._words.segments, self._places
         mood = np.array([reading.mood for reading in words.block.readings])[words.order]
         is_matched = np.where(words.is_a("PRON"), ~self._alignment.differs, self._alignment.linked)
-        is_core = places.is_root | (places.is_root[words.governor] & (words.role == AGENT))
-        agrees = lesser(~segments.largest(is_core & ~is_matched))
-        return places.is_root & segments.own((agrees & (mood[::2] * mood[1::2] < 0)).repeat(2))
+        is_asked = segments.own(mood > 0) & (places.word_class > 0)
+        asks_no_more = lesser(~segments.largest(is_asked & ~is_matched))
+        is_questioned = asks_no_more & (mood[::2] * mood[1::2] < 0)
+        return places.is_root & segments.own(is_questioned.repeat(2))
 
     def _asides(self) -> np.ndarray:
         """In the sentence that has more clauses, the words outside the one that is best matched."""

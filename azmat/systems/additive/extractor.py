@@ -24,7 +24,7 @@ from azmat.systems.additive.evidence import (
 )
 from azmat.systems.additive.features import DIFFERENT, Features
 from azmat.systems.additive.lexicon import Lexicon, Space, fit_space
-from azmat.systems.additive.moves import Places, move_columns
+from azmat.systems.additive.moves import Places, addressees, move_columns
 from azmat.systems.system import Resources
 from azmat.vectors.store import open_store
 
@@ -97,11 +97,12 @@ class Extractor:
             "weight.excused": contraries.excused,
         }
         measures = measure_pairs(alignment)
-        # Between the same words, a conflict could come only of a capital that misled the parser.
+        # Between the same words, these could come only of a capital that misled the parser.
         same_words = np.flatnonzero(words.segments.own(~measures[DIFFERENT].repeat(2)))
         for name in filter(lambda name: name.startswith(SIGN), columns):
             columns[name][same_words] = 0
         columns[f"{SIGN}question"] = contraries.questions()
+        columns[f"{SIGN}role swap: addressee"] = addressees(places)
         features = Features.of(words, columns, measures)
         if self.encoder is not None:
             features |= encoder_features(alignment, self.states(words.block), with_contrast=True)

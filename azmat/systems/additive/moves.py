@@ -65,7 +65,9 @@ def move_columns(alignment: Alignment, places: Places, converses: np.ndarray) ->
     pairs = _WordPairs(places, members)
     signs = pairs.role_signs() | pairs.class_signs() | pairs.order_signs()
     others = alignment.linked & ~converses & ~signs["role swap: trades"]
-    signs["role swap: shifts"] = others & members & _shifts(alignment, places)
+    shifts = signs["role swap: shifts"] = others & members & _shifts(alignment, places)
+    is_core = (places.role == AGENT) | (places.role == PATIENT)
+    signs["role swap: shifts sides"] = shifts & is_core & is_core[partner] & words.same(partner)
     signs["role swap: reverses"] = others & _reverses(alignment, places)
     is_agent = places.role == AGENT
     has_new_agent = both(segments.largest(members & is_agent & ~is_agent[partner]))
@@ -191,6 +193,18 @@ class _WordPairs:
         found = np.zeros(len(self._places.words), bool)
         found[self.i[holds]] = True
         return found
+
+
+def addressees(places: Places) -> np.ndarray:
+    """Last nouns that a comma parts from their verb in one sentence only: "Let's eat, Grandma"."""
+    words, partner = places.words, places.partner
+    ends = np.zeros(len(words), bool)
+    ends[words.segments.bounds[1:] - 1] = True
+    is_object = (places.role == PATIENT) & np.roll(places.word_class == VERB, 1)
+    has_comma = words.of(words.block.follows_comma)
+    found = ends & is_object & ~has_comma & (ends & has_comma)[partner] & words.same(partner)
+    found &= places.left == places.left[partner]
+    return found | found[partner]
 
 
 def _shifts(alignment: Alignment, places: Places) -> np.ndarray:
