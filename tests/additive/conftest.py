@@ -57,5 +57,11 @@ def system(trained, folders):
 
 
 @pytest.fixture(scope="session")
+def prepared(system):
+    """Pairs of texts as the system reads them: `contextual` encodes them too."""
+    return lambda texts: prepare_pairs(system.prepare, list(texts))
+
+
+@pytest.fixture(scope="session")
 def lexicon(extractor):
     return extractor.lexicon

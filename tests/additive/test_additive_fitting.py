@@ -16,6 +16,7 @@ from azmat.systems.additive.ratings import BETWEEN_GROUPS, Ratings
 from azmat.systems.additive.word_model import WordTable, f_and_gradient, prior
 from azmat.systems.model_file import ModelFile
 
+SWAP = ("The company hired the repairman.", "The repairman hired the company.")
 PASSIVES = [("The fox bit the hen.", "The hen was bitten by the fox.")] * 6
 
 
@@ -29,11 +30,13 @@ def gold(sample):
     return sample[0]["gold"].to_numpy()
 
 
-def fit(features, gold, bounds=(0, 5), domains=None, start=None, purpose="ratings"):
+def fit(
+    features, gold, bounds=(0, 5), domains=None, start=None, purpose="ratings", penalties=(0.01,)
+):
     chunks = features if isinstance(features, list) else [features]
     pairs = pd.DataFrame({"gold": gold, "domain": domains or "", "purpose": purpose})
     pairs["dataset"], folds = pairs["domain"], np.arange(len(gold)) % 3
-    return fit_additive(lambda: chunks, pairs, folds, [0.01], bounds, start or Start())
+    return fit_additive(lambda: chunks, pairs, folds, penalties, bounds, start or Start())
 
 
 def test_the_word_models_gradient(features):
@@ -73,8 +76,14 @@ def test_curves_recover_a_bend_and_never_reward_a_difference():
 
 def test_held_out_scores_do_not_depend_on_their_own_folds_ratings(features, gold):
     first_fold = np.arange(len(gold)) % 3 == 0
-    before, after = fit(features, gold), fit(features, np.where(first_fold, 5 - gold, gold))
+    before, after = (
+        fit(features, ratings, penalties=[1e-4, 1, 100])
+        for ratings in (gold, np.where(first_fold, 5 - gold, gold))
+    )
+    assert before.penalty != after.penalty
     np.testing.assert_allclose(before.held_out[first_fold], after.held_out[first_fold], atol=1e-9)
+    scores = before.formulas[0].predict(features)
+    np.testing.assert_allclose(before.held_out[first_fold], scores[first_fold], atol=1e-5)
     assert np.abs(before.held_out - after.held_out).max() > 1
 
 
@@ -156,3 +165,24 @@ def test_an_adapted_model_keeps_its_ranking_and_takes_the_new_scale(features, go
     after = fit(features.select(few), lenient[few], (0, 100), start=start).formula.predict(features)
     assert pearson(before, after) > 0.97
     assert np.abs(after - lenient).mean() < 2.5
+
+
+@pytest.mark.parametrize("adapts", [False, True])
+def test_a_few_misparses_among_many_ratings_leave_the_cost_of_a_swap(
+    features, gold, extractor, parse_pairs, adapts
+):
+    shipped = Formula.from_settings(ModelFile.read(PRETRAINED / "static.azmat").settings)
+    swap = concatenate(list(extractor.batches(parse_pairs([SWAP]))))
+    # One pair in 300 has every sign of a swap, and is rated as a paraphrase.
+    copies = 3000 // len(gold)
+    many = concatenate([features] * copies + [swap] * 10)
+    start = Start(*[shipped.words, shipped.curves] * adapts, conflicts=shipped.conflicts)
+    trained = fit(many, np.r_[np.tile(gold, copies), [4.5] * 10], start=start).formula
+    assert trained.predict(swap) == pytest.approx(shipped.predict(swap), abs=0.25)
+
+
+def test_ratings_of_many_swaps_do_change_their_cost(features, gold, extractor, parse_pairs):
+    shipped = Formula.from_settings(ModelFile.read(PRETRAINED / "static.azmat").settings)
+    swap = concatenate(list(extractor.batches(parse_pairs([SWAP]))))
+    many, start = concatenate([features] + [swap] * 60), Start(conflicts=shipped.conflicts)
+    assert fit(many, np.r_[gold, [4.0] * 60], start=start).formula.predict(swap) > 3

@@ -1,5 +1,6 @@
 """What both systems promise."""
 
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -28,9 +29,9 @@ def test_held_out_scores_follow_the_ratings(trained, sample):
     assert pearson(sample[0]["gold"], trained[1]) > 0.8
 
 
-def test_a_sentence_and_itself_score_5(system, parse_pairs):
+def test_a_sentence_and_itself_score_5(system, prepared):
     texts = [(text, text) for text in ODD] + [("It doesn't work.", "it does not work")]
-    assert system.scores(parse_pairs(texts)).tolist() == [5] * len(texts)
+    assert system.scores(prepared(texts)).tolist() == [5] * len(texts)
 
 
 def test_scores_are_finite_bounded_and_exactly_symmetric(system):
@@ -43,13 +44,14 @@ def test_scores_are_finite_bounded_and_exactly_symmetric(system):
 
 
 def test_a_saved_model_scores_a_pair_alone_as_in_a_batch(
-    trained, system, sample, folders, tmp_path
+    trained, system, prepared, sample, folders, tmp_path
 ):
     trained[0].save(tmp_path / "model.azmat")
     assert (tmp_path / "model.azmat").stat().st_size < 1_000_000
     fresh = open_scorer(ModelFile.read(tmp_path / "model.azmat"), folders)
-    alone = [fresh.scores([pair])[0] for pair in sample[1][::7]]
-    np.testing.assert_allclose(alone, system.scores(sample[1])[::7], atol=1e-5)
+    texts = list(zip(sample[0]["a"], sample[0]["b"], strict=True))
+    alone = [fresh.scores([tuple(fresh.prepare(pair))])[0] for pair in texts[::7]]
+    np.testing.assert_allclose(alone, system.scores(prepared(texts))[::7], atol=1e-5)
 
 
 def test_swaps_and_negations_score_below_passives(system):
@@ -61,16 +63,16 @@ def test_swaps_and_negations_score_below_passives(system):
     assert (scores["paraphrase"] - changed).median() > 0.3
 
 
-def test_a_role_swap_is_named_as_the_largest_deduction(system, parse_pairs):
-    parts = system.contributions(parse_pairs([("The fox bit the hen.", "The hen bit the fox.")]))
+def test_a_role_swap_is_named_as_the_largest_deduction(system, prepared):
+    parts = system.contributions(prepared([("The fox bit the hen.", "The hen bit the fox.")]))
     assert parts.iloc[0].idxmin() == "role swap"
     assert parts.loc[0, "negation"] == 0
 
 
 @pytest.mark.parametrize("step", [1, -1])
-def test_links_name_nodes_of_the_trees_as_given(system, parse_pairs, step):
+def test_links_name_nodes_of_the_trees_as_given(system, prepared, step):
     texts = ("The big dog, sadly, chased a cat.", "A cat was chased by the large dog.")
-    [(a, b)] = parse_pairs([texts[::step]])
+    [(a, b)] = prepared([texts[::step]])
     comparison = system.compare(a, b)
     a, b = comparison.sentences
     assert comparison.similarities.shape == (len(a.gcg), len(b.gcg))
@@ -91,6 +93,14 @@ def test_costs_fall_on_the_words_that_differ_or_move(system, step):
     costs = dict(zip(account.sentences[::step][0].words, -account.points[side], strict=True))
     assert min(costs["fox"], costs["hen"], costs["sadly"]) > costs["Today"] == costs[","] == 0
     assert account.points.sum() == pytest.approx(parts.sum(), abs=1e-5)
+
+
+def test_a_prepared_sentence_is_not_encoded_again(system, monkeypatch):
+    pair = tuple(system.prepare(["Owls hoot at night.", "Bats fly at dusk."]))
+    before = system.scores([pair])
+    if system.extractor.encoder:
+        monkeypatch.setattr(system.extractor.encoder, "encode", None)
+    assert system.scores([pickle.loads(pickle.dumps(pair))]) == before
 
 
 def test_unknown_words_leave_out_punctuation_and_numbers(system, parser):

@@ -63,6 +63,22 @@ ORDERED = [
     ),
     ("How do I log in?", "How do I sign in?", "How do I log out?"),
     ("He gave up smoking.", "He quit smoking.", "He took up smoking."),
+    ("The door is locked.", "The door is bolted.", "The door is locked?"),
+    ("She likes tea.", "She enjoys tea.", "Does she like tea?"),
+    ("The dog chased the cat.", "The cat was chased.", "The dog was chased."),
+    ("We flew from Oslo to Rome.", "We flew from Oslo to Paris.", "We flew from Rome to Paris."),
+    (
+        "The lamp went out because the wire broke.",
+        "The lamp went out since the wire snapped.",
+        "The wire broke because the lamp went out.",
+    ),
+    ("We had soup instead of rice.", "We had soup, not rice.", "We had rice instead of soup."),
+    ("Please call, Anna.", "Anna, please phone.", "Please call Anna."),
+    (
+        "It was not cold.",
+        "The trip was pleasant, and it was not cold.",
+        "The trip was not pleasant, and it was cold.",
+    ),
 ]
 LIBRARY = (
     "The city library opened in 1921. It holds more than two million books. Readers can borrow ten"
@@ -85,6 +101,10 @@ BOUNDED = [
     ("Ann married Bob.", "Bob married Ann.", 4, 5),
     ("He failed to lock the door.", "He did not lock the door.", 4, 5),
     ("She was unable to attend the meeting.", "She did not attend the meeting.", 4, 5),
+    ("Paris is the capital", "The capital is Paris", 4, 5),
+    ("Ann sold the car to Bob", "Bob bought the car from Ann", 4, 5),
+    ("He broke the cup.", "The cup broke.", 3.5, 5),
+    ("Do you sleep well?", "I sleep well.", 3.2, 5),
     ("Yes.", "No.", 0, 2),
     ("🍕", "🚗", 0, 2),
     (LIBRARY, FOOTBALL, 0, 1),
@@ -143,6 +163,33 @@ def test_swaps_and_negations_score_well_below_passives(model):
     scores = pairs.assign(score=model.score(pairs[["a", "b"]]))
     scores = scores.pivot(index="frame", columns="kind", values="score")
     assert (scores["passive"] - scores[["role swap", "negation"]].max(axis=1)).min() > 0.5
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_changed_role_costs_though_no_shared_word_takes_it(model, seed):
+    frame = Frame(seed)
+    a, b, new = frame.agent, frame.patient, frame.third
+    first, *others = (
+        f"The {agent} {frame.past} the {patient}."
+        for agent, patient in [(a, b), (a, new), (b, new), (new, b), (new, a)]
+    )
+    scores = model.score([(first, other) for other in others])
+    assert all(scores[::2] > scores[1::2] + 0.2)
+
+
+def test_a_question_needs_no_question_mark(model):
+    pairs = [("is the door locked", "Is the door locked?"), ("Feeling tense", "Feeling tense?")]
+    assert model.score(pairs).tolist() == [5, 5]
+
+
+def test_a_negation_counts_only_in_the_clause_that_is_shared(model):
+    idea = "It could have been much colder"
+    texts = (
+        "The trip was not pleasant, but it could have been much colder",
+        "The trip was pleasant, but it could not have been much colder",
+    )
+    aside, denial = (model.explain(idea, text).contributions["negation"] for text in texts)
+    assert denial < -0.2 < -0.05 < aside
 
 
 def test_an_opposite_elsewhere_cancels_no_negation(model):

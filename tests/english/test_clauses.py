@@ -1,6 +1,6 @@
 import pytest
 
-from azmat.english.clauses import particles, slots
+from azmat.english.clauses import mood, particles, slots
 from azmat.english.negation import negations
 from azmat.english.opposites import quantifier_gap
 
@@ -37,6 +37,9 @@ def test_slots(parse, text, word, role, governor):
         ("There is no man playing a guitar.", ["playing"]),
         ("He refused to sign.", ["sign"]),
         ("She left without her coat.", ["coat"]),
+        ("It is false that plants make salt.", ["make"]),
+        ("It is not true that plants make salt.", ["make"]),
+        ("Plants make sugar but not salt.", ["salt"]),
         ("He failed the test.", []),
         ("It is not only cheap.", []),
     ],
@@ -44,6 +47,18 @@ def test_slots(parse, text, word, role, governor):
 def test_negations(parse, text, denied):
     parsed = parse(text)
     assert [parsed.words[word] for word in negations(parsed).values()] == denied
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (["It is locked?", "Is it locked?", "is it locked", "Locked?"], 1),
+        (["It is locked.", "it is locked", "Locked!"], -1),
+        (["Who locked it?", "locked doors", "It is locked. Is it?"], 0),
+    ],
+)
+def test_mood(parse, texts, expected):
+    assert [mood(parse(text)) for text in texts] == [expected] * len(texts)
 
 
 def test_particles_may_stand_apart_and_are_not_prepositions(parse):

@@ -23,7 +23,7 @@ _CONTRARIES = ("negation", "opposites", "contrary")
 FRESH, INHERITED = (3.0, 3.0), (3000.0, 300.0)
 # Misparses give false signs in proportion to the pairs, and would wear a start down. So but for
 # negations and opposites, each rating adds this share to its ridge.
-PER_RATING = 0.01
+PER_RATING = 0.02
 # Too rare in the training pairs to be learned afresh, so these always have a start.
 RARE = {
     "sign.role swap: shifts": 0.06,
@@ -81,6 +81,10 @@ class ConflictModel:
     def kept(self, table: SignTable) -> np.ndarray:
         return 1 - np.sum(list(self.shares(table).values()), axis=0)
 
+    def times(self, factor: float) -> "ConflictModel":
+        items = self.coefficients.items()
+        return ConflictModel({n: u * factor if n.startswith(SIGN) else u for n, u in items})
+
 
 def fit_conflict_model(
     table: SignTable,
@@ -99,7 +103,8 @@ def fit_conflict_model(
     )
     ridge = np.where([name in known for name in table.names], held, np.repeat(FRESH, sizes))
     groups, is_paraphrase = ratings.groups, labels.values > 0
-    unit = np.repeat([0.02, 0.2, 0.5], [*sizes, 2])  # so that the optimiser's steps are alike
+    # The optimiser steps in units of one over the root of the loss's rough curvature.
+    unit = np.append(ridge + np.repeat([2500, 25], sizes), [4, 4]) ** -0.5
 
     def loss(steps: np.ndarray) -> tuple[float, np.ndarray]:
         u, v, (slope, threshold) = np.split(steps * unit, [signs, signs + scales])

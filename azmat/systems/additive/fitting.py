@@ -13,7 +13,7 @@ import numpy as np
 from azmat.stats.correlation import summarise
 from azmat.systems.additive.conflict_model import ConflictModel, SignTable, fit_conflict_model
 from azmat.systems.additive.features import Columns, Features, concatenate, joined, selected
-from azmat.systems.additive.formula import Curves, Formula, fit_curves
+from azmat.systems.additive.formula import FEW_PAIRS, Curves, Formula, fit_curves
 from azmat.systems.additive.ratings import SCALE, Ratings, domain_weights
 from azmat.systems.additive.word_model import WordModel, WordTable, fit_word_model
 
@@ -38,6 +38,7 @@ class Fit:
     penalty: float
     held_out: np.ndarray  # from fits that saw none of the pair's fold, not even to choose a penalty
     tuning: list[float | None]  # each penalty's held-out correlation
+    formulas: list[Formula]  # those that gave ``held_out``, in the order of their folds
 
 
 class Start(NamedTuple):
@@ -83,9 +84,12 @@ def fit_additive(
         r = [_correlation(pairs[rated & used], row[rated & used]) for row in scores]
         return max(range(len(penalties)), key=lambda i: (r[i] or -1, penalties[i])), r
 
+    def formula(at: int, curves: Curves) -> Formula:
+        return Formula(models[at][0], curves, models[at][1], rounds[at].bottom, rounds[at].top)
+
     by_penalty, held_out = np.empty((len(penalties), len(pairs))), np.empty(len(pairs))
+    formulas = []
     for at, held in enumerate(masks):
-        by_penalty[:, held] = fit_and_score(at, ~held)[1][:, held]
         # A fold's own ratings take no part in choosing its penalty.
         chosen, others = np.argsort(penalties)[len(penalties) // 2], masks[:at] + masks[at + 1 :]
         if len(penalties) > 1 and len(others) > 1:
@@ -94,12 +98,13 @@ def fit_additive(
                 out = np.any(others[part::INNER_FOLDS], axis=0)
                 inner[:, out] = fit_and_score(at, ~held & ~out)[1][:, out]
             chosen, _ = tune(inner, ~held)
-        held_out[held] = by_penalty[chosen, held]
-    everything, (words, conflicts) = np.ones(len(pairs), bool), models[-1]
+        fits, scores = fit_and_score(at, ~held)
+        by_penalty[:, held], held_out[held] = scores[:, held], scores[chosen, held]
+        formulas.append(formula(at, fits[chosen]))
+    everything = np.ones(len(pairs), bool)
     best, tuning = tune(by_penalty, everything)
-    curves = fit_and_score(-1, everything)[0][best]
-    formula = Formula(words, curves, conflicts, rounds[-1].bottom, rounds[-1].top)
-    return Fit(formula, penalties[best], held_out, tuning)
+    whole = formula(-1, fit_and_score(-1, everything)[0][best])
+    return Fit(whole, penalties[best], held_out, tuning, formulas)
 
 
 class _Round(NamedTuple):
@@ -150,15 +155,22 @@ def _word_level_models(
     all_words, rated_words = WordTable(features), WordTable(features.select(rated))
     signs, models = SignTable(features), []
     for lesson in (whole.select(chosen) for whole in rounds):
-        conflicts = start.conflicts
+        conflicts = inherited = start.conflicts
+        if start.words and start.curves and inherited:
+            # New raters may use less of the scale, for conflicts as for all else. Spreads tell
+            # that; a regression's slope would also fall where they merely disagree with the model.
+            before = start.curves.scores(features.pairs | start.words.measures(all_words))
+            old, new = map(
+                lesson.ratings.centre, (before * inherited.kept(signs), lesson.ratings.values)
+            )
+            spread = np.sqrt((new @ new + FEW_PAIRS) / (old @ old + FEW_PAIRS))
+            conflicts = inherited = inherited.times(min(spread, 1))
         for _ in range(TURNS):
             target = lesson.before(conflicts.kept(signs) if conflicts else None)
             words = fit_word_model(rated_words, target.select(rated), start.words)
             measures = features.pairs | words.measures(all_words)
             scores = fit_curves(measures, target, [penalty], start.curves)[0].scores(measures)
-            conflicts = fit_conflict_model(
-                signs, scores, lesson.ratings, lesson.labels, start.conflicts
-            )
+            conflicts = fit_conflict_model(signs, scores, lesson.ratings, lesson.labels, inherited)
         assert conflicts
         models.append((words, conflicts))
     return models

@@ -14,7 +14,7 @@ from azmat.identity import identify
 from azmat.systems.additive.extractor import Extractor
 from azmat.systems.additive.features import read_features, write_features
 from azmat.systems.additive.first_release import FirstExtractor
-from azmat.systems.additive.fitting import Start, fit_additive
+from azmat.systems.additive.fitting import Fit, Start, fit_additive
 from azmat.systems.additive.formula import Formula
 from azmat.systems.additive.lexicon import Space
 from azmat.systems.additive.scorer import AdditiveScorer
@@ -48,7 +48,7 @@ def additive_system(encoder: "type[Encoder] | None") -> System:
     def open_encoder(resources: Resources) -> "Encoder | None":
         return resources.open("encoder", encoder) if encoder else None
 
-    return System(open_model, extract, _fit, predict=_predict)
+    return System(open_model, extract, lambda training: fit_model(training)[1], predict=_predict)
 
 
 def _formula(file: ModelFile) -> Formula:
@@ -62,7 +62,8 @@ def _predict(file: ModelFile, training: Training) -> np.ndarray:
     return np.concatenate(list(map(_formula(file).predict, chunks)))
 
 
-def _fit(training: Training) -> Fitted:
+def fit_model(training: Training) -> tuple[Fit, Fitted]:
+    """From the features in ``training.features``, with the penalties under ``training.name``."""
     import pandas as pd
 
     name, pairs = training.name, training.pairs
@@ -77,7 +78,7 @@ def _fit(training: Training) -> Fitted:
     tuning = pd.DataFrame({"system": name, "penalty": penalties, "r": np.array(fit.tuning, float)})
     tuning["chosen"] = tuning["penalty"] == fit.penalty
     file = ModelFile(name, name, settings, space, resources, {})
-    return Fitted([file], fit.held_out, {"tuning": tuning})
+    return fit, Fitted([file], fit.held_out, {"tuning": tuning})
 
 
 def _start(training: Training, teaches_structure: bool) -> Start:
