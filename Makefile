@@ -4,7 +4,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 # The extras are compiled on first use. If that is not kept, each process starts three times slower.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: report paper learned setup test test-slow lint lock pretrained
+.PHONY: report paper learned setup test test-slow lint lock pretrained marker
 
 report: setup
 	sh scripts/report.sh $(CORES)
@@ -52,8 +52,13 @@ lint: .venv/has-extras
 
 # Export the models that the package ships. Run it with the default parameters.
 pretrained: setup
-	.venv/bin/snakemake --cores $(CORES) fit_static fit_contextual
-	install -m 644 data/models/static.azmat data/models/contextual.azmat azmat/systems/pretrained/
+	.venv/bin/snakemake --cores $(CORES) fit_static fit_contextual fit_entailment
+	cd data/models && install -m 644 static.azmat contextual.azmat entailment.azmat ../../azmat/systems/pretrained/
+
+# Fit the markers that the package ships, on SciEntsBank's training set and a folder of recalls.
+RECALLS ?= ../shared/corpora/recalls
+marker: setup
+	for model in entailment contextual static; do .venv/bin/python scripts/marker/fit.py $$model $(RECALLS) || exit; done
 
 # Needs uv.
 lock:

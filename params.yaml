@@ -131,8 +131,8 @@ entailment:
   # nli-deberta-v3-xsmall, a Hugging Face repository (owner/name or owner/name@revision), or a name
   # under `files`: a folder with config.json, model.safetensors and tokenizer.json.
   entailer: nli-deberta-v3-xsmall
-  # Ridge penalties for the join, tried in the same way.
-  penalties: [0.001, 0.01, 0.1]
+  # Those of its additive part.
+  penalties: [0.0001, 0.001, 0.01, 0.1]
 
 # Does comparing phrases help?
 phrases:

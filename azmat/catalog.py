@@ -14,7 +14,7 @@ DATASETS: dict[str, str] = _DECLARED["datasets"]
 TRAINABLE = {
     system.get("trained_as", name): system for name, system in SYSTEMS.items() if "fit" in system
 }
-DEFAULT_MODEL = "static"
+DEFAULT_MODEL = "entailment"
 # Every kind of model. That of a plug-in composer has no stages as a system.
 KINDS: dict[str, dict[str, Any]] = SYSTEMS | {
     "composer": {"module": "azmat.systems.composer", "resources": ["parser"]}

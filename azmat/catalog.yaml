@@ -34,6 +34,13 @@ systems:
     fit: [contextual]
     needs: data/sets/structure
     model: data/models/contextual.azmat
+  entailment:
+    module: azmat.systems.entailment.system
+    about: contextual, plus a model of entailment and contradiction
+    resources: [parser, vectors, wordnet, encoder, entailer]
+    fit: [entailment]
+    needs: data/features/contextual
+    model: data/models/entailment.azmat
   encoder-cosine:
     module: azmat.systems.encoder_cosine
     about: the sentence encoder alone

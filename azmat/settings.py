@@ -92,7 +92,7 @@ class Contextual(Static):
 
 class Entailment(Section):
     entailer: str = "nli-deberta-v3-xsmall"
-    penalties: Grid = [0.001, 0.01, 0.1]
+    penalties: Grid = [0.0001, 0.001, 0.01, 0.1]
 
 
 class Phrases(Section):

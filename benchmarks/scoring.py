@@ -1,6 +1,6 @@
 """Time scoring against parsing alone and against sentence-transformers, and check its memory.
 
-python benchmarks/scoring.py [--pairs 10000] [--stream 100000] [--model static]
+python benchmarks/scoring.py [--pairs 10000] [--stream 100000] [--model M]
 
 Needs SemEval, and `pip install sentence-transformers` for that comparison. Every run is a new
 process, so no cache carries over. First come loading and scoring apart, in CPU time on one core.
@@ -44,6 +44,11 @@ def score(pairs):
     vectors = dict(zip(texts, model.encode(texts, normalize_embeddings=True)))
     return [vectors[a] @ vectors[b] for a, b in pairs]
 """
+JUDGE = """
+from sentence_transformers import CrossEncoder
+model = CrossEncoder(sys.argv[2], device="cpu")
+score = lambda pairs: model.predict([*pairs, *(pair[::-1] for pair in pairs)])
+"""
 # Loading ends with a first pair, since some of it waits until it is needed.
 TIMED = """
 import csv, sys, time
@@ -55,8 +60,10 @@ loaded = time.process_time()
 score(pairs)
 print(loaded, time.process_time() - loaded)
 """
-MODELS = ("static", "contextual", "encoder-cosine")
+MODELS = ("static", "contextual", "encoder-cosine", "entailment")
 RIVAL, RIVALS_MODEL = "sentence-transformers", "sentence-transformers/all-MiniLM-L6-v2"
+# The rival of `entailment` runs its checkpoint both ways.
+JUDGING_RIVAL, JUDGING_MODEL = "CrossEncoder", "cross-encoder/nli-deberta-v3-xsmall"
 
 
 def write_pairs(path: Path, count: int) -> None:
@@ -100,15 +107,17 @@ def measure(*arguments: object, one_thread: bool = False) -> tuple[float, float]
 
 
 def compare_apart(file: Path, count: int, has_rival: bool) -> None:
-    runs: dict[str, tuple[str, object]] = {RIVAL: (ENCODE, RIVALS_MODEL)} if has_rival else {}
+    rivals = {RIVAL: (ENCODE, RIVALS_MODEL), JUDGING_RIVAL: (JUDGE, JUDGING_MODEL)}
+    runs: dict[str, tuple[str, object]] = {**rivals} if has_rival else {}
     runs["spaCy without entities"] = PARSE, fetch_spacy_model()
     runs |= {name: (AZMAT, name) for name in MODELS}
-    print(f"{'One core':24} loading, s  pairs a second  over {RIVAL}'")
+    print(f"{'One core':24} loading, s  pairs a second  over its rival's")
     rates = {}
     for name, (program, model) in runs.items():
         loading, scoring = apart(program, file, model)
         rates[name] = count / scoring
-        ratio = f"{rates[name] / rates[RIVAL]:.2f}" if has_rival else "not installed, so not run"
+        rival = JUDGING_RIVAL if name in ("entailment", JUDGING_RIVAL) else RIVAL
+        ratio = f"{rates[name] / rates[rival]:.2f}" if has_rival else "not installed, so not run"
         print(f"{name:24} {loading:10.1f} {rates[name]:15.0f}  {ratio}", flush=True)
 
 
@@ -126,7 +135,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pairs", type=int, default=10_000)
     parser.add_argument("--stream", type=int, default=100_000, help="pairs in the long file")
-    parser.add_argument("--model", default="static", help="for `azmat score`")
+    parser.add_argument("--model", default="entailment", help="for `azmat score`")
     args, has_rival = parser.parse_args(), find_spec("sentence_transformers") is not None
     with tempfile.TemporaryDirectory() as folder:
         write_pairs(file := Path(folder, "pairs.csv"), args.pairs)

@@ -7,8 +7,8 @@ if TYPE_CHECKING:
     from azmat.model import Model
 
 MODEL_HELP = (
-    "static (the default), contextual, static-1, contextual-1, encoder-cosine, "
-    "a model of this workspace such as SUGA, or a file"
+    "entailment (the default), static (the fastest), contextual, static-1, contextual-1, "
+    "encoder-cosine, a model of this workspace such as SUGA, or a file"
 )
 
 
@@ -43,11 +43,12 @@ def add_workers_option(parser: argparse.ArgumentParser) -> None:
 
 
 def model_from(args: argparse.Namespace, name: str | None = None) -> "Model":
+    from azmat.catalog import DEFAULT_MODEL
     from azmat.model import load
 
-    name = name or args.model or "static"
-    own = {it: getattr(args, it) for it in ("vectors", "parser", "encoder", "composer")}
-    return load(name, **own)
+    roles = "vectors", "parser", "encoder", "entailer", "composer"
+    own = {role: getattr(args, role) for role in roles}
+    return load(name or args.model or DEFAULT_MODEL, **own)
 
 
 def at_least_one(text: str) -> int:

@@ -1,4 +1,4 @@
-"""The pairs that teach `static` and `contextual` structure: STS3k's development half, and PAWS."""
+"""The pairs that teach structure: STS3k's development half, PAWS, and our own near copies."""
 
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from azmat.datasets.dataset import Dataset, number_pairs
 from azmat.identity import identify
 from azmat.resources.cache import cached, copy_files
 
+ASSETS = ("near_copies.tsv",)
 PARTS = {"sts3k": sts3k.DATASET, "paws": paws.DATASET}
 
 
@@ -22,15 +23,28 @@ def fetch_structure() -> Path:
     return cached("structure", "".join(identify(it).sha256[:8] for it in sources.values()), build)
 
 
+def read_near_copies() -> pd.DataFrame:
+    """Model-written and model-labelled: a sentence with its paraphrase, then with a near copy."""
+    triples = pd.read_csv(Path(__file__).parent / ASSETS[0], sep="\t", dtype=str, na_filter=False)
+    rows = [
+        (family + 2, sentence, other, gold, family)
+        for family, (_, sentence, paraphrase, near_copy) in enumerate(triples.to_numpy())
+        for other, gold in ((paraphrase, 1.0), (near_copy, 0.0))
+    ]
+    pairs = pd.DataFrame(rows, columns=["line", "a", "b", "gold", "family"])
+    return pairs.assign(split="train", dataset="near-copies", domain="near-copies")
+
+
 def read_structure(folder: Path) -> pd.DataFrame:
-    """Both run from 0 to 1, and are put on SemEval's scale."""
-    pairs = number_pairs(part.read(folder / name) for name, part in PARTS.items())
+    """All run from 0 to 1, and are put on SemEval's scale."""
+    public = (part.read(folder / name) for name, part in PARTS.items())
+    pairs = number_pairs([*public, read_near_copies()])
     pairs = pairs[pairs["split"] == "train"]
     return pairs.assign(gold=5 * pairs["gold"], purpose="structure")
 
 
 DATASET = Dataset(
-    "STS3k's development half and PAWS-Wiki",
+    "STS3k's development half, PAWS-Wiki and model-labelled near copies",
     fetch_structure,
     read_structure,
     citation="\n\n".join(part.citation for part in PARTS.values()),

@@ -14,6 +14,6 @@ def announce(file: ModelFile, related_pairs: float) -> None:
     if "entailer" in file.resources and minutes >= 2:
         print(
             f"azmat: with the model {file.name}, this may take some {minutes:,} minutes of one "
-            "core. `--model static` is several times as fast, and less accurate.",
+            "core. With `--model static` (in `train`, `--system`) it is several times as fast.",
             file=sys.stderr,
         )

@@ -64,7 +64,7 @@ class Classifier:
         return inputs | {"distances": self._buckets(np.arange(1 - length, length))}
 
     def model(self) -> onnx.ModelProto:
-        """From ``inputs`` to the logits, the first token's state and the tokens' mean state."""
+        """From ``inputs`` to the logits, the first token's state and the last layer's input."""
         opsets = helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)
         model = helper.make_model(onnx.GraphProto(name="classifier"), opset_imports=opsets)
         model.ir_version, write = 8, Writer(model.graph)
@@ -74,7 +74,6 @@ class Classifier:
         states, layers = self._embeddings(write), self.config["num_hidden_layers"]
         for layer in range(layers - 1):
             states = self._layer(write, f"encoder.layer.{layer}", states)
-        mean = write("ReduceMean", states, axes=[1], keepdims=0)
         last = self._layer(write, f"encoder.layer.{layers - 1}", states, is_last=True)
         first = write("Gather", last, 0, axis=1)
         pooler, activation, output = {
@@ -84,7 +83,7 @@ class Classifier:
         }[self._family]
         pooled = write("Gemm", first, *self._weights(pooler), transB=1)
         pooled = write(activation, pooled, domain=RUNTIME if activation == "Gelu" else "")
-        for name in (write("Gemm", pooled, *self._weights(output), transB=1), first, mean):
+        for name in (write("Gemm", pooled, *self._weights(output), transB=1), first, states):
             model.graph.output.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
         return model
 

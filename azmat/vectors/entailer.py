@@ -65,8 +65,8 @@ class Entailer:
 
     def _run(self, ids: np.ndarray) -> tuple[np.ndarray, ...]:
         inputs = self._classifier.inputs(ids, separator=self._pieces.after[-1])
-        logits, *states = self._session.run(None, inputs)
-        return logits[:, self._order], *states
+        logits, first, states = self._session.run(None, inputs)
+        return logits[:, self._order], first, states.mean(axis=1)
 
     def _framed(self, premise: list[int], hypothesis: list[int]) -> list[int]:
         return self._pieces.before + premise + self._between + hypothesis + self._pieces.after

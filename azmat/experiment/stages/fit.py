@@ -42,7 +42,8 @@ def run(job: Job) -> None:
         held_out = fitted.held_out[rated]
         tables["predictions"] = prediction_table(pairs["pair"][rated], name, "unknown", held_out)
         if not rated.all():
-            tables["structure"] = pairs.assign(prediction=fitted.held_out)[~rated]
+            structure = pairs.assign(prediction=fitted.held_out)[~rated]
+            tables["structure"] = structure.dropna(subset="prediction")
             figures = _structure_figures(tables["structure"])
         if system.fit:
             contrasts = contrasts_of(training)
@@ -60,7 +61,9 @@ def _structure_figures(held_out: pd.DataFrame) -> dict[str, float | None]:
     from sklearn.metrics import roc_auc_score
 
     paws, adversarial = held_out.query("dataset == 'paws'"), held_out.query("part == 'adversarial'")
+    near_copies = held_out.query("dataset == 'near-copies'")["prediction"].to_numpy()
     return {
+        "near_copies": float(np.mean(near_copies[::2] > near_copies[1::2])),
         "auc": float(roc_auc_score(paws["gold"] > 0, paws["prediction"])),
         "adversarial": spearman(adversarial["gold"], adversarial["prediction"]),
     }

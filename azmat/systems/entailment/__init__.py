@@ -1,0 +1,1 @@
+"""`contextual`, joined to a pretrained entailment model. docs/entailment.md describes it."""

@@ -1,0 +1,122 @@
+"""The join: how far the entailment model moves `contextual`'s score s, on a scale of 0 to 5.
+
+    change = relatedness * (u · verdict terms + v · measures + (w + s w′) · states)
+
+In the verdict terms, entailment gives back a share of what was taken off, and contradiction takes
+a share of what lies above 2, each with a weight for the weaker direction and the stronger.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.linalg import solve
+from scipy.special import softmax
+
+from azmat.systems.account import CONFLICTS
+from azmat.systems.additive.features import DIFFERENT, Columns, Features, joined
+from azmat.systems.additive.formula import Formula
+from azmat.systems.additive.ratings import SCALE, Ratings
+from azmat.systems.entailment.verdicts import PairVerdicts
+from azmat.vectors.entailer import CONTRADICTION, ENTAILMENT
+
+# Softened this much, a verdict still tells a near miss from a far one.
+TEMPERATURE = 4
+# Raters give about this to sentences that share their topic and nothing more.
+SAME_TOPIC = 2
+# The model's say also grows from nothing to all between these scores for the wording alone.
+RELATED_SCORES = 0.4, 1.0
+# Only identical sentences get all of the top score.
+MOST_GIVEN_BACK = 0.9
+
+# Ridge penalties, per pair, on standardised columns. The verdict terms need none.
+STATE_PENALTY, MEASURE_PENALTY = 0.5, 0.05
+# A fit that starts from a join is held to it as if by this many more pairs.
+START_PAIRS = 3000
+# A paraphrase should beat its near copy by this many points, and a miss counts as so many ratings.
+MARGIN, RANKING_WEIGHT = 1.0, 8.0
+
+
+class Basis(NamedTuple):
+    """What `contextual` makes of some pairs."""
+
+    contributions: Columns
+    measures: Columns
+    score: np.ndarray  # from 0 to 5, unclipped
+    moves: np.ndarray  # what it took off for words in other roles, which the model often misses
+
+    @classmethod
+    def of(cls, formula: Formula, batches: Iterable[Features]) -> Self:
+        parts = [(formula.contributions(features), features.pairs) for features in batches]
+        contributions, measures = map(joined, zip(*parts, strict=True))
+        step = (formula.top - formula.bottom) / SCALE or 1
+        moves = sum(contributions.get(name, 0) for name in CONFLICTS["role"])
+        score = SCALE + np.sum(list(contributions.values()), axis=0) / step
+        return cls(contributions, measures, score, -np.asarray(moves) / step)
+
+    @property
+    def relatedness(self) -> np.ndarray:
+        return np.interp(self.score + self.moves, RELATED_SCORES, (0, 1)) * self.measures[DIFFERENT]
+
+
+@dataclass(frozen=True)
+class Join:
+    measures: Sequence[str]  # those of the additive features that it reads
+    weights: np.ndarray  # one for each of `columns`
+
+    def change(self, basis: Basis, verdicts: PairVerdicts) -> np.ndarray:
+        relatedness = basis.relatedness * verdicts.relatedness
+        rows, change = np.flatnonzero(relatedness), np.zeros(len(relatedness))
+        change[rows] = (columns(basis, verdicts, self.measures, rows) * self.weights).sum(axis=1)
+        return np.minimum(relatedness * change, MOST_GIVEN_BACK * (SCALE - basis.score).clip(0))
+
+
+def columns(
+    basis: Basis, verdicts: PairVerdicts, measures: Sequence[str], rows: np.ndarray
+) -> np.ndarray:
+    """A constant and the verdict terms, then the measures, then the states twice."""
+    score, moves = basis.score[rows, None].clip(0, SCALE), basis.moves[rows, None]
+    weaker_first = np.sort(softmax(verdicts.logits[rows] / TEMPERATURE, axis=2), axis=1)
+    entails, contradicts = weaker_first[..., ENTAILMENT], weaker_first[..., CONTRADICTION]
+    terms = (
+        *(np.ones_like(score), score, moves),
+        entails * (SCALE - score - moves),
+        entails * moves,
+        contradicts * (score - SAME_TOPIC).clip(0),
+    )
+    states = verdicts.states[rows].astype(float)
+    fixed = (basis.measures[name][rows] for name in measures)
+    return np.column_stack([*terms, *fixed, states, states * (score - SCALE / 2)])
+
+
+def fit_join(
+    basis: Basis, verdicts: PairVerdicts, ratings: Ratings, triples: np.ndarray, start: Join | None
+) -> Join:
+    """Ridge regression on the ratings, with a squared hinge on each of ``triples``.
+
+    A triple is two rows: a sentence with its paraphrase, and with its near copy.
+    """
+    measures = start.measures if start else sorted(basis.measures.keys() - {DIFFERENT})
+    relatedness = basis.relatedness * verdicts.relatedness
+    plain = columns(basis, verdicts, measures, np.arange(len(relatedness)))
+    design, used = plain * relatedness[:, None], ratings.used & (relatedness > 0)
+    width = 2 * verdicts.states.shape[1]
+    sizes = plain.shape[1] - len(measures) - width, len(measures), width
+    penalties = np.repeat([0, MEASURE_PENALTY, STATE_PENALTY], sizes) * ratings.weights.sum()
+    variances = plain[used].var(axis=0) if used.any() else np.zeros(plain.shape[1])
+    pull = (penalties + (START_PAIRS if start else 1)) * (variances + 1e-3)
+    weights = start.weights if start else np.zeros(plain.shape[1])
+
+    errors = ratings.values - basis.score.clip(0, SCALE)
+    centred = ratings.centre(design)
+    gram = centred.T @ centred + np.diag(pull)
+    moments = centred.T @ ratings.centre(errors) + pull * weights
+    near, far = triples[(relatedness[triples] > 0).all(axis=1)].T
+    gaps, wanted = design[near] - design[far], MARGIN - (basis.score[near] - basis.score[far])
+    for _ in range(5 if len(gaps) else 1):  # Newton's method, which settles in about three.
+        missed = RANKING_WEIGHT * gaps.T * (gaps @ weights < wanted)
+        weights = solve(gram + missed @ gaps, moments + missed @ wanted, assume_a="pos")
+    # Centring hid the mean error.
+    weights[0] += ratings.mean(errors - design @ weights) / (ratings.mean(relatedness) + 1e-3)
+    return Join(measures, weights)

@@ -1,0 +1,8 @@
+import pytest
+
+import azmat
+
+
+@pytest.fixture(scope="session")
+def model():
+    return azmat.load("entailment")
