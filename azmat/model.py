@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from azmat.catalog import DEFAULT_MODEL
 from azmat.errors import AzmatError
 from azmat.forking import fork_waits
 from azmat.progress import progress_bar
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 
 @fork_waits()
 def load(
-    name_or_path: PathLike = "static",
+    name_or_path: PathLike = DEFAULT_MODEL,
     *,
     vectors: PathLike | Sequence[PathLike] | None = None,
     parser: PathLike | None = None,

@@ -205,7 +205,7 @@ def test_names_resolve_to_shipped_models_and_then_the_workspaces(model, tmp_path
     monkeypatch.setattr(locate, "PRETRAINED", tmp_path / "shipped")
     for path in ("shipped/static", "data/models/static", "data/models/replica/SUGA"):
         replace(model._file, name=path).save(tmp_path / f"{path}.azmat")
-    assert azmat.load().name == "shipped/static"
+    assert azmat.load("static").name == "shipped/static"
     assert azmat.load("suga").name == "data/models/replica/SUGA"
     assert azmat.load("data/models/static.azmat").name == "data/models/static"
     with pytest.raises(AzmatError, match="nearest is static"):
