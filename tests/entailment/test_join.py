@@ -8,7 +8,7 @@ from azmat.datasets.sample import SAMPLE
 from azmat.datasets.semeval import read_semeval
 from azmat.systems.additive.features import DIFFERENT
 from azmat.systems.additive.ratings import Ratings
-from azmat.systems.entailment.join import Basis, Join, fit_join
+from azmat.systems.entailment.join import Basis, Join, columns, fit_join
 from azmat.systems.entailment.verdicts import PairVerdicts
 
 PAIRS, WIDTH = 2000, 3
@@ -24,7 +24,8 @@ def made_up():
     basis = Basis({}, {DIFFERENT: np.ones(PAIRS)}, score, np.zeros(PAIRS))
     logits, states = random.normal(0, 4, (PAIRS, 2, 3)), random.normal(size=(PAIRS, WIDTH))
     verdicts = PairVerdicts(np.ones(PAIRS), logits, np.ones((PAIRS, 2), bool), states)
-    ratings = Ratings(score + TRUTH.change(basis, verdicts), np.ones(PAIRS), np.zeros(PAIRS, int))
+    change = columns(basis, verdicts, [], np.arange(PAIRS)) @ TRUTH.weights
+    ratings = Ratings(score + change, np.ones(PAIRS), np.zeros(PAIRS, int))
     return basis, verdicts, ratings
 
 
@@ -34,7 +35,7 @@ def test_a_worked_example():
     logits = np.array([[[0, -1e3, 0]] * 2])
     verdicts = PairVerdicts(np.array([0.5]), logits, np.ones((1, 2), bool), np.ones((1, WIDTH)))
     expected = 0.5 * (-0.3 + 0.5 * 0.6 * (5 - 3) - 0.5 * 0.8 * (3 - 2))
-    assert TRUTH.change(basis, verdicts) == pytest.approx([expected])
+    assert TRUTH.change(basis, verdicts) == pytest.approx([expected / 2])  # It is a loss below 3.
 
 
 def test_the_fit_finds_the_weights_that_made_the_ratings(made_up):

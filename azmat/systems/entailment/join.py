@@ -27,6 +27,8 @@ TEMPERATURE = 4
 SAME_TOPIC = 2
 # The model's say also grows from nothing to all between these scores for the wording alone.
 RELATED_SCORES = 0.4, 1.0
+# Raters seldom put a contradiction much lower, so below this score a loss counts half.
+SOFT_FLOOR = 3
 # Only identical sentences get all of the top score.
 MOST_GIVEN_BACK = 0.9
 
@@ -35,7 +37,7 @@ STATE_PENALTY, MEASURE_PENALTY = 0.5, 0.05
 # A fit that starts from a join is held to it as if by this many more pairs.
 START_PAIRS = 3000
 # A paraphrase should beat its near copy by this many points, and a miss counts as so many ratings.
-MARGIN, RANKING_WEIGHT = 1.0, 8.0
+MARGIN, RANKING_WEIGHT = 0.4, 8.0
 
 
 class Basis(NamedTuple):
@@ -69,7 +71,9 @@ class Join:
         relatedness = basis.relatedness * verdicts.relatedness
         rows, change = np.flatnonzero(relatedness), np.zeros(len(relatedness))
         change[rows] = (columns(basis, verdicts, self.measures, rows) * self.weights).sum(axis=1)
-        return np.minimum(relatedness * change, MOST_GIVEN_BACK * (SCALE - basis.score).clip(0))
+        change *= relatedness
+        change += (basis.score.clip(max=SOFT_FLOOR) - (basis.score + change)).clip(0) / 2
+        return np.minimum(change, MOST_GIVEN_BACK * (SCALE - basis.score).clip(0))
 
 
 def columns(
