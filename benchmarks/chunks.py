@@ -23,16 +23,16 @@ from azmat.stats.folds import sentence_folds
 from azmat.tables.reader import read_rated
 from azmat.tasks.explain.chunks import chunk
 from scripts.ists import f1_scores, token_links
-from scripts.train_aligner import fit_aligner, training_data
+from scripts.train_aligner import MODELS, fit_aligner, training_data
 
 
 def f1() -> None:
-    gold, accounts = training_data()
+    gold, accounts = training_data(*MODELS, "entailment")
     folds = sentence_folds([pair.a for pair in gold], [pair.b for pair in gold], 5, seed=0)
     found = {}
     for fold in np.unique(folds):
         inside, outside = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        shown = [[each[i] for i in inside] for each in accounts.values()]
+        shown = [[accounts[model][i] for i in inside] for model in MODELS]
         network = fit_aligner([gold[i] for i in inside], shown)
         for model, each in accounts.items():
             for i, chunked in zip(outside, chunk([each[i] for i in outside], network), strict=True):

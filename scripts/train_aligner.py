@@ -29,11 +29,11 @@ MODELS = ("static", "contextual")
 UNITS, PENALTY, STEP, EPOCHS = 32, 0.05, 0.0015, 25
 
 
-def training_data() -> tuple[list[AlignedPair], dict[str, list[Account]]]:
+def training_data(*models: str) -> tuple[list[AlignedPair], dict[str, list[Account]]]:
     """People's alignments, and each model's accounts of the same pairs."""
     gold = outside_test_year(read_ists(fetch_ists()), fetch_semeval())
     texts = [(pair.a, pair.b) for pair in gold]
-    results = {name: account_for(azmat.load(name)._explainer(), texts) for name in MODELS}
+    results = {name: account_for(azmat.load(name)._explainer(), texts) for name in models}
     return gold, {
         name: [account for account, _ in found if account] for name, found in results.items()
     }
@@ -102,7 +102,7 @@ def _label(link: TokenLink) -> int:
 
 
 if __name__ == "__main__":
-    gold, accounts = training_data()
+    gold, accounts = training_data(*MODELS)
     network = fit_aligner(gold, list(accounts.values()))
     write_arrays(SHIPPED, network._asdict(), FORMAT, compress=True)
     print(f"Wrote {SHIPPED}, from {len(gold):,} pairs")

@@ -26,6 +26,7 @@ CONFLICTS = {
     "role": ("role swap", "modifier swap", "word class", "word order"),
     "opposites": ("opposites", "antonyms"),
     "numbers": ("numbers",),
+    "question": ("question",),
     "contradiction": ("contradiction",),
 }
 _WORD = re.compile(r"\w+(?:['’]\w+)*|\S")

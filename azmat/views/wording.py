@@ -27,6 +27,7 @@ _CONFLICTS = {
     "opposites": "opposites",
     "numbers": "different numbers",
     "role": "plays another part",
+    "question": "one only asks it",
     "contradiction": "a contradiction",
 }
 # The contributions whose stored names would mislead a reader.

@@ -32,24 +32,6 @@ HEART = (
 BOAT = "The fisherman lost his boat in the storm."
 
 
-@pytest.fixture(autouse=True)
-def awaiting_signs(request):
-    """What the additive model's signs do not find yet."""
-    cases = (
-        *("dog was chased.", "Paris", "Ann sold", "was sad", "legal issue", "not salt", "not true"),
-        *(
-            "is false",
-            "not oxygen",
-            "without light",
-            "an open path",
-            "conflict[static-1]",
-            "any_model[static-1]",
-        ),
-    )
-    if any(case in request.node.name for case in cases):
-        request.applymarker(pytest.mark.xfail(reason=awaiting_signs.__doc__))
-
-
 def links(explanation):
     return {explanation.chunked.texts(link): link for link in explanation.chunks}
 
@@ -186,6 +168,12 @@ def test_roles(static, a, b, moved):
         ("The terminals are not connected.", "The terminals are separated.", {}),
         ("Bulb C is not in a closed path.", "Bulb C is in an open path.", {}),
         ("Plants need light.", "Plants can't grow without light.", {}),
+        ("The door is locked.", "The door is locked?", {"is locked": "question"}),
+        (
+            "Plants do not make salt.",
+            "Plants make salt. Cows do not fly.",
+            {"do not make": "negation"},
+        ),
         ("A man sings.", "A woman sings.", {}),
     ],
 )

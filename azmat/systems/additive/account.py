@@ -46,7 +46,7 @@ class Verdicts:
             sizes = {kind: np.bincount(table.words, size, len(match)) for kind, size in by_kind}
         else:  # The first release's features tell of a conflict, but not of its words.
             features = Extractor.features(extractor, alignment)
-        self.columns = features.words
+        self.columns, self.is_excused = features.words, features.words["scale.contrary.excused"] > 0
         is_linked = alignment.partner_similarity >= WEAKEST_LINK
         self.partner = np.where(is_linked, alignment.partner, -1)
         self.match = self._match(match.astype(float))
@@ -58,13 +58,15 @@ class Verdicts:
 
     def _has_sign(self, *names: str) -> np.ndarray:
         prefixes = tuple(SIGN + name for name in names)
-        return np.any([self.columns[name] for name in self.columns if name.startswith(prefixes)], 0)
+        signs = [column for name, column in self.columns.items() if name.startswith(prefixes)]
+        return np.any(signs, axis=0) & ~self.is_excused
 
     def _match(self, judged: np.ndarray) -> np.ndarray:
         """The word model's, except where there is no doubt, since it always hedges."""
         words, partner = self.words, self.partner
         is_copy = (partner >= 0) & words.same(partner)
         is_equated = self.alignment.nearest == words.indices
+        is_equated |= self.is_excused & words.is_a("ADP")  # sold to, bought from
         # Vectors put "bulb B" beside "bulb C".
         is_letter = words.of(np.array([len(form) == 1 for form in words.block.forms]))
         is_letter &= words.is_a(*_NOUNS)
@@ -94,10 +96,11 @@ class Verdicts:
 
         is_number = (words.trait("number") > 0) & self.alignment.differs
         name("numbers", is_number & has_partner & is_number[partner])
+        name("question", has_sign("question"))
         # WordNet also opposes man to woman, whom people call similar.
         is_apart = has_sign("opposites: apart") & ~words.is_a(*_NOUNS)
         is_apart &= has_partner & is_apart[partner]
-        name("opposites", has_sign("opposites: others") | is_apart)
+        name("opposites", has_sign("opposites: others", "opposites: indirect") | is_apart)
 
         cost = sum(self.contributions.get(name, 0) for name in CONFLICTS["role"])
         left = self.formula.top - self.formula.bottom + sum(self.contributions.values())
@@ -110,7 +113,7 @@ class Verdicts:
         name("role", moved & ~(is_pivot & (np.roll(side, 1) == np.roll(side, -1))))
 
         # A denial of something that the other sentence does not speak of is no conflict.
-        negators = np.flatnonzero(has_sign("negation: any"))
+        negators = np.flatnonzero(has_sign("negation"))
         denied = words.pointers(words.block.denies)[negators]
         there = self.counterpart[denied]
         is_asserted = (there >= 0) & (self.counterpart[there] == denied)
