@@ -44,9 +44,10 @@ def test_copies_cannot_leak_random_ratings_across_folds(some):
     assert np.corrcoef(gold, trained.held_out[:40])[0, 1] < 0.4
 
 
-def test_a_folds_ratings_have_no_say_in_its_held_out_scores(some):
+@pytest.mark.parametrize("system", ["static", "entailment"])
+def test_a_folds_ratings_have_no_say_in_its_held_out_scores(some, system):
     texts, gold = some[0][:40], some[1][:40]
-    groups, options = [str(n % 4) for n in range(40)], Options("static", scale=(0, 5))
+    groups, options = [str(n % 4) for n in range(40)], Options(system, scale=(0, 5))
     changed = np.where(np.arange(40) % 4 == 0, 5 - gold, gold)
     first, second = (train(options, texts, y, groups=groups).held_out for y in (gold, changed))
     assert first[::4] == approx(second[::4], abs=1e-4)
@@ -121,6 +122,8 @@ def test_the_regressor_refuses_what_it_would_ignore(some):
         SimilarityRegressor("static").predict(some[0])
     with pytest.raises(AzmatError, match="static has no C"):
         SimilarityRegressor("static", C=1).fit(*some)
+    with pytest.raises(AzmatError, match="static has no entailer"):
+        SimilarityRegressor("static", entailer="folder").fit(*some)
     with pytest.raises(AzmatError, match="item 0: it has no rating"):
         SimilarityRegressor("static").fit(some[0], [np.nan, *some[1][1:]])
 
@@ -185,3 +188,16 @@ def test_folds_by_participant_give_a_figure_for_one_shared_reference(
     figures = json.loads(azmat(*command, "--folds-by", "who"))["cross_validation"]
     assert (figures["pairs"], figures["folds"]) == (18, 3)
     assert len({(n % 3, fold) for n, fold in enumerate(folds[0])}) == 3
+
+
+def test_entailment_is_adapted_to_the_users_scale(azmat, table, some, tmp_path):
+    texts, gold = some[0][:24], some[1][:24]
+    path = table("a b rating", *([*pair, 1 + 20 * y] for pair, y in zip(texts, gold, strict=True)))
+    output, start = tmp_path / "mine.azmat", ("--from", "entailment")
+    found = json.loads(azmat("train", path, *start, "--scale", 1, 101, "-o", output, "--json"))
+    assert (found["system"], found["scale"]) == ("entailment", [1, 101])
+    assert found["cross_validation"]["pearson"] > 0.7
+    base = "A man is playing a guitar."
+    others = base, "A man plays the guitar.", "A man is not playing a guitar."
+    same, reworded, denied = load(output).score([(base, other) for other in others])
+    assert same == approx(101) and reworded > denied + 10
