@@ -77,7 +77,7 @@ class Table:
         shown = []
         for _, run in groupby(self.rows, lambda row: row[: self.merged]):
             for place, row in enumerate(run):
-                cells = [None] * self.merged + list(row[self.merged :]) if place else row
+                cells = (None,) * self.merged + row[self.merged :] if place else row
                 shown.append(list(map(Column.show, self.columns, cells)))
         return shown
 

@@ -130,8 +130,8 @@ def _explainer(job: Job, trained: dict[str, dict[str, Any]], sets: list[str]) ->
     def explain(model: str, pairs: Sequence[TextPair]) -> list[Reasons | None]:
         if not isinstance(opened := scorer(model), Explainer):
             return [None] * len(pairs)
-        accounts = account_for(opened, pairs)
-        return [account and Reasons.of(model, account, notes) for account, notes in accounts]
+        found = account_for(opened, pairs)
+        return [Reasons.of(model, account, notes) if account else None for account, notes in found]
 
     return explain
 

@@ -25,7 +25,8 @@ _B = ["puppies", "follow", "kittens"], [(1, 2), (0, 3)]
 
 def draw_idea(word_vectors: Callable[[Sequence[str]], np.ndarray], narrow: bool) -> Canvas:
     canvas = new_canvas(narrow, 5.4 if narrow else 2.8)
-    first, second = canvas.subfigures(2, 1) if narrow else canvas.subfigures(1, 2)
+    halves = canvas.add_gridspec(2, 1) if narrow else canvas.add_gridspec(1, 2)
+    first, second = (canvas.add_subfigure(halves[place]) for place in range(2))
     trees, axes = first.subplots(2), second.add_subplot()
     texts = [_draw_tree(*pair) for pair in zip(trees, "AB", (_A, _B), strict=True)]
     a, b = (

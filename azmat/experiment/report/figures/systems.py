@@ -45,7 +45,7 @@ def draw_ranking(
     ]
     # Systems above the winner have no place. They stand side by side, so that intervals show.
     step, left, bottom = 3 if narrow else 1.6, 0.0, _FLOOR
-    for name, r in reversed(systems.items()):
+    for name, r in reversed(list(systems.items())):
         if r.value is None or (place := rank(name)) is None:
             continue
         left -= step if place == 1 else 0
