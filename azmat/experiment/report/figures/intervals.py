@@ -15,7 +15,7 @@ from azmat.experiment.report.figures.canvas import (
     name_rows,
     new_canvas,
 )
-from azmat.experiment.report.phrase_study import Finding
+from azmat.experiment.report.phrase_study import HELPS, Finding
 from azmat.experiment.report.tables import Table
 from azmat.experiment.report.wording import change, composer, r3
 from azmat.experiment.studies.effects import SPLITS
@@ -51,7 +51,7 @@ def draw_conclusions(table: Table, narrow: bool) -> Canvas:
 def draw_answer(findings: Sequence[Finding], narrow: bool) -> Canvas:
     """A panel for each verdict."""
     panels: dict[str, dict[str, list[Estimate]]] = {}
-    for finding in findings:
+    for finding in sorted(findings, key=lambda finding: finding.verdict != HELPS):
         where = finding.title.replace("’s", ",") if narrow else finding.title
         rows = panels.setdefault(finding.verdict.capitalize(), {})
         name = f"{where.removesuffix(' pairs')}\n{composer(finding.composer)}"
