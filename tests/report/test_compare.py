@@ -44,7 +44,7 @@ def test_only_what_changed_is_tested_and_the_figures_are_the_reports(runs, compa
         ("semeval", "test", "all", "static"),
     ]
     for row, scores in (
-        (found[0], [it.unknown for it in runs]),
+        (found[0], [run.development for run in runs]),
         (found[2], [it.benchmarks["roles"].parts["hard"] for it in runs]),
     ):
         first, second = (it.r("static").value for it in scores)
