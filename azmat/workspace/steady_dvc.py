@@ -30,7 +30,7 @@ def main() -> int:
 def _modify_lock(path: str, **_: Any) -> Iterator[dict[str, Any]]:
     """DVC's own writes in place, and spends most of a short job on keeping comments."""
     yaml = YAML(typ="safe")
-    yaml.default_flow_style = yaml.sort_base_mapping_type_on_output = False
+    yaml.default_flow_style = yaml.representer.sort_base_mapping_type_on_output = False
     yaml.representer.add_representer(OrderedDict, yaml.Representer.represent_dict)
     lock = (yaml.load(Path(path)) if Path(path).exists() else None) or {}
     yield lock
