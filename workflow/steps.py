@@ -6,7 +6,7 @@ This is the only module that uses DVC's graph, an internal; pyproject.toml pins 
 import shlex
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -69,8 +69,11 @@ class Step:
 
 def _ask_dvc(wait: bool) -> tuple[set[str], Any]:
     """The changed stages, and the graph, whose edges point from a stage to those it depends on."""
+    from dvc import rwlock
     from dvc.repo import Repo, lock_repo
 
+    if not wait:  # No other DVC runs, so no artifact need be locked, one by one, to be looked at.
+        rwlock.rwlock = lambda *_: nullcontext()
     # Under one lock, both come from one reading of dvc.yaml and dvc.lock.
     with Repo(".", _wait_for_lock=wait) as repo, lock_repo(repo):
         return set(repo.status()), repo.index.graph

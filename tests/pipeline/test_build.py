@@ -13,7 +13,7 @@ from tests.trees.tiny_stanza import tiny_stanza
 
 SYSTEMS = {
     *("token-cosine", "SUGA", "UGA", "SUA", "SGA", "SUG", "leaf", "comp", "cross"),
-    *("static", "contextual", "encoder-cosine"),
+    *("static", "contextual", "entailment", "encoder-cosine"),
 }
 
 
@@ -55,6 +55,7 @@ def test_the_metrics_follow_from_the_official_prediction_files(origin):
     [
         ("static", "static"),
         ("contextual", "contextual"),
+        ("entailment", "entailment"),
         ("SUGA", "replica/SUGA"),
         ("cross", "replica/cross"),
     ],

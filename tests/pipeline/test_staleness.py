@@ -23,6 +23,10 @@ def test_a_fresh_clone_has_nothing_to_do_whatever_its_file_times(origin, clone):
     assert clone.scheduled("-R", "fit_static") == rules(
         {"fit@static", *predicting("static"), "write_report"}
     )
+    params = (clone / "params.yaml").read_bytes()
+    clone.set({"entailment.penalties": [0.5]})
+    assert clone.scheduled() == rules({"fit@entailment", *predicting("entailment"), "write_report"})
+    (clone / "params.yaml").write_bytes(params)
     clone.append("azmat/cli/score.py")
     assert clone.build("snakemake") == set()
     template = next((clone / "azmat/experiment/report").rglob("*.css"))

@@ -77,7 +77,7 @@ def test_code_and_libraries_reach_only_the_stages_that_use_them(plans):
 def jobs_of(*systems):
     per_set = (f"{stage}-{{}}-{name}" for stage in ("features", "predict") for name in DATASETS)
     jobs = "features-{}", "fit-{}", *per_set
-    return {job.format(system) for job in jobs for system in systems if system in SYSTEMS}
+    return {job.format(system) for job in jobs for system in systems}
 
 
 @pytest.mark.parametrize(
@@ -121,14 +121,15 @@ def test_a_test_set_adds_plans_and_changes_none_that_trains(plans, tmp_path, mon
     [
         ("svr", {"C": 0.5}, {"cross_validate", "fit-replica"}),
         ("static", {"penalties": [1.0]}, {"fit-static"}),
-        ("contextual", {"penalties": [1.0]}, {"fit-contextual", "fit-entailment"}),
+        ("contextual", {"penalties": [1.0]}, {"fit-contextual"}),
+        ("entailment", {"penalties": [1.0]}, {"fit-entailment"}),
     ],
 )
 def test_c_or_a_penalty_changes_only_the_plans_for_fitting(plans, section, change, jobs):
     params = default_params()
     params[section] |= change
     changed = {path.stem for path, plan in make_plans(params).items() if plan != plans[path]}
-    assert changed == jobs & {path.stem for path in plans} | {"write_report"}
+    assert changed == jobs | {"write_report"}
 
 
 def test_dvc_yaml_and_the_recipes_agree(tmp_path, monkeypatch):
