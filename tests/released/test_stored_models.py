@@ -4,6 +4,7 @@ The files beside this one record each release. Add to them; never regenerate the
 """
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,9 @@ from azmat.artifacts import read_arrays, write_arrays
 from azmat.systems.model_file import MODEL_FORMAT
 
 HERE = Path(__file__).parent
+# A mended reading of text applies to stored models too. These words are now left as they are
+# written, since their American spellings are rare or ambiguous.
+MENDED = re.compile(r"^Archaeologists have uncovered|^A grey cat|changing the tyre")
 
 
 def test_a_model_of_format_1_gives_the_scores_that_it_gave():
@@ -48,4 +52,8 @@ def test_the_second_releases_models_give_the_scores_that_they_gave(name):
     composer = folder / "mixture.py" if name == "mixture" else None
     model = azmat.load(folder / f"{name}.azmat", composer=composer)
     scores = model.score([(row["a"], row["b"]) for row in rows])
-    assert scores == pytest.approx([row[name] for row in rows], abs=1e-3)
+    changes = abs(scores - [row[name] for row in rows])
+    mended = np.array([bool(MENDED.search(row["a"])) for row in rows])
+    assert mended.sum() == 3
+    assert changes[~mended].max() < 1e-3
+    assert changes[mended].max() < (1e-3 if name in ("encoder-cosine", "mixture") else 0.06)
