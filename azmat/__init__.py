@@ -1,4 +1,4 @@
-"""Sentence similarity from trees: score, explain, evaluate and train.
+"""Sentence similarity from trees: score, explain, mark, evaluate and train.
 
 The names in ``__all__`` are the public interface; submodules may change between releases.
 """
@@ -12,6 +12,7 @@ from azmat.version import __version__
 if TYPE_CHECKING:
     from azmat.model import Explanation, Model, load
     from azmat.tasks.evaluate import evaluate
+    from azmat.tasks.mark.frames import mark
     from azmat.tasks.train import SimilarityRegressor
     from azmat.views.notebook import parse
 
@@ -23,6 +24,7 @@ __all__ = [
     "__version__",
     "evaluate",
     "load",
+    "mark",
     "parse",
 ]
 
@@ -32,6 +34,7 @@ _HOMES = {
     "SimilarityRegressor": "tasks.train",
     "evaluate": "tasks.evaluate",
     "load": "model",
+    "mark": "tasks.mark.frames",
     "parse": "views.notebook",
 }
 

@@ -15,6 +15,7 @@ from azmat.version import __version__
 # Each names a module of this package with `add_arguments(parser)` and `run(args)`.
 COMMANDS = {
     "score": "score the sentence pairs in a file",
+    "mark": "mark answers against a key, or recalls against a list of ideas",
     "matrix": "score every sentence of a list with every other",
     "match": "find each sentence's best matches in a list",
     "evaluate": "compare scores with your own ratings",

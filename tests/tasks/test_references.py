@@ -1,4 +1,4 @@
-"""`azmat score` with --explain, references and ideas, and its page."""
+"""`azmat score` with --explain and references, and its page."""
 
 import csv
 import html
@@ -29,6 +29,11 @@ PAIRS = [
 
 def rows(text):
     return list(csv.DictReader(io.StringIO(text)))
+
+
+@pytest.fixture
+def azmat(azmat):
+    return lambda command, *rest, **given: azmat(command, "--model", "static", *rest, **given)
 
 
 @pytest.fixture
@@ -93,12 +98,14 @@ def test_several_references_say_which_fitted_best(azmat, table, tmp_path):
     ]
 
 
-def test_ideas_get_a_column_each_and_a_total(azmat, responses):
-    ideas = "--idea", "The fisherman lost his boat.", "--idea", "His wife was sad."
-    hat, story = rows(azmat("score", responses, *ideas, "--explain"))
-    assert list(story.values())[1:] == ["1.0", "1.0", "2.0", "", ""]
-    assert float(hat["azmat_ideas_total"]) == approx(float(hat["azmat_idea_1"]), abs=0.1)
-    assert hat["azmat_ideas_missing"] == "The fisherman lost his boat.; His wife was sad."
+def test_unclipped_scores_keep_the_order_below_the_scale(azmat, table, static):
+    pairs = [(BOAT, "Interest rates rose."), (BOAT, "Seven purple ideas did not sleep at noon.")]
+    path = table("a b", *pairs)
+    expected = static.score(pairs, unclipped=True)
+    assert expected.min() < 0
+    for flags in ([], ["--explain"]):
+        found = rows(azmat("score", path, "--unclipped", *flags))
+        assert [float(row["azmat_score"]) for row in found] == approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -107,6 +114,7 @@ def test_ideas_get_a_column_each_and_a_total(azmat, responses):
         (["--reference", " "], "--reference is empty"),
         (["--reference", "x", "--idea", "y"], "either references or ideas"),
         (["--reference", "x", "--first", "1"], "--column"),
+        (["--idea", "x", "--unclipped"], "ideas get probabilities"),
         (["--column", "1"], "add --reference"),
         (["--reference", "x", "--explain", "--model", "encoder-cosine"], "gives scores only"),
     ],
@@ -150,3 +158,13 @@ def test_the_page_sorts_filters_and_needs_nothing_else(azmat, table, tmp_path):
     assert by_id == "1 2 3 10"
     assert rising.endswith("3 2") and falling.split() == [*rising.split()[2::-1], "2"]
     assert filtered == ["10", "1", "3"]
+
+
+def test_find_passes_over_the_reference_that_every_row_has(azmat, responses, tmp_path):
+    azmat("score", responses, "--reference", BOAT, "-o", path := tmp_path / "page.html")
+    script = """
+    const page = this.contentDocument, find = page.getElementById('find');
+    find.value = 'boat'; find.dispatchEvent(new Event('input', {bubbles: true}));
+    document.title = page.getElementById('count').value;
+    """
+    assert title_in_a_frame(path, tmp_path, script) == "1 of 2 rows"

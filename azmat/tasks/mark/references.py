@@ -1,4 +1,4 @@
-"""Score each row's text against its references or ideas: one, as in a file of pairs, or several."""
+"""Score each row's text against its references: one, as in a file of pairs, or several."""
 
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
@@ -16,14 +16,14 @@ class Response(NamedTuple):
     problem: str = ""  # why the row cannot be scored
 
 
-class Marked(NamedTuple):
+class Compared(NamedTuple):
     response: Response
     results: list[Explained]  # one for each reference
 
     @property
     def choice(self) -> int:
         """The reference with the highest score, or the first of several such."""
-        scored = [at for at, it in enumerate(self.results) if it.score is not None]
+        scored = [at for at, result in enumerate(self.results) if result.score is not None]
         return max(scored, key=lambda at: self.results[at].score or 0, default=0)
 
     @property
@@ -38,27 +38,20 @@ class Marked(NamedTuple):
     def note(self) -> str:
         return self.response.problem or "; ".join(self.best.notes)
 
-    @property
-    def coverages(self) -> list[float | None]:
-        """How much of each reference the text says."""
-        return [it.chunked.a_covered if it.chunked else None for it in self.results]
 
-    @property
-    def total(self) -> float | None:
-        return None if self.best.score is None else sum(filter(None, self.coverages), 0.0)
-
-
-def mark(
-    model: Model, responses: Iterable[Response], explain: bool, workers: int | None
-) -> Generator[Marked, None, None]:
+def score_responses(
+    model: Model, responses: Iterable[Response], explain: bool, workers: int | None, unclipped: bool
+) -> Generator[Compared, None, None]:
     """In order, and in flat memory."""
     responses, ahead = tee(responses)
     # A row that the reader could not use still takes its place in the stream.
-    pairs = ((a, "" if it.problem else it.text) for it in ahead for a in it.references)
+    pairs = ((a, "" if row.problem else row.text) for row in ahead for a in row.references)
     stream: Generator[Any, None, None] = (
-        model._explain_all(pairs, workers) if explain else model.stream(pairs, workers=workers)
+        model._explain_all(pairs, workers, unclipped)
+        if explain
+        else model.stream(pairs, workers=workers, unclipped=unclipped)
     )
     with closing(stream):
         for response in responses:
             found = islice(stream, len(response.references))
-            yield Marked(response, [Explained(*it) for it in found])
+            yield Compared(response, [Explained(*result) for result in found])

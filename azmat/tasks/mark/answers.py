@@ -1,0 +1,172 @@
+"""An answer is correct, contradictory or incorrect, by the reference that it fits best."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import log_softmax, softmax
+from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.metrics.pairwise import rbf_kernel
+
+from azmat.tasks.explain.chunks import Chunked
+from azmat.tasks.explain.explaining import explain_pairs
+from azmat.tasks.mark.marker import CONTRADICTED, MISSING, SAID, Marker, Measured
+from azmat.tasks.mark.reading import Reader, Span, Text, sentence_spans, unit
+from azmat.tasks.mark.teaching import Decisions
+from azmat.text import TextPair
+
+LABELS = "correct", "contradictory", "incorrect"
+MOST_REFERENCES = 3  # The entailment model reads only the nearest.
+MOST_SENTENCES = 12
+FEWEST_CLASSMATES = 8
+
+
+class Question(NamedTuple):
+    references: tuple[str, ...]
+    text: str = ""
+    name: str = ""
+
+
+Response = tuple[Question, str]
+
+
+def measure_answers(reader: Reader, marker: Marker, answers: Sequence[Response]) -> list[Measured]:
+    windows = [_window(reader, question, text) for question, text in answers]
+    passages = [text[slice(*span)] for (_, text), span in zip(answers, windows, strict=True)]
+    read = reader.read(passages)
+    candidates = [
+        (row, question, number)
+        for row, (question, _) in enumerate(answers)
+        for number in _nearest(reader.read(question.references), read[row])
+    ]
+    features = answer_features(
+        reader, [(asked.text, asked.references[n], passages[row]) for row, asked, n in candidates]
+    )[:, : len(marker.answers.mean)]
+    correct = log_softmax(marker.answers.logits(features), axis=1)[:, SAID]
+    best = {candidates[index][0]: index for index in np.argsort(correct, kind="stable")}
+    chosen = [candidates[best[row]] for row in range(len(answers))]
+    pairs = [(question.references[number], passages[row]) for row, question, number in chosen]
+    explained = explain_pairs(reader.additive, pairs)
+    return [
+        {"features": features[best[row]], "vector": read[row].vector}
+        | {"reference": np.array(number), "window": np.array(windows[row])}
+        | {"parts": _parts(explained[row].chunked, pairs[row], windows[row][0])}
+        for row, _, number in chosen
+    ]
+
+
+def answer_features(reader: Reader, triples: Sequence[tuple[str, str, str]]) -> np.ndarray:
+    """For each question, reference and answer: overlaps, verdicts both ways, and their states."""
+    overlaps = np.array(list(map(_overlaps, *map(reader.read, zip(*triples, strict=True)))))
+    forward, forward_states = reader.judge([(answer, wanted) for _, wanted, answer in triples])
+    backward, backward_states = reader.judge([(wanted, answer) for _, wanted, answer in triples])
+    verdicts = _verdicts(overlaps[:, 0], forward, backward)
+    swapped = reader.swapped([triple[1:] for triple in triples]) * (overlaps[:, 0] - 0.8).clip(0)
+    return np.hstack(
+        [overlaps, verdicts, swapped[:, None], forward_states, backward_states], dtype=np.float32
+    )
+
+
+def answer_decisions(
+    marker: Marker, answers: Sequence[Response], found: Sequence[Measured]
+) -> Decisions:
+    features, vectors = (np.array([row[name] for row in found]) for name in ("features", "vector"))
+    numbers: dict[Question, int] = {}
+    groups = np.array([numbers.setdefault(question, len(numbers)) for question, _ in answers])
+    untaught = log_softmax(answer_logits(marker, features, groups), axis=1)
+    overall, states = np.hsplit(marker.answers.standardise(features), [len(marker.classmates)])
+    states = unit(states).astype(np.float32)
+    ngrams = HashingVectorizer(analyzer="char_wb", ngram_range=(3, 5), binary=True)
+    spellings = ngrams.transform([text for _, text in answers])
+
+    def kernel(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        meaning, spelling = (rbf_kernel(view[a], view[b], 1) for view in (vectors, spellings))
+        verdict = np.exp(2 * states[a] @ states[b].T - 2)
+        linear = overall[a] @ overall[b].T / overall.shape[1]
+        # The last term gives a copy of a marked answer its mark.
+        return 0.3 + 2 * meaning + 3 * spelling + verdict + linear / 2 + 10 * (spelling > 0.999)
+
+    centred = untaught - untaught.mean(axis=1, keepdims=True)
+    shared = np.c_[np.full(len(answers), 0.5), 0.3 * centred, 0.1 * overall, 0.8 * states]
+    return Decisions(np.arange(len(answers)), groups, untaught, shared, kernel)
+
+
+def answer_logits(marker: Marker, features: np.ndarray, questions: np.ndarray) -> np.ndarray:
+    """Some references are easier to match than others, as a question's answers together show."""
+    logits = marker.answers.logits(features)
+    overall = marker.answers.standardise(features)[:, : len(marker.classmates)]
+    shift = classmates_mean(overall, questions) @ marker.classmates
+    # Bounded, so that a very strong or weak class cannot overturn a clear case.
+    return logits + shift / np.ptp(shift, axis=1, keepdims=True).clip(1)
+
+
+def classmates_mean(features: np.ndarray, questions: np.ndarray) -> np.ndarray:
+    """For each answer, the mean over its question, shrunk towards 0 where there are few."""
+    counts = np.bincount(questions)[:, None]
+    totals = np.zeros((len(counts), features.shape[1]))
+    np.add.at(totals, questions, features)
+    return (totals / (counts + 2) * (counts >= FEWEST_CLASSMATES))[questions]
+
+
+def _overlaps(question: Text, reference: Text, answer: Text) -> list[float]:
+    # A word that the question has given away earns little.
+    wanted, offered = (
+        text.weights * (1.05 - text.lexical(question).max(axis=1) ** 2)
+        for text in (reference, answer)
+    )
+    lexical = reference.lexical(answer).max(axis=1)
+    cosines = reference.contextual @ answer.contextual.T
+    beyond_question = [
+        unit(text.vector - (text.vector @ question.vector) * question.vector)
+        for text in (reference, answer)
+    ]
+    return [
+        *np.average([cosines.max(axis=1), lexical, lexical > 0.99], axis=1, weights=wanted),
+        np.average(cosines.max(axis=0), weights=offered),
+        (wanted * (1 - cosines.max(axis=1))).max(),
+        reference.vector @ answer.vector,
+        beyond_question[0] @ beyond_question[1],
+        np.log1p(min(answer.weights.sum(), 30)),
+        np.log1p(wanted.sum()),
+        question.weights.sum() > 0.01,
+    ]
+
+
+def _verdicts(covered: np.ndarray, forward: np.ndarray, backward: np.ndarray) -> np.ndarray:
+    logits = np.stack([forward, backward], axis=1)
+    entailed, _, contradicted = softmax(logits / 2, axis=2).transpose(2, 0, 1)
+    odds = (logits[..., ::2] - logits[..., 1:2]).reshape(-1, 4)
+    # A near copy of the reference has all its words, so only the verdict can tell against it.
+    copied, denied = (covered - 0.6).clip(0), contradicted.min(axis=1)
+    clear_cases = denied**4, copied * denied, copied**2 * (1 - entailed[:, 0])
+    return np.column_stack([odds, entailed, contradicted, *clear_cases])
+
+
+def _nearest(references: Sequence[Text], answer: Text) -> list[int]:
+    nearness = [
+        reference.vector @ answer.vector
+        + np.average(reference.lexical(answer).max(axis=1), weights=reference.weights)
+        for reference in references
+    ]
+    return np.argsort(nearness)[-MOST_REFERENCES:].tolist()
+
+
+def _window(reader: Reader, question: Question, text: str) -> Span:
+    """The whole answer or, of a long one, the run of sentences that is nearest the references."""
+    if len(spans := sentence_spans(text)) <= MOST_SENTENCES:
+        return 0, len(text)
+    sentences = np.array([read.vector for read in reader.read([text[a:b] for a, b in spans])])
+    references = np.array([read.vector for read in reader.read(question.references)])
+    nearness = np.exp(10 * (sentences @ references.T).max(axis=1))
+    first = int(np.convolve(nearness, np.ones(MOST_SENTENCES), "valid").argmax())
+    return spans[first][0], spans[first + MOST_SENTENCES - 1][1]
+
+
+def _parts(chunked: Chunked | None, pair: TextPair, offset: int) -> np.ndarray:
+    """A row for each chunk of the reference: its status, its span, and its span in the answer."""
+    parts = []
+    for link in chunked.links if chunked else ():
+        if link.a and (link.conflict or not link.is_minor):
+            status = CONTRADICTED if link.conflict else SAID if link.is_said else MISSING
+            parts.append([status, *link.a, *np.add(link.b or (0, 0), offset)])
+    return np.array(parts or [[MISSING, 0, len(pair[0]), 0, 0]])

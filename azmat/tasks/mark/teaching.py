@@ -1,0 +1,151 @@
+"""Learn a user's way of marking, as a correction to the shipped marker.
+
+A decision is the mark of an answer, or the credit for one idea in one response. Its group is its
+question or its idea. The correction is a Gaussian process on the logits, at its mode: a linear
+part that all decisions share, and a kernel within each group, so that like answers get like marks.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import optimize, sparse
+from scipy.special import log_softmax
+
+from azmat.stats.folds import group_folds
+
+FOLDS = 10
+MOST_LANDMARKS = 300  # of a group's marked decisions, so that time grows linearly with the marks
+
+
+class Decisions(NamedTuple):
+    rows: np.ndarray  # each one's response
+    groups: np.ndarray
+    untaught: np.ndarray  # the shipped marker's log probabilities
+    shared: np.ndarray  # features, each scaled by the prior deviation of its weight
+    kernel: Callable[[np.ndarray, np.ndarray], np.ndarray]  # between two lists of one group
+
+
+class Agreement(NamedTuple):
+    """With the user's marks, each predicted without its own row. The interval is of 95%."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Lesson(NamedTuple):
+    measure: str  # "accuracy" or "kappa"
+    rows: int
+    taught: Agreement
+    untaught: Agreement
+    helped: bool
+
+    def __str__(self) -> str:
+        taught, untaught = ("{:.2f} [{:.2f}, {:.2f}]".format(*figures) for figures in self[2:4])
+        return (
+            f"held-out {self.measure} against your {self.rows:,} marked rows, with a 95% interval: "
+            f"{taught} taught, {untaught} untaught; "
+            + ("the taught marker is used" if self.helped else "so the untaught marker is used")
+        )
+
+
+def teach(
+    decisions: Decisions, given: np.ndarray, classes: np.ndarray, translate: bool, measure: str
+) -> tuple[np.ndarray, Lesson]:
+    """Log probabilities of the user's labels. ``given`` has each decision's label, or -1.
+
+    ``classes`` has a row for each label; like labels have like rows. With ``translate``, the
+    labels are not the shipped marker's, so even the untaught marker must learn what they mean.
+    """
+    marked = np.flatnonzero(given >= 0)
+    design = sparse.hstack([decisions.shared, _within_groups(decisions, marked)], format="csr")
+    centred = decisions.untaught - decisions.untaught.mean(axis=1, keepdims=True)
+    verdicts = np.c_[centred, np.ones(len(given))]
+
+    def predict(train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        untaught = decisions.untaught
+        if translate:
+            untaught = verdicts @ _fit(verdicts[train], 0, given[train], classes)
+        weights = _fit(design[train], untaught[train], given[train], classes)
+        return log_softmax([untaught[test], untaught[test] + design[test] @ weights], axis=2)
+
+    folds, labels = group_folds(decisions.rows[marked], FOLDS, seed=0), given[marked]
+    held_out = np.empty((2, len(marked), len(classes)))
+    for fold in range(folds.max() + 1):
+        held_out[:, folds == fold] = predict(marked[folds != fold], marked[folds == fold])
+    untaught, taught = (
+        agreement(labels, found.argmax(axis=1), decisions.rows[marked], measure)
+        for found in held_out
+    )
+    likelihoods = held_out[:, np.arange(len(labels)), labels].sum(axis=1)
+    helped = bool((taught.value, likelihoods[1]) > (untaught.value, likelihoods[0]))
+    logits = predict(marked, np.arange(len(given)))[int(helped)]
+    lesson = Lesson(measure, len(set(decisions.rows[marked])), taught, untaught, helped)
+    return log_softmax(logits * _sharpness(held_out[int(helped)], labels), axis=1), lesson
+
+
+def agreement(given: np.ndarray, found: np.ndarray, rows: np.ndarray, measure: str) -> Agreement:
+    """Accuracy, or Cohen's kappa for labels of 0 and 1, by a Bayesian bootstrap of whole rows."""
+    counts = np.zeros((rows.max() + 1, 4))
+    np.add.at(counts, rows, np.c_[np.ones(len(rows)), given == found, given, found])
+    counts = counts[counts[:, 0] > 0]
+    draws = np.random.default_rng(0)
+    # Jeffreys' half a hit and half a miss, or a few marks that all agree would show no doubt.
+    prior = draws.gamma(0.5, size=(1000, 2)) @ [[1, 1, 0.5, 0.5], [1, 0, 0.5, 0.5]]
+    resampled = draws.exponential(size=(1000, len(counts))) @ counts + prior
+    totals = np.vstack([counts.sum(axis=0), resampled])
+    agreed, hers, ours = totals[:, 1:].T / totals[:, 0]
+    chance = hers * ours + (1 - hers) * (1 - ours) if measure == "kappa" else 0 * agreed
+    value, *spread = ((agreed - chance) / (1 - chance).clip(1e-9)).tolist()
+    low, high = np.quantile(spread, [0.025, 0.975]).tolist()
+    return Agreement(value, min(low, value), max(high, value))
+
+
+def to_review(confidence: np.ndarray, accuracy: float) -> np.ndarray:
+    """The least confident, until the rest are expected to reach the accuracy. Ties go together."""
+    ranked = np.sort(confidence)[::-1]
+    falls_short = np.cumsum(ranked) / np.arange(1, len(ranked) + 1) < accuracy
+    return confidence <= ranked[falls_short].max(initial=-1)
+
+
+def _within_groups(decisions: Decisions, marked: np.ndarray) -> sparse.csr_array:
+    """Features whose products are the kernel within a group, and 0 between groups (Nyström)."""
+    order = np.argsort(decisions.groups, kind="stable")
+    is_marked, blocks = np.isin(np.arange(len(order)), marked), []
+    for members in np.split(order, np.flatnonzero(np.diff(decisions.groups[order])) + 1):
+        own = np.flatnonzero(is_marked[members])
+        if not len(own):
+            blocks.append(np.zeros((len(members), 1)))
+            continue
+        landmarks = own[:: len(own) // MOST_LANDMARKS + 1]
+        kernel = decisions.kernel(members, members[landmarks])
+        values, vectors = np.linalg.eigh(kernel[landmarks])
+        blocks.append(kernel @ vectors / np.sqrt(values.clip(1e-4)))
+    return sparse.csr_array(sparse.block_diag(blocks))[np.argsort(order)]
+
+
+def _fit(
+    design: np.ndarray, offset: np.ndarray | float, labels: np.ndarray, classes: np.ndarray
+) -> np.ndarray:
+    """Multinomial logistic regression on top of an offset, which scikit-learn's cannot take."""
+    targets, shape = np.eye(len(classes))[labels], (design.shape[1], classes.shape[1])
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        found = log_softmax(offset + design @ flat.reshape(shape) @ classes.T, axis=1)
+        gradient = design.T @ ((np.exp(found) - targets) @ classes)
+        return flat @ flat / 2 - (found * targets).sum(), flat + gradient.ravel()
+
+    start = np.zeros(shape).ravel()
+    best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-7})
+    return best.x.reshape(shape) @ classes.T
+
+
+def _sharpness(held_out: np.ndarray, labels: np.ndarray) -> float:
+    """The factor on the logits that calibrates them. A prior keeps it near 1 for few marks."""
+
+    def loss(factor: float) -> float:
+        found = log_softmax(factor * held_out, axis=1)[np.arange(len(labels)), labels]
+        return 2 * np.log(factor) ** 2 - found.sum()
+
+    return optimize.minimize_scalar(loss, bounds=(0.05, 2), method="bounded").x
