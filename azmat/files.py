@@ -149,5 +149,6 @@ def sha256(path: Path, digest: Digest = file_digest, skip: str = "^$") -> str:
     if not path.is_dir():
         return digest(path)
     names = (file.relative_to(path).as_posix() for file in files_under(path))
-    listing = "".join(f"{digest(path / it)}  {it}\n" for it in names if not re.search(skip, it))
+    kept = (name for name in names if not re.search(skip, name))
+    listing = "".join(f"{digest(path / name)}  {name}\n" for name in kept)
     return hashlib.sha256(listing.encode(errors="surrogateescape")).hexdigest()

@@ -9,6 +9,7 @@ MB = 1_000_000
 MAX_LINE = 10 * MB  # also a workbook's cell, and an item of a JSON array
 MAX_COLUMNS = 20_000
 MAX_JSON_DEPTH = 100
+TOO_DEEP = f"it is nested over {MAX_JSON_DEPTH} deep, which is the limit"
 MAX_LIST_ROWS = 2_000_000  # where all are held at once
 # Text packs to a third or so, and a workbook to a twentieth.
 MAX_UNPACKING = 100
@@ -22,22 +23,15 @@ def check_unpacked(name: object, unpacked: int, packed: int, allowed: int = 100 
         )
 
 
-TOO_DEEP = f"it is nested over {MAX_JSON_DEPTH} deep, which is the limit"
-
-
 def check_depth(value: Any) -> None:
     """A ValueError for JSON that Python could read, but might not write, copy or compare."""
     level = [value]
     for _ in range(MAX_JSON_DEPTH + 1):
-        inner = [it.values() if isinstance(it, dict) else it for it in level if _nests(it)]
-        if not inner:
+        nested = [item for item in level if isinstance(item, dict | list)]
+        if not nested:
             return
-        level = [item for items in inner for item in items]
+        level = [x for item in nested for x in (item.values() if isinstance(item, dict) else item)]
     raise ValueError(TOO_DEEP)
-
-
-def _nests(value: Any) -> bool:
-    return isinstance(value, dict | list)
 
 
 def parse_json(text: str | bytes, **options: Any) -> Any:

@@ -12,6 +12,7 @@ from azmat.cli.model_options import (
     model_from,
 )
 from azmat.cli.table_options import add_table_options, columns_from
+from azmat.errors import AzmatError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,10 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     import numpy as np
 
-    from azmat.errors import AzmatError
     from azmat.tables.reader import number_column, read_rated
     from azmat.tasks.evaluate import evaluate
-    from azmat.views.evaluation import evaluation_text
+    from azmat.views.evaluation import TEXT
 
     rated = read_rated(args.file, columns_from(args), keep_unrated=True)
     counts = (rated["a"] != "") & rated["gold"].notna()
@@ -59,4 +59,4 @@ def run(args: argparse.Namespace) -> None:
     )
     if args.skip_bad_rows or rated.attrs["skipped"]:
         result["skipped"] = rated.attrs["skipped"]
-    print(json.dumps(result, indent=2, allow_nan=False) if args.json else evaluation_text(result))
+    print(json.dumps(result, indent=2, allow_nan=False) if args.json else TEXT.evaluation(result))

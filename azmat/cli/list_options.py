@@ -83,7 +83,7 @@ def report(listed: Listed, notes: Sequence[str], heading: str) -> None:
 
 def _second_columns(args: argparse.Namespace) -> Columns:
     """--column and --sheet hold for both files, unless the second is of a kind that has none."""
-    from azmat.tables.formats import text_suffix
+    from azmat.tables.decoding import text_suffix
 
     suffix = text_suffix(args.file2)
     text = args.column2 or (None if suffix == ".txt" else args.column)

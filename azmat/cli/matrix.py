@@ -5,18 +5,16 @@ import sys
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING
 
 from azmat.cli.list_options import Listed, add_list_options, lists_from, report
 from azmat.cli.model_options import model_from
 from azmat.errors import AzmatError
-from azmat.tables.columns import find_column, name_key
-from azmat.tables.contents import is_ids, is_numeric
+from azmat.tables.columns import find_column, is_ids, is_numeric, name_key
 from azmat.tables.problems import quoted, tell
 from azmat.tables.writer import (
     FORMATS,
     choose_format,
-    open_binary,
     open_text,
     open_writer,
 )
@@ -57,8 +55,7 @@ def run(args: argparse.Namespace) -> None:
             header = [first.table.header[label], *_labels(second, label2)]
             writer = stack.enter_context(open_writer(args.output, format, header))
         else:
-            opener: Any = open_text if format == "html" else open_binary
-            stream = stack.enter_context(opener(args.output, first.table))
+            stream = stack.enter_context(open_text(args.output, first.table, format == "npy"))
         sentences = first.sentences, second.sentences
         notes = fill_matrix(model._engine, scores, sentences, args.unclipped, args.workers, True)
         if format == "html":

@@ -3,16 +3,13 @@
 import argparse
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from azmat.catalog import DEFAULT_MODEL, TRAINABLE
 from azmat.cli.model_options import add_resource_options, model_from
 from azmat.cli.table_options import add_table_options, columns_from
-from azmat.errors import AzmatError, printable
-from azmat.tables.problems import Problems, quoted, tell
-
-if TYPE_CHECKING:
-    import pandas as pd
+from azmat.errors import AzmatError
+from azmat.files import output_path
+from azmat.tables.problems import tell
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,11 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     import numpy as np
 
-    from azmat.files import atomic, output_path
-    from azmat.tables.reader import read_rated
+    from azmat.tables.reader import group_column, read_rated
+    from azmat.tables.writer import replacing
     from azmat.tasks.evaluate import rated_figures
     from azmat.tasks.train import Options, train
-    from azmat.views.evaluation import evaluation_text
+    from azmat.views.evaluation import TEXT
 
     vectors, *more = args.vectors or [None]
     if more:
@@ -47,23 +44,23 @@ def run(args: argparse.Namespace) -> None:
     _check_output(args, vectors)
     rated = read_rated(args.file, columns_from(args))
     texts, gold = list(zip(rated["a"], rated["b"], strict=True)), rated["gold"].to_numpy()
-    domains, groups = rated["domain"].tolist(), _groups(rated, args.folds_by)
+    domains = rated["domain"].tolist()
+    groups = group_column(rated, args.folds_by) if args.folds_by else None
     start = model_from(args, args.start) if args.start else None
+    system = start._file.system if start else args.system or DEFAULT_MODEL
     if start:
         start.score([("A dog runs.", "It rains.")])  # A damaged one fails before the training.
-    system = _system(args, start._file.system if start else None)
+        if system not in TRAINABLE:
+            raise AzmatError(f"{args.start} is not a model that --from can adapt")
+        if args.system not in (None, system):
+            raise AzmatError(f"{args.start} is a {system} model, so it cannot become {args.system}")
     own = {role: getattr(args, role) for role in ("parser", "encoder", "entailer")}
     options = Options(system, vectors=vectors, scale=args.scale, **own)
-    with atomic(args.output.resolve()) as partial:
-        try:
-            partial.touch()  # before the training, not after it
-        except OSError as error:
-            raise AzmatError(f"{args.output}: cannot be written ({error.strerror})") from None
+    with replacing(args.output) as partial:
         trained = train(options, texts, gold, domains, progress=True, groups=groups, start=start)
         trained.model.save(partial)
 
-    figures = adaptation = None
-    skipped, (low, high) = rated.attrs["skipped"], trained.bounds
+    figures, adaptation, skipped = None, None, rated.attrs["skipped"]
     if trained.held_out is None:
         tell(
             "no cross-validation, since shared sentences link all of the pairs.",
@@ -78,25 +75,24 @@ def run(args: argparse.Namespace) -> None:
             seen = start._file.has_seen(texts)
         figures = rated_figures(texts, gold, systems, domains, seen, rated.attrs.get("raters"))
         figures |= {"folds": trained.folds, "unrated": rated.attrs["unrated"], "skipped": skipped}
-        adaptation = _adaptation(figures["comparisons"][0]) if start else None
-    if args.json:
-        summary = {"model": str(args.output), "system": system, "pairs": len(gold)}
-        summary |= {"scale": [low, high], "cross_validation": figures, "skipped": skipped}
-        summary |= {"from": args.start, "folds_by": args.folds_by, "adaptation": adaptation}
-        print(json.dumps(summary, indent=2, allow_nan=False))
-        return
-    made = f"{args.start}, adapted to" if start else f"{system}, trained on"
-    print(
-        printable(
-            f"Wrote {args.output}: {made} {len(gold):,} pairs rated from {low:g} to {high:g}."
-        )
-    )
-    if figures:
-        shared = printable(args.folds_by or "sentence")
-        print(f"\nCross-validation in {trained.folds} folds that share no {shared}:")
-        print(evaluation_text(figures))
-    if adaptation:
-        print(f"\n{adaptation['verdict']}")
+    if figures and start:
+        test = figures["comparisons"][0]
+        gain, limits = test["difference"], test["interval"]
+        helped = bool(limits and limits[0] > 0)
+        adaptation = {"gain": gain, "interval": limits, "helped": helped}
+        adaptation["verdict"] = TEXT.verdict(gain, helped)
+    summary = {
+        "model": str(args.output),
+        "system": system,
+        "pairs": len(gold),
+        "scale": trained.bounds,
+        "cross_validation": figures,
+        "skipped": skipped,
+        "from": args.start,
+        "folds_by": args.folds_by,
+        "adaptation": adaptation,
+    }
+    print(json.dumps(summary, indent=2, allow_nan=False) if args.json else TEXT.training(summary))
 
 
 def _check_output(args: argparse.Namespace, vectors: str | None) -> None:
@@ -113,50 +109,5 @@ def _check_output(args: argparse.Namespace, vectors: str | None) -> None:
         try:
             ModelFile.read(args.output)
         except AzmatError:
-            raise AzmatError(
-                f"{args.output}: exists and is not a model. Choose a name such as mine.azmat."
-            ) from None
-
-
-def _system(args: argparse.Namespace, started: str | None) -> str:
-    if started is None:
-        return args.system or DEFAULT_MODEL
-    if started not in TRAINABLE:
-        raise AzmatError(f"{args.start} is not a model that --from can adapt")
-    if args.system not in (None, started):
-        raise AzmatError(f"{args.start} is a {started} model, so it cannot become {args.system}")
-    return started
-
-
-def _groups(rated: "pd.DataFrame", column: str | None) -> list[str] | None:
-    from azmat.tables.reader import own_column
-
-    if column is None:
-        return None
-    (name, cells), problems = own_column(rated, column), Problems()
-    groups = [" ".join(cell.casefold().split()) for cell in cells]
-    for line, group in zip(rated["line"], groups, strict=True):
-        if not group:
-            problems.add(rated.attrs["file"], line, f"the column {quoted(name)} is empty")
-    problems.check()
-    if len(set(groups)) < 2:
-        raise AzmatError(f"{rated.attrs['file']}: every row has the same {quoted(name)}")
-    return groups
-
-
-def _adaptation(test: dict[str, Any]) -> dict[str, Any]:
-    """From the paired test of the adapted model's held-out r against the starting model's."""
-    gain, limits = test["difference"], test["interval"]
-    helped = bool(limits and limits[0] > 0)
-    if gain is None:
-        verdict = "Whether adapting helped cannot be told from these pairs."
-    elif helped:
-        verdict = f"Adapting helped: r rose by {gain:.3f}."
-    elif gain >= 0.0005:
-        verdict = f"Adapting has not clearly helped: r rose by {gain:.3f}, which may be chance."
-    else:
-        verdict = (
-            f"Adapting has not helped: r changed by {gain:+z.3f}. "
-            "Keep the starting model, unless you need scores on your own scale."
-        )
-    return {"gain": gain, "interval": limits, "helped": helped, "verdict": verdict}
+            cause = "exists and is not a model. Choose a name such as mine.azmat."
+            raise AzmatError(f"{args.output}: {cause}") from None

@@ -15,7 +15,7 @@ from azmat.files import write_text
 from azmat.resources.pinning import read_pins
 from azmat.tables.cells import parse_numbers
 from azmat.tables.decoding import read_lines
-from azmat.tables.partner import domain_in_name, gold_partner, with_gold
+from azmat.tables.delimited import domain_in_name, gold_partner, with_gold
 from azmat.tables.problems import Problems
 from azmat.text import normalise, pair_problem
 

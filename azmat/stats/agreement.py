@@ -67,9 +67,8 @@ def _measures(sums: np.ndarray) -> np.ndarray:
         error, bias, near, x, y, xx, yy, xy, u, v, uu, vv, uv = sums[1:] / sums[0]
         varies = (xx - x * x > 1e-10 * xx) & (yy - y * y > 1e-10 * yy)
         r = np.where(varies, (xy - x * y) / np.sqrt((xx - x * x) * (yy - y * y)), np.nan)
-        return np.array(
-            [r.clip(-1, 1), error, bias, near, 2 * (uv - u * v) / (uu + vv - 2 * u * v)]
-        )
+        kappa = 2 * (uv - u * v) / (uu + vv - 2 * u * v)
+    return np.array([r.clip(-1, 1), error, bias, near, kappa])
 
 
 def classification(

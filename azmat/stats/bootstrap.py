@@ -68,9 +68,8 @@ class Bootstrap:
         self.units = sum(int(unit.max()) + 1 for unit in units)  # how many a resample draws
         table = table[rated]
         self._domains = {domain: position for position, domain in enumerate(rows)}
-        self._weights = np.array(
-            [len(at) * (not is_constant(table[at, 0])) for at in rows.values()]
-        )
+        sizes = [len(at) * (not is_constant(table[at, 0])) for at in rows.values()]
+        self._weights = np.array(sizes)
         # Axes: the sample itself and then the resamples; the domains and then all pairs; systems.
         self._r = np.full((resamples + 1, 1, len(predictions)), np.nan)
         if rows:
@@ -117,9 +116,8 @@ class Bootstrap:
         The limits come from the bootstrap standard error: percentiles as far out as corrected
         ones lie would rest on two or three resamples.
         """
-        value, spread = _split(
-            self.replicates(first, statistic, domain) - self.replicates(second, statistic, domain)
-        )
+        ours, theirs = (self.replicates(system, statistic, domain) for system in (first, second))
+        value, spread = _split(ours - theirs)
         if value is None or spread is None:
             return Difference(value, None, None, None)
         error = float(spread.std(ddof=1))
@@ -174,14 +172,14 @@ def _pearson(strata: list[np.ndarray], draws: Iterable[list[np.ndarray]]) -> Ite
 
 def _terms(table: np.ndarray) -> np.ndarray:
     """Each column, its square and its product with the gold."""
-    table = np.column_stack(
-        [centred(v) if _varies(v) else np.zeros(len(table)) for v in table.T],
-    )
+    table = np.column_stack([centred(_usable(column)) for column in table.T])
     return np.hstack([table, table**2, table * table[:, :1]])
 
 
-def _varies(values: np.ndarray) -> bool:
-    return bool(np.isfinite(values).all()) and not is_constant(values)
+def _usable(values: np.ndarray) -> np.ndarray:
+    """Zeros in place of values that have no correlation."""
+    varies = np.isfinite(values).all() and not is_constant(values)
+    return values if varies else np.zeros(len(values))
 
 
 def _spearman(strata: list[np.ndarray], draws: Iterable[list[np.ndarray]]) -> Iterator[np.ndarray]:
@@ -198,7 +196,7 @@ class _Ranker:
     """Ranks within a resample are running totals of its counts, so one sort serves them all."""
 
     def __init__(self, values: np.ndarray) -> None:
-        values = values if _varies(values) else np.zeros(len(values))
+        values = _usable(values)
         self.order = np.argsort(values, kind="stable")
         _, self.level, ties = np.unique(values, return_inverse=True, return_counts=True)
         self.starts = ties.cumsum() - ties

@@ -64,9 +64,7 @@ def spearman(gold: ArrayLike, prediction: ArrayLike) -> float | None:
 
 def _ranks(values: ArrayLike) -> np.ndarray:
     """Tied values share their mean rank."""
-    _, level, counts = np.unique(
-        np.asarray(values, dtype=float), return_inverse=True, return_counts=True
-    )
+    _, level, counts = np.unique(np.asarray(values), return_inverse=True, return_counts=True)
     return (counts.cumsum() - (counts - 1) / 2)[level]
 
 

@@ -17,11 +17,10 @@ _WIDE = str.maketrans("−－．０１２３４５６７８９", "--.0123456789"
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 # How R, pandas, databases and spreadsheets write "no value". Never applied to sentences or ids.
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"})
-VERDICTS = ["correct", "duplicate", "paraphrase", "similar", "match", "same", "equivalent"]
-VERDICTS += ["related", "relevant", "entailment"]
 _YES_OR_NO = re.compile(
     r"(?i)(?P<no>no?|f(alse)?|wrong|fail|different)|y(es)?|t(rue)?|right|pass"
-    rf"|(?P<denied>not|non?|in|ir|un|dis|mis)?[-_ ]?({'|'.join(VERDICTS)})"
+    r"|(?P<denied>not|non?|in|ir|un|dis|mis)?[-_ ]?"
+    r"(correct|duplicate|paraphrase|similar|match|same|equivalent|related|relevant|entailment)"
 )
 # Between two sentences in one cell, in order of preference. SemRel's files use the first three.
 _SEPARATORS = tuple(map(re.compile, (r"[\r\n]", r"\t", r"\\n", r"\|\|\||\[SEP\]")))
@@ -125,10 +124,12 @@ def _far_values(counts: Counter[float]) -> list[float]:
         if below and near >= 9 and abs(above) > 7 and (is_rare or is_code):
             end = count
             break
-    # A scale that goes up to 4 has no use for -1 or -99 alone.
+    # A scale that goes up to 4 has no use for -1 or -99 alone, and any other would use them more.
     negative = [value for value in values[:end] if value < 0]
-    is_code = len(negative) == 1 and negative[0] % 1 == 0 and max(values[:end]) >= 4
-    return values[end:] + negative * (is_code and total >= 10)
+    is_alone = len(negative) == 1 and max(values[:end]) >= 4
+    is_rare = len(negative) <= 2 and sum(counts[value] for value in negative) <= 0.05 * total
+    are_codes = total >= 10 and (is_alone or is_rare) and all(value % 1 == 0 for value in negative)
+    return values[end:] + negative * are_codes
 
 
 def one_spelling(domains: Sequence[str], file: str = "") -> list[str]:

@@ -1,13 +1,32 @@
-"""What a user can say about a table when it should not be guessed, and the usual column names."""
+"""A table's columns: what a user can say of them, their usual names, and what they seem to hold."""
 
 import re
+import tomllib
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain, pairwise
+from pathlib import Path
+from types import SimpleNamespace
 
 from azmat.errors import AzmatError, nearest
-from azmat.tables.cells import VERDICTS
+from azmat.tables.cells import is_missing, is_number, is_yes_or_no, parts_of
 from azmat.tables.problems import quoted
+from azmat.tables.records import Record
+
+ASSETS = ("names.toml",)
+NAMES = SimpleNamespace(**tomllib.loads(Path(__file__).with_name(ASSETS[0]).read_text("utf-8")))
+NAMES.known = {*NAMES.domains, *NAMES.others, *chain(*NAMES.ratings)}
+NAMES.paired = [(stem + x, stem + y) for stem in NAMES.stems for x, y in NAMES.suffixes]
+NAMES.prefixed = [(x + stem, y + stem) for stem in (*NAMES.stems, "") for x, y in NAMES.prefixes]
+_ID_NAME = re.compile(r"(?i:(\b|_|\bq)id(x|[ _]?\d)?$)|[a-z]I[Dd]$")
+
+_CODE = re.compile(r"(?=.*[\d_@])\S+")
+_NUMBERED = re.compile(r"([^\W\d]+)\.? #?\d+")
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DAY = rf"(\d\d?[- ]{_MONTH}|{_MONTH}\.? \d\d?,)[- ]"
+TIME = re.compile(rf"({_DAY})?\d[-\d/.:,+TZ ]+((?i:[ap]m) ?)?((UTC|GMT)[-+\d:]*|[A-Z]{{2,3}}T)?")
+_CELLS_JUDGED = 100_000  # In a very wide table, fewer rows must do.
 
 
 @dataclass(frozen=True)
@@ -41,49 +60,6 @@ class Columns:
         return [name for name in named if not re.fullmatch(r"(sentence|column|)\d+|rating", name)]
 
 
-_STEMS = ("sentence", "sent", "s", "text", "t", "question", "q", "phrase", "word", "string", "")
-_MARKS = (("1", "2"), ("a", "b"), ("one", "two"), ("first", "second"), ("left", "right"))
-# In order of preference, and as `name_key` spells them.
-PAIRED_NAMES = tuple((stem + x, stem + y) for stem in _STEMS[:-1] for x, y in _MARKS)
-SENTENCE_NAMES = (
-    *PAIRED_NAMES,
-    *((x + stem, y + stem) for stem in _STEMS for x, y in _MARKS[3:]),
-    ("a", "b"),
-    ("premise", "hypothesis"),
-    ("reference", "hypothesis"),
-    ("reference", "candidate"),
-    ("original", "paraphrase"),
-    ("source", "target"),
-    ("text", "textpair"),
-    ("1string", "2string"),
-    ("anchor", "positive"),
-)
-_LISTED = ("sentence", "text", "response", "answer", "recall", "question", "reference", "idea")
-LIST_NAMES = frozenset(stem + ending for stem in _LISTED for ending in ("", "s"))
-# These head a list too, but beside one of the above they are not the texts that are meant.
-WORD_NAMES = {"word", "words", "term", "terms", "phrase", "phrases", "stimulus", "stimuli"}
-# Beside a name of an earlier group, one of a later may well hold a system's scores.
-RATING_NAMES = (
-    {"gold", "gs", "goldscore", "goldrating", "goldlabel", "goldstandard"}
-    | {"rating", "ratings", "meanrating", "human", "humanscore", "humanrating"},
-    {"relatedness", "relatednessscore"},
-    {"score", "scores", "label", "labels", "sim", "similarity", "similarityscore"},
-)
-# Taken only if there is no other rating. MRPC's label is `Quality`.
-LABEL_NAMES = {"quality", "class", "groundtruth", *VERDICTS, *("is" + word for word in VERDICTS)}
-DOMAIN_NAMES = ("domain", "dataset", "subset", "genre")
-OTHER_NAMES = {"id", "idx", "index", "pairid", "note", "notes", "comment", "comments", "remarks"}
-KNOWN_NAMES = {*DOMAIN_NAMES, *OTHER_NAMES}.union(*RATING_NAMES)
-# As `name_key` spells them: columns that say whose row it is, or which; and columns of text.
-TAG_NAME = re.compile(
-    r"(student|pupil|participant|subject|respondent|candidate|user|author|speaker|worker|who|item"
-    r"|trial|status|group|condition|category|file|first|last|full|)(name|number|no|code|id|)(?<=.)"
-    r"|.*(email(address)?|timestamp|date|url)"
-)
-ID_NAME = re.compile(r"(?i:(\b|_|\bq)id(x|[ _]?\d)?$)|[a-z]I[Dd]$")
-TEXT_NAME = re.compile("sent|text|word|term|phrase|string|title|quer|question|answer|response")
-
-
 def name_key(name: str) -> str:
     """`Sentence 1`, `sentence_1` and `SENTENCE1` are one name."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name[:500]).casefold())
@@ -92,14 +68,15 @@ def name_key(name: str) -> str:
 def named_sentences(header: Sequence[str]) -> list[tuple[str, str]]:
     """The usual pairs of names that a row holds."""
     keys = {name_key(cell) for cell in header if len(cell) < 40}
-    return [(x, y) for x, y in SENTENCE_NAMES if x in keys and y in keys]
+    usual = chain(NAMES.paired, NAMES.prefixed, NAMES.pairs)
+    return [(x, y) for x, y in usual if x in keys and y in keys]
 
 
 def is_usual_header(cells: Sequence[str]) -> bool:
     """Whether a row is names only, several of them usual ones, as in PairID,Text,Score."""
     keys = set(map(name_key, cells))
     are_names = all(len(cell) < 40 and not re.search(r"\t|[.?!]\s*$", cell) for cell in cells)
-    return are_names and bool(keys & LIST_NAMES and keys & KNOWN_NAMES)
+    return are_names and bool(keys.intersection(NAMES.lists) and keys & NAMES.known)
 
 
 def matching(header: Sequence[str], name: str) -> list[int]:
@@ -109,21 +86,19 @@ def matching(header: Sequence[str], name: str) -> list[int]:
     return exact or [i for i, cell in enumerate(header) if key and name_key(cell) == key]
 
 
-def find_column(header: Sequence[str], wanted: str, file: object) -> int:
-    """The index of a column given by name, or else by position from 1."""
+def find_column(header: Sequence[str], wanted: str, file: object, kind: str = "column") -> int:
+    """The index of a column, or a sheet, given by name, or else by position from 1."""
     found = matching(header, wanted)
     if len(found) > 1:
-        positions = " and ".join(str(i + 1) for i in found)
-        raise AzmatError(
-            f"{file}: columns {positions} are both called {quoted(wanted)}; give one's position"
-        )
+        both = " and ".join(str(i + 1) for i in found)
+        raise AzmatError(f"{file}: {kind}s {both} are called {quoted(wanted)}; give one's position")
     if found:
         return found[0]
     if not wanted.isdecimal():
         hint = f"did you mean {quoted(nearest(wanted, (cell[:100] for cell in header)))}?"
-        raise AzmatError(f"{file}: no column {quoted(wanted)}; {hint} It has {listing(header)}.")
+        raise AzmatError(f"{file}: no {kind} {quoted(wanted)}; {hint} It has {listing(header)}.")
     if not 1 <= int(wanted) <= len(header):
-        raise AzmatError(f"{file}: no column {wanted}; it has {listing(header)}")
+        raise AzmatError(f"{file}: no {kind} {wanted}; it has {listing(header)}")
     return int(wanted) - 1
 
 
@@ -143,3 +118,79 @@ def distinct_names(header: Sequence[str], taken: Sequence[str] = ()) -> list[str
                 name += "_"
         names[name] = None
     return list(names)
+
+
+def _most(test: Callable[[str], object], cells: Sequence[str]) -> bool:
+    return 2 * sum(bool(test(cell)) for cell in cells) > len(cells)
+
+
+def is_numeric(cells: Sequence[str]) -> bool:
+    present = [cell for cell in cells if not is_missing(cell)]
+    return bool(present) and 2 * sum(map(is_number, present)) >= len(present)
+
+
+def is_ids(cells: Sequence[str]) -> bool:
+    """Codes such as p17 or ann@example.org, times, or Student 1, 2, 3; but not Boeing 747."""
+    stems = [found[1].casefold() for found in map(_NUMBERED.fullmatch, cells) if found]
+    is_series = len(set(stems)) <= max(1, len(stems) // 2)
+    patterns = (_CODE, TIME, _NUMBERED) if is_series else (_CODE, TIME)
+    return _most(lambda cell: any(pattern.fullmatch(cell) for pattern in patterns), cells)
+
+
+def _is_name(cell: str) -> bool:
+    """Ann, or Ann Lee."""
+    return cell[-1].isalpha() and all(word[0].isupper() for word in cell.split())
+
+
+class Column:
+    """A column under a ``name``, which is "" if the file has no header."""
+
+    def __init__(self, index: int, name: str, body: Sequence[Record]) -> None:
+        self.index, self.name, self.key = index, name.strip(), name_key(name)
+        typed = [row.cells[index] for row in body if index < len(row.cells)]
+        self._typed = [cell for cell in typed if cell.strip()]
+        self.cells = cells = [cell.strip() for cell in self._typed]
+        self.is_numeric = is_numeric(cells)
+        self.is_ratings = self.is_numeric or is_yes_or_no(cells)
+        self.is_codes = self.is_numeric or is_ids(cells)
+        self.is_prose = _most(lambda cell: len(cell.split(None, 1)) > 1, cells)
+        self.is_short = _most(lambda cell: len(cell.split(None, 3)) <= 3, cells)
+        self.is_names = self.is_short and _most(_is_name, cells)
+        self.has_id_name = _ID_NAME.search(self.name) is not None
+        self.has_tag_name = self.has_id_name or re.fullmatch(NAMES.tag, self.key) is not None
+
+    @property
+    def is_sentences(self) -> bool:
+        """As opposed to words, names or short phrases."""
+        is_stopped = _most(lambda cell: cell.endswith((".", "!", "?")), self.cells)
+        return self.is_prose and (is_stopped or not self.is_short)
+
+    @property
+    def is_tags(self) -> bool:
+        """Whether it says whose row it is, or of what kind."""
+        if not self.is_short or re.search(NAMES.text, self.key):
+            return self.has_id_name
+        is_categories = not self.is_prose and 2 * len(set(self.cells)) <= len(self.cells)
+        # One or two short texts in capitals may well be "Yes" or "Paris".
+        return self.has_tag_name or (len(self.cells) > 2 and (self.is_names or is_categories))
+
+    @property
+    def holds_pairs(self) -> bool:
+        """Answers may run to two lines as well, but not nearly all of them."""
+        pairs = sum(len(parts_of(cell)) == 2 for cell in self._typed)
+        return 0 < 0.75 * len(self.cells) <= pairs
+
+    @property
+    def may_be_row_numbers(self) -> bool:
+        """Whole numbers that are padded with zeros, or rise, or in many rows never repeat."""
+        cells = self.cells
+        if not all(cell.isdecimal() and len(cell) < 40 for cell in cells):
+            return False
+        is_padded = any(len(cell) > 1 and cell.startswith("0") for cell in cells)
+        rises = len(cells) > 2 and all(int(x) < int(y) for x, y in pairwise(cells))
+        return is_padded or rises or len(set(cells)) == len(cells) > 10
+
+
+def columns_under(names: Sequence[str], body: Sequence[Record]) -> list[Column]:
+    body = body[: max(10, _CELLS_JUDGED // len(names))]
+    return [Column(index, name, body) for index, name in enumerate(names)]

@@ -7,31 +7,32 @@ from itertools import takewhile
 from azmat.errors import AzmatError
 from azmat.tables.cells import is_missing, is_number, is_yes_or_no
 from azmat.tables.columns import (
-    KNOWN_NAMES,
-    LIST_NAMES,
-    WORD_NAMES,
+    NAMES,
+    TIME,
+    Column,
     Columns,
+    columns_under,
+    is_ids,
     is_usual_header,
     listing,
     matching,
     name_key,
     named_sentences,
 )
-from azmat.tables.contents import TIME, Column, columns_under, is_ids
 from azmat.tables.records import Record, Table, usual_width
 
 _MAX_TITLE_ROWS = 30
 BENCHMARK = ["genre", "dataset", "year", "id", "score", "sentence1", "sentence2"]
 BENCHMARK += ["source1", "source2"]
 _STOPS = (".", "?", "!")
-_HEADINGS = LIST_NAMES | WORD_NAMES | {"item", "items", "statement", "utterance", "wording"}
+_HEADINGS = {*NAMES.lists, *NAMES.words, *NAMES.items}
 # One word, or a few that end as a column's name would.
 _LABEL = re.compile(
     r"(?i)[^\s.!?]+|(\w+ ){1,2}(\d|[ab]|sentence|text|answer|response|question|version|translation)"
 )
 _DETAIL = re.compile(r"[^\t,;]{1,40}:\s*[\t,;]")  # such as Author:,J. Smith
 # The last row of headings from Qualtrics, and from SurveyMonkey.
-_SURVEY_HEADING = re.compile(r'\{\s*["\']ImportId|Open-Ended Response$')
+_SURVEY_HEADING = re.compile(r'\{\s*["\']ImportId|ResponseID$|Open-Ended Response$')
 
 
 def find_header(
@@ -102,7 +103,7 @@ def _names_a_list(head: Sequence[Record], index: int, given: Columns) -> bool:
     cells = head[index].cells if index < len(head) else []
     if any(matching(cells, name) for name in given.names):
         return True
-    usual = LIST_NAMES if any(map(is_number, cells)) else _HEADINGS
+    usual = NAMES.lists if any(map(is_number, cells)) else _HEADINGS
     if any(len(cell.split()) > 4 or cell.rstrip().endswith(_STOPS) for cell in cells):
         return False
     named = [Column(at, c, head[index + 1 :]) for at, c in enumerate(cells) if name_key(c) in usual]
@@ -141,7 +142,7 @@ def _over_codes(cells: Sequence[str], below: Sequence[Record]) -> list[Column]:
 
 def _is_usual(column: Column) -> bool:
     is_tag = column.has_tag_name and len(column.name.split()) < 4 and "@" not in column.name
-    return is_tag or column.key in KNOWN_NAMES or column.key in _HEADINGS
+    return is_tag or column.key in NAMES.known or column.key in _HEADINGS
 
 
 def _is_header(file: str, rows: Sequence[Record], is_list: bool) -> bool:
@@ -151,7 +152,7 @@ def _is_header(file: str, rows: Sequence[Record], is_list: bool) -> bool:
     usual = [column for column in columns if _is_usual(column)]
     if any(c.is_codes or (c.has_tag_name and c.is_names and c.name not in c.cells) for c in usual):
         return True
-    if len(usual) == len(columns) > 1 and any(column.key in LIST_NAMES for column in usual):
+    if len(usual) == len(columns) > 1 and any(column.key in NAMES.lists for column in usual):
         return True  # such as student,answer, even if each answer is one word
     coded = [column for column in columns if column.is_codes]
     if first[:2] != ["0", "1"] and any(is_number(c.name) or TIME.fullmatch(c.name) for c in coded):

@@ -3,11 +3,10 @@
 import json
 import math
 import re
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from itertools import count
-from typing import Any
+from statistics import mode
+from typing import IO, Any
 
 from azmat.errors import AzmatError
 from azmat.limits import MAX_COLUMNS, MAX_LINE, MB, TOO_DEEP, check_depth, parse_json
@@ -28,10 +27,9 @@ def is_json(head: Sequence[str]) -> bool:
 
 
 def json_table(
-    name: str, head: Sequence[str], lines: Iterable[str], stack: ExitStack, of_texts: bool
+    name: str, head: Sequence[str], lines: Iterable[str], spool: IO[bytes], of_texts: bool
 ) -> Table:
     """A key may first appear on the last line, so the rows wait on disk until all are seen."""
-    spool = stack.enter_context(tempfile.TemporaryFile("w+", encoding="ascii"))  # noqa: SIM115
     keys: dict[str, None] = {}
     uncommented = ("\n" if line.startswith("//") else line for line in lines)
     for row in _array(name, uncommented) if is_array(head, of_texts) else _lines(uncommented):
@@ -40,7 +38,7 @@ def json_table(
         if isinstance(row[1], dict):
             keys.update(dict.fromkeys(row[1]))
             check_width(f"{name}, line {row[0]}", len(keys))
-        spool.write(json.dumps(row) + "\n")
+        spool.write(json.dumps(row).encode() + b"\n")
     spool.seek(0)
     header = list(keys)
     records = (_record(header, *json.loads(row)) for row in spool)
@@ -88,11 +86,8 @@ def _array(name: str, lines: Iterable[str]) -> Iterator[tuple[int, Any, str]]:
 
 
 def _object(items: list[tuple[str, Any]]) -> dict[str, Any]:
-    content: dict[str, Any] = {}
-    for key, value in items:
-        if key in content:
-            raise ValueError(f"the key {quoted(key)} occurs twice")
-        content[key] = value
+    if len(content := dict(items)) < len(items):
+        raise ValueError(f"the key {quoted(mode(key for key, _ in items))} occurs twice")
     return content
 
 

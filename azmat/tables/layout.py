@@ -1,36 +1,29 @@
 """Which columns hold the sentences, the ratings and the domain. In doubt, refuse."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from azmat.errors import AzmatError
 from azmat.tables.columns import (
-    DOMAIN_NAMES,
-    KNOWN_NAMES,
-    LABEL_NAMES,
-    LIST_NAMES,
-    PAIRED_NAMES,
-    RATING_NAMES,
-    TEXT_NAME,
+    NAMES,
+    Column,
     Columns,
+    columns_under,
     find_column,
     listing,
     named_sentences,
 )
-from azmat.tables.contents import Column, columns_under
+from azmat.tables.delimited import domain_in_name
 from azmat.tables.header import BENCHMARK, find_header
-from azmat.tables.partner import domain_in_name
 from azmat.tables.problems import quoted
 from azmat.tables.records import Table, usual_width
 
-_NOT_SENTENCES = {*KNOWN_NAMES, "azmatscore", "azmatnote"}
-# As `name_key` spells them. `rater1` may hold that person's ratings, or who gave `rating1`.
-_PERSON = r"(rater|judge|annotator|coder|marker|grader)"
-_RATER = re.compile(rf"{_PERSON}(\d+|[a-f])(id|name)?")
+_NOT_SENTENCES = {*NAMES.known, "azmatscore", "azmatnote"}
+# `rater1` may hold that person's ratings, or who gave `rating1`.
+_RATER = re.compile(rf"{NAMES.rater}(\d+|[a-f])(id|name)?")
 _RATING = re.compile(r"rating(\d+|[a-f])")
-_VERDICT = re.compile(r"(.*?)(rating|score|label|mark|grade|judge?ment|sim(ilarity)?|vote)(.*)")
 
 
 @dataclass(frozen=True)
@@ -52,8 +45,6 @@ class Layout:
 
 
 def find_layout(table: Table, given: Columns, need_gold: bool) -> Layout:
-    if not table.head:
-        raise AzmatError(f"{table.name}: is empty")
     own, skip, remark = find_header(table, given, table.head, is_list=False)
     finder = _Finder(table, own, skip, given)
     first, second, guessed = finder.sentences()
@@ -137,11 +128,11 @@ class _Finder:
         if len(named) != 2 or not any(column.is_codes or column.is_tags for column in named):
             return named
         prose = [column for column in self._texts() if column.is_prose]
-        has_ids = any(column.is_codes and not TEXT_NAME.search(column.key) for column in named)
+        has_ids = any(c.is_codes and not re.search(NAMES.text, c.key) for c in named)
         return prose if len(prose) == 2 or (has_ids and len(prose) == 1) else named
 
     def _sentences_by_content(self) -> list[Column]:
-        if any(column.key in pair for pair in PAIRED_NAMES for column in self.columns):
+        if any(column.key in pair for pair in NAMES.paired for column in self.columns):
             return []  # sentence1 without sentence2: its partner is missing, not renamed
         texts = self._texts()
         joined = [column for column in texts if column.holds_pairs]
@@ -189,13 +180,10 @@ class _Finder:
         taken = {*sentences, *map(self._find, self.given.predictions)}
         free = [column for column in self.columns if column.index not in taken]
         numeric = [column for column in free if column.is_ratings]
-        groups = [
-            [c for c in among if c.key in keys]
-            for among in (numeric, free)
-            for keys in RATING_NAMES
-        ]
+        # A usual name over other cells comes last, so that those cells are named as the fault.
+        groups = [_called(keys, among) for among in (numeric, free) for keys in NAMES.ratings]
         if not raters:
-            groups.append([column for column in numeric if column.key in LABEL_NAMES])
+            groups.append(_called(NAMES.labels, numeric))
         if not self.named:
             groups = [[c for c in numeric if c.index > min(sentences) or not c.may_be_row_numbers]]
         if len(found := next(filter(None, groups), [])) == 1:
@@ -219,17 +207,22 @@ class _Finder:
     def domain(self) -> int | None:
         if self.given.domain is not None:
             return self._find(self.given.domain)
-        return next((c.index for name in DOMAIN_NAMES for c in self.columns if c.key == name), None)
+        return next((c.index for key in NAMES.domains for c in self.columns if c.key == key), None)
+
+
+def _called(keys: Container[str], columns: Sequence[Column]) -> list[Column]:
+    return [column for column in columns if column.key in keys]
 
 
 def _is_list(tags: Column, texts: Column) -> bool:
     """Short texts may be the partners of what seem tags, so they need two signs more."""
     is_named = tags.has_tag_name and tags.key not in ("item", "category")
-    signs = is_named, texts.key in LIST_NAMES, texts.is_prose and not texts.is_names
+    signs = is_named, texts.key in NAMES.lists, texts.is_prose and not texts.is_names
     return texts.is_sentences or sum(signs) > 1
 
 
 def _is_verdict_of(raters: set[str], column: Column) -> bool:
     """Such as score1 or rater1_score. ``raters`` are their numbers or letters."""
-    found = _VERDICT.fullmatch(re.sub(_PERSON + "(?!ment)", "", column.key))
-    return found is not None and found[1] + found[4] in raters
+    key = re.sub(NAMES.rater + "(?!ment)", "", column.key)
+    whose, is_verdict = re.subn(NAMES.verdict, "", key, count=1)
+    return bool(is_verdict) and whose in raters

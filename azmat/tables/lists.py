@@ -1,20 +1,17 @@
 """A list: a text file of one sentence a line, or a table with one column of sentences."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from math import nan
 from pathlib import Path
 
 from azmat.errors import AzmatError
-from azmat.tables.columns import LIST_NAMES, OTHER_NAMES, WORD_NAMES, Columns, find_column, listing
-from azmat.tables.contents import Column, columns_under
-from azmat.tables.decoding import display_name
-from azmat.tables.formats import open_tables
+from azmat.tables.columns import NAMES, Column, Columns, columns_under, find_column, listing
 from azmat.tables.header import find_header, named_row
 from azmat.tables.layout import Layout
 from azmat.tables.problems import Problems, quoted, tell
-from azmat.tables.reader import PairFile, Row, not_a_sentence
+from azmat.tables.reader import PairFile, Row, not_a_sentence, open_table
 from azmat.tables.records import Record, Table, usual_width
 from azmat.text import normalise, sentence_problem
 
@@ -29,9 +26,8 @@ class ListFile(PairFile):
         return [str(self._unprotected(row.cells[column])) for column in self.layout.texts]
 
     def _row(self, record: Record) -> Row:
-        cells, problem = self._fit(
-            _joined(record, self._table) if len(self.header) == 1 else record
-        )
+        record = record if self.header[1:] else _joined(record, self._table)
+        cells, problem = self._fit(record)
         cell = cells[self.layout.first]
         text = normalise(self._unprotected(cell))
         if not (text and self._columns.long_texts):
@@ -42,17 +38,12 @@ class ListFile(PairFile):
 @contextmanager
 def open_list(path: Path | str, columns: Columns | None = None) -> Iterator[ListFile]:
     """Open a file, or standard input for "-"."""
-    with ExitStack() as stack:
-        columns, name = columns or Columns(), display_name(path)
-        tables = open_tables(path, columns, stack, is_list=True)
-        filled = [title for title, table in tables.items() if table.head]
-        named = [t for t in filled if named_row(tables[t].head, columns, True) is not None]
-        if len(titles := named or filled) > 1:
-            shown = ", ".join(map(repr, titles))
-            raise AzmatError(f"{name}: several sheets hold text ({shown}). Choose with --sheet.")
-        if not titles:
-            raise AzmatError(f"{name}: is empty")
-        table = tables[titles[0]]
+    columns = columns or Columns()
+
+    def fitness(sheet: Table) -> int:
+        return bool(sheet.head) + (named_row(sheet.head, columns, is_list=True) is not None)
+
+    with open_table(path, columns, fitness, is_list=True) as table:
         yield ListFile(path, table, _find_layout(table, columns), columns)
 
 
@@ -96,9 +87,7 @@ def _find_layout(table: Table, given: Columns) -> Layout:
             )
         index = found[0].index
     if index in references:
-        raise AzmatError(
-            f"{table.name}: column {index + 1} holds the texts, so it has no other use"
-        )
+        raise AzmatError(f"{table.name}: column {index + 1} holds the texts, and has no other use")
     title = quoted(header[index]) if own else index + 1
     guess = f"{table.name}: reading the sentences in column {title}{remark}"
     if own is None:
@@ -109,19 +98,19 @@ def _find_layout(table: Table, given: Columns) -> Layout:
 
 def _texts(columns: Sequence[Column], responses: bool) -> list[Column]:
     """The columns that could be meant. A name decides only among columns that hold text."""
-    usual = [c for c in columns if c.key in LIST_NAMES and (len(columns) == 1 or not c.is_numeric)]
-    if responses and any(c.key.startswith(_ANSWERS) for c in columns if c.key in LIST_NAMES):
+    usual = [c for c in columns if c.key in NAMES.lists and (len(columns) == 1 or not c.is_numeric)]
+    if responses and any(c.key.startswith(_ANSWERS) for c in columns if c.key in NAMES.lists):
         if answers := [c for c in usual if c.key.startswith(_ANSWERS) and not c.is_ratings]:
             return answers
         columns = [column for column in columns if not column.key.startswith(_PROMPTS)]
         usual = [column for column in usual if column in columns]
     texts = [c for c in columns if c.cells and not (c.is_codes or c.is_ratings)]
-    texts = [column for column in texts if column.key not in OTHER_NAMES]
+    texts = [column for column in texts if column.key not in NAMES.others]
     if prose := [c for c in texts if c.is_prose and (c.key == "item" or not c.is_tags)]:
-        texts = [c for c in texts if c in prose or c in usual or c.key in WORD_NAMES]
+        texts = [c for c in texts if c in prose or c in usual or c.key in NAMES.words]
     else:
         texts = [column for column in texts if column.key == "item" or not column.has_tag_name]
-    rivals = [c for c in prose if c.key in WORD_NAMES or c.key == "item"]
+    rivals = [c for c in prose if c.key in NAMES.words or c.key == "item"]
     named = [c for c in prose or texts if c in usual and not c.key.startswith(_ANSWERS + _PROMPTS)]
     return named + rivals if named else texts or usual
 

@@ -4,24 +4,24 @@ import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import starmap
-from typing import IO, Any, BinaryIO
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from azmat.errors import AzmatError
 from azmat.limits import check_unpacked
 from azmat.tables.json_rows import typed_cell
+from azmat.tables.problems import damaged
 from azmat.tables.records import Cell, Record, Table, Typed, check_width, in_proportion, value_of
 
 _BATCH_ROWS, _BATCH_CELLS = 1024, 1_000_000
 _UNFIT = (pa.ArrowException, OverflowError, TypeError, ValueError)
 
 
-def parquet_table(name: str, stream: BinaryIO) -> Table:
+def parquet_table(name: str, stream: IO[bytes]) -> Table:
     """Rows are numbered from 1, in place of lines."""
     size = stream.seek(0, io.SEEK_END)
-    with _reading(name):
+    with damaged(name, "Parquet", (*_UNFIT, OSError)):
         # Registers pandas's periods and intervals, which are otherwise bare numbers.
         import pandas.core.arrays.arrow.extension_types  # noqa: F401
 
@@ -41,7 +41,7 @@ def parquet_table(name: str, stream: BinaryIO) -> Table:
 
 
 def _records(name: str, file: pq.ParquetFile) -> Iterator[Record]:
-    with _reading(name):
+    with damaged(name, "Parquet", (*_UNFIT, OSError)):
         batches = file.iter_batches(_BATCH_ROWS, use_threads=False)
         rows = (row for batch in batches for row in zip(*map(_cells, batch.columns), strict=True))
         yield from (r for r in starmap(Record, enumerate(map(list, rows), 1)) if r.filled)
@@ -65,16 +65,6 @@ def _cells(column: pa.Array) -> Iterator[str]:
         if isinstance(cell, Typed) and cell and is_exact:
             cell.scalar = scalar
         yield cell
-
-
-@contextmanager
-def _reading(name: str) -> Iterator[None]:
-    try:
-        yield
-    except AzmatError:
-        raise
-    except (*_UNFIT, OSError) as error:
-        raise AzmatError(f"{name}: damaged Parquet file ({error})") from None
 
 
 @contextmanager
@@ -107,9 +97,8 @@ def _array(cells: list[Cell]) -> pa.Array:
     kinds = {str(scalar.type): scalar.type for scalar in scalars if scalar is not None}
     if len(kinds) == 1 and all(s is not None or not c for s, c in zip(scalars, cells, strict=True)):
         [kind] = kinds.values()
-        return pa.concat_arrays(
-            [pa.nulls(1, kind) if s is None else pa.repeat(s, 1) for s in scalars]
-        )
+        parts = [pa.nulls(1, kind) if s is None else pa.repeat(s, 1) for s in scalars]
+        return pa.concat_arrays(parts)
     if not any(isinstance(value, str) and value for value in values):
         with suppress(*_UNFIT):
             array = pa.array([None if value == "" else value for value in values])
@@ -122,13 +111,11 @@ def _array(cells: list[Cell]) -> pa.Array:
 def _joined(parts: list[pa.Array]) -> pa.ChunkedArray:
     # A stretch of blanks has no say in the type.
     blank = [part.type == pa.string() and not any(part.to_pylist()) for part in parts]
-    schemas = [
-        pa.schema({"": p.type}) for p, unused in zip(parts, blank, strict=True) if not unused
-    ]
+    filled = [part for part, is_blank in zip(parts, blank, strict=True) if not is_blank]
     with suppress(*_UNFIT):
-        if (
-            kind := pa.unify_schemas(schemas, promote_options="permissive").types[0]
-        ) != pa.string():
+        schemas = [pa.schema({"": part.type}) for part in filled]
+        [kind] = pa.unify_schemas(schemas, promote_options="permissive").types
+        if kind != pa.string():
             pairs = zip(parts, blank, strict=True)
             return pa.chunked_array(pa.nulls(len(p), kind) if b else p.cast(kind) for p, b in pairs)
     texts = ([None if value_of(cell) is None else str(cell) for cell in _cells(p)] for p in parts)

@@ -1,6 +1,8 @@
-"""Bad rows, gathered so that one run reports them all."""
+"""What is wrong with a file. Bad rows are gathered, so that one run reports them all."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from azmat.errors import AzmatError, printable
 
@@ -42,6 +44,17 @@ class Problems:
         for (file, _), lines in found[_CAUSES_SHOWN:]:
             rest.setdefault(file, set()).update(lines)
         return message + [f"{file}: also {_name(sorted(lines))}" for file, lines in rest.items()]
+
+
+@contextmanager
+def damaged(name: str, kind: str, errors: tuple[type[Exception], ...]) -> Iterator[None]:
+    """Take a library's errors for damage to the file."""
+    try:
+        yield
+    except AzmatError:
+        raise
+    except errors as error:
+        raise AzmatError(f"{name}: damaged {kind} file ({error})") from None
 
 
 def tell(*lines: str) -> None:

@@ -2,16 +2,20 @@
 
 import math
 import re
+import shutil
+from codecs import BOM_UTF16_LE
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from azmat.errors import AzmatError
+from azmat.stats.correlation import spearman
 from azmat.tables.cells import (
     is_number,
     number_reader,
@@ -21,14 +25,13 @@ from azmat.tables.cells import (
     parts_of,
     unprotect,
 )
-from azmat.tables.columns import Columns, distinct_names, find_column, named_sentences
-from azmat.tables.contents import Column
-from azmat.tables.decoding import display_name
-from azmat.tables.formats import open_tables
+from azmat.tables.columns import Column, Columns, distinct_names, find_column, named_sentences
+from azmat.tables.decoding import decode_lines, display_name, open_bytes, text_suffix
+from azmat.tables.delimited import domain_in_name, text_table
+from azmat.tables.json_rows import is_array, is_json, json_table
 from azmat.tables.layout import Layout, find_layout
-from azmat.tables.partner import domain_in_name
 from azmat.tables.problems import SKIP_FLAG, Problems, quoted, tell
-from azmat.tables.records import Record, Table, usual_width, value_of
+from azmat.tables.records import HEAD_ROWS, Fitness, Record, Table, usual_width, value_of
 from azmat.text import normalise, pair_problem
 
 if TYPE_CHECKING:
@@ -37,6 +40,12 @@ if TYPE_CHECKING:
 _FIELDS = ("line", "a", "b", "gold", "domain")
 # Quora's 404,290 pairs have two empty questions. So few need no flag.
 _RARE, _EMPTY = 1 / 10_000, re.compile(r"(the \w+ sentence is empty(; )?)*")
+_UNREADABLE = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
+    b"ARROW1\0": "an Arrow file",
+    b"%PDF-": "a PDF file",
+    b"{\\rtf": "a rich text file",
+}
 # A wide header over short rows, or a new JSON key on each line, makes many cells of few bytes.
 _MAX_EMPTY_CELLS, _SPARSEST = 10_000_000, 50
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!|SPILL!|ERROR!)")
@@ -157,29 +166,66 @@ def open_pairs(
     path: Path | str, columns: Columns | None = None, need_gold: bool = False
 ) -> Iterator[PairFile]:
     """Open a file, or standard input for "-". With ``need_gold``, a bad rating is a problem."""
-    with ExitStack() as stack:
-        columns = columns or Columns()
-        tables = open_tables(path, columns, stack)
-        table = _choose_sheet(display_name(path), tables, columns)
+    columns = columns or Columns()
+
+    def fitness(sheet: Table) -> int:
+        try:
+            layout = find_layout(sheet, columns, need_gold=False)
+        except AzmatError:
+            return 0
+        return 1 + bool(layout.has_header and named_sentences(layout.header))
+
+    with open_table(path, columns, fitness, is_list=False) as table:
         yield PairFile(path, table, find_layout(table, columns, need_gold), columns, need_gold)
 
 
-def _choose_sheet(name: str, tables: dict[str, Table], columns: Columns) -> Table:
-    if not tables:
-        raise AzmatError(f"{name}: has no visible sheet")
-    usable = {}
-    for title, table in tables.items() if len(tables) > 1 else ():
-        with suppress(AzmatError):  # Notes, say. If no sheet has pairs, the fullest one is blamed.
-            usable[title] = find_layout(table, columns, need_gold=False)
-    if not usable:
-        return max(tables.values(), key=lambda table: len(table.head))
-    named = [t for t in usable if usable[t].has_header and named_sentences(usable[t].header)]
-    if len(titles := named or list(usable)) > 1:
-        raise AzmatError(
-            f"{name}: several sheets hold pairs ({', '.join(map(repr, titles))}). "
-            "Keep one, or choose with --sheet."
-        )
-    return tables[titles[0]]
+@contextmanager
+def open_table(
+    path: Path | str, given: Columns, fitness: Fitness, is_list: bool
+) -> Iterator[Table]:
+    """In the format that its content shows. Of several sheets, the fittest."""
+    name = display_name(path)
+    # Only a format that writes to the spool makes it a file.
+    with open_bytes(path) as stream, SpooledTemporaryFile(1) as spool, ExitStack() as stack:
+        start = stream.peek()
+        for magic, kind in _UNREADABLE.items():
+            if start.startswith(magic):
+                raise AzmatError(f"{name}: is {kind}. Save it as xlsx, CSV, JSON Lines or Parquet.")
+        if start.startswith(b"PK\x03\x04"):
+            from azmat.tables.workbook import sheet_table
+
+            shutil.copyfileobj(stream, spool)  # It is read from its end, and a pipe cannot be.
+            table = sheet_table(name, spool, given.sheet, fitness, stack)
+        elif given.sheet is not None:
+            raise AzmatError(f"{name}: has no sheets, since it is not an xlsx file")
+        elif start.startswith(b"PAR1\x15"):
+            from azmat.tables.parquet import parquet_table
+
+            shutil.copyfileobj(stream, spool)
+            table = parquet_table(name, spool)
+        else:
+            # Only its name tells a list of JSON strings from a pair, or from text in quotes.
+            of_texts = is_list and text_suffix(path) in (".json", ".jsonl", ".ndjson")
+            # A script writes a whole JSON array on one line.
+            any_length = is_array([start.decode("utf-8-sig", "replace")], of_texts)
+            lines = _without_fence(decode_lines(stream, name, given.encoding, any_length))
+            head = list(islice(lines, HEAD_ROWS))
+            if of_texts or is_json(head):
+                table = json_table(name, head, chain(head, lines), spool, of_texts)
+            else:
+                is_utf16 = start.startswith(BOM_UTF16_LE)
+                table = text_table(Path(path), head, lines, given, is_list, is_utf16)
+        if not table.head:
+            raise AzmatError(f"{table.name}: is empty")
+        yield table
+
+
+def _without_fence(lines: Iterator[str]) -> Iterator[str]:
+    """Blank the ``` lines around a table that was copied from Markdown."""
+    fenced = False
+    for number, line in enumerate(lines):
+        fenced = fenced or (number == 0 and re.fullmatch(r"```\w*\s*", line) is not None)
+        yield "\n" if fenced and (number == 0 or line.strip() == "```") else line
 
 
 def read_rated(
@@ -204,6 +250,11 @@ def read_rated(
         rows = list(source)
     if keep_unrated:
         rows = [_unless_noted(row, source.header) for row in rows]
+    names = distinct_names(source.header)
+    raters = [names[at] for at in source.layout.raters]
+    if raters and source.layout.rating not in source.layout.raters and _are_unrelated(rows):
+        tell(f"{source.name}: the raters' columns seem ids beside the rating, and are left out")
+        rows, raters = [replace(row, ratings=()) for row in rows], []
     far = off_scale((row.gold for row in rows), columns.scale)
     far_of_rater = off_scale((r for row in rows for r in row.ratings), columns.scale)
     good = []
@@ -229,10 +280,17 @@ def read_rated(
     frame["domain"] = one_spelling(frame["domain"].tolist(), source.name)
     frame.attrs = {"file": source.name, "header": source.header, "unrated": len(good) - len(rated)}
     frame.attrs |= {"skipped": problems.rows, "skips": columns.skip_bad_rows}
-    if raters := source.layout.raters:
-        names, ratings = distinct_names(source.header), np.array([row.ratings for row in kept])
-        frame.attrs["raters"] = dict(zip((names[at] for at in raters), ratings.T, strict=True))
+    if raters:
+        ratings = np.array([row.ratings for row in kept]).T
+        frame.attrs["raters"] = dict(zip(raters, ratings, strict=True))
     return frame
+
+
+def _are_unrelated(rows: list[Row]) -> bool:
+    """Whether the rating does not follow the raters' mean, as when their columns hold their ids."""
+    rows = [row for row in rows if not (math.isnan(row.gold) or np.isnan(row.ratings).all())]
+    rho = spearman([row.gold for row in rows], [np.nanmean(row.ratings) for row in rows])
+    return len(rows) > 2 and (rho or 0) < 0.7
 
 
 def _unless_noted(row: Row, header: list[str]) -> Row:
@@ -243,11 +301,22 @@ def _unless_noted(row: Row, header: list[str]) -> Row:
 
 def number_column(rated: "pd.DataFrame", column: str) -> np.ndarray:
     """One of :func:`read_rated`'s own columns, by name or position, as numbers; NaN if blank."""
-    (name, cells), facts = own_column(rated, column), rated.attrs
+    (name, cells), facts = _own_column(rated, column), rated.attrs
     return np.array(parse_numbers(cells, rated["line"], facts["file"], name, facts["skips"]))
 
 
-def own_column(rated: "pd.DataFrame", column: str) -> tuple[str, list[str]]:
-    """The name and the cells of one of :func:`read_rated`'s own columns, by name or position."""
+def group_column(rated: "pd.DataFrame", column: str) -> list[str]:
+    """Likewise, as the names of two or more groups, whatever their case and spacing."""
+    (name, cells), file, problems = _own_column(rated, column), rated.attrs["file"], Problems()
+    groups = [" ".join(cell.casefold().split()) for cell in cells]
+    for line in rated["line"][[not group for group in groups]]:
+        problems.add(file, line, f"the column {quoted(name)} is empty")
+    problems.check()
+    if len(set(groups)) < 2:
+        raise AzmatError(f"{file}: every row has the same {quoted(name)}")
+    return groups
+
+
+def _own_column(rated: "pd.DataFrame", column: str) -> tuple[str, list[str]]:
     index = find_column(rated.attrs["header"], column, rated.attrs["file"])
     return rated.attrs["header"][index], rated.iloc[:, len(_FIELDS) + index].tolist()

@@ -1,7 +1,7 @@
 """What every file format is read into, before any column has a meaning."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from statistics import mode
@@ -68,6 +68,9 @@ class Table:
         if len(record.cells) > MAX_COLUMNS:
             check_width(f"{self.name}, line {record.line}", len(record.cells))
         return record
+
+
+Fitness = Callable[[Table], int]  # how likely a sheet is to be the one meant; 0 if it cannot be
 
 
 def check_width(place: str, columns: int) -> None:

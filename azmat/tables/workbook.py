@@ -3,15 +3,14 @@
 import datetime
 import io
 import re
-import shutil
 import tempfile
 import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
-from itertools import chain, pairwise
-from typing import IO, Any, BinaryIO
+from itertools import pairwise
+from typing import IO, Any
 
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
@@ -19,8 +18,9 @@ from openpyxl.cell.read_only import ReadOnlyCell
 
 from azmat.errors import AzmatError
 from azmat.limits import MAX_LINE, MB, check_unpacked
-from azmat.tables.columns import listing, matching
-from azmat.tables.records import Cell, Record, Table, Typed, in_proportion, value_of
+from azmat.tables.columns import find_column
+from azmat.tables.problems import damaged
+from azmat.tables.records import Cell, Fitness, Record, Table, Typed, in_proportion, value_of
 
 SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
 # A wider run of empty columns lies between the table and some stray note.
@@ -45,101 +45,78 @@ _PADDED = re.compile("00+")
 # RuntimeError is an unknown compression method, or a password.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 _NONSENSE = (LookupError, OverflowError, SyntaxError, TypeError, ValueError)
+# openpyxl warns of styles and extensions, none of which change a value.
+warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
 
 
-def sheet_tables(
-    name: str, stream: BinaryIO, wanted: str | None, stack: ExitStack
-) -> dict[str, Table]:
-    """The sheet that is ``wanted``, by name or position, or else every visible one."""
+def sheet_table(
+    name: str, stream: IO[bytes], wanted: str | None, fitness: Fitness, stack: ExitStack
+) -> Table:
+    """The sheet that is ``wanted``, by name or position, or else the fittest visible one."""
     copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     size = stream.seek(0, io.SEEK_END)
-    with _reading(name):
+    with damaged(name, "xlsx", _DAMAGE + _NONSENSE):
         with zipfile.ZipFile(stream) as archive:
-            if "xl/workbook.xml" not in archive.namelist():
-                raise AzmatError(f"{name}: a zip file, but not a workbook. Save it as xlsx or CSV.")
-            # Parsed XML takes many times its size, so less is allowed than in other formats.
-            check_unpacked(name, sum(part.file_size for part in archive.infolist()), size, 20 * MB)
-            _repack(name, archive, copy, max(_TAGS, _TAGS_PER_BYTE * size))
+            _repack(name, archive, size, copy)
         values, formulas = (
             stack.enter_context(closing(openpyxl.load_workbook(copy, read_only=True, data_only=d)))
             for d in (True, False)
         )
-    titles = [sheet.title for sheet in values.worksheets]
-    if wanted is None:
-        titles = [title for title in titles if values[title].sheet_state == "visible"]
-    elif found := matching(titles, wanted):
-        titles = [titles[found[0]]]
-    elif wanted.isdecimal() and 1 <= int(wanted) <= len(titles):
-        titles = [titles[int(wanted) - 1]]
-    else:
-        raise AzmatError(f"{name}: no sheet {wanted!r}; it has {listing(titles)}")
-    places = {t: f"{name}, sheet {t!r}" if len(values.worksheets) > 1 else name for t in titles}
-    return {
-        t: Table(place, in_proportion(place, _records(place, values[t], formulas[t]), size))
-        for t, place in places.items()
-    }
+    titles, tables = [sheet.title for sheet in values.worksheets], {}
+    if wanted is not None:
+        chosen = [titles[find_column(titles, wanted, name, "sheet")]]
+    elif not (chosen := [title for title in titles if values[title].sheet_state == "visible"]):
+        raise AzmatError(f"{name}: has no visible sheet")
+    for title in chosen:
+        place = f"{name}, sheet {title!r}" if len(titles) > 1 else name
+        records = _records(place, values[title], formulas[title])
+        tables[title] = Table(place, in_proportion(place, records, size))
+    fits = {title: fitness(table) for title, table in tables.items()}
+    best = [title for title in tables if fits[title] == max(fits.values())]
+    if len(best) > 1 and fits[best[0]]:
+        shown = ", ".join(map(repr, best))
+        raise AzmatError(f"{name}: several sheets could be meant ({shown}). Choose with --sheet.")
+    # If none is fit, the fullest is blamed.
+    return max((tables[title] for title in best), key=lambda table: len(table.head))
 
 
-def _repack(name: str, archive: zipfile.ZipFile, copy: IO[bytes], most_tags: int) -> None:
-    tags = 0
+def _repack(name: str, archive: zipfile.ZipFile, size: int, copy: IO[bytes]) -> None:
+    """A copy that is within the limits, and spelled as openpyxl needs."""
+    if "xl/workbook.xml" not in archive.namelist():
+        raise AzmatError(f"{name}: a zip file, but not a workbook. Save it as xlsx or CSV.")
+    # Parsed XML takes many times its size, so less is allowed than in other formats.
+    check_unpacked(name, sum(part.file_size for part in archive.infolist()), size, 20 * MB)
+    tags, limit = 0, max(_TAGS, _TAGS_PER_BYTE * size)
     with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as repacked:
         for member in dict.fromkeys(archive.namelist()):
-            with (
-                archive.open(member) as source,
-                repacked.open(member, "w", force_zip64=True) as out,
-            ):
-                if not member.endswith((".xml", ".rels")):
-                    shutil.copyfileobj(source, out)
-                    continue
-                for block in _xml(name, source):
-                    if (tags := tags + block.count(b"<")) > most_tags:
-                        raise AzmatError(
-                            f"{name}: has over {most_tags:,} XML tags, the limit for its size"
-                        )
-                    out.write(block)
-
-
-def _xml(name: str, source: IO[bytes]) -> Iterator[bytes]:
-    """In blocks that end before a tag, so that nothing to be replaced is cut in two."""
-    rest = b""
-    while block := source.read(MB):
-        whole, tag, last = (rest + block).rpartition(b"<")
-        if len(rest := tag + last) > MAX_LINE:
-            raise AzmatError(f"{name}: has a cell of over {MAX_LINE // MB} MB, which is the limit")
-        yield _replaced(whole)
-    yield _replaced(rest)
-
-
-def _replaced(xml: bytes) -> bytes:
-    for old, new in _FOR_OPENPYXL.items():
-        xml = xml.replace(old, new)
-    return xml
+            with archive.open(member) as source:
+                content = source.read(archive.getinfo(member).file_size)
+            if member.endswith((".xml", ".rels")):
+                if (tags := tags + content.count(b"<")) > limit:
+                    raise AzmatError(f"{name}: has over {limit:,} XML tags, the limit for its size")
+                if re.search(b"<[^<]{%d}" % MAX_LINE, content):
+                    raise AzmatError(f"{name}: has a cell of over {MAX_LINE // MB} MB, the limit")
+                for old, new in _FOR_OPENPYXL.items():
+                    content = content.replace(old, new)
+            repacked.writestr(member, content)
 
 
 def _records(name: str, values: Any, formulas: Any) -> Iterator[Record]:
-    used, has_formulas = {0}, False
-    for _, row in _rows(name, formulas):
-        used.update(cell.column for cell in row if cell.value is not None)
-        has_formulas = has_formulas or any(cell.data_type == "f" for cell in row)
-    # Empty columns keep their places, so that a position is the one that the user sees.
-    kept = (
-        range(before + 1 if column - before <= _WIDEST_GAP else column, column + 1)
-        for before, column in pairwise(sorted(used))
-    )
-    places = {column: at for at, column in enumerate(chain.from_iterable(kept))}
-    typed = _rows(name, formulas) if has_formulas else None
-    for line, row in _rows(name, values):
-        cells, as_typed = [""] * len(places), next(typed)[1] if typed else row
-        with _reading(name):
-            texts = {
-                places[cell.column]: _cell(cell, raw)
-                for cell, raw in zip(row, as_typed, strict=True)
-                if raw.value is not None
-            }
-        if any(map(str.strip, texts.values())):
-            for at, text in texts.items():
-                cells[at] = text
-            yield Record(line, cells)
+    with damaged(name, "xlsx", _DAMAGE + _NONSENSE):
+        used, has_formulas = {0}, False
+        for _, row in _rows(name, formulas):
+            used.update(cell.column for cell in row if cell.value is not None)
+            has_formulas = has_formulas or any(cell.data_type == "f" for cell in row)
+        # Empty columns keep their places, so that a position is the one that the user sees.
+        columns: list[int] = []
+        for before, column in pairwise(sorted(used)):
+            columns += range(before + 1 if column - before <= _WIDEST_GAP else column, column + 1)
+        typed = _rows(name, formulas) if has_formulas else None
+        for line, row in _rows(name, values):
+            both = zip(row, next(typed)[1] if typed else row, strict=True)
+            texts = {cell.column: _cell(cell, raw) for cell, raw in both if raw.value is not None}
+            if any(map(str.strip, texts.values())):
+                yield Record(line, [texts.get(column, "") for column in columns])
 
 
 def _rows(name: str, sheet: Any) -> Iterator[tuple[int, Any]]:
@@ -147,15 +124,11 @@ def _rows(name: str, sheet: Any) -> Iterator[tuple[int, Any]]:
     sheet.reset_dimensions()  # The size that a sheet declares is often wrong.
     # openpyxl would pad each row out to its last cell, even an empty one in column XFD.
     sheet._get_row = lambda cells, *_: [ReadOnlyCell(sheet, **cell) for cell in cells]
-    numbered = enumerate(sheet.iter_rows(), 1)
-    while True:
-        with _reading(name):
-            line, row = next(((n, row) for n, row in numbered if row or n > SHEET_ROWS), (0, None))
+    for line, row in enumerate(sheet.iter_rows(), 1):
         if line > SHEET_ROWS:
             raise AzmatError(f"{name}: goes beyond row {SHEET_ROWS:,}, the last of an xlsx sheet")
-        if not row:
-            return
-        yield line, row
+        if row:
+            yield line, row
 
 
 def _cell(cell: Any, typed: Any) -> str:
@@ -176,18 +149,6 @@ def _cell(cell: Any, typed: Any) -> str:
 
 
 @contextmanager
-def _reading(name: str) -> Iterator[None]:
-    try:
-        # openpyxl warns of styles and extensions, none of which change a value.
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            yield
-    except AzmatError:
-        raise
-    except (*_DAMAGE, *_NONSENSE) as error:
-        raise AzmatError(f"{name}: damaged xlsx file ({error})") from None
-
-
-@contextmanager
 def xlsx_rows(stream: IO[bytes]) -> Iterator[Callable[[Sequence[Cell]], None]]:
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("pairs")
@@ -202,24 +163,16 @@ def xlsx_rows(stream: IO[bytes]) -> Iterator[Callable[[Sequence[Cell]], None]]:
         if isinstance(value, _NATIVE) and not (inexact or zoned):
             return value
         text = _NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", str(cell))
-        if len(text) > _CELL_CHARACTERS:
-            raise AzmatError(
-                f"row {rows} has a cell of {len(text)} characters, and xlsx holds "
-                f"{_CELL_CHARACTERS}. Write CSV instead."
-            )
+        _check_room(len(text), _CELL_CHARACTERS, f"row {rows} has a cell of {len(text)} characters")
         typed = WriteOnlyCell(sheet, text)
         typed.data_type = "s"  # or openpyxl takes =1+1 for a formula and #N/A for an error
         return typed if text else None
 
     def write(cells: Sequence[Cell]) -> None:
         nonlocal rows
-        if (rows := rows + 1) > SHEET_ROWS:
-            raise AzmatError(f"an xlsx sheet holds {SHEET_ROWS} rows. Write CSV instead.")
-        if len(cells) > SHEET_COLUMNS:
-            raise AzmatError(
-                f"the output has {len(cells):,} columns, and an xlsx sheet holds "
-                f"{SHEET_COLUMNS:,}. Write CSV instead."
-            )
+        rows += 1
+        _check_room(rows, SHEET_ROWS, "the output has too many rows")
+        _check_room(len(cells), SHEET_COLUMNS, f"the output has {len(cells):,} columns")
         sheet.append([entry(cell) for cell in cells])
 
     try:
@@ -232,3 +185,8 @@ def xlsx_rows(stream: IO[bytes]) -> Iterator[Callable[[Sequence[Cell]], None]]:
     sheet.close()
     book.save(packed := io.BytesIO())
     stream.write(packed.getbuffer())
+
+
+def _check_room(count: int, limit: int, cause: str) -> None:
+    if count > limit:
+        raise AzmatError(f"{cause}, and xlsx holds {limit:,}. Write CSV instead.")

@@ -3,11 +3,11 @@
 import json
 import os
 import re
+import shutil
 import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -15,13 +15,14 @@ from azmat.errors import AzmatError, printable
 from azmat.files import atomic, output_path
 from azmat.tables.cells import protect
 from azmat.tables.columns import distinct_names
-from azmat.tables.partner import gold_partner
+from azmat.tables.delimited import gold_partner
 from azmat.tables.reader import PairFile
 from azmat.tables.records import Cell, value_of
 
 FORMATS = ("csv", "tsv", "jsonl", "xlsx", "parquet")
 
 _ALIASES = {"txt": "tsv", "tab": "tsv", "ndjson": "jsonl", "pq": "parquet", "htm": "html"}
+Source = PairFile | Path | str | None
 Write = Callable[[Sequence[Cell]], object]
 
 
@@ -36,18 +37,14 @@ def open_writer(
     path: Path | str | None,
     format: str | None,
     header: Sequence[str],
-    source: PairFile | Path | str | None = None,
+    source: Source = None,
 ) -> Iterator[Writer]:
     """Write to ``path``, which appears whole or not at all, or to standard output for None or "-".
 
     ``format`` defaults to the one that the path's suffix names. ``source`` is never overwritten.
     """
-    target, format = _target(path), choose_format(path, format)
-    if source is not None:
-        refuse_overwrite(target, source.path if isinstance(source, PairFile) else source)
-    header = _rename_earlier_results(header)
-    with ExitStack() as stack:
-        stream = _open_output(target, format in ("xlsx", "parquet"), stack)
+    format, header = choose_format(path, format), _rename_earlier_results(header)
+    with open_text(path, source, format in ("xlsx", "parquet")) as stream, ExitStack() as stack:
         write: Write
         if format == "xlsx":
             from azmat.tables.workbook import xlsx_rows
@@ -67,14 +64,39 @@ def open_writer(
 
 
 @contextmanager
-def open_text(path: Path | str | None, source: PairFile, binary: bool = False) -> Iterator[IO[Any]]:
-    """For an output that is not a table, on the same terms."""
-    refuse_overwrite(_target(path), source.path)
-    with ExitStack() as stack:
-        yield _open_output(_target(path), binary, stack)
+def open_text(output: Path | str | None, source: Source, binary: bool = False) -> Iterator[IO[Any]]:
+    """For any output, on the same terms."""
+    path = _target(output)
+    if source is not None:
+        refuse_overwrite(path, source.path if isinstance(source, PairFile) else source)
+    if path is None:
+        if binary and sys.stdout.isatty():
+            raise AzmatError("this format cannot be shown in a terminal; name an output file")
+        yield sys.stdout.buffer if binary else sys.stdout
+        return
+    with (
+        replacing(path) as place,
+        place.open("wb") if binary else place.open("w", encoding="utf-8", newline="") as stream,
+    ):
+        yield stream
 
 
-open_binary = partial(open_text, binary=True)
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Where to write a user's file. If it cannot be written, that is said before any work."""
+    if path.is_dir():
+        raise AzmatError(f"{path}: is a folder; name a file in it")
+    if path.exists() and not path.is_file():  # A pipe or /dev/null cannot be replaced.
+        yield path
+        return
+    with atomic(path.resolve()) as partial:  # A link should stay a link.
+        try:
+            partial.touch()
+        except OSError as error:
+            raise AzmatError(f"{path}: cannot be written ({error.strerror})") from None
+        if path.is_file():
+            shutil.copymode(path, partial)
+        yield partial
 
 
 def _target(path: Path | str | None) -> Path | None:
@@ -122,25 +144,6 @@ def _rename_earlier_results(header: Sequence[str]) -> list[str]:
             free = (f"{name}_{n}" for n in range(1, len(names) + 1))
             names[index] = next(new for new in free if new not in names)
     return names
-
-
-def _open_output(path: Path | None, binary: bool, stack: ExitStack) -> IO[Any]:
-    if path is None:
-        if binary and sys.stdout.isatty():
-            raise AzmatError("this format cannot be shown in a terminal; name an output file")
-        return sys.stdout.buffer if binary else sys.stdout
-    if path.is_dir():
-        raise AzmatError(f"{path}: is a folder; name a file in it")
-    # A pipe or /dev/null cannot be replaced, and a link should stay a link.
-    direct = path.exists() and not path.is_file()
-    place = path if direct else stack.enter_context(atomic(path.resolve()))
-    try:
-        stream = place.open("wb") if binary else place.open("w", encoding="utf-8", newline="")
-    except OSError as error:
-        raise AzmatError(f"{path}: cannot be written ({error.strerror})") from None
-    if not direct and path.is_file():
-        place.chmod(stat.S_IMODE(path.stat().st_mode))
-    return stack.enter_context(stream)
 
 
 def _delimited_rows(stream: IO[str], delimiter: str) -> Write:

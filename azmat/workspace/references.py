@@ -9,7 +9,7 @@ from typing import Any
 
 from azmat.catalog import DATASETS
 from azmat.errors import nearest
-from azmat.tables.partner import gold_partner
+from azmat.tables.delimited import gold_partner
 from azmat.trees.parsers import BACKENDS
 
 Problem = tuple[str, str]  # a dotted key, and what is wrong with it

@@ -34,6 +34,7 @@ def test_text_that_is_not_unicode_is_windows_text_unless_named(tmp_path, capsys)
     assert list(read_lines(save(tmp_path, "a café".encode("cp1252")))) == ["a café"]
     assert "read as Windows-1252; see --encoding" in capsys.readouterr().err
     assert list(read_lines(save(tmp_path, "a café".encode("mac-roman")), "mac-roman")) == ["a café"]
+    assert list(read_lines(save(tmp_path, "plain \x1b text"))) == ["plain \x1b text"]
     assert capsys.readouterr().err == ""
 
 

@@ -56,6 +56,7 @@ ABOVE_THE_TEXTS = {
     "qualtrics": "".join(QUALTRICS),
     "qualtrics without ids": "".join(QUALTRICS[:2] + QUALTRICS[3:]),
     "qualtrics, cut down": 'Q1\nWhat did you see?\n"{""ImportId"":""QID1_TEXT""}"\n' + LINES,
+    "qualtrics, legacy": "V1,Q1\nResponseID,What did you see?\n" + SAID,
     "surveymonkey": "Respondent ID,What did you see?\n,Open-Ended Response\n" + SAID,
     "google forms": "Timestamp,Email Address,What does the heart do?\n" + TIMED,
     "a request": "Timestamp,Username,Describe the picture.\n" + TIMED,
@@ -244,6 +245,20 @@ def test_raters_ids_are_not_ratings(tmp_path, names):
     assert rated["gold"].tolist() == [4.5, 1.5]
 
 
+@pytest.mark.parametrize("ids", [(101, 107, 350), (1, 2, 3), (7, 7, 7)])
+def test_raters_ids_beside_one_rating_are_no_ratings(tmp_path, capsys, ids):
+    rows = "".join(f"x,y,{ids[n % 3]},{ids[n % 2]},{n % 5}\n" for n in range(30))
+    rated = read_rated(write(tmp_path, "a.csv", f"a,b,rater1,rater2,rating\n{rows}"))
+    assert rated["gold"].tolist() == [0, 1, 2, 3, 4] * 6 and "raters" not in rated.attrs
+    assert "are left out" in capsys.readouterr().err
+
+
+def test_raters_are_kept_beside_their_mean_on_another_scale(tmp_path):
+    rows = "".join(f"x,y,{n % 5},{n % 5 + n % 2},{n % 5 / 5}\n" for n in range(30))
+    rated = read_rated(write(tmp_path, "a.csv", f"a,b,rater1,rater2,rating\n{rows}"))
+    assert list(rated.attrs["raters"]) == ["rater1", "rater2"]
+
+
 def test_numbers_of_unknown_meaning_beside_each_rater_are_refused(tmp_path):
     with pytest.raises(AzmatError, match="several columns could be the ratings"):
         read_rated(write(tmp_path, "a.csv", "a,b,rater1,x1,rater2,x2\nx,y,17,4,23,5\n"))
@@ -263,6 +278,8 @@ def gold_of(folder, cells, **options):
         ([1, 2, 3, 4, 5] * 40, [-1] * 30),
         ([1, 2, 3, 4, 5] * 2, [999, 999, 998]),
         (list(range(101)), [-99]),
+        ([1, 2, 3, 4, 5] * 20, [-1, -2]),
+        ([0, 1] * 30, [-1]),
         ([0, 0.25, 0.5, 1] * 10, [75]),
     ],
 )

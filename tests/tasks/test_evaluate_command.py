@@ -106,3 +106,9 @@ def test_the_output_of_score_can_be_evaluated_despite_its_unscored_rows(azmat, t
     for system in (("--predictions", "azmat_score"), ("--model", model_path)):
         result = json.loads(azmat("evaluate", scored, *system, "--json"))
         assert (result["pairs"], result["unscored"], result["pearson"]) == (2, 2, approx(1))
+
+
+def test_a_tables_cells_stand_under_their_headings(evaluate):
+    _, text = evaluate(gold=[0, 1, 2, 3, 4] * 3, mine=[0, 1, 2, 4, 3] * 3)
+    [heading, row, *_] = text[text.index("Paired tests") :].splitlines()
+    assert row.index("+") == heading.index("Difference") and row.index("]  p ") > row.index("+")

@@ -13,7 +13,7 @@ from typing import Any
 from azmat.errors import AzmatError
 from azmat.experiment.stages import layout
 from azmat.files import read_json, remembered_digest, remove, sha256, write_json
-from azmat.tables.partner import gold_partner
+from azmat.tables.delimited import gold_partner
 from azmat.workspace.integrity import DIGESTS
 
 Plan = dict[str, Any]
