@@ -58,7 +58,7 @@ pretrained: setup
 # Fit the markers that the package ships, on SciEntsBank's training set and a folder of recalls.
 RECALLS ?= ../shared/corpora/recalls
 marker: setup
-	for model in entailment contextual static; do .venv/bin/python scripts/marker/fit.py $$model $(RECALLS) || exit; done
+	for model in entailment static; do .venv/bin/python scripts/marker/fit.py $$model $(RECALLS) || exit; done
 
 # Needs uv.
 lock:
