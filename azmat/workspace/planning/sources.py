@@ -73,8 +73,9 @@ def _read_module(name: str) -> tuple[list[str], dict[str, str], Iterable[str]]:
     top, *parts = name.split(".")
     if top != "azmat":
         return [], {}, SHAPING.get(top, ())
-    path = PACKAGE.joinpath(*parts)
-    path = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+    # An upgrade can leave a folder of bytecode where a package has become a module.
+    package = PACKAGE.joinpath(*parts, "__init__.py")
+    path = package if package.is_file() else package.parent.with_suffix(".py")
     if not parts or not path.is_file():
         return [], {}, ()
     try:
