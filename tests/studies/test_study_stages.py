@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 from azmat.artifacts import read_table, write_table
+from azmat.datasets.structure import read_near_copies
 from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.stages import layout, study_conclusions, study_phrases
 from azmat.experiment.stages.job import Job
+from azmat.experiment.studies.contrasts import contrast_pairs
 from azmat.files import read_json, write_json
 from azmat.settings import default_params
 from tests.report.synthetic import NOISE, make_pairs, make_results
@@ -57,3 +59,10 @@ def test_the_sweep_reads_the_verdicts_that_the_report_gives():
         "surface_complements": "holds",
         "matrices_do_not_help": "contradicted",
     }
+
+
+def test_the_minimal_pairs_are_not_among_the_near_copies_that_train():
+    tested, trained = (
+        {*pairs["a"], *pairs["b"]} for pairs in (contrast_pairs(), read_near_copies())
+    )
+    assert not tested & trained

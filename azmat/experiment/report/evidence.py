@@ -19,6 +19,7 @@ from azmat.experiment.studies.scores import Estimate, Scores
 from azmat.tasks.explain.explanation import Reasons
 
 _METRICS = {"pearson": "Pearson r", "spearman": "Spearman ρ"}
+_TITLES = {"paws": PAWS.title, "near-copies": "model-labelled near copies"}
 _ERRORS_EACH_WAY = 3
 # What the other variants of each experiment are measured against.
 REFERENCES = {"grouping": "depth", "saturation": "plain", "widths": "published"}
@@ -116,7 +117,7 @@ class Evidence:
                 name = "the sample" if self.is_sample else "SemEval 2012–2014"
             elif benchmark := self.results.benchmarks.get(name):
                 name = f"{benchmark.about['title']}’s training split"
-            sizes[PAWS.title if name == "paws" else name] += pairs
+            sizes[_TITLES.get(name, name)] += pairs
         return sizes
 
     def worst_errors(self, test: Scores, scale: tuple[float, float] = (0, 5)) -> list[WorstError]:

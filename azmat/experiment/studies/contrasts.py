@@ -7,7 +7,7 @@ FRAMES = (
     ("the dog", ("chase", "chased", "chased"), "pursued", "the cat"),
     ("the doctor", ("help", "helped", "helped"), "assisted", "the lawyer"),
     ("the police", ("attack", "attacked", "attacked"), "assaulted", "the protesters"),
-    ("the teacher", ("praise", "praised", "praised"), "commended", "the student"),
+    ("the mayor", ("praise", "praised", "praised"), "commended", "the architect"),
     ("a large bank", ("buy", "bought", "bought"), "purchased", "a small insurer"),
     ("Brazil", ("defeat", "defeated", "defeated"), "beat", "Germany"),
     ("the old woman", ("see", "saw", "seen"), "noticed", "the young driver"),
