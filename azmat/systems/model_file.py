@@ -92,12 +92,15 @@ class ModelFile:
         lengths: dict[str, int] = {}
         for name, axes in shapes.items():
             shape = self.arrays[name].shape
-            expected = tuple(lengths.setdefault(*it) for it in zip(axes, shape, strict=False))
+            expected = tuple(map(lengths.setdefault, axes, shape))
             if shape != expected or len(shape) != len(axes):
-                raise AzmatError(
-                    f"the model {self.name} is damaged: the array {name!r} has the shape {shape}, "
-                    "which does not fit the rest"
-                )
+                raise self.misshapen(name)
+
+    def misshapen(self, name: str) -> AzmatError:
+        return AzmatError(
+            f"the model {self.name} is damaged: the array {name!r} has the shape "
+            f"{self.arrays[name].shape}, which does not fit the rest"
+        )
 
 
 def _read_manifest(encoded: np.ndarray) -> dict[str, Any]:
@@ -109,7 +112,7 @@ def _read_manifest(encoded: np.ndarray) -> dict[str, Any]:
         role: Identity(**{key: printable(text) for key, text in identity.items()})
         for role, identity in fields.pop("resources").items()
     }
-    if {key: type(it) for key, it in fields.items()} != _TYPES:
+    if {key: type(value) for key, value in fields.items()} != _TYPES:
         raise TypeError
     names = "".join([fields["name"], fields["kind"], *resources])
     if printable(names) != names or _CONTROL.search(json.dumps(fields["settings"])):

@@ -3,11 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
+from threading import get_ident
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
+from azmat.identity import identify
 from azmat.systems.account import Account
 from azmat.systems.model_file import ModelFile
 from azmat.text import TextPair, chunked
@@ -31,7 +34,16 @@ class Resources:
     stand_ins: Mapping[str, Any] = field(default_factory=dict)
 
     def open(self, role: str, kind: Callable[[Path, int], Opened]) -> Opened:
-        return self.stand_ins.get(role) or kind(self.folders[role], self.threads)
+        if role in self.stand_ins:
+            return self.stand_ins[role]
+        folder = self.folders[role]
+        return _opened(kind, folder, self.threads, (identify(folder), get_ident()))
+
+
+@lru_cache(maxsize=2)  # an encoder and an entailment model, which a grid search opens at every fit
+def _opened(kind: Callable[[Path, int], Any], folder: Path, threads: int, _key: object) -> Any:
+    """The key is the content and the thread, since an encoder remembers sentences unlocked."""
+    return kind(folder, threads)
 
 
 class Scorer(ABC, Generic[Prepared]):

@@ -1,12 +1,14 @@
 """What the shipped model makes of changes of meaning. All examples are model-written."""
 
 import json
+import pickle
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from azmat.datasets.structure import read_near_copies
+from azmat.tasks.explain.explaining import account_for
 
 TRIPLES = json.loads(Path(__file__).with_name("triples.json").read_text(encoding="utf-8"))
 DENIALS = [
@@ -65,6 +67,12 @@ def test_an_idea_is_covered_only_where_it_is_asserted(model, triple):
         ),
         ("Someone had spotted me", "I spotted the conductor", False),
         ("The fisherman lost his boat.", "The fisherman painted his boat.", False),
+        ("The girl moved her bicycle.", "The girl cleaned her bicycle.", False),
+        ("He cooked the egg.", "He fried the egg.", True),
+        ("We stay home.", "We stay home unless it rains.", False),
+        ("The switch is closed.", "If the switch is closed, the bulb lights.", False),
+        ("The bulb lights.", "The bulb lights even if the switch is open.", True),
+        ("The bulb lights.", "The bulb lights, and if you touch it you get burnt.", True),
         ("The child frightened the horse", "The child was frightened by the horse", False),
         (
             "The heart pumps blood to the lungs and brain",
@@ -82,6 +90,7 @@ def test_coverage_follows_the_verdict(model, a, b, is_covered):
     [
         ("I started to feel better", "I started to feel sick"),
         ("The speed goes up", "The speed goes down"),
+        ("You must leave.", "You may leave."),
         ("The lamp went out because the wire broke", "The wire broke because the lamp went out"),
         ("We ordered soup instead of salad.", "We ordered salad instead of soup."),
     ],
@@ -90,6 +99,20 @@ def test_a_conflict_is_named(model, a, b):
     why = model.explain(a, b)
     assert "In conflict" in str(why)
     assert why.a_covered < 0.5
+
+
+def test_a_contradiction_falls_on_the_words_in_conflict(model):
+    a, b = "The meeting was in the morning and lasted an hour.", "The meeting was at night."
+    [(account, _)] = account_for(model._scorer, [(a, b)])
+    charged = account.shares["contradiction"] != 0
+    assert (charged == (account.conflicts == "contradiction")).all()
+    assert a[slice(*account.spans[charged][0])] == "morning" and charged.sum() == 2
+
+
+def test_points_are_given_back_only_where_they_were_taken(model):
+    why = model.explain("She lent him the book.", "She borrowed the book from him.")
+    assert {part.name: part.value for part in why.contributions}["entailment"] > 0
+    assert max(link.points for link in why.chunks) <= 0
 
 
 def test_unrelated_sentences_are_in_no_conflict(model):
@@ -124,6 +147,12 @@ def test_it_is_a_score(model):
     assert (np.diag(scores) == 5).all()
     assert scores[~np.eye(len(texts), dtype=bool)].max() < 5
     assert model.score([pairs[2]])[0] == pytest.approx(scores[0, 2], abs=1e-5)
+
+
+def test_a_copy_scores_alike_and_shares_the_open_networks(model):
+    first, second = (pickle.loads(pickle.dumps(model)) for _ in range(2))
+    assert first.score([DENIALS[0][:2]]) == pytest.approx(model.score([DENIALS[0][:2]]))
+    assert first._scorer.entailer is second._scorer.entailer
 
 
 def test_unrelated_pairs_cost_no_pass(model, monkeypatch):

@@ -97,6 +97,12 @@ def test_parts_that_do_not_fit(tmp_path, source, changes):
         azmat.load(edited(tmp_path, source, **changes)).score([("A dog runs.", "It rains.")])
 
 
+def test_a_join_of_one_weight_is_not_stretched(tmp_path):
+    path = edited(tmp_path, PRETRAINED / "entailment.azmat", {"join": np.zeros(1)})
+    with pytest.raises(AzmatError, match="is damaged: the array 'join' has the shape"):
+        azmat.load(path).score([("A dog runs.", "A dog is running.")])
+
+
 def test_a_write_protected_model_is_kept(tmp_path):
     (path := tmp_path / "kept.azmat").write_text("kept")
     path.chmod(0o444)

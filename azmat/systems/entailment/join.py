@@ -31,6 +31,7 @@ RELATED_SCORES = 0.4, 1.0
 SOFT_FLOOR = 3
 # Only identical sentences get all of the top score.
 MOST_GIVEN_BACK = 0.9
+TERMS = 9  # the columns before the measures
 
 # Ridge penalties, per pair, on standardised columns. The verdict terms need none.
 STATE_PENALTY, MEASURE_PENALTY = 0.5, 0.05
@@ -105,8 +106,7 @@ def fit_join(
     relatedness = basis.relatedness * verdicts.relatedness
     plain = columns(basis, verdicts, measures, np.arange(len(relatedness)))
     design, used = plain * relatedness[:, None], ratings.used & (relatedness > 0)
-    width = 2 * verdicts.states.shape[1]
-    sizes = plain.shape[1] - len(measures) - width, len(measures), width
+    sizes = TERMS, len(measures), 2 * verdicts.states.shape[1]
     penalties = np.repeat([0, MEASURE_PENALTY, STATE_PENALTY], sizes) * ratings.weights.sum()
     variances = plain[used].var(axis=0) if used.any() else np.zeros(plain.shape[1])
     pull = (penalties + (START_PAIRS if start else 1)) * (variances + 1e-3)

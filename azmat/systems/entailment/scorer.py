@@ -21,6 +21,9 @@ from azmat.vectors.entailer import CONTRADICTION, ENTAILMENT, Entailer
 if TYPE_CHECKING:
     import pandas as pd
 
+# The model guesses that who cleaned a thing has moved it. Of a real entailment it is this sure.
+SURE = 0.97
+
 
 class EntailmentScorer(Explainer[Reading]):
     symmetric = takes_blocks = True
@@ -59,13 +62,15 @@ class EntailmentScorer(Explainer[Reading]):
         # Coverage needs the passes that the score could do without.
         logits, (rows, premises) = verdicts.logits.copy(), np.nonzero(~verdicts.was_run)
         logits[rows, premises] = self.entailer.judge(premise_first(pairs, rows, premises)).logits
-        is_related = (verdicts.relatedness > 0) & (basis.score + basis.moves >= SAME_TOPIC)
-        for row, probabilities in enumerate(softmax(logits, axis=2)):
-            if basis.measures[DIFFERENT][row]:
-                account = _following(accounts[row], probabilities, is_related[row])
-                for name, values in points.items():
-                    account = account.adding(name, float(values[row]), _differences(account))
-                accounts[row] = account
+        shares_topic = basis.score + basis.moves >= SAME_TOPIC
+        for row in np.flatnonzero(basis.measures[DIFFERENT]):
+            account, probabilities = accounts[row], softmax(logits[row], axis=1)
+            is_related = verdicts.relatedness[row] and (shares_topic[row] or _is_minimal(account))
+            covered = _covered(account, probabilities, 0), _covered(account, probabilities, 1)
+            account = replace(_with_conflicts(account, probabilities, is_related), covered=covered)
+            for name, values in points.items():
+                account = account.adding(name, float(values[row]), _due(account, name, values[row]))
+            accounts[row] = account
         return accounts
 
     def _points(self, basis: Basis, verdicts: PairVerdicts) -> Columns:
@@ -78,42 +83,73 @@ class EntailmentScorer(Explainer[Reading]):
         return {name: step * values + 0.0 for name, values in parts.items()}  # 0.0 undoes -0.0.
 
 
-def _following(account: Account, probabilities: np.ndarray, is_related: bool) -> Account:
-    """With the conflicts and the coverage that the verdicts imply: A's of B, then B's of A."""
-    has_move = (account.conflicts == "role").any()
-    entails = probabilities[:, ENTAILMENT] >= 0.5
+def _with_conflicts(account: Account, probabilities: np.ndarray, is_related: bool) -> Account:
+    """``probabilities`` has a row for A as the premise, and then for B."""
     if is_related and probabilities[:, CONTRADICTION].mean() >= 0.5:
-        if not (account.conflicts != "").any():
-            differences = _differences(account)
-            in_a = account.in_a
-            most = np.where(in_a, differences[in_a].max(), differences[~in_a].max())
-            account = account.naming("contradiction", (differences > 0) & (differences >= most / 2))
-    elif entails.all() and not has_move:  # "not nervous" says "calm".
-        account = account.equating(np.isin(account.conflicts, ("negation", "opposites")))
+        if not any(account.conflicts):
+            return account.naming("contradiction", _at_odds(account))
+    elif (probabilities[:, ENTAILMENT] >= 0.5).all() and "role" not in account.conflicts:
+        # "Not nervous" says "calm".
+        return account.equating(np.isin(account.conflicts, ("negation", "opposites")))
+    return account
 
-    def covered(side: int) -> float:
-        by_words, (entailed, _, denied) = account.covered[side], probabilities[1 - side]
-        if _is_only_offered(account, by=1 - side):
-            entailed = 0
-        if entailed >= 0.5:  # The model misses many swaps of roles that the parse shows.
-            return by_words if has_move else max(by_words, entailed)
-        if entails[side] and account.covered[1 - side] > by_words:  # The other says only a part.
-            return by_words * (1 - denied)
-        return by_words * (1 - denied) * (0.5 + entailed) / 2
 
-    return replace(account, covered=(float(covered(0)), float(covered(1))))
+def _at_odds(account: Account) -> np.ndarray:
+    """The words that differ most. If some of them replace each other, the rest are additions."""
+    difference, partner, in_a = account.difference, account.partner, account.in_a
+    if not difference.any():  # Only the order differs.
+        shift = np.abs(partner - np.arange(len(partner)))
+        difference = account.weight * (partner >= 0) * (shift != in_a.sum())
+    most = np.where(in_a, difference[in_a].max(), difference[~in_a].max())
+    differs = (difference > 0) & (difference >= most / 2)
+    replaced = differs & (partner >= 0) & differs[partner]
+    return replaced if replaced.any() else differs
+
+
+def _due(account: Account, name: str, points: float) -> np.ndarray:
+    """Each word's part in these points. What is given back goes where it was taken."""
+    if points > 0:
+        return -account.points.clip(max=0)
+    if name == "contradiction" and any(account.conflicts):
+        return account.weight * (account.conflicts != "")
+    return account.difference
+
+
+def _covered(account: Account, probabilities: np.ndarray, side: int) -> float:
+    """How much of this side the other says."""
+    by_words, (entailed, _, denied) = account.covered[side], probabilities[1 - side]
+    if _is_only_offered(account, by=1 - side):
+        entailed = 0
+    if entailed >= 0.5:
+        # The model misses many swaps of roles that the parse shows.
+        is_doubtful = "role" in account.conflicts or (entailed < SURE and _is_minimal(account))
+        return by_words if is_doubtful else max(by_words, float(entailed))
+    says_part = probabilities[side, ENTAILMENT] >= 0.5 and account.covered[1 - side] > by_words
+    if says_part:
+        return float(by_words * (1 - denied))
+    return float(by_words * (1 - denied) * (0.5 + entailed) / 2)
+
+
+def _is_minimal(account: Account) -> bool:
+    """Whether the sentences have words in common, and each has just one of its own."""
+    is_own, in_a = account.match < 1, account.in_a
+    return is_own[in_a].sum() == is_own[~in_a].sum() == 1 and account.weight[~is_own].any()
 
 
 def _is_only_offered(account: Account, by: int) -> bool:
-    """Whether this side has a word of the other's only as one of several, joined by "or".
+    """Whether this side has the other's words only as one alternative, or with a condition.
 
-    The entailment model takes "it grows or shrinks" to say that it grows.
+    The entailment model takes "it grows or shrinks" and "if it rains, it grows" to say "it grows".
     """
     assert account.sentences
-    parse = account.sentences[by].dependencies
-    is_matched = account.match[account.in_a == (by == 0)] >= MATCHED
-    for word, head in enumerate(parse.heads):
-        if parse.words[word].lower() == "or" and not is_matched[word]:
+    parse, is_own = account.sentences[by].dependencies, account.in_a == (by == 0)
+    is_matched, has_all = account.match[is_own] >= MATCHED, (account.match[~is_own] == 1).all()
+    for word in np.flatnonzero(~is_matched):
+        form, head = parse.words[word].lower(), parse.heads[word]
+        is_condition = form in ("if", "unless") and parse.words[word - 1].lower() != "even"
+        if is_condition and has_all and (is_matched[head] or is_matched[parse.heads[head]]):
+            return True
+        if form == "or":
             conjuncts = {head}
             for other, (label, first) in enumerate(zip(parse.labels, parse.heads, strict=True)):
                 if label == "conj" and head in (first, other):
@@ -121,12 +157,3 @@ def _is_only_offered(account: Account, by: int) -> bool:
             if len({is_matched[conjunct] for conjunct in conjuncts}) == 2:
                 return True
     return False
-
-
-def _differences(account: Account) -> np.ndarray:
-    """Where the same words differ only in their order, those that left their neighbours."""
-    if account.difference.any():
-        return account.difference
-    shift = (account.partner - np.arange(len(account.partner))) * (account.partner >= 0)
-    size = len(account.similarity)
-    return account.weight * (account.partner >= 0) * (np.abs(shift) != size)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,9 @@ from azmat.systems.additive.features import read_features
 from azmat.systems.additive.fitting import STRUCTURE_WEIGHT
 from azmat.systems.additive.formula import Formula
 from azmat.systems.additive.ratings import SCALE, Ratings, domain_weights
+from azmat.systems.additive.scorer import AdditiveScorer
 from azmat.systems.additive.system import fit_model
-from azmat.systems.entailment.join import Basis, Join, fit_join
+from azmat.systems.entailment.join import TERMS, Basis, Join, fit_join
 from azmat.systems.entailment.scorer import EntailmentScorer
 from azmat.systems.entailment.verdicts import PairVerdicts, judge
 from azmat.systems.model_file import ModelFile
@@ -34,8 +36,11 @@ _VERDICTS = "verdicts.npz"
 
 
 def _open(file: ModelFile, resources: Resources) -> EntailmentScorer:
-    scorer = contextual.SYSTEM.open(file, resources)
-    return EntailmentScorer(scorer, resources.open("entailer", Entailer), _join(file))  # type: ignore[arg-type]
+    join, entailer = _join(file), resources.open("entailer", Entailer)
+    if join.weights.shape != (TERMS + len(join.measures) + 2 * entailer.width,):
+        raise file.misshapen("join")
+    scorer = cast(AdditiveScorer, contextual.SYSTEM.open(file, resources))
+    return EntailmentScorer(scorer, entailer, join)
 
 
 def _extract(training: Training) -> None:
