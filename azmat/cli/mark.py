@@ -73,7 +73,8 @@ def run(args: argparse.Namespace) -> None:
     if is_page(args):
         with open_text(args.output, table) as stream:
             summary = _summary(rows, marking.run(rows), args.accuracy)
-            labels = [] if ideas else read_labels(marks, args.label).names
+            usable = [row.given for row in rows if row.evidence.parts]
+            labels = [] if ideas else read_labels(usable, args.label).names
             stream.write(marks_page(table, cells, marks_at, rows, labels, model.name, summary))
     else:
         with open_writer(args.output, args.format, [*table.header, *header], table) as writer:

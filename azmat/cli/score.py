@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from azmat.tables.reader import PairFile, Row
     from azmat.tasks.mark.references import Compared, Response
 
-    Write = Callable[[Row, Compared], None]
+    Write = Callable[[Row, Compared], object]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,8 +53,8 @@ def run(args: argparse.Namespace) -> None:
     if args.idea or args.ideas:
         if args.unclipped:
             raise AzmatError("--unclipped is for scores, and ideas get probabilities")
-        untaught = {"key": None, "by": None, "marks": None, "question": "", "label": []}
-        return mark.run(argparse.Namespace(**vars(args), **untaught, accuracy=0.9, cache=False))
+        untaught = {"accuracy": 0.9, "cache": False, "question": "", "label": []}
+        return mark.run(argparse.Namespace(**vars(args), **untaught, key=None, by=None, marks=None))
     references, _ = references_from(args)
     own = args.reference_column or []
     is_list = bool(references or own)

@@ -87,16 +87,19 @@ def teach(
 
 def agreement(given: np.ndarray, found: np.ndarray, rows: np.ndarray, measure: str) -> Agreement:
     """Accuracy, or Cohen's kappa for labels of 0 and 1, by a Bayesian bootstrap of whole rows."""
+    is_kappa, draws = measure == "kappa", np.random.default_rng(0)
+    # Each row's counts of no and no, no and yes, yes and no, yes and yes.
     counts = np.zeros((rows.max() + 1, 4))
-    np.add.at(counts, rows, np.c_[np.ones(len(rows)), given == found, given, found])
-    counts = counts[counts[:, 0] > 0]
-    draws = np.random.default_rng(0)
+    np.add.at(counts, (rows, 2 * given + found if is_kappa else 1 * (given != found)), 1)
+    counts = counts[counts.any(axis=1)]
+    resampled = draws.exponential(size=(1000, len(counts))) @ counts
+    if is_kappa:  # A few rows may agree by luck, so the decisions within them vary too.
+        resampled = draws.gamma(resampled)
     # Jeffreys' half a hit and half a miss, or a few marks that all agree would show no doubt.
-    prior = draws.gamma(0.5, size=(1000, 2)) @ [[1, 1, 0.5, 0.5], [1, 0, 0.5, 0.5]]
-    resampled = draws.exponential(size=(1000, len(counts))) @ counts + prior
-    totals = np.vstack([counts.sum(axis=0), resampled])
-    agreed, hers, ours = totals[:, 1:].T / totals[:, 0]
-    chance = hers * ours + (1 - hers) * (1 - ours) if measure == "kappa" else 0 * agreed
+    totals = np.vstack([counts.sum(axis=0), resampled + draws.gamma(0.25, size=(1000, 4))])
+    neither, ours_only, hers_only, both = totals.T / totals.sum(axis=1)
+    agreed, hers, ours = neither + both, hers_only + both, ours_only + both
+    chance = is_kappa * (hers * ours + (1 - hers) * (1 - ours))
     value, *spread = ((agreed - chance) / (1 - chance).clip(1e-9)).tolist()
     low, high = np.quantile(spread, [0.025, 0.975]).tolist()
     return Agreement(value, min(low, value), max(high, value))
