@@ -22,9 +22,9 @@ from azmat.trees.brackets import (
     to_brackets,
     unescape,
 )
+from azmat.trees.conllu import read_conllu
 from azmat.trees.constituents import penn_tree
-from azmat.trees.own.conllu import read_conllu
-from azmat.trees.own.modelblocks import TAG
+from azmat.trees.own_parses import TAG
 from azmat.trees.parsers import BACKENDS, backend_module, open_parser
 from azmat.trees.sentence import Parser, Sentence, TreeKind
 

@@ -36,8 +36,8 @@ def probes(words: int) -> list[str]:
 
 
 def import_with_azmat(path: Path, words: int) -> tuple[float, np.ndarray]:
-    from azmat.resources.own import install_own
-    from azmat.resources.vector_import.importing import import_vectors
+    from azmat.resources.cache import install_own
+    from azmat.resources.vector_files import import_vectors
     from azmat.vectors.store import open_store
 
     start = time.perf_counter()

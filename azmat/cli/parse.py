@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from azmat.tables.decoding import display_name, read_lines
     from azmat.trees.brackets import to_brackets
-    from azmat.trees.own.conllu import looks_like_conllu, read_conllu
+    from azmat.trees.conllu import looks_like_conllu, read_conllu
     from azmat.trees.sentence import Sentence
 
     name = display_name(args.file)

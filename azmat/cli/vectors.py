@@ -48,13 +48,11 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _store_folder(given: str) -> Path:
-    path = Path(given)
-    if (path / STAMP).is_file():
-        return path
     from azmat.resources.word_vectors import NAMES, fetch_vectors
     from azmat.systems.resources import adopt
 
-    if given in NAMES and not path.is_file():
+    path = Path(given)
+    if given in NAMES and not (path.is_file() or (path / STAMP).is_file()):
         return fetch_vectors(given)
     if not path.exists():
         raise AzmatError(f"{path}: no such file, and not one of the names {' and '.join(NAMES)}")

@@ -9,10 +9,8 @@ from typing import Any
 import pandas as pd
 
 from azmat.errors import AzmatError
-from azmat.resources.cache import cached
-from azmat.resources.download import download_pinned
 from azmat.resources.pinning import Pin, copy_pinned, edition, read_pins
-from azmat.resources.sources import Source, fill_from_first, mirror_folder
+from azmat.resources.sources import Source, download_pinned, fetch_first, mirror_folder
 from azmat.stats.correlation import Method
 from azmat.tables.decoding import read_lines
 from azmat.text import normalise
@@ -52,11 +50,7 @@ def fetch_pinned(name: str, pins: Sequence[Pin], url_of: Callable[[str], str]) -
     steps = (f"{url_of(path)} as {mirror / path}" for path in places.values())
     by_hand = f"save {' and '.join(steps)}, and likewise the files and folders beside them"
     what = f"the data set {name}"
-    return cached(
-        name,
-        edition(pins),
-        lambda folder: fill_from_first(sources, folder, what, by_hand, Unavailable),
-    )
+    return fetch_first(name, edition(pins), sources, what, by_hand, Unavailable)
 
 
 def public_dataset(name: str, upstream: str, **described: Any) -> Dataset:

@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from glob import escape
 from pathlib import Path
 
@@ -14,6 +15,12 @@ from platformdirs import user_cache_path
 from azmat.errors import AzmatError
 from azmat.files import PARTIAL, Digest, atomic, file_digest, remembered_digest, remove, sha256
 from azmat.identity import STAMP, identify, stamp
+from azmat.resources.pinning import SourceFailed
+
+# Fills an empty folder (second) from a file or folder (first).
+Prepare = Callable[[Path, Path], None]
+# With its role, the name of a user's own resource: a renamed file is still the same one.
+OWN = "own-"
 
 
 def cache_folder() -> Path:
@@ -96,3 +103,39 @@ def install(fetch: Callable[[], Path], target: Path) -> None:
         (folder / STAMP).unlink()
     with atomic(target) as partial:
         copy_files(fetch(), partial)
+
+
+def install_own(role: str, path: Path, prepare: Prepare, target: Path) -> None:
+    """Put the user's resource in a workspace, without a second copy in the user cache."""
+    with atomic(target) as folder:
+        if _is_stamped(path):
+            copy_files(path, folder)
+        else:
+            folder.mkdir()
+            _prepare(role, path, prepare, folder)
+            stamp(folder, OWN + role)
+
+
+def cache_own(role: str, path: Path, prepare: Prepare, version: int = 1) -> Path:
+    """The same folder in the user cache, found again by the content that it was made from."""
+    if not path.exists():
+        raise AzmatError(f"{path}: no such file or folder")
+    if not (path.is_file() or path.is_dir()):
+        raise AzmatError(f"{path}: is not a regular file; save it first")
+    if _is_stamped(path):
+        return path
+    edition = f"{version}-{sha256(path, known_digest)}"
+    return cached(OWN + role, edition, partial(_prepare, role, path, prepare))
+
+
+def _is_stamped(path: Path) -> bool:
+    if (stamped := (path / STAMP).is_file()) and (cause := damage(path)):
+        raise AzmatError(cause)
+    return stamped
+
+
+def _prepare(role: str, path: Path, prepare: Prepare, folder: Path) -> None:
+    try:
+        prepare(path, folder)
+    except SourceFailed as failure:
+        raise AzmatError(f"{path}: cannot be used as the {role}: {failure}") from None

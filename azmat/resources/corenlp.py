@@ -1,13 +1,25 @@
 """Stanford CoreNLP's jar, with the two files of its models that parsing needs."""
 
 import zipfile
+from functools import partial
 from pathlib import Path
 
 from azmat.errors import AzmatError
-from azmat.resources.cache import cached
-from azmat.resources.download import archive_at
-from azmat.resources.pinning import check_pins, copy_pinned, edition, read_pins, unzipped
-from azmat.resources.sources import Source, SourceFailed, fill_from_first, maven_jar, mirror_folder
+from azmat.resources.pinning import (
+    SourceFailed,
+    check_pins,
+    copy_pinned,
+    edition,
+    read_pins,
+    unzipped,
+)
+from azmat.resources.sources import (
+    archive_at,
+    fetch_first,
+    maven_jar,
+    mirror_folder,
+    mirrored,
+)
 
 ASSETS = ("pins/corenlp-4.5.10.tsv",)
 
@@ -19,7 +31,16 @@ DOWNLOAD = f"https://nlp.stanford.edu/software/{NAME}.zip"
 
 
 def fetch_corenlp() -> Path:
-    return cached(NAME, edition(read_pins(ASSETS[0])), _build)
+    pins, mirror = read_pins(ASSETS[0]), mirror_folder() / "corenlp"
+    copy = _copy_from_jars if (mirror / MODELS).is_file() else partial(copy_pinned, pins=pins)
+    sources = [
+        mirrored(mirror / f"{NAME}.zip", _unpack, mirror, copy),
+        ("Maven", _from_maven),
+        archive_at(DOWNLOAD, _unpack),
+    ]
+    what = f"CoreNLP {VERSION} (500 MB, of which 26 are kept)"
+    by_hand = f"save {DOWNLOAD} in {mirror}, or put mvn on PATH"
+    return fetch_first(NAME, edition(pins), sources, what, by_hand)
 
 
 def checked_jar(folder: Path) -> str:
@@ -30,26 +51,6 @@ def checked_jar(folder: Path) -> str:
     except SourceFailed as failure:
         raise AzmatError(f"{folder}: {failure}") from None
     return jar.path
-
-
-def _build(folder: Path) -> None:
-    mirror = mirror_folder() / "corenlp"
-
-    def from_mirror(folder: Path) -> None:
-        if (mirror / f"{NAME}.zip").is_file():
-            _unpack(mirror / f"{NAME}.zip", folder)
-        elif (mirror / MODELS).is_file():
-            _copy_from_jars(mirror, folder)
-        else:
-            copy_pinned(mirror, folder, read_pins(ASSETS[0]))
-
-    sources: list[Source] = [
-        (str(mirror), from_mirror),
-        ("Maven", _from_maven),
-        archive_at(DOWNLOAD, _unpack),
-    ]
-    by_hand = f"save {DOWNLOAD} in {mirror}, or put mvn on PATH"
-    fill_from_first(sources, folder, f"CoreNLP {VERSION} (500 MB, of which 26 are kept)", by_hand)
 
 
 def _from_maven(folder: Path) -> None:

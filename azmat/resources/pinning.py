@@ -9,8 +9,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from azmat.errors import AzmatError
 from azmat.files import sha256
-from azmat.resources.sources import SourceFailed
+
+
+class SourceFailed(AzmatError):
+    """One place does not have the resource; the next may."""
 
 
 @dataclass(frozen=True)

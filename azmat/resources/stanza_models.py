@@ -8,9 +8,9 @@ from pathlib import Path
 
 from azmat.errors import AzmatError
 from azmat.files import remove, write_text
-from azmat.resources.cache import cache_folder, cached
-from azmat.resources.download import download
-from azmat.resources.sources import Source, SourceFailed, fill_from_first, mirror_folder
+from azmat.resources.cache import Prepare, cache_folder
+from azmat.resources.pinning import SourceFailed
+from azmat.resources.sources import Source, download, fetch_first, mirror_folder
 
 PREFIX = "stanza-en-"
 PROCESSORS = "tokenize,mwt,pos,lemma,depparse,constituency"
@@ -32,20 +32,18 @@ def fetch_stanza_models(name: str | None = None) -> Path:
     if name not in (None, release + _SUFFIX, release):
         raise AzmatError(f"the parser {name} needs that version of Stanza, and {version} is here")
     # Models from AZMAT's first release name a folder with all of Stanza's English index.
-    return cached(name or release + _SUFFIX, version, partial(_build, whole_index=name == release))
-
-
-def _build(folder: Path, whole_index: bool) -> None:
+    copy = partial(_copy_models, whole_index=name == release)
     mirror = mirror_folder() / "stanza"
-    from_mirror: Source = str(mirror), partial(_copy_models, mirror)
-    sources = [from_mirror, ("Stanza's downloader", _download)]
+    sources: list[Source] = [
+        (str(mirror), partial(copy, mirror)),
+        ("Stanza's downloader", partial(_download, copy)),
+    ]
     by_hand = (
         f"run stanza.download('en', model_dir=DIR, processors='{PROCESSORS}') with this version "
         f"of Stanza on a machine with a network, and copy DIR to {mirror}"
     )
-    fill_from_first(sources, folder, "Stanza's English models", by_hand)
-    if not whole_index:
-        _trim_index(folder)
+    name = name or release + _SUFFIX
+    return fetch_first(name, version, sources, "Stanza's English models", by_hand)
 
 
 def _trim_index(folder: Path) -> None:
@@ -67,7 +65,7 @@ def _write_index(folder: Path, index: object) -> None:
     write_text(folder / _INDEX, json.dumps(index, indent=1, sort_keys=True) + "\n")
 
 
-def _download(folder: Path) -> None:
+def _download(copy: Prepare, folder: Path) -> None:
     import stanza
     from stanza.resources import common
 
@@ -82,11 +80,11 @@ def _download(folder: Path) -> None:
         stanza.download("en", str(staging), processors=PROCESSORS, download_json=False)
     except Exception as error:  # From requests, huggingface_hub or Stanza; no common base.
         raise SourceFailed(f"{type(error).__name__}: {error}") from None
-    _copy_models(staging, folder)
+    copy(staging, folder)
     remove(staging)
 
 
-def _copy_models(source: Path, folder: Path) -> None:
+def _copy_models(source: Path, folder: Path, whole_index: bool) -> None:
     """Copy what the processors need, and check each file against Stanza's index."""
     from stanza.resources import common
 
@@ -110,3 +108,5 @@ def _copy_models(source: Path, folder: Path) -> None:
         if common.get_md5(folder / path) not in (entry.get("md5"), entry.get("alternate_md5")):
             raise SourceFailed(f"{path} does not have the checksum that {_INDEX} gives")
     _write_index(folder, index)
+    if not whole_index:
+        _trim_index(folder)

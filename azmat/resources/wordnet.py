@@ -6,16 +6,21 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from azmat.resources.cache import cached
-from azmat.resources.download import archive_at
-from azmat.resources.pinning import check_pins, copy_pinned, edition, read_pins, unzipped
-from azmat.resources.sources import (
-    Source,
+from azmat.resources.pinning import (
     SourceFailed,
+    check_pins,
+    copy_pinned,
+    edition,
+    read_pins,
+    unzipped,
+)
+from azmat.resources.sources import (
+    archive_at,
     conda_package,
     debian_package,
-    fill_from_first,
+    fetch_first,
     mirror_folder,
+    mirrored,
 )
 
 ASSETS = ("pins/wordnet-3.0.tsv",)
@@ -47,35 +52,27 @@ _OFFSET = re.compile(rb"(?<= )\d{8}(?= )")
 
 def fetch_wordnet() -> Path:
     """A folder with ``index.*``, ``data.*``, ``*.exc`` and ``cntlist.rev``."""
-    return cached(NAME, edition(read_pins(ASSETS[0])), _build)
-
-
-def _build(folder: Path) -> None:
     mirror, url = mirror_folder() / "wordnet", f"{PRINCETON}/{ARCHIVE}"
-
-    def from_mirror(folder: Path) -> None:
-        if (mirror / ARCHIVE).is_file():
-            _unpack(mirror / ARCHIVE, folder)
-        else:
-            _copy_any_build(mirror, folder)
-
-    def from_debian(folder: Path) -> None:
-        with debian_package("wordnet-base", folder) as root:
-            _copy_any_build(root / "usr/share/wordnet", folder)
-
-    def from_conda(folder: Path) -> None:
-        with conda_package("nltk_data=2022.05.27", folder) as prefix:
-            _copy_any_build(next(prefix.rglob("corpora/wordnet"), prefix), folder)
-
-    sources: list[Source] = [
-        (str(mirror), from_mirror),
+    sources = [
+        mirrored(mirror / ARCHIVE, _unpack, mirror, _copy_any_build),
         archive_at(url, _unpack),
         (str(INSTALLED), lambda folder: _copy_any_build(INSTALLED, folder)),
-        ("Debian's wordnet-base", from_debian),
+        ("Debian's wordnet-base", _from_debian),
         archive_at(f"{NLTK}/wordnet.zip", _unzip),
-        ("conda-forge's nltk_data (500 MB)", from_conda),
+        ("conda-forge's nltk_data (500 MB)", _from_conda),
     ]
-    fill_from_first(sources, folder, "WordNet 3.0", f"save {url} in {mirror}")
+    pins = read_pins(ASSETS[0])
+    return fetch_first(NAME, edition(pins), sources, "WordNet 3.0", f"save {url} in {mirror}")
+
+
+def _from_debian(folder: Path) -> None:
+    with debian_package("wordnet-base", folder) as root:
+        _copy_any_build(root / "usr/share/wordnet", folder)
+
+
+def _from_conda(folder: Path) -> None:
+    with conda_package("nltk_data=2022.05.27", folder) as prefix:
+        _copy_any_build(next(prefix.rglob("corpora/wordnet"), prefix), folder)
 
 
 def _copy_any_build(source: Path | zipfile.Path, folder: Path) -> None:

@@ -10,8 +10,7 @@ from azmat.errors import AzmatError, nearest
 from azmat.files import sha256
 from azmat.identity import STAMP, Identity, identify
 from azmat.resources.cache import damage, say
-from azmat.resources.encoder import ENCODERS
-from azmat.resources.entailer import ENTAILERS
+from azmat.resources.hub_models import ENCODERS, ENTAILERS
 from azmat.systems import resources
 from azmat.systems.model_file import ModelFile
 from azmat.systems.training import untrained

@@ -4,11 +4,10 @@ from pathlib import Path
 
 from azmat.errors import AzmatError
 from azmat.identity import Identity, identify
-from azmat.resources import encoder, entailer, spacy_model, wordnet
-from azmat.resources.cache import copy_files
-from azmat.resources.encoder import copy_encoder
-from azmat.resources.own import cache_own, own_name
-from azmat.resources.vector_import.importing import import_vectors
+from azmat.resources import spacy_model, wordnet
+from azmat.resources.cache import OWN, cache_own, copy_files
+from azmat.resources.hub_models import EIGHT_BITS, ENCODERS, ENTAILERS, as_trained, fetch_encoder
+from azmat.resources.vector_files import import_vectors
 from azmat.resources.word_vectors import fetch_vectors
 from azmat.trees.parsers import BACKENDS, backend_module, locate_parser
 from azmat.vectors.store import STORE_FORMAT, open_store
@@ -17,14 +16,14 @@ DEFAULTS = {
     "parser": spacy_model.NAME,
     "vectors": spacy_model.NAME,
     "wordnet": wordnet.NAME,
-    "encoder": encoder.DEFAULT,
-    "entailer": entailer.DEFAULT,
+    "encoder": EIGHT_BITS,
+    "entailer": ENTAILERS.default,
 }
 
 
 def fetch(role: str, name: str) -> Path:
     """The cached folder for an ``Identity.name``, downloaded if need be."""
-    if name == own_name(role):
+    if name == OWN + role:
         raise AzmatError(
             f"this needs the {role} that its maker supplied, which cannot be downloaded; "
             "give the path of that file or folder"
@@ -32,9 +31,9 @@ def fetch(role: str, name: str) -> Path:
     if role == "vectors":
         return fetch_vectors(name)
     if role == "encoder":
-        return encoder.fetch_encoder(name)
+        return fetch_encoder(name)
     if role == "entailer":
-        return entailer.ENTAILERS.fetch(name)
+        return ENTAILERS.fetch(name)
     if role == "wordnet" and name == wordnet.NAME:
         return wordnet.fetch_wordnet()
     if role == "parser" and name in BACKENDS:
@@ -49,7 +48,7 @@ def matching(folder: Path, wanted: Identity) -> Path | None:
     """The folder, or the form of it that a model was trained with; None if it is another."""
     if identify(folder).sha256 == wanted.sha256:
         return folder
-    return encoder.as_trained(folder, wanted)
+    return as_trained(folder, wanted)
 
 
 def adopt(role: str, path: Path) -> Path:
@@ -61,7 +60,7 @@ def adopt(role: str, path: Path) -> Path:
     if role == "parser":
         return cache_own(role, locate_parser(path)[1], copy_files)
     if role == "encoder":
-        return cache_own(role, path, copy_encoder, encoder.PREPARATION)
+        return cache_own(role, path, ENCODERS.copy, ENCODERS.preparation)
     if role == "entailer":
-        return cache_own(role, path, entailer.ENTAILERS.copy)
+        return cache_own(role, path, ENTAILERS.copy)
     raise AzmatError(f"{path}: the {role} cannot be replaced by a file of your own")

@@ -1,22 +1,32 @@
 """Binary trees with heads: from dependencies, step by step, or from another tree's spans."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from heapq import merge
 
-from azmat.trees.analysis import Analysis
+from azmat.trees.analysis import CACHE_SIZE, PHRASE_RULES, Analysis, Rule
 from azmat.trees.dependencies import Dependencies
-from azmat.trees.rulebook import PHRASE_RULES, Rule
 from azmat.trees.tree import Tree
 
 # Roles whose word, not its head, carries the content: "in the *park*", "is *red*".
 CONTENT_ROLES = frozenset(["pobj", "pcomp", "pred"])
 LAST = 1000
+# For each phrase, its two children, or the two words that it joins.
+Pairs = list[tuple[int, int]]
 # The label of each (first word, word after the last). Spans nest, and may be single words.
 Spans = dict[tuple[int, int], str]
 # The phrase that a word of each tag projects, by the tag's first two letters. Otherwise NP.
 PROJECTIONS = {"VB": "VP", "MD": "VP", "JJ": "ADJP", "RB": "ADVP", "IN": "PP", "TO": "PP"}
+# What a node is labelled, and the category that it goes on as. They differ where the grammar has
+# a unary rule: a noun phrase after a copula is labelled A-aN, and goes on as N.
+Slot = tuple[str, str]
+
+_NON_LOCAL = re.compile(r"(?:-[gh](?:[A-Z]|\{[^{}]*\}))+$")
+_PART = re.compile(r"[{}]|-(?=[a-z])")
+_OPERAND = re.compile(r"(?<=-[a-dgh])\$([XDF])")
 
 
 @dataclass(frozen=True)
@@ -25,15 +35,13 @@ class Constituents:
     spans: Spans
 
 
-def attach(
-    analysis: Analysis, rules: list[Rule]
-) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+def attach(analysis: Analysis, rules: list[Rule]) -> tuple[Pairs, Pairs]:
     """For each phrase, its two children, and the head word and dependent word that it joins."""
     n = len(rules)
     ranks = [rule.rank for rule in rules]
     top = list(range(n))
-    children: list[tuple[int, int]] = []
-    arcs: list[tuple[int, int]] = []
+    children: Pairs = []
+    arcs: Pairs = []
     for head in analysis.order:
         left, right = analysis.left[head], analysis.right[head]
         if not (left or right):
@@ -56,12 +64,7 @@ def merge_sides(left: list[int], right: list[int], ranks: list[int]) -> list[int
     return list(merge(right, left, key=ranks.__getitem__))
 
 
-def headed_tree(
-    analysis: Analysis,
-    children: Sequence[tuple[int, int]],
-    categories: Sequence[str],
-    arcs: Sequence[tuple[int, int]],
-) -> Tree:
+def headed_tree(analysis: Analysis, children: Pairs, labels: Sequence[str], arcs: Pairs) -> Tree:
     """``arcs`` holds, for each phrase, the head word and the dependent word that it joins."""
     roles, rules = analysis.roles, analysis.rules
     formal = list(range(len(roles)))
@@ -75,13 +78,9 @@ def headed_tree(
         formal.append(formal[functor])
         content.append(content[outer if roles[word] in CONTENT_ROLES else inner])
         operations.append(operation[0] + ("b" if functor == left else "a"))
+    links = relations(analysis.dependencies, children, content)
     return Tree(
-        tuple(children),
-        tuple(categories),
-        tuple(formal),
-        tuple(content),
-        tuple(operations),
-        relations(analysis.dependencies, children, content),
+        tuple(children), tuple(labels), tuple(formal), tuple(content), tuple(operations), links
     )
 
 
@@ -94,7 +93,7 @@ def depths(analysis: Analysis) -> list[int]:
     return depth
 
 
-def arcs_of(analysis: Analysis, children: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+def arcs_of(analysis: Analysis, children: Pairs) -> Pairs:
     """For a tree from elsewhere: the child with the word nearest the root is the head."""
     depth = depths(analysis)
     top = list(range(len(depth)))
@@ -107,17 +106,15 @@ def arcs_of(analysis: Analysis, children: Sequence[tuple[int, int]]) -> list[tup
 
 
 def relations(
-    dependencies: Dependencies, children: Sequence[tuple[int, int]], content: Sequence[int]
+    dependencies: Dependencies, children: Pairs, content: Sequence[int]
 ) -> tuple[str, ...]:
     """The parser's own label for each phrase: that of the arc between its two children."""
     heads, labels = dependencies.heads, dependencies.labels
     top = list(range(len(heads)))
     found = []
     for node, (left, right) in enumerate(children, len(heads)):
-        if content[node] == content[left]:
-            head, dependent = top[left], top[right]
-        else:
-            head, dependent = top[right], top[left]
+        inner, outer = (left, right) if content[node] == content[left] else (right, left)
+        head, dependent = top[inner], top[outer]
         # ClearNLP puts a preposition or a copula above its content word.
         if heads[head] == dependent or heads[dependent] < 0:
             head, dependent = dependent, head
@@ -141,7 +138,7 @@ def phrase_tree(analysis: Analysis) -> Tree:
     return headed_tree(analysis, children, categories, arcs)
 
 
-def binarize(analysis: Analysis, spans: Spans) -> tuple[list[tuple[int, int]], list[str]]:
+def binarize(analysis: Analysis, spans: Spans) -> tuple[Pairs, list[str]]:
     """The children of each phrase and the label of each node, in a tree that has every span.
 
     A flat phrase is built outward from its head, and its inner nodes repeat its label.
@@ -150,7 +147,7 @@ def binarize(analysis: Analysis, spans: Spans) -> tuple[list[tuple[int, int]], l
     n = len(tags)
     ranks = [rule.rank for rule in PHRASE_RULES.for_words(analysis.heads, analysis.profiles)]
     depth = depths(analysis)
-    children: list[tuple[int, int]] = []
+    children: Pairs = []
     labels = [spans.get((word, word + 1), tag) for word, tag in enumerate(tags)]
     starts, tops = list(range(n)), list(range(n))
 
@@ -192,3 +189,72 @@ def penn_tree(analysis: Analysis, spans: Spans) -> Tree:
     """Binarize a Penn-style tree; its heads and relations come from the dependencies."""
     children, labels = binarize(analysis, spans)
     return headed_tree(analysis, children, labels, arcs_of(analysis, children))
+
+
+def gcg_tree(analysis: Analysis) -> Tree:
+    """Derive one (Nguyen, van Schijndel and Schuler 2012) by the rules in rules/gcg.txt."""
+    profiles, rules, roles = analysis.profiles, analysis.rules, analysis.roles
+    children, arcs = attach(analysis, rules)
+    n = len(profiles)
+
+    # Upwards: a verb phrase has the form of its outermost auxiliary.
+    forms = [profile.form for profile in profiles]
+    for (left, right), (head, word) in zip(children, arcs, strict=True):
+        forms.append(forms[word if roles[word] == "aux" else right if word < head else left])
+
+    # Downwards: each rule splits its phrase's category between the two children.
+    root = analysis.order[-1]
+    slots: list[Slot] = [_split(rules[root], ("S", "S"), "V", profiles[root].category)[0]]
+    slots *= len(forms)
+    for phrase in range(n - 2, -1, -1):
+        head, word = arcs[phrase]
+        left, right = children[phrase]
+        inner, outer = (right, left) if word < head else (left, right)
+        slots[outer], slots[inner] = _split(
+            rules[word], slots[n + phrase], forms[inner], profiles[word].category
+        )
+    return headed_tree(analysis, children, [label for label, _ in slots], arcs)
+
+
+def split_category(category: str) -> list[str]:
+    """V-aN-b{A-aN} is its primitive and each outermost operator's part: V, aN, b{A-aN}."""
+    parts, start, depth = [], 0, 0
+    for match in _PART.finditer(category):
+        depth += {"{": 1, "}": -1, "-": 0}[match.group()]
+        if match.group() == "-" and depth == 0 and match.start() > 0:
+            parts.append(category[start : match.start()])
+            start = match.end()
+    return [*parts, category[start:]]
+
+
+def valence(category: str) -> int:
+    """How many arguments the category still wants."""
+    return sum(part[0] in "ab" for part in split_category(category)[1:])
+
+
+@lru_cache(maxsize=CACHE_SIZE)
+def _split(rule: Rule, parent: Slot, form: str, own: str) -> tuple[Slot, Slot]:
+    """The slots of the dependent and of the head child. Gaps follow the head."""
+    carried = _NON_LOCAL.search(parent[1])
+    gap = carried.group() if carried else ""
+    values = {"X": parent[1].removesuffix(gap), "F": form, "D": own}
+    _, dependent, head = rule.result
+    if head == "=":
+        return _fill(dependent, values, ""), parent
+    return _fill(dependent, values, ""), _fill(head, values, gap)
+
+
+def _fill(template: str, values: dict[str, str], gap: str) -> Slot:
+    text = _OPERAND.sub(lambda match: _operand(values[match[1]]), template)
+    for name, value in values.items():
+        text = text.replace(f"${name}", value)
+    label, _, working = text.partition(">")
+    working = working or label
+    # One non-local dependency at a time: a new one replaces that from above.
+    if _NON_LOCAL.search(label):
+        gap = ""
+    return label + gap, working + gap
+
+
+def _operand(category: str) -> str:
+    return category if len(category) == 1 else f"{{{category}}}"

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from azmat.errors import AzmatError
-from azmat.trees.gcg import valence
+from azmat.trees.constituents import valence
 from azmat.trees.sentence import Sentence
 from azmat.trees.tree import Tree
 

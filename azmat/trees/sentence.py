@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, Protocol
 
 from azmat.trees.analysis import analyse
-from azmat.trees.constituents import phrase_tree
+from azmat.trees.constituents import gcg_tree, phrase_tree
 from azmat.trees.dependencies import Dependencies
-from azmat.trees.gcg import gcg_tree
 from azmat.trees.tree import Tree
 
 TreeKind = Literal["gcg", "phrase"]

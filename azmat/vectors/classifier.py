@@ -1,4 +1,4 @@
-"""A BERT, RoBERTa or DeBERTa-v2 classifier as an ONNX graph, written from its checkpoint.
+"""A BERT, RoBERTa or DeBERTa-v3 classifier as an ONNX graph, written from its checkpoint.
 
 It takes a batch of one length, so it needs no mask. DeBERTa's projections of relative positions
 (He et al. 2021) are worked out here, once, and the last layer is run for the first token alone.
@@ -19,12 +19,18 @@ from azmat.vectors.graph import RUNTIME, Writer
 ARCHITECTURES = {"bert": "bert", "roberta": "roberta", "deberta-v2": "deberta"}
 # The most tokens in one pass.
 WINDOW = 512
-# DeBERTa's options, as its third version has them.
+# The options that the graph takes for granted: `transformers`' default, then what is allowed.
+_BERT = {"position_embedding_type": ("absolute", ["absolute"]), "is_decoder": (False, [False])}
 _DEBERTA = {
-    "relative_attention": True,
-    "share_att_key": True,
-    "position_biased_input": False,
-    "norm_rel_ebd": "layer_norm",
+    "relative_attention": (False, [True]),
+    "share_att_key": (False, [True]),
+    "position_biased_input": (True, [False]),
+    "norm_rel_ebd": ("none", ["layer_norm"]),
+    "pos_att_type": (None, [["p2c", "c2p"], ["c2p", "p2c"], "p2c|c2p", "c2p|p2c"]),
+    "max_relative_positions": (-1, [-1]),
+    "conv_kernel_size": (0, [0]),
+    "type_vocab_size": (0, [0]),
+    "pooler_hidden_act": ("gelu", ["gelu"]),
 }
 
 
@@ -37,8 +43,10 @@ class Classifier:
             raise ValueError("it is not a BERT, RoBERTa or DeBERTa-v3 with GELU")
         self._family = ARCHITECTURES[config["model_type"]]
         self._is_relative = self._family == "deberta"
-        if self._is_relative and any(config.get(key) != _DEBERTA[key] for key in _DEBERTA):
-            raise ValueError("of DeBERTa, only the third version can be run")
+        options: dict[str, Any] = _DEBERTA if self._is_relative else _BERT
+        for option, (default, allowed) in options.items():
+            if (value := config.get(option, default)) not in allowed:
+                raise ValueError(f"its {option} is {value!r}, and only {allowed[0]!r} can be run")
         self._file = safe_open(folder / "model.safetensors", "numpy")
         self._words = self._file.get_slice(f"{self._family}.embeddings.word_embeddings.weight")
         self._heads, self.width = config["num_attention_heads"], config["hidden_size"]
@@ -124,9 +132,8 @@ class Classifier:
 
         def by_head(matrix: np.ndarray, bias: np.ndarray) -> str:
             projected = write("Add", write("MatMul", states, matrix.T), bias)
-            return write(
-                "Transpose", write("Reshape", projected, [0, 0, heads, size]), perm=[2, 0, 1, 3]
-            )
+            split = write("Reshape", projected, [0, 0, heads, size])
+            return write("Transpose", split, perm=[2, 0, 1, 3])
 
         def relative(content: str, projection: Any, index: str) -> str:
             table = self._relative_embeddings @ projection[0].T + projection[1]

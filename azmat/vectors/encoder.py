@@ -11,10 +11,9 @@ import numpy as np
 
 from azmat.errors import AzmatError
 from azmat.files import read_json
-from azmat.vectors.graph import named_input_layer, quantise, read_model
+from azmat.vectors.graph import named_input_layer, open_session, quantise, read_model, run_by_length
 from azmat.vectors.pieces import Pieces, locate
 from azmat.vectors.recipe import POOLINGS, RECIPE
-from azmat.vectors.session import open_session, run_by_length
 
 # Longer texts are encoded in windows of this many tokens, so that nothing is cut off.
 WINDOW = 256
@@ -57,9 +56,8 @@ class Encoder:
                 f"{folder}: not an encoder with model.onnx and tokenizer.json ({error})"
             ) from None
         self._inputs = [given.name for given in self._session.get_inputs()]
-        per_token = [
-            output.name for output in self._session.get_outputs() if len(output.shape) == 3
-        ]
+        outputs = self._session.get_outputs()
+        per_token = [output.name for output in outputs if len(output.shape) == 3]
         if not per_token or set(self._inputs) - {"input_ids", "attention_mask", "token_type_ids"}:
             raise AzmatError(f"{folder / 'model.onnx'}: does not map token ids to token vectors")
         self._outputs = [per_token[0], input_layer or per_token[0]]
@@ -102,11 +100,8 @@ class Encoder:
 
     def _windows(self, text: str) -> list[tuple[list[int], list[tuple[int, int]]]]:
         """Ids and spans, each window with its own special tokens, which span nothing."""
-        (ids, spans), before, after = (
-            self._pieces.split(text),
-            self._pieces.before,
-            self._pieces.after,
-        )
+        ids, spans = self._pieces.split(text)
+        before, after = self._pieces.before, self._pieces.after
         size = WINDOW - len(before) - len(after)
         return [
             (

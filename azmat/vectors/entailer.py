@@ -11,9 +11,8 @@ from scipy.special import softmax
 
 from azmat.errors import AzmatError
 from azmat.vectors.classifier import Classifier
-from azmat.vectors.graph import quantise
+from azmat.vectors.graph import open_session, quantise, run_by_length
 from azmat.vectors.pieces import Pieces
-from azmat.vectors.session import open_session, run_by_length
 
 LABELS = "entailment", "neutral", "contradiction"
 ENTAILMENT, NEUTRAL, CONTRADICTION = range(3)

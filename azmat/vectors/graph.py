@@ -1,5 +1,8 @@
-"""ONNX graphs: what one says of itself, writing one, and putting its matrices in eight bits."""
+"""ONNX graphs: reading and writing one, putting its matrices in eight bits, and running it."""
 
+import os
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +10,12 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
+# Otherwise it starts an uploader and stores a device id. It is imported nowhere else.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
+
+# More tokens at once would not fit in a core's cache.
+BATCH_TOKENS = 512
 _NORMALISES = {"LayerNormalization", "EmbedLayerNormalization"}
 _BEGINS_ATTENTION = {"MatMul", "MatMulInteger", "Gemm", "Einsum", "Attention"}
 # The operators that ONNX Runtime adds to the standard's.
@@ -19,8 +28,9 @@ def read_model(path: Path) -> onnx.ModelProto:
 
 def weight_files(graph: onnx.GraphProto) -> set[str]:
     """The files beside the model that hold its weights, such as model.onnx.data."""
-    tensors = [*graph.initializer, *(it.t for node in graph.node for it in node.attribute)]
-    return {it.value for tensor in tensors for it in tensor.external_data if it.key == "location"}
+    tensors = [*graph.initializer, *(field.t for node in graph.node for field in node.attribute)]
+    entries = (entry for tensor in tensors for entry in tensor.external_data)
+    return {entry.value for entry in entries if entry.key == "location"}
 
 
 def named_input_layer(graph: onnx.GraphProto) -> str | None:
@@ -93,3 +103,39 @@ def quantise(model: onnx.ModelProto) -> None:
         graph.initializer.remove(matrices[name])
     if RUNTIME not in (opset.domain for opset in model.opset_import):
         model.opset_import.append(helper.make_opsetid(RUNTIME, 1))
+
+
+def open_session(
+    model: onnx.ModelProto, folder: Path, threads: int
+) -> onnxruntime.InferenceSession:
+    """``folder`` holds any weights that are kept beside the graph."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4
+    # Idle threads would otherwise spin while the features are computed.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    weights_key = "session.model_external_initializers_file_folder_path"
+    options.add_session_config_entry(weights_key, str(folder))
+    onnxruntime.disable_telemetry_events()  # Windows does not read the variable.
+    # On a CPU, the fused operator takes three times as long as its parts.
+    unfused = ["SkipLayerNormFusion"]
+    return onnxruntime.InferenceSession(
+        model.SerializeToString(), options, ["CPUExecutionProvider"], disabled_optimizers=unfused
+    )
+
+
+def run_by_length(
+    run: Callable[[np.ndarray], Sequence[np.ndarray]], sequences: Sequence[Sequence[int]]
+) -> list[tuple[np.ndarray, ...]]:
+    """Each sequence's outputs. A batch holds one length, so no time goes on padding."""
+    by_length = defaultdict(list)
+    for position, sequence in enumerate(sequences):
+        by_length[len(sequence)].append(position)
+    outputs: dict[int, tuple[np.ndarray, ...]] = {}
+    for length, members in by_length.items():
+        size = max(1, BATCH_TOKENS // length)
+        for start in range(0, len(members), size):
+            batch = members[start : start + size]
+            ids = np.array([sequences[position] for position in batch], np.int64)
+            outputs.update(zip(batch, zip(*run(ids), strict=True), strict=True))
+    return [outputs[position] for position in range(len(sequences))]

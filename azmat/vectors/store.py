@@ -1,9 +1,9 @@
-"""Word vectors on disk, memory-mapped: opening a store reads none of it."""
+"""Word vectors on disk, written a batch at a time. Opening a store maps it, and reads none."""
 
 import unicodedata
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from azmat.errors import AzmatError
-from azmat.files import read_json
+from azmat.files import read_json, write_json
 from azmat.identity import Identity, identify
 
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ STORE_FORMAT = 1
 DESCRIPTION = "store.json"
 # Text repeats its words, so recent answers are kept; this many bound the memory that takes.
 _REMEMBERED = 200_000
+# Words in UTF-8, and a row for each.
+Batch = tuple[list[bytes], np.ndarray]
 
 
 class WordVectors(Protocol):
@@ -140,3 +142,57 @@ def coverage(store: VectorStore, words: Iterable[str], commonest: int = 20) -> d
         "type_coverage": 1 - len(unknown) / types if types else None,
         "commonest_unknown": [[word, count] for word, count in unknown[:commonest]],
     }
+
+
+def write_store(folder: Path, batches: Iterable[Batch]) -> int:
+    """Returns how many repeated words were dropped: the first vector counts, as in gensim."""
+    folder.mkdir(parents=True, exist_ok=True)
+    words: dict[bytes, None] = {}
+    repeats = dimensions = 0
+    with (folder / "matrix.npy").open("wb") as matrix:
+        matrix.write(_header("<f4", (0, 0)))
+        for batch_words, vectors in batches:
+            new = []
+            for i, word in enumerate(batch_words):
+                if word not in words:
+                    words[word] = None
+                    new.append(i)
+            repeats += len(batch_words) - len(new)
+            dimensions = vectors.shape[1]
+            kept = vectors if len(new) == len(vectors) else vectors[new]
+            matrix.write(np.ascontiguousarray(kept, dtype="<f4").data)
+        matrix.seek(0)
+        matrix.write(_header("<f4", (len(words), dimensions)))
+    write_index(folder, words, np.arange(len(words)))
+    return repeats
+
+
+def write_index(folder: Path, words: Collection[bytes], rows: np.ndarray) -> None:
+    """Complete a store whose matrix.npy is written, given its distinct words and their rows."""
+    lengths = np.fromiter(map(len, words), np.int64, len(words))
+    hashes = np.fromiter(map(zlib.crc32, words), np.uint32, len(words))
+    order = np.argsort(hashes, kind="stable")
+    text = bytearray()
+    for word in words:  # bytes.join would take 80 bytes of scratch for each word.
+        text += word
+    arrays = {
+        "text": np.frombuffer(text, np.uint8),
+        "offsets": np.concatenate([[0], lengths.cumsum()]).astype("<i8"),
+        "word_rows": rows.astype("<i4"),
+        "hashes": hashes[order].astype("<u4"),
+        "hashed_words": order.astype("<i4"),
+    }
+    for name, array in arrays.items():
+        (folder / f"{name}.npy").write_bytes(_header(array.dtype.str, array.shape) + array.data)
+    vectors, dimensions = np.load(folder / "matrix.npy", mmap_mode="r").shape
+    description = {"words": len(words), "vectors": vectors, "dimensions": dimensions}
+    write_json(folder / DESCRIPTION, description, STORE_FORMAT)
+
+
+def _header(dtype: str, shape: tuple[int, ...]) -> bytes:
+    """An .npy header of 128 bytes whatever the shape, so that it can be filled in last.
+
+    Written here also because models record the store's checksum: it must not vary with NumPy.
+    """
+    fields = f"{{'descr': '{dtype}', 'fortran_order': False, 'shape': {shape}, }}"
+    return b"\x93NUMPY\x01\x00\x76\x00" + fields.ljust(117).encode() + b"\n"

@@ -9,10 +9,8 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
-from azmat.resources.cache import cached
-from azmat.resources.download import archive_at
-from azmat.resources.pinning import copy_pinned, edition, read_pins
-from azmat.resources.sources import SourceFailed, fill_from_first, mirror_folder
+from azmat.resources.pinning import SourceFailed, copy_pinned, edition, read_pins
+from azmat.resources.sources import archive_at, fetch_first, mirror_folder
 
 CREDIT = "SciEntsBank's training set (Dzikovska et al., SemEval-2013 Task 7), CC BY-SA 3.0"
 URL = (
@@ -31,11 +29,7 @@ def read_scientsbank() -> pd.DataFrame:
         archive_at(URL, _unpack, SHA256),
     ]
     by_hand = f"unpack {INSIDE} of {URL} as {mirror}"
-    folder = cached(
-        "scientsbank",
-        edition(PINS),
-        lambda target: fill_from_first(sources, target, "the data set SciEntsBank", by_hand),
-    )
+    folder = fetch_first("scientsbank", edition(PINS), sources, "the data set SciEntsBank", by_hand)
     questions = (ElementTree.parse(folder / pin.path).getroot() for pin in PINS)
     rows = [
         {

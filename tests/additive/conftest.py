@@ -4,7 +4,7 @@ import pytest
 
 from azmat.datasets.sample import SAMPLE
 from azmat.datasets.semeval import read_semeval
-from azmat.resources.encoder import fetch_encoder
+from azmat.resources.hub_models import fetch_encoder
 from azmat.resources.spacy_model import fetch_spacy_model
 from azmat.resources.word_vectors import fetch_vectors
 from azmat.resources.wordnet import fetch_wordnet

@@ -7,7 +7,7 @@ import pytest
 from azmat.experiment.stages import layout, system_inputs
 from azmat.experiment.stages.job import Job
 from azmat.systems.additive.extractor import Extractor
-from azmat.trees.own.collection import OwnParses
+from azmat.trees.own_parses import OwnParses
 from azmat.trees.table import write_sentences
 from tests.trees.helpers import conllu
 

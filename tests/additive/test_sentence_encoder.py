@@ -3,12 +3,12 @@ import pytest
 
 from azmat.compose.encoder import EncoderComposer
 from azmat.errors import AzmatError
-from azmat.resources.encoder import fetch_encoder
+from azmat.resources.hub_models import fetch_encoder
 from azmat.trees.random_tree import random_tree
 from azmat.vectors import encoder as module
 from azmat.vectors.encoder import Encoder
+from azmat.vectors.graph import onnxruntime
 from azmat.vectors.pieces import Pieces, locate
-from azmat.vectors.session import onnxruntime
 
 
 @pytest.fixture(scope="module")

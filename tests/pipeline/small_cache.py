@@ -9,10 +9,9 @@ from safetensors.numpy import load_file, save_file
 from azmat.datasets.sample import SAMPLE
 from azmat.experiment.studies.contrasts import contrast_pairs
 from azmat.identity import stamp
-from azmat.resources.encoder import fetch_encoder
+from azmat.resources.hub_models import fetch_encoder
 from azmat.resources.spacy_model import NAME, fetch_spacy_model
-from azmat.resources.vector_import.store_writer import export_spacy_table
-from azmat.resources.word_vectors import fetch_vectors
+from azmat.resources.word_vectors import export_spacy_table, fetch_vectors
 from azmat.resources.wordnet import fetch_wordnet
 from azmat.systems.resources import DEFAULTS, fetch
 

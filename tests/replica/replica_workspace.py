@@ -6,7 +6,7 @@ import pandas as pd
 from azmat.artifacts import write_table
 from azmat.experiment.stages import layout
 from azmat.identity import stamp
-from azmat.resources.vector_import.importing import import_vectors
+from azmat.resources.vector_files import import_vectors
 from azmat.settings import default_params
 from azmat.trees.table import write_sentences
 from tests.compose.made_up import WORDS, over, random_vectors

@@ -15,7 +15,7 @@ from azmat.experiment.stages.write_report import _resources, gather
 from azmat.experiment.studies.seeds import own_ratings
 from azmat.files import write_json
 from azmat.identity import stamp
-from azmat.resources.vector_import.importing import import_vectors
+from azmat.resources.vector_files import import_vectors
 from azmat.systems.system import Explainer, System
 from azmat.systems.training import untrained
 from azmat.trees.table import write_sentences

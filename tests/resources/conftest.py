@@ -7,7 +7,7 @@ import pytest
 from huggingface_hub import constants
 
 from azmat.datasets import semeval
-from azmat.resources import corenlp, download, spacy_model, word_vectors, wordnet
+from azmat.resources import corenlp, sources, spacy_model, word_vectors, wordnet
 from tests.resources.hub import Hub
 from tests.resources.loopback import Server
 
@@ -27,7 +27,7 @@ def server(tmp_path, monkeypatch):
         monkeypatch.setattr(wordnet, "PRINCETON", f"{server.url}/princeton")
         monkeypatch.setattr(wordnet, "NLTK", f"{server.url}/nltk")
         monkeypatch.setattr(wordnet, "INSTALLED", tmp_path / "installed")
-        monkeypatch.setattr(download, "PAUSES", (0, 0, 0))
+        monkeypatch.setattr(sources, "PAUSES", (0, 0, 0))
         yield server
         server.shutdown()
 

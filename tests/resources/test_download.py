@@ -3,8 +3,8 @@ import socket
 
 import pytest
 
-from azmat.resources.download import download
-from azmat.resources.sources import SourceFailed
+from azmat.resources.pinning import SourceFailed
+from azmat.resources.sources import download
 from tests.resources.loopback import checksum
 
 CONTENT = random.Random(0).randbytes(600_000)

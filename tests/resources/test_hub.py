@@ -8,9 +8,10 @@ import sys
 import pytest
 
 from azmat.errors import AzmatError
-from azmat.identity import Identity, identify, stamp
-from azmat.resources import encoder
-from azmat.resources.encoder import fetch_encoder
+from azmat.identity import STAMP, Identity, identify, stamp
+from azmat.resources import hub_models
+from azmat.resources.cache import install_own
+from azmat.resources.hub_models import ENCODERS, fetch_encoder
 from azmat.runtime.locate import find_resources
 from azmat.systems import resources as catalog
 from azmat.systems.model_file import ModelFile
@@ -28,14 +29,14 @@ def encoder_for(identity):
 
 @pytest.fixture
 def new_machine(tmp_path):
-    return lambda: [shutil.rmtree(tmp_path / it) for it in ("cache", "hf")]
+    return lambda: [shutil.rmtree(tmp_path / name) for name in ("cache", "hf")]
 
 
 @pytest.fixture
 def default(hub, monkeypatch):
-    monkeypatch.setattr(encoder, "read_pins", lambda _: pins_of(FILES))
-    hub.repository = encoder.REPOSITORY
-    hub.commit({"onnx/model.onnx": b"graph", "tokenizer.json": b"{}"}, encoder.REVISION)
+    monkeypatch.setattr(hub_models, "read_pins", lambda _: pins_of(FILES))
+    hub.repository = ENCODERS.repository
+    hub.commit({"onnx/model.onnx": b"graph", "tokenizer.json": b"{}"}, ENCODERS.revision)
     hub.commit(LATER)
 
 
@@ -46,13 +47,13 @@ def test_the_default_comes_from_its_pinned_revision(default):
 
 
 def test_damage_in_the_clients_cache_is_named(default, tmp_path):
-    shutil.rmtree(fetch_encoder(encoder.REPOSITORY))
+    shutil.rmtree(fetch_encoder(ENCODERS.repository))
     blob = next((tmp_path / "hf").rglob("model.onnx")).resolve()
     blob.write_bytes(b"rot")
     with pytest.raises(AzmatError, match=f"wrong checksum.*delete {blob}"):
         fetch_encoder()
     blob.unlink()
-    assert content(fetch_encoder(encoder.REPOSITORY)) == FILES
+    assert content(fetch_encoder(ENCODERS.repository)) == FILES
 
 
 @pytest.mark.parametrize("marks_errors", [True, False])
@@ -126,7 +127,7 @@ def test_a_private_repository_needs_the_token(hub, monkeypatch):
 
 def test_the_environment_names_the_endpoint_or_forbids_requests(hub):
     def run(**settings):
-        code = "from azmat.resources.encoder import fetch_encoder; fetch_encoder('lab/small')"
+        code = "from azmat.resources.hub_models import fetch_encoder; fetch_encoder('lab/small')"
         environment = os.environ | settings
         return subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
 
@@ -151,3 +152,27 @@ def test_other_names_are_refused_without_a_request(name, hub):
     with pytest.raises(AzmatError, match="owner/name"):
         fetch_encoder(name)
     assert not hub.requests
+
+
+def test_only_the_pinned_export_is_tried_in_eight_bits(default, tmp_path):
+    wanted, export = identify(fetch_encoder()), fetch_encoder(ENCODERS.default)
+    assert catalog.matching(export, wanted) == fetch_encoder()
+    other = fetch_encoder(f"{ENCODERS.repository}@main")
+    assert catalog.matching(other, wanted) is None
+    assert len(list(tmp_path.glob(f"cache/{wanted.name}-*"))) == 1
+
+
+def test_an_unstamped_copy_in_eight_bits_stays_so_in_a_workspace(default, tmp_path):
+    copy = shutil.copytree(fetch_encoder(), tmp_path / "copy")
+    (copy / STAMP).unlink()
+    install_own("encoder", copy, ENCODERS.copy, tmp_path / "raw")
+    assert identify(tmp_path / "raw").sha256 == identify(fetch_encoder()).sha256
+
+
+def test_a_prepared_encoder_copied_to_the_mirror_keeps_its_pooling(hub, mirror, new_machine):
+    hub.commit(FILES | CLS)
+    prepared = fetch_encoder("lab/small")
+    checksum = identify(prepared).sha256
+    shutil.copytree(prepared, mirror / "encoders/lab/small")
+    new_machine()
+    assert identify(fetch_encoder("lab/small")).sha256 == checksum

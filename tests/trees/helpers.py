@@ -1,7 +1,7 @@
 """Small sentences written by hand, and what must hold of any tree."""
 
+from azmat.trees.conllu import UPOS
 from azmat.trees.dependencies import Dependencies
-from azmat.trees.own.conllu import UPOS
 from azmat.trees.sentence import Sentence
 
 

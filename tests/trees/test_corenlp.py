@@ -20,7 +20,7 @@ from azmat.identity import identify, stamp
 from azmat.systems import resources
 from azmat.trees import parsers, table
 from azmat.trees.brackets import to_brackets
-from azmat.trees.parsers import corenlp, corenlp_process, open_parser
+from azmat.trees.parsers import corenlp, open_parser
 from tests.trees.helpers import assert_well_formed, shape
 
 # 85 tokens, in clauses that parse quickly.
@@ -197,4 +197,4 @@ def test_missing_models_are_named_and_another_jar_is_not_run(folder, tmp_path):
         list(open_parser(tmp_path).parse(["Go."]))
     jar.write_bytes(b"other code")
     with pytest.raises(AzmatError, match="jar has the wrong checksum"):
-        corenlp_process.Shell(tmp_path, tokenized=False)
+        corenlp.Shell(tmp_path, tokenized=False)

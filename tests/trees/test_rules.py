@@ -5,15 +5,14 @@ import random
 import pytest
 
 from azmat.errors import AzmatError
-from azmat.trees.analysis import analyse
+from azmat.trees.analysis import GCG_RULES, Rulebook, analyse
 from azmat.trees.brackets import to_brackets
+from azmat.trees.conllu import UPOS
 from azmat.trees.constituents import penn_tree
 from azmat.trees.dependencies import Dependencies
 from azmat.trees.labels import SYNONYMS
-from azmat.trees.own.conllu import UPOS
 from azmat.trees.random_tree import random_tree
 from azmat.trees.relations import phrase_labels
-from azmat.trees.rulebook import GCG_RULES, Rulebook
 from azmat.trees.sentence import Sentence
 from tests.trees.helpers import assert_well_formed, sentence, shape
 

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -52,3 +53,12 @@ def test_errors_are_one_line(name, message, capsys):
     output = capsys.readouterr()
     assert message in output.err
     assert (output.out, output.err.count("\n")) == ("", 1)
+
+
+def test_a_damaged_store_is_not_described_as_the_sound_one(capsys):
+    assert main(["vectors", "v.txt", "--json"]) == 0
+    store = shutil.copytree(json.loads(capsys.readouterr().out)["store"], Path("copy"))
+    assert main(["vectors", "copy"]) == 0
+    (store / "matrix.npy").write_bytes((store / "matrix.npy").read_bytes()[:-1] + b"\1")
+    assert main(["vectors", "copy"]) == 1
+    assert "copy: has changed" in capsys.readouterr().err

@@ -74,11 +74,20 @@ def test_the_end_of_a_long_text_is_read(entailer):
     assert logits.argmax(axis=1).tolist() == [ENTAILMENT, CONTRADICTION]
 
 
-def test_a_classifier_of_something_else_is_refused(folder, tmp_path):
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"id2label": {0: "spam", 1: "ham"}}, r'its labels are \["spam", "ham"\]'),
+        ({"conv_kernel_size": 3}, "its conv_kernel_size is 3"),
+        ({"pos_att_type": ["c2p"]}, "its pos_att_type"),
+        ({"model_type": "bert", "position_embedding_type": "relative_key"}, "'relative_key'"),
+    ],
+)
+def test_a_classifier_of_another_kind_is_refused(folder, tmp_path, change, message):
     config = json.loads((folder / "config.json").read_text())
-    (tmp_path / "config.json").write_text(json.dumps(config | {"id2label": {0: "spam", 1: "ham"}}))
+    (tmp_path / "config.json").write_text(json.dumps(config | change))
     (tmp_path / "model.safetensors").symlink_to(folder / "model.safetensors")
-    with pytest.raises(AzmatError, match=r'its labels are \["spam", "ham"\]'):
+    with pytest.raises(AzmatError, match=message):
         Entailer(tmp_path)
 
 

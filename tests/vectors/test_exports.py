@@ -11,7 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 import azmat
 from azmat.errors import AzmatError
 from azmat.identity import identify
-from azmat.resources.encoder import fetch_encoder
+from azmat.resources.hub_models import fetch_encoder
 from azmat.systems.resources import adopt
 from azmat.systems.training import untrained
 from azmat.vectors.encoder import Encoder

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from azmat.errors import AzmatError
 from azmat.files import sha256
-from azmat.resources.vector_import import containers
-from azmat.resources.vector_import.importing import import_vectors
+from azmat.resources import vector_files
+from azmat.resources.vector_files import import_vectors
 from azmat.vectors.store import open_store
 
 GLOVE = "the 1 0\ncafé -0.5 2.5e-1\n1990 3 4\n".encode()
@@ -167,7 +167,7 @@ def test_a_bad_file_is_refused_with_its_line(tmp_path, content, message):
 
 
 def test_lines_are_counted_across_blocks(tmp_path, monkeypatch):
-    monkeypatch.setattr(containers, "BLOCK_BYTES", 1000)
+    monkeypatch.setattr(vector_files, "BLOCK_BYTES", 1000)
     lines = [b"w%d 0.25 %d\n" % (i, i) for i in range(900)]
     lines[776] = b"short 1\n"
     with pytest.raises(AzmatError, match="line 777: 'short'"):
@@ -177,7 +177,7 @@ def test_lines_are_counted_across_blocks(tmp_path, monkeypatch):
 @pytest.mark.parametrize("as_binary", [False, True])
 @pytest.mark.parametrize("dimensions", [1, 7, 300])
 def test_files_that_gensim_writes(tmp_path, monkeypatch, as_binary, dimensions):
-    monkeypatch.setattr(containers, "BLOCK_BYTES", 4099)
+    monkeypatch.setattr(vector_files, "BLOCK_BYTES", 4099)
     keyed = KeyedVectors(dimensions)
     words = [f"wörd{i}" for i in range(400)]
     keyed.add_vectors(words, np.random.default_rng(0).normal(size=(400, dimensions)))

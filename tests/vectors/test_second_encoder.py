@@ -11,7 +11,7 @@ import pytest
 
 import azmat
 from azmat.errors import AzmatError
-from azmat.resources.encoder import copy_encoder
+from azmat.resources.hub_models import ENCODERS
 from azmat.vectors.encoder import Encoder
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("mpnet")]
@@ -44,7 +44,7 @@ def test_its_vectors_are_its_makers(made, mode, tmp_path, caplog):
     export = shutil.copytree(made / "export", tmp_path / "export", copy_function=os.symlink)
     shutil.rmtree(export / "1_Pooling")
     shutil.copytree(made / mode, export / "1_Pooling")
-    copy_encoder(export, tmp_path / "prepared")
+    ENCODERS.copy(export, tmp_path / "prepared")
     encoder, expected = Encoder(tmp_path / "prepared"), np.load(made / "expected.npz")
     np.testing.assert_allclose(encoder.sentence_vectors(TEXTS), expected[mode], atol=1e-5)
     np.testing.assert_allclose(

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from azmat.errors import AzmatError
-from azmat.resources.vector_import.store_writer import export_spacy_table, write_store
-from azmat.vectors.store import coverage, open_store
+from azmat.resources.word_vectors import export_spacy_table
+from azmat.vectors.store import coverage, open_store, write_store
 
 
 def store_of(folder, words):

@@ -10,11 +10,9 @@ from azmat.experiment.stages import layout
 from azmat.experiment.stages.job import Job
 from azmat.files import atomic, write_json
 from azmat.identity import identify
-from azmat.resources.cache import copy_files, install
-from azmat.resources.encoder import ENCODERS
-from azmat.resources.entailer import ENTAILERS
-from azmat.resources.own import install_own
-from azmat.resources.vector_import.importing import import_vectors
+from azmat.resources.cache import copy_files, install, install_own
+from azmat.resources.hub_models import ENCODERS, ENTAILERS
+from azmat.resources.vector_files import import_vectors
 from azmat.systems.resources import DEFAULTS, fetch
 from azmat.trees.parsers import locate_parser
 

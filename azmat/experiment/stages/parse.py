@@ -25,7 +25,7 @@ from azmat.files import atomic, read_json, write_json
 from azmat.identity import identify
 from azmat.tables.decoding import read_lines
 from azmat.text import normalise, sentence_problem
-from azmat.trees.own.collection import OwnParses
+from azmat.trees.own_parses import OwnParses
 from azmat.trees.sentence import Sentence
 from azmat.trees.table import fallback_note, write_sentences
 

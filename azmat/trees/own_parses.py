@@ -1,5 +1,6 @@
 """The user's corrected parses, put in place of the parser's wherever a sentence matches."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,17 +11,32 @@ from azmat.batches import text_batches
 from azmat.errors import AzmatError
 from azmat.tables.decoding import read_lines
 from azmat.text import normalise
-from azmat.trees.analysis import analyse
-from azmat.trees.brackets import SKIPPED, penn_constituents, read_bracketed, unescape
-from azmat.trees.constituents import Constituents, Spans, penn_tree
+from azmat.trees.analysis import Analysis, analyse
+from azmat.trees.brackets import SKIPPED, BracketedTree, penn_constituents, read_bracketed, unescape
+from azmat.trees.conllu import read_conllu
+from azmat.trees.constituents import (
+    Constituents,
+    Spans,
+    arcs_of,
+    binarize,
+    headed_tree,
+    penn_tree,
+    relations,
+    split_category,
+)
 from azmat.trees.dependencies import Dependencies
-from azmat.trees.own.conllu import read_conllu
-from azmat.trees.own.modelblocks import gcg_constituents, is_gcg, modelblocks_tree
+from azmat.trees.labels import BE
 from azmat.trees.sentence import FALLBACK, Parser, Sentence
+from azmat.trees.tree import Tree
 
 BATCH_WORDS = 20_000
 # Treebanks write these in ASCII, and disagree on single and double quotes.
 _PLAIN = str.maketrans({**dict.fromkeys('"“”„«»`‘’', "'"), **dict.fromkeys("–—", "--")})
+TAG = re.compile(r"-l([AMCN])(?![a-z])")
+_GCG_LABEL = re.compile(r"-l[A-Z]|-[abcd][A-Z{]")
+# Head tags, node numbers, pending punctuation and lemma rules are not part of a category.
+_EXTRA = re.compile(r"l[A-Z]+|[nm][0-9]+|p[A-Z].*|x.+")
+FUNCTION_ROLES = frozenset(["det", "aux", "mark", "case", "cc"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,3 +159,52 @@ def _spans(base: Sentence, parse: OwnParse) -> Spans:
         for (start, end), label in tree.spans.items()
         if 0 <= moved[start] < moved[end]
     }
+
+
+def is_gcg(tree: BracketedTree) -> bool:
+    return any(_GCG_LABEL.search(label) for chain in tree.chains.values() for label in chain)
+
+
+def gcg_constituents(tree: BracketedTree) -> Constituents:
+    """Of a unary chain, the top label stays: it is the one that the sister combines with."""
+    return Constituents(tree.words, {span: chain[0] for span, chain in tree.chains.items()})
+
+
+def bare_category(label: str) -> str:
+    primitive, *parts = split_category(label)
+    return "-".join([primitive, *(part for part in parts if not _EXTRA.fullmatch(part))])
+
+
+def modelblocks_tree(analysis: Analysis, spans: Spans) -> Tree:
+    """With the file's categories and heads. Without one head tag, the dependencies decide."""
+    children, labels = binarize(analysis, spans)
+    categories = tuple(map(bare_category, labels))
+    fallback = headed_tree(analysis, children, categories, arcs_of(analysis, children))
+    # Only a node that the file has carries a tag, not one that binarization added.
+    tags = [TAG.search(spans.get((start, end), "")) for start, end in fallback.spans.tolist()]
+    formal = list(range(fallback.n_leaves))
+    content = formal.copy()
+    operations = list(fallback.operations)
+    for phrase, (left, right) in enumerate(children):
+        on_left, on_right = tags[left], tags[right]
+        if on_left and not on_right:
+            operations[phrase] = f"{on_left[1]}a"
+        elif on_right and not on_left:
+            operations[phrase] = f"{on_right[1]}b"
+        kind = operations[phrase][0]
+        functor, other = (right, left) if operations[phrase][1] == "a" else (left, right)
+        formal.append(formal[functor])
+        is_empty = kind == "A" and _is_function_word(analysis, content[functor])
+        content.append(content[other if kind == "C" or is_empty else functor])
+    found = relations(analysis.dependencies, children, content)
+    return Tree(
+        tuple(children), categories, tuple(formal), tuple(content), tuple(operations), found
+    )
+
+
+def _is_function_word(analysis: Analysis, word: int) -> bool:
+    return (
+        analysis.roles[word] in FUNCTION_ROLES
+        or analysis.dependencies.tags[word] in ("IN", "TO")
+        or analysis.dependencies.words[word].lower() in BE
+    )

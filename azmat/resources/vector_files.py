@@ -1,17 +1,49 @@
-"""The formats of GloVe, word2vec and fastText: text, and word2vec's binary one."""
+"""Stream a file of GloVe, word2vec or fastText vectors, packed or not, whatever it is called."""
 
+import bz2
+import codecs
+import errno
+import gzip
+import lzma
 import re
-from collections.abc import Iterable, Iterator
-from itertools import takewhile
-from pathlib import Path
+import zipfile
+import zlib
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing
+from itertools import chain, takewhile
+from pathlib import Path, PurePosixPath
 from statistics import mode
+from typing import Any
 
 import numpy as np
 
 from azmat.errors import AzmatError
-from azmat.resources.vector_import.containers import Malformed
-from azmat.resources.vector_import.store_writer import Batch
+from azmat.progress import progress_bar
+from azmat.resources.cache import say
+from azmat.vectors.store import Batch, write_store
 
+_HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,7})[ \t\r]*(\n|\Z)")
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_SAMPLE_LINES = 25
+_OTHER_FORMATS = {
+    rb"\xba\x16\x4f\x2f": "a fastText model; use the .vec file that goes with it",
+    rb"\x80[\x02-\x05]": "a pickle, which could run code; export it with save_word2vec_format",
+    rb"\x93NUMPY": "a NumPy array, which has no words",
+    rb"(?s).{257}ustar": "a tar archive; unpack it first",
+    rb"\x28\xb5\x2f\xfd": "compressed with Zstandard; unpack it first",
+    rb"\x04\x22\x4d\x18": "compressed with LZ4; unpack it first",
+    rb"\x5d\x00\x00": "compressed in the old LZMA format; unpack it first",
+    rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive; unpack it first",
+    rb"(?i)\s*<(!doctype html|html)": "a web page; the download probably failed",
+    rb"version https://git-lfs": "a Git LFS pointer; run `git lfs pull`",
+}
+BLOCK_BYTES = 1 << 22
+_COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+_VECTOR_SUFFIXES = {".txt", ".vec", ".bin", ".gz"}
 _NUMBER = re.compile(rb"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 # Also "0,5" and "−1": a spreadsheet's numbers are refused, not taken for parts of a word.
 _MEANT_AS_NUMBER = re.compile(
@@ -22,6 +54,132 @@ _LONGEST_WORD = 1 << 16
 # The original tools cut words of about 60 bytes or more, even in the middle of a character.
 # In a shorter word, such bytes are the sign of another encoding.
 _MAY_BE_CUT = 50
+
+
+def import_vectors(path: Path, folder: Path) -> None:
+    """Write an unstamped store. The same vectors give the same bytes from any format."""
+    if path.is_dir():
+        raise AzmatError(f"{path}: is a folder, and neither a file of vectors nor a store")
+    with closing(read_blocks(path)) as blocks:
+        repeats = write_store(folder, _read(path, blocks))
+    if repeats:
+        say(f"{path}: {repeats:,} repeated word(s); each keeps its first vector")
+
+
+def _read(path: Path, blocks: Iterator[bytes]) -> Iterator[Batch]:
+    try:
+        head = next(blocks, b"").removeprefix(codecs.BOM_UTF8) or next(blocks, b"")
+    except Malformed as cause:
+        raise AzmatError(f"{path}, line 1: {cause}") from None
+    for signature, what in _OTHER_FORMATS.items():
+        if re.match(signature, head):
+            raise AzmatError(f"{path}: is {what}")
+    if b"\n" not in head:  # Lines may end in a bare carriage return.
+        head, blocks = head.replace(b"\r", b"\n"), (b.replace(b"\r", b"\n") for b in blocks)
+
+    if header := _header(head):
+        words, dimensions, body = int(header[1]), int(header[2]), head[header.end() :]
+        if not (words and dimensions):
+            raise AzmatError(f"{path}, line 1: the header promises no vectors")
+        if _is_binary(body, dimensions):
+            return read_binary(path, chain([body], blocks), dimensions, words)
+        first_line = header[0].count(b"\n") + 1
+        return read_text(path, chain([body], blocks), dimensions, first_line, words)
+
+    if not head.strip():
+        raise AzmatError(f"{path}: is empty")
+    if not (dimensions := usual_width(_first_lines(head))):
+        raise AzmatError(
+            f"{path}, line 1: expected a word and then numbers such as -0.25, separated by spaces "
+            "(GloVe, word2vec or fastText .vec)"
+        )
+    return read_text(path, chain([head], blocks), dimensions, 1, None)
+
+
+def _header(head: bytes) -> re.Match[bytes] | None:
+    """A first line "words dimensions". Above lines of one number each, "1990 2" is a vector."""
+    header = _HEADER.match(head)
+    if header and int(header[2]) != 1:
+        below = _first_lines(head[header.end() :])
+        if below and all(count_numbers(line) == 1 for line in below):
+            return None
+    return header
+
+
+def _first_lines(text: bytes) -> list[bytes]:
+    return [
+        line for line in text.lstrip().split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()
+    ]
+
+
+def _is_binary(body: bytes, dimensions: int) -> bool:
+    if count_numbers(body.lstrip().partition(b"\n")[0]) == dimensions:
+        return False
+    # Past the first word, which may be in any encoding. Floats are not valid text for long.
+    floats = body.partition(b" ")[2][: max(4 * dimensions, 256)]
+    text = codecs.getincrementaldecoder("utf-8")(errors="replace").decode(floats)
+    return bool(_CONTROL.search(floats)) or "\ufffd" in text
+
+
+class Malformed(Exception):
+    """What is wrong with the file. The reader that knows the line adds it."""
+
+
+def read_blocks(path: Path) -> Generator[bytes, None, None]:
+    with ExitStack() as stack:
+        raw = stack.enter_context(path.open("rb"))
+        bar = stack.enter_context(
+            progress_bar(None, f"reading {path.name}", path.stat().st_size, unit="B")
+        )
+        try:
+            stream: Any = raw
+            if stream.peek(4).startswith(b"PK\x03\x04"):
+                archive = stack.enter_context(zipfile.ZipFile(raw))
+                stream = stack.enter_context(archive.open(_only_member(archive, path)))
+            for magic, opener in _COMPRESSIONS.items():
+                if re.match(magic, stream.peek(10)):
+                    stream = stack.enter_context(opener(stream))
+            blocks = _blocks(stream)
+            if stream.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                blocks = (text.encode() for text in codecs.iterdecode(blocks, "utf-16"))
+            for block in blocks:
+                bar.update(raw.tell() - bar.n if raw.seekable() else len(block))
+                yield block
+        except (EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
+            raise Malformed(f"the archive is truncated or damaged ({error})") from None
+        except OSError as error:
+            if error.errno not in (None, errno.EINVAL):  # The disk, not the archive.
+                raise
+            raise Malformed(f"the archive is damaged ({error})") from None
+        except UnicodeDecodeError:
+            raise Malformed("the file is truncated or damaged UTF-16") from None
+        except (NotImplementedError, RuntimeError) as error:
+            raise Malformed(f"the archive cannot be opened ({error}); unpack it first") from None
+
+
+def _blocks(stream: Any) -> Iterator[bytes]:
+    """Whole blocks; but what precedes a truncation comes first, so that its line can be named."""
+    block = bytearray()
+    try:
+        while piece := stream.read1(BLOCK_BYTES - len(block)):
+            block += piece
+            if len(block) == BLOCK_BYTES:
+                yield bytes(block)
+                block.clear()
+    except EOFError:
+        yield bytes(block)
+        raise
+    yield bytes(block)
+
+
+def _only_member(archive: zipfile.ZipFile, path: Path) -> str:
+    files = [PurePosixPath(m.filename) for m in archive.infolist() if not m.is_dir()]
+    files = [f for f in files if not f.name.lower().startswith((".", "readme", "licen"))]
+    likely = [str(f) for f in files if f.suffix.lower() in _VECTOR_SUFFIXES or len(files) == 1]
+    if len(likely) != 1:
+        held = ", ".join(map(ascii, likely)) or "no file of vectors"
+        raise AzmatError(f"{path}: holds {held}. Unpack the one that you want, and name that.")
+    return likely[0]
 
 
 def count_numbers(line: bytes) -> int:

@@ -1,1 +1,0 @@
-"""Files of word vectors, streamed into a store."""
