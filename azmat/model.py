@@ -20,12 +20,16 @@ from azmat.runtime.locate import PathLike, open_model
 from azmat.runtime.workers import BATCHES_PER_WORKER, MOST_WORKERS, open_pool
 from azmat.systems.model_file import ModelFile
 from azmat.systems.system import Explainer, Scorer
-from azmat.tasks.explain.explaining import Explained, account_for_pair, explain_batch, explainer_of
-from azmat.tasks.explain.explanation import Reasons
+from azmat.tasks.explain.explaining import (
+    Explained,
+    Reasons,
+    account_for_pair,
+    explain_batch,
+    explainer_of,
+)
 from azmat.tasks.lists.matrix import empty_matrix, fill_matrix
 from azmat.tasks.lists.sentences import SentenceList
 from azmat.text import TextPair, chunked
-from azmat.views.terminal import to_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,14 +51,10 @@ def load(
     ``entailer`` say where your own copies are; any that it was not trained with are refused.
     ``composer`` is the Python file of a model made from your own composer, which will be run.
     """
-    given_path(name_or_path, "the model")
-    for name, given in (("parser", parser), ("encoder", encoder), ("entailer", entailer)):
-        if given is not None:
-            given_path(given, name)
-    for name, files in (("vectors", vectors), ("composer", composer)):
-        for file in files if isinstance(files, list | tuple) else [files] * (files is not None):
-            given_path(file, name)
-    return Model(*open_model(name_or_path, vectors, parser, encoder, composer, entailer))
+    own: list[tuple[str, Any]] = [("parser", parser), ("encoder", encoder), ("entailer", entailer)]
+    for kind, given in (("vectors", vectors), ("composer", composer)):
+        own += [(kind, each) for each in (given if isinstance(given, list | tuple) else [given])]
+    return Model(*open_model(name_or_path, [pair for pair in own if pair[1] is not None]))
 
 
 class Explanation(Reasons):
@@ -64,10 +64,12 @@ class Explanation(Reasons):
         return f"<azmat.Explanation of {self.score:.2f} by {self.model}>"
 
     def __str__(self) -> str:
+        from azmat.views.explanation import to_text
+
         return to_text(self, shutil.get_terminal_size().columns).rstrip("\n")
 
     def _repr_html_(self) -> str:
-        from azmat.views.page import to_fragment
+        from azmat.views.explanation import to_fragment
 
         return to_fragment(self)
 

@@ -18,11 +18,9 @@ import azmat
 from azmat.artifacts import write_arrays
 from azmat.datasets.semeval import fetch_semeval
 from azmat.systems.account import Account
-from azmat.tasks.explain.boundaries import cut
-from azmat.tasks.explain.evidence import Chunks
 from azmat.tasks.explain.explaining import account_for
-from azmat.tasks.explain.linking import FORMAT, KINDS, MIRRORED, SHIPPED, Network
-from azmat.tasks.explain.words import Words
+from azmat.tasks.explain.linking import FORMAT, KINDS, MIRRORED, SHIPPED, Chunks, Network
+from azmat.tasks.explain.words import Words, cut
 from scripts.ists import AlignedPair, TokenLink, fetch_ists, outside_test_year, read_ists
 
 MODELS = ("static", "contextual")

@@ -24,8 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from azmat.files import output_path, write_text
-    from azmat.views.page import to_page
-    from azmat.views.terminal import to_json
+    from azmat.views.explanation import to_json, to_page
 
     page = args.output and output_path(args.output)
     # Also keeps a slip of the hand from replacing a model or a file of ratings.

@@ -11,6 +11,7 @@ from azmat.files import sha256
 from azmat.identity import STAMP, Identity, identify
 from azmat.resources.cache import damage, say
 from azmat.resources.hub_models import ENCODERS, ENTAILERS
+from azmat.runtime.inputs import given_path
 from azmat.systems import resources
 from azmat.systems.model_file import ModelFile
 from azmat.systems.training import untrained
@@ -32,24 +33,19 @@ _ON_THE_HUB = {"encoder": ENCODERS, "entailer": ENTAILERS}
 
 
 def open_model(
-    name_or_path: PathLike,
-    vectors: PathLike | Sequence[PathLike] | None,
-    parser: PathLike | None,
-    encoder: PathLike | None,
-    composer: PathLike | Sequence[PathLike] | None = None,
-    entailer: PathLike | None = None,
+    name_or_path: PathLike, own: Sequence[tuple[str, PathLike]]
 ) -> tuple[ModelFile, dict[str, Path]]:
-    """The model, and a folder for each of its roles."""
+    """The model, and a folder for each of its roles. ``own`` is the user's files, by kind."""
+    for kind, source in (("the model", name_or_path), *own):
+        given_path(source, kind)
     path = find_model(name_or_path)
     file = ModelFile.read(path) if path else None
-    given = [("vectors", each) for each in _several(vectors)]
-    given += [("parser", parser), ("encoder", encoder), ("entailer", entailer)]
-    supplied = [(kind, prepare(kind, source)) for kind, source in given if source is not None]
+    supplied = [(kind, prepare(kind, source)) for kind, source in own if kind != "composer"]
     if file is None:
         name = str(name_or_path).lower()
         folders = choose_resources(SYSTEMS[name]["resources"], dict(supplied))
         file, supplied = untrained(name, folders), [*supplied, *folders.items()]
-    plugin = find_composer(file, [_at_home(name) for name in _several(composer) if name])
+    plugin = find_composer(file, [_at_home(source) for kind, source in own if kind == "composer"])
     return file, find_resources(file, path, supplied) | plugin
 
 
@@ -88,10 +84,6 @@ def find_model(name_or_path: PathLike) -> Path | None:
     message = f"no model is called {path.name!r}."
     message += f" The nearest is {nearest(path.name, names)}, of {', '.join(names)}."
     raise AzmatError(f"{message} For one such as SUGA, give its file or run in its workspace.")
-
-
-def _several(given: PathLike | Sequence[PathLike] | None) -> Sequence[PathLike | None]:
-    return [given] if given is None or isinstance(given, str | os.PathLike) else given
 
 
 def prepare(kind: str, source: PathLike) -> Path:

@@ -13,8 +13,7 @@ from azmat.compose.pooled import PairChunk
 from azmat.errors import AzmatError
 from azmat.files import sha256
 from azmat.systems.model_file import ModelFile
-from azmat.systems.notes import word_notes
-from azmat.systems.system import Resources, Scorer, System
+from azmat.systems.system import Resources, Scorer, System, word_notes
 from azmat.trees.sentence import ParsedPair, Sentence
 from azmat.vectors.store import open_store
 

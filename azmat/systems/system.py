@@ -10,17 +10,19 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
+from azmat.english.frequency import is_punctuation
 from azmat.identity import identify
 from azmat.systems.account import Account
 from azmat.systems.model_file import ModelFile
 from azmat.text import TextPair, chunked
-from azmat.trees.sentence import Parse
+from azmat.trees.sentence import Parse, ParsedPair, Sentence
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Prepared = TypeVar("Prepared")
 Opened = TypeVar("Opened")
+MOST_WORDS_NOTED, LONGEST_WORD_NOTED = 8, 30
 
 
 @dataclass(frozen=True)
@@ -158,3 +160,20 @@ def score_texts(scorer: Scorer, pairs: Sequence[TextPair]) -> np.ndarray:
     """For any number of normalised pairs."""
     scores = (scorer.scores(prepare_pairs(scorer.prepare, chunk)) for chunk in chunked(pairs))
     return np.concatenate([[], *scores])
+
+
+def word_notes(pair: ParsedPair, unknown_words: Callable[[Sentence], list[str]]) -> list[str]:
+    notes = [
+        f"the {place} sentence has no words"
+        for place, sentence in zip(("first", "second"), pair, strict=True)
+        if all(map(is_punctuation, sentence.words))
+    ]
+    if unknown := list(dict.fromkeys(word for side in pair for word in unknown_words(side))):
+        shown = ", ".join(map(_shorten, unknown[:MOST_WORDS_NOTED]))
+        more = len(unknown) - MOST_WORDS_NOTED
+        notes.append(f"unknown words: {shown}" + (f" and {more} more" if more > 0 else ""))
+    return notes
+
+
+def _shorten(word: str) -> str:
+    return word if len(word) <= LONGEST_WORD_NOTED else f"{word[:LONGEST_WORD_NOTED]}..."

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from azmat.markup import printable, render
+from azmat.markup import render
 from azmat.trees.tree import Tree
-from azmat.views.wording import shorten
+from azmat.views.wording import fit
 
 ASSETS = ("templates/trees.svg",)
 Links = list[tuple[int, int, float]]
@@ -15,7 +15,6 @@ Links = list[tuple[int, int, float]]
 # Pixels. Widths of letters are estimates, since the font is the reader's.
 _LETTER, _SMALL_LETTER = 7.6, 6.2
 _LEVEL, _BETWEEN, _ROW = 30, 90, 15
-_LONGEST_LABEL = 24
 
 
 class Side(NamedTuple):
@@ -54,12 +53,12 @@ class Drawing:
         for node, children in enumerate(tree.children, tree.n_leaves):
             start = f"M{xs[node]:.0f} {ys[node] - away * 8}"
             self.branches += [f"{start}H{xs[at]:.0f}V{ys[at] + away * 7}" for at in children]
-        for node, category in enumerate(map(_label, tree.categories)):
+        for node, category in enumerate(map(fit, tree.categories)):
             self.labels.append(
                 Label("category", category, xs[node], ys[node], mark=side.marks.get(node))
             )
         self.labels += [
-            Label("word", _label(word), xs[at], base) for at, word in enumerate(side.words)
+            Label("word", fit(word), xs[at], base) for at, word in enumerate(side.words)
         ]
 
 
@@ -103,7 +102,7 @@ def sideways(a: Side, b: Side, links: Links, width: int) -> Markup:
         ys += [_row(2 * int(tree.spans[right, 0]) - 1) for _, right in tree.children]
         for node, (left, right) in enumerate(tree.children, tree.n_leaves):
             x, y = xs[node], ys[node]
-            text = _label(tree.categories[node], int((half - abs(x - outer)) / _SMALL_LETTER) - 2)
+            text = fit(tree.categories[node], int((half - abs(x - outer)) / _SMALL_LETTER) - 2)
             drawing.branches.append(
                 f"M{xs[left]:.1f} {ys[left]}H{x:.1f}V{ys[right]}H{xs[right]:.1f}"
             )
@@ -111,7 +110,7 @@ def sideways(a: Side, b: Side, links: Links, width: int) -> Markup:
                 Label("category", text, x + inward * 4, y, anchor, marks.get(node))
             )
         for word, x, y in zip(words, xs, ys, strict=False):
-            text = _label(word, int(word_width / 6.6))
+            text = fit(word, int(word_width / 6.6))
             reach = max(word_width - len(text) * _LETTER - 8, 0)
             drawing.branches.append(f"M{x:.1f} {y}h{inward * reach:.0f}")
             drawing.labels.append(Label("word", text, outer + inward * (half - 2), y, far_anchor))
@@ -122,7 +121,7 @@ def _columns(side: Side) -> tuple[list[float], float]:
     """Each node's x, a phrase midway between its children, and the width of the whole."""
     xs, edge = [], 16.0
     for word, category in zip(side.words, side.tree.categories, strict=False):
-        width = max(len(_label(word)) * _LETTER, len(_label(category)) * _SMALL_LETTER, 26) + 14
+        width = max(len(fit(word)) * _LETTER, len(fit(category)) * _SMALL_LETTER, 26) + 14
         xs.append(edge + width / 2)
         edge += width
     for left, right in side.tree.children:
@@ -132,7 +131,3 @@ def _columns(side: Side) -> tuple[list[float], float]:
 
 def _row(place: int) -> int:
     return 12 + place * _ROW
-
-
-def _label(text: str, longest: int = _LONGEST_LABEL) -> str:
-    return shorten(printable(text), longest)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from azmat.errors import printable
 from azmat.tasks.explain.chunks import Chunked, ChunkLink, Span
-from azmat.tasks.explain.explanation import Contribution, Reasons
+from azmat.tasks.explain.explaining import Contribution, Reasons
 
 TREE_NAMES = {"gcg": "GCG", "phrase": "phrase-structure"}
 START = "The model starts from"
@@ -71,6 +72,12 @@ def scale(reasons: Reasons) -> str:
     return f" out of {high:g}" if low == 0 else f" on a scale from {low:g} to {high:g}"
 
 
+def total(reasons: Reasons) -> str:
+    """What the points add up to."""
+    is_clipped = reasons.score != reasons.raw_score
+    return f"Score, before it is clipped to {reasons.score:g}" if is_clipped else "Score"
+
+
 def terms(reasons: Reasons) -> list[Contribution]:
     return [Contribution(_TERMS.get(part.name, part.name), part.value) for part in reasons.terms]
 
@@ -80,8 +87,8 @@ def leading(parts: list[Contribution]) -> list[Contribution]:
     shown = min(_LEADING, sum(abs(part.value) >= _LEAST_SHOWN for part in parts))
     if len(rest := parts[shown:]) < 2:
         return parts
-    total = sum(part.value for part in rest)
-    return [*parts[:shown], Contribution(f"{len(rest)} smaller parts together", total)]
+    together = sum(part.value for part in rest)
+    return [*parts[:shown], Contribution(f"{len(rest)} smaller parts together", together)]
 
 
 def signed(points: float) -> str:
@@ -97,6 +104,10 @@ def shorten(text: str, longest: int) -> str:
     if " " in head and " " in tail:
         return f"{head[: head.rindex(' ')]} … {tail[tail.index(' ') + 1 :]}"
     return f"{head}…{tail}"
+
+
+def fit(text: str, longest: int = 24) -> str:
+    return shorten(printable(text), longest)
 
 
 def lines(chunked: Chunked) -> list[Line]:

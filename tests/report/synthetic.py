@@ -10,7 +10,7 @@ from azmat.experiment.studies.effects import measure_effects
 from azmat.identity import Identity
 from azmat.settings import default_params
 from azmat.systems.account import Account
-from azmat.tasks.explain.explanation import Reasons
+from azmat.tasks.explain.explaining import Reasons
 
 ABLATIONS, NODE_KINDS = tuple(TABLE_1), ("leaf", "comp", "cross")
 SYSTEMS = ("contextual", "encoder-cosine", "static", *ABLATIONS, *NODE_KINDS, "token-cosine")

@@ -13,12 +13,11 @@ from matplotlib.image import imread
 from azmat import Explanation
 from azmat.systems.account import Comparison
 from azmat.tasks.explain.chunks import Chunked, ChunkLink
-from azmat.tasks.explain.explanation import Contribution
+from azmat.tasks.explain.explaining import Contribution
 from azmat.trees.dependencies import Dependencies
 from azmat.trees.sentence import Sentence
 from azmat.trees.tree import Tree
-from azmat.views.page import to_page
-from azmat.views.terminal import to_json, to_text
+from azmat.views.explanation import to_json, to_page, to_text
 from azmat.views.wording import leading, shorten
 from tests.report.pages import Page, width_on_a_phone
 

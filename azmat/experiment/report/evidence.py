@@ -16,7 +16,7 @@ from azmat.experiment.report.results import Benchmark, Results, source_in_use
 from azmat.experiment.studies.conclusions import SCHEMES, judge_conclusions
 from azmat.experiment.studies.effects import ALL, parts_of
 from azmat.experiment.studies.scores import Estimate, Scores
-from azmat.tasks.explain.explanation import Reasons
+from azmat.tasks.explain.explaining import Reasons
 
 _METRICS = {"pearson": "Pearson r", "spearman": "Spearman ρ"}
 _TITLES = {"paws": PAWS.title, "near-copies": "model-labelled near copies"}

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from azmat.identity import Identity
-from azmat.tasks.explain.explanation import Reasons
+from azmat.tasks.explain.explaining import Reasons
 from azmat.text import TextPair
 from azmat.version import __version__
 

@@ -28,8 +28,7 @@ from azmat.stats.correlation import Method
 from azmat.systems.baselines import token_cosine
 from azmat.systems.model_file import ModelFile
 from azmat.systems.system import Explainer, Scorer
-from azmat.tasks.explain.explaining import account_for
-from azmat.tasks.explain.explanation import Reasons
+from azmat.tasks.explain.explaining import Reasons, account_for
 from azmat.text import TextPair
 from azmat.trees.table import iter_sentences, parse_sources
 from azmat.vectors.store import coverage, open_store

@@ -15,8 +15,7 @@ from azmat.systems.additive.features import Features, joined
 from azmat.systems.additive.formula import Formula
 from azmat.systems.additive.phrases import Phrases
 from azmat.systems.additive.segments import unit
-from azmat.systems.notes import word_notes
-from azmat.systems.system import Explainer
+from azmat.systems.system import Explainer, word_notes
 from azmat.text import TextPair
 from azmat.trees.sentence import Sentence
 

@@ -13,11 +13,10 @@ from azmat.compose.composer import Composer
 from azmat.compose.subsystems import open_subsystems
 from azmat.systems.account import Account, Comparison
 from azmat.systems.model_file import ModelFile
-from azmat.systems.notes import word_notes
 from azmat.systems.replica.blocks import Blocks, node_cosines
 from azmat.systems.replica.features import PairFeatures, Part, parts_of, tree_subsystems
 from azmat.systems.replica.fitting import Linear
-from azmat.systems.system import Explainer, Predictor, Resources, prepare_pairs
+from azmat.systems.system import Explainer, Predictor, Resources, prepare_pairs, word_notes
 from azmat.text import TextPair
 from azmat.trees.sentence import ParsedPair, Sentence
 

@@ -8,10 +8,8 @@ import numpy as np
 
 from azmat.batches import batches
 from azmat.systems.account import CONFLICTS, MATCHED, Account
-from azmat.tasks.explain.boundaries import cut
-from azmat.tasks.explain.evidence import Chunks
-from azmat.tasks.explain.linking import KINDS, Network, link_chunks, shipped_network
-from azmat.tasks.explain.words import Words
+from azmat.tasks.explain.linking import KINDS, Chunks, Network, link_chunks, shipped_network
+from azmat.tasks.explain.words import Words, cut
 
 # Pairs of words a batch, on which memory depends.
 BATCH_CELLS = 100_000

@@ -1,14 +1,18 @@
-"""An explanation as one HTML page that needs no network and no scripts."""
+"""An explanation as plain text, as JSON, or as a page that needs no network and no scripts."""
 
 import base64
 import io
+import json
+import textwrap
 from pathlib import Path
 
+import jinja2
 import numpy as np
 
+from azmat.errors import printable
 from azmat.markup import render
 from azmat.systems.account import Comparison
-from azmat.tasks.explain.explanation import Reasons
+from azmat.tasks.explain.explaining import Reasons
 from azmat.views import wording
 from azmat.views.tree_drawing import Side, sideways, upright
 
@@ -21,6 +25,21 @@ _MOST_SHRINKING = 1.3
 # Above this many nodes a side, cells are too small for labels and the heat map is a picture.
 _MOST_LABELLED_NODES = 99
 _BLUE, _ORANGE = np.array([11, 98, 160]), np.array([184, 74, 0])
+
+_plain = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(_TEMPLATES), undefined=jinja2.StrictUndefined, trim_blocks=True
+)
+_plain.filters.update(printable=printable, fill=textwrap.fill, fit=wording.fit)
+
+
+def to_text(why: Reasons, width: int = 80) -> str:
+    template = _plain.get_template("terminal.txt")
+    return template.render(why=why, wording=wording, width=max(width, 60))
+
+
+def to_json(why: Reasons) -> str:
+    # ASCII only: JSON would otherwise pass some control characters to the terminal.
+    return json.dumps(why.to_dict(), indent=2, allow_nan=False)
 
 
 def to_page(why: Reasons) -> str:
