@@ -118,7 +118,7 @@ def _due(account: Account, name: str, points: float) -> np.ndarray:
 def _covered(account: Account, probabilities: np.ndarray, side: int) -> float:
     """How much of this side the other says."""
     by_words, (entailed, _, denied) = account.covered[side], probabilities[1 - side]
-    if _is_only_offered(account, by=1 - side):
+    if is_only_offered(account, by=1 - side):
         entailed = 0
     if entailed >= 0.5:
         # The model misses many swaps of roles that the parse shows.
@@ -136,7 +136,7 @@ def _is_minimal(account: Account) -> bool:
     return is_own[in_a].sum() == is_own[~in_a].sum() == 1 and account.weight[~is_own].any()
 
 
-def _is_only_offered(account: Account, by: int) -> bool:
+def is_only_offered(account: Account, by: int) -> bool:
     """Whether this side has the other's words only as one alternative, or with a condition.
 
     The entailment model takes "it grows or shrinks" and "if it rains, it grows" to say "it grows".
