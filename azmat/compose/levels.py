@@ -12,8 +12,7 @@ from torch import Tensor
 from azmat.compose.composer import all_words
 from azmat.compose.forest import Forest, groups
 from azmat.compose.head_word import HeadWord
-from azmat.trees.relations import phrase_labels
-from azmat.trees.sentence import Sentence
+from azmat.trees.sentence import Sentence, phrase_labels
 from azmat.trees.tree import Tree
 
 

@@ -11,8 +11,7 @@ from azmat.batches import batches
 from azmat.compose.composer import all_words
 from azmat.compose.dependency_contexts import ContextEmbeddings, train_embeddings
 from azmat.compose.forest import Forest, groups
-from azmat.trees.relations import phrase_labels
-from azmat.trees.sentence import Sentence, TreeKind
+from azmat.trees.sentence import Sentence, TreeKind, phrase_labels
 from azmat.trees.tree import Tree
 from azmat.vectors.store import WordVectors
 

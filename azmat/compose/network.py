@@ -16,8 +16,7 @@ from azmat.compose.head_word import HeadWord
 from azmat.compose.levels import Batch, compose_levels, rows_of
 from azmat.compose.plugin_file import PluginFile, blamed
 from azmat.progress import progress_bar
-from azmat.trees.relations import LABEL_SETS, phrase_labels
-from azmat.trees.sentence import Sentence, TreeKind
+from azmat.trees.sentence import LABEL_SETS, Sentence, TreeKind, phrase_labels
 from azmat.trees.tree import Tree
 
 LIBRARIES = ["torch"]

@@ -1,30 +1,19 @@
 """The rule tables in ``rules/``, and a sentence as they see it: a projective tree of roles."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 from azmat.errors import AzmatError
 from azmat.trees.dependencies import Dependencies, dependents_of, top_down
-from azmat.trees.labels import to_roles
+from azmat.trees.labels import RULES, read_rows, to_roles
 
-ASSETS = ("rules",)
-FOLDER = Path(__file__).parent / "rules"
 CACHE_SIZE = 1 << 15
 WH_TAGS = frozenset(["WDT", "WP", "WP$", "WRB"])
 # A phrase counts as a wh-phrase when a dependent in one of these roles is one.
 PIED_PIPING = frozenset(["det", "poss", "advmod", "amod", "pobj", "prep"])
 PAIRED = {"(": ")", "[": "]", "{": "}"}
-
-
-def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
-        if cells := line.partition("#")[0].split():
-            yield number, cells
-
-
-CLASSES = {cells[0]: frozenset(cells[1:]) for _, cells in _rows(FOLDER / "classes.txt")}
+CLASSES = {row[0]: frozenset(row[1:]) for _, row in read_rows(RULES / "classes.txt")}
 LISTED_WORDS = frozenset(
     member[1:] for members in CLASSES.values() for member in members if member.startswith("=")
 )
@@ -107,7 +96,7 @@ class Rulebook:
     def __init__(self, path: Path, results: int) -> None:
         self.path = path
         self.rules = []
-        for number, cells in _rows(path):
+        for number, cells in read_rows(path):
             try:
                 if len(cells) != 5 + results or cells[1] not in ("left", "right", "*"):
                     raise ValueError(f"needs {5 + results} columns, the second left, right or *")
@@ -135,8 +124,8 @@ class Rulebook:
         raise AzmatError(f"{self.path}: no rule fits a {dependent.role}; end with one for *")
 
 
-GCG_RULES = Rulebook(FOLDER / "gcg.txt", results=3)
-PHRASE_RULES = Rulebook(FOLDER / "phrase.txt", results=1)
+GCG_RULES = Rulebook(RULES / "gcg.txt", results=3)
+PHRASE_RULES = Rulebook(RULES / "phrase.txt", results=1)
 
 
 @dataclass(frozen=True)

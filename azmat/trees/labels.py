@@ -4,33 +4,13 @@ Its roles are ClearNLP's: prepositions and copulas are heads. Conjuncts form a c
 conjunction depends on the conjunct after it.
 """
 
+from collections.abc import Iterator
+from pathlib import Path
+
 from azmat.trees.dependencies import Dependencies, dependents_of
 
-# Labels that are not listed keep their name. A UD subtype that is not listed loses its suffix.
-SYNONYMS = {
-    "nsubjpass": "nsubj",
-    "csubjpass": "csubj",
-    "auxpass": "aux",
-    "agent": "prep",
-    "obj": "dobj",
-    "iobj": "dative",
-    "nmod:poss": "poss",
-    "acl:relcl": "relcl",
-    "advcl:relcl": "relcl",
-    "compound:prt": "prt",
-    "det:predet": "predet",
-    "cc:preconj": "preconj",
-    "mwe": "fixed",
-    "goeswith": "fixed",
-    "name": "flat",
-    "discourse": "intj",
-    "nmod:npmod": "npadvmod",
-    "nmod:tmod": "npadvmod",
-    "nn": "compound",
-    "num": "nummod",
-    "rcmod": "relcl",
-    "possessive": "case",
-}
+ASSETS = ("rules",)
+RULES = Path(__file__).parent / "rules"
 BE = frozenset(["be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m"])
 # In UD these depend on a predicate, but belong to its copula's clause.
 CLAUSAL = frozenset(
@@ -39,6 +19,16 @@ CLAUSAL = frozenset(
 # In ClearNLP these depend on a copula, but belong to its predicate.
 PREDICATE_MODIFIERS = frozenset(["prep", "advmod", "neg", "npadvmod"])
 SUBJECTS = frozenset(["nsubj", "csubj", "expl"])
+
+
+def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """A table's cells, with each row's line number."""
+    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+        if cells := line.partition("#")[0].split():
+            yield number, cells
+
+
+SYNONYMS = {label: row[0] for _, row in read_rows(RULES / "roles.txt") for label in row[1:]}
 
 
 def to_roles(dependencies: Dependencies, words: list[str]) -> tuple[list[int], list[str]]:

@@ -12,8 +12,7 @@ from azmat.trees.constituents import penn_tree
 from azmat.trees.dependencies import Dependencies
 from azmat.trees.labels import SYNONYMS
 from azmat.trees.random_tree import random_tree
-from azmat.trees.relations import phrase_labels
-from azmat.trees.sentence import Sentence
+from azmat.trees.sentence import Sentence, phrase_labels
 from tests.trees.helpers import assert_well_formed, sentence, shape
 
 # Each case: the bracketing, then the sentence in ClearNLP, UD v1 and UD v2.
