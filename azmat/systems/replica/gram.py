@@ -40,14 +40,14 @@ class Gram:
             result.entries += gram.entries
         return result
 
-    def add(self, features: np.ndarray, also: "Gram | None" = None, remove: bool = False) -> None:
+    def add(self, features: np.ndarray, *also: "Gram", remove: bool = False) -> None:
         """Add feature columns here and to ``also``, or remove some that were added."""
         coarse, fine = _split(features)
         for number, (start, end, _) in enumerate(self.panels):
             product = coarse[start:end] @ coarse[:end].T
             if fine.size:
                 product += fine[start:end] @ fine[:end].T
-            for gram in (self, also) if also else (self,):
+            for gram in (self, *also):
                 panel = gram.panels[number][2]
                 (np.subtract if remove else np.add)(panel, product, out=panel)
 
