@@ -62,7 +62,8 @@ class HubModels:
         if name == self.default:
             repository, version = self.repository, edition(self.pins)
             from_mirror = partial(copy_pinned, mirror, pins=self.pins)
-            from_hub, files = self._download_pinned, ", ".join(pin.path for pin in self.pins)
+            from_hub: Callable[[Path], None] = self._download_pinned
+            files = ", ".join(pin.path for pin in self.pins)
         elif _ON_THE_HUB.fullmatch(name):
             repository, version, files = name, str(self.preparation), self.files
             from_mirror, from_hub = partial(self.copy, mirror), partial(self._download, name)
@@ -71,7 +72,7 @@ class HubModels:
                 f"unknown {self.role} {name!r}: use {self.default}, a Hugging Face repository as "
                 f"owner/name or owner/name@revision, or a folder with {self.files}"
             )
-        sources = [(str(mirror), from_mirror), (f"{repository} on Hugging Face", from_hub)]
+        sources = (str(mirror), from_mirror), (f"{repository} on Hugging Face", from_hub)
         by_hand = f"put its {files} in {mirror}"
         return fetch_first(name, version, sources, f"the {self.role} {repository}", by_hand)
 

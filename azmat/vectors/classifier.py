@@ -100,8 +100,8 @@ class Classifier:
         if not self._is_relative:
             positions = self._tensor("embeddings.position_embeddings.weight")
             segments = self._tensor("embeddings.token_type_embeddings.weight")
-            positions = write("Gather", positions[self._first_position :], "positions")
-            states = write("Sum", states, positions, write("Gather", segments, "segments"))
+            placed = write("Gather", positions[self._first_position :], "positions")
+            states = write("Sum", states, placed, write("Gather", segments, "segments"))
         return self._normalise(write, "embeddings", states)
 
     def _normalise(self, write: Writer, block: str, states: str) -> str:

@@ -1,5 +1,9 @@
 """The real spaCy model: one tree per input, and the trees' accuracy against corrected ones."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 
 from azmat.errors import AzmatError
@@ -97,3 +101,15 @@ def test_phrase_trees_from_ud_v2_recall_the_penn_brackets(shared):
     gold = [tree for path in documents for tree in benchmark.trees_in(path.with_suffix(".ptb"))]
     sentences = [sentence for path in documents for sentence in benchmark.treebank(path)]
     assert benchmark.compare_phrases(gold, sentences)["recall"] >= 92
+
+
+def test_a_command_parses_without_importing_pytorch_and_leaves_it_importable(tmp_path):
+    (tmp_path / "torch.py").touch()
+    code = (
+        "import sys; from azmat.cli.main import main; assert main() == 0;"
+        "assert 'torch' not in sys.modules; import torch"
+    )
+    command = [sys.executable, "-c", code, "parse", "-"]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+    trees = subprocess.check_output(command, input="Dogs bark.", text=True, env=environment)
+    assert "bark" in trees
