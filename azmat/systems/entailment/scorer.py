@@ -133,7 +133,7 @@ def _covered(account: Account, probabilities: np.ndarray, side: int) -> float:
 def _is_minimal(account: Account) -> bool:
     """Whether the sentences have words in common, and each has just one of its own."""
     is_own, in_a = account.match < 1, account.in_a
-    return is_own[in_a].sum() == is_own[~in_a].sum() == 1 and account.weight[~is_own].any()
+    return is_own[in_a].sum() == is_own[~in_a].sum() == 1 and any(account.weight[~is_own])
 
 
 def is_only_offered(account: Account, by: int) -> bool:
