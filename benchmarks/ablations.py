@@ -42,7 +42,7 @@ GROUPS = {
 
 def without(features: Features, group: tuple[str, ...]) -> Features:
     def blanked(columns: Columns) -> Columns:
-        return {name: it * (not name.startswith(group)) for name, it in columns.items()}
+        return {name: column * (not name.startswith(group)) for name, column in columns.items()}
 
     return Features(features.lengths, blanked(features.words), blanked(features.pairs))
 
@@ -75,12 +75,12 @@ def main() -> None:
     features = concatenate(list(read_features(layout.FEATURES / args.system / "features.parquet")))
     whole = figures(features, pairs, args.folds)
     print("| | SemEval r | Adversarial ρ | PAWS AUC |\n|---|---|---|---|")
-    print(f"| `{args.system}` |", *(f"{it:.4f} |" for it in whole), flush=True)
+    print(f"| `{args.system}` |", *(f"{figure:.4f} |" for figure in whole), flush=True)
     for name, group in GROUPS.items():
-        is_used = any(it.startswith(group) for it in features.words | features.pairs)
+        is_used = any(column.startswith(group) for column in features.words | features.pairs)
         if is_used and any(word in name for word in args.only):
             gains = whole - figures(without(features, group), pairs, args.folds)
-            print(f"| {name} |", *(f"{it:+.4f} |" for it in gains), flush=True)
+            print(f"| {name} |", *(f"{gain:+.4f} |" for gain in gains), flush=True)
 
 
 if __name__ == "__main__":

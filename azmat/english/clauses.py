@@ -4,10 +4,15 @@ A slot is a role under a governor, read from spaCy's labels or UD's. A passive h
 Conjuncts share one, as do the two sides of a symmetric predicate, so exchanging them moves nothing.
 """
 
+import tomllib
+from pathlib import Path
 from typing import NamedTuple
 
 from azmat.trees.dependencies import Dependencies, dependents_of, top_down
 
+ASSETS = ("grammar.toml",)
+_TOPICS = tomllib.loads((Path(__file__).parent / ASSETS[0]).read_text(encoding="utf-8"))
+GRAMMAR = {topic: {k: words.split() for k, words in _TOPICS[topic].items()} for topic in _TOPICS}
 AGENT, PATIENT, RECIPIENT, OWNER, MODIFIER = "agent", "patient", "to", "of", "modifier"
 _ROLES = {
     **dict.fromkeys(("nsubj", "csubj", "obl:agent", "nmod:agent"), AGENT),
@@ -21,35 +26,9 @@ _MODIFIERS = frozenset(("amod", "compound", "nummod", "nmod", "advmod", "flat", 
 _PREDICATIVE = frozenset(("attr", "acomp", "oprd"))
 # A verb with such a label heads a clause of its own. A complement belongs to the one above it.
 CLAUSE_LABELS = frozenset(("conj", "advcl", "relcl", "acl:relcl", "parataxis", "dep"))
-# With these, two clauses may trade places and say the same.
-SYMMETRIC_CONNECTIVES = frozenset(("while", "whereas", "as", "although", "though", "that"))
 _OBJECTS = frozenset(("dobj", "obj", "oprd"))
 _RELATIVE = frozenset(("acl", "relcl", "acl:relcl"))
 _RELATIVE_PRONOUNS = frozenset(("WDT", "WP"))
-_PARTICLES = frozenset(("up", "down", "in", "out", "on", "off", "away", "back", "over", "around"))
-# Predicates that hold both ways, after Levin's (1993) classes of meeting, marrying and mixing.
-_BESIDE = "next near beside alongside opposite adjacent close across together versus vs"
-_SYMMETRIC_PREPOSITIONS = frozenset(_BESIDE.split())
-_SYMMETRIC = {
-    PATIENT: "meet marry wed divorce date resemble equal match border adjoin abut neighbor"
-    " intersect overlap",
-    "with": "meet merge combine mix blend unite collide clash argue quarrel agree disagree chat"
-    " talk speak converse negotiate collaborate cooperate compete fight dance share"
-    " swap exchange trade compare contrast correlate coincide overlap connect link associate"
-    " shake correspond communicate interact confer debate bargain haggle feud spar duel ally"
-    " partner team reconcile coexist alternate intersect fuse mingle tie"
-    " friend compatible incompatible consistent inconsistent synonymous interchangeable",
-    "to": "marry married engage engaged relate related similar identical equal equivalent"
-    " parallel perpendicular comparable analogous akin unrelated connect link",
-    "from": "differ different distinct indistinguishable diverge separate far distant divorce",
-    "of": "cousin sibling twin relative spouse neighbor friend colleague classmate roommate"
-    " partner ally rival enemy opposite equivalent synonym",
-    "as": "same",
-}
-_JOINT = ("share", "shake", "swap", "exchange", "trade", "negotiate", "debate", "fight", "dance")
-_SYMMETRIC_PAIRS = frozenset(
-    (lemma, role) for role, lemmas in _SYMMETRIC.items() for lemma in lemmas.split()
-)
 
 
 class Slots(NamedTuple):
@@ -154,10 +133,11 @@ def _is_symmetric(
         return False
     # In "the same age as", it is the adjective that holds both ways.
     heads = [governor, *(child for child in dependents[governor] if parse.labels[child] == "amod")]
+    beside, predicates = GRAMMAR["clauses"]["symmetric_prepositions"], GRAMMAR["symmetric"]
     return (
-        role in _SYMMETRIC_PREPOSITIONS
-        or any((parse.lemmas[head].lower(), role) in _SYMMETRIC_PAIRS for head in heads)
-        or (parse.upos[governor] == "ADJ" and parse.lemmas[governor] in _SYMMETRIC_PREPOSITIONS)
+        role in beside
+        or any(parse.lemmas[head].lower() in predicates.get(role, ()) for head in heads)
+        or (parse.upos[governor] == "ADJ" and parse.lemmas[governor] in beside)
     )
 
 
@@ -170,8 +150,7 @@ def _join_counterpart(
     if parse.labels[predicate] in _PREDICATIVE:
         predicate = parse.heads[predicate]
     others = [child for child in dependents[predicate] if peer[child] != peer[word]]
-    # Whoever shares a room or shakes hands with B is B's counterpart, and the object is not.
-    is_joint = role[word] == "with" and parse.lemmas[predicate] in _JOINT
+    is_joint = role[word] == "with" and parse.lemmas[predicate] in GRAMMAR["clauses"]["joint_verbs"]
     order = (AGENT,) if is_joint else (PATIENT, AGENT)
     counterparts = [other for wanted in order for other in others if role[other] == wanted]
     if counterparts:
@@ -209,7 +188,7 @@ def particles(parse: Dependencies) -> dict[int, int]:
         or (
             label in ("advmod", "prep")
             and heads[word] == word - 1 >= 0
-            and parse.words[word].lower() in _PARTICLES
+            and parse.words[word].lower() in GRAMMAR["clauses"]["particles"]
             and parse.upos[word - 1] == "VERB"
             and (label == "advmod" or word not in heads)
         )

@@ -1,21 +1,12 @@
 """What a sentence denies, whether by "not", by "no" or by a verb such as "fail to"."""
 
+from azmat.english.clauses import GRAMMAR
 from azmat.english.forms import NEGATORS
 from azmat.trees.dependencies import Dependencies
 
-# Before an infinitive, these say no more than "not" does.
-MERE_NEGATORS = frozenset(("fail", "neglect", "omit", "unable"))
-# These deny the verb that follows them, and say why.
-_IMPLICATIVE = MERE_NEGATORS | {"refuse", "decline", "forget", "deny", "avoid", "cease"}
-_NEGATORS = NEGATORS | {"n't", "n’t", "nt", "cannot", "scarcely", "barely", "rarely", "seldom"}
-# To deny one of these is to deny the clause after it: "it is not true that ...".
-_TRANSPARENT = frozenset(("true", "case", "think", "believe", "mean"))
-# These deny that clause themselves.
-_DENIALS = frozenset(("false", "untrue", "myth"))
-_ANY = _NEGATORS | _IMPLICATIVE | _DENIALS
-# "Not only", "no doubt" and the like deny nothing.
-_IDIOMS = frozenset(("only", "just", "doubt", "matter", "less", "more", "fewer"))
-_CLAUSES = ("VERB", "AUX")
+_WORDS = GRAMMAR["negation"]
+_IMPLICATIVE = {*_WORDS["mere_negators"], *_WORDS["implicatives"]}
+_ANY = {*NEGATORS, *_WORDS["negators"], *_IMPLICATIVE, *_WORDS["denials"]}
 
 
 def negations(parse: Dependencies) -> dict[int, int]:
@@ -26,13 +17,13 @@ def negations(parse: Dependencies) -> dict[int, int]:
             continue
         if lemma in _IMPLICATIVE:
             denied = _dependent(parse, word, ("xcomp",))
-        elif lemma in _DENIALS:
+        elif lemma in _WORDS["denials"]:
             denied = _clause_after(parse, word)
         elif lemma == "without" and parse.heads[word] in found.values():
             denied = parse.heads[word]  # In "cannot grow without light", the two cancel.
         else:
             denied = _scope(parse, word) if _denies(parse, word) else None
-        if denied is not None and parse.lemmas[denied] in _TRANSPARENT | _DENIALS:
+        if denied is not None and parse.lemmas[denied] in _WORDS["transparent"] + _WORDS["denials"]:
             denied = _clause_after(parse, denied) or denied
         if denied is not None:
             found[word] = denied
@@ -44,7 +35,7 @@ def _denies(parse: Dependencies, word: int) -> bool:
         return parse.upos[word] != "INTJ"
     following = parse.words[word + 1].lower()
     is_numbering = parse.words[word].lower() == "no" and following.lstrip(".")[:1].isdigit()
-    return not (parse.upos[word] == "INTJ" or following in _IDIOMS or is_numbering)
+    return not (parse.upos[word] == "INTJ" or following in _WORDS["idioms"] or is_numbering)
 
 
 def _clause_after(parse: Dependencies, word: int) -> int | None:
@@ -71,7 +62,7 @@ def _scope(parse: Dependencies, word: int) -> int:
     follows_break = word > 0 and parse.words[word - 1] in (",", "but", "and")
     if follows_break and parse.lemmas[word] == "not" and word + 1 < len(parse.words):
         return _top_after(parse, word)  # sugar, but not salt
-    while parse.heads[word] >= 0 and parse.upos[word] not in _CLAUSES:
+    while parse.heads[word] >= 0 and parse.upos[word] not in ("VERB", "AUX"):
         if parse.labels[word] in ("pobj", "obl", "nmod"):  # a man with no hat
             return word
         word = parse.heads[word]

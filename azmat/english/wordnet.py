@@ -13,19 +13,9 @@ from typing import NamedTuple
 from azmat.errors import AzmatError
 
 PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
-_DERIVED, _BROADER, _SIMILAR, _OPPOSITE = range(4)
-_KINDS = {
-    b"+": _DERIVED,  # destroy, destruction
-    b"\\": _DERIVED,  # Syrian, Syria
-    b"=": _DERIVED,  # heavy, weight
-    b"@": _BROADER,
-    b"&": _SIMILAR,
-    b"$": _SIMILAR,
-    b"^": _SIMILAR,
-    b"*": _SIMILAR,  # snore, sleep
-    b">": _SIMILAR,  # kill, die
-    b"!": _OPPOSITE,
-}
+# Pointers' symbols for each link of an Entry: derived (destruction, Syrian, heavy and weight),
+# broader, similar (also snore and sleep, kill and die) and opposite.
+_LINKS = (b"+\\=", b"@", b"&$^*>", b"!")
 _POINTER = re.compile(rb"([+\\=@&$^*>!])i? (\d{8} [nvar])")
 _LETTERS_ONLY = bytes(
     ord(c.lower()) if c.isascii() and c.isalpha() else 32 for c in map(chr, range(256))
@@ -92,16 +82,16 @@ class WordNet:
         senses = self._senses(lemma, part) if part else []
         senses = senses or [sense for other in PARTS for sense in self._senses(lemma, other)]
         senses += self.phrasal_senses(lemma, particle)
-        linked: tuple[list[bytes], ...] = ([], [], [], [])
-        words = []
+        pointers, words = [], []
         for sense in senses:
             head, _, gloss = self._line(sense).partition(b" | ")
-            for symbol, target in _POINTER.findall(head):
-                linked[_KINDS[symbol]].append(target)
+            pointers += _POINTER.findall(head)
             fields = 2 * int(head[14:16], 16)
             words += head[17:].split(b" ", fields)[:fields:2]
             words.append(gloss.partition(b'"')[0])  # Examples follow, in quotes.
-        derived, broader, similar, opposite = map(tuple, linked)
+        derived, broader, similar, opposite = (
+            tuple(target for symbol, target in pointers if symbol in link) for link in _LINKS
+        )
         definitions = b" ".join([b"", *words, b""]).translate(_LETTERS_ONLY).decode()
         return Entry(frozenset(senses), derived, frozenset(broader), similar, opposite, definitions)
 

@@ -12,8 +12,9 @@ from azmat.systems.additive.conflict_model import SignTable, fit_conflict_model
 from azmat.systems.additive.features import DIFFERENT, Features, concatenate
 from azmat.systems.additive.fitting import Start, fit_additive
 from azmat.systems.additive.formula import Formula, _least_squares, fit_curves
+from azmat.systems.additive.lexicon import PRIORS
 from azmat.systems.additive.ratings import BETWEEN_GROUPS, Ratings
-from azmat.systems.additive.word_model import WordTable, f_and_gradient, prior
+from azmat.systems.additive.word_model import WordTable, f_and_gradient
 from azmat.systems.model_file import ModelFile
 
 SWAP = ("The company hired the repairman.", "The repairman hired the company.")
@@ -41,7 +42,8 @@ def fit(
 
 def test_the_word_models_gradient(features):
     evidence = WordTable(features)
-    start = prior(evidence) + np.random.default_rng(0).normal(0, 0.2, len(evidence.names))
+    prior = [PRIORS["words"].get(name, 0) for name in evidence.names]
+    start = prior + np.random.default_rng(0).normal(0, 0.2, len(evidence.names))
     numeric = [
         (f_and_gradient(evidence, start + step)[0] - f_and_gradient(evidence, start - step)[0])
         / 0.02

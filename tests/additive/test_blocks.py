@@ -8,8 +8,8 @@ from scipy.optimize import linear_sum_assignment
 
 from azmat.english.frequency import HALF_WEIGHT
 from azmat.systems.additive import alignment
+from azmat.systems.additive.alignment import RELATIONS, Relations
 from azmat.systems.additive.block import Block
-from azmat.systems.additive.relations import RELATIONS, Relations
 from azmat.systems.additive.segments import Cells, Segments
 
 TEXTS = [

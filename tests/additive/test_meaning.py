@@ -188,7 +188,8 @@ def test_a_negation_counts_only_in_the_clause_that_is_shared(model):
         "The trip was not pleasant, but it could have been much colder",
         "The trip was pleasant, but it could not have been much colder",
     )
-    aside, denial = (model.explain(idea, text).contributions["negation"] for text in texts)
+    parts = (model.explain(idea, text).contributions for text in texts)
+    aside, denial = (sum(p.value for p in found if p.name == "negation") for found in parts)
     assert denial < -0.2 < -0.05 < aside
 
 

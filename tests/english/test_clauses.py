@@ -2,7 +2,7 @@ import pytest
 
 from azmat.english.clauses import mood, particles, slots
 from azmat.english.negation import negations
-from azmat.english.opposites import quantifier_gap
+from azmat.systems.additive.contraries import quantifier_gap
 
 
 @pytest.fixture

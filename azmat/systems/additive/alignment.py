@@ -1,13 +1,17 @@
-"""Step 2: give each word its nearest word in the other sentence, and a partner one to one."""
+"""Step 2: give each word its nearest word in the other sentence, and a partner one to one.
 
+Similarity is a cosine, raised where WordNet or spelling relates the two words.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from azmat.systems.additive.block import Block, Reading, ReadPair, Words
-from azmat.systems.additive.lexicon import Lexicon
-from azmat.systems.additive.relations import BITS, RELATIONS, Relations
-from azmat.systems.additive.segments import lesser, swapped
+from azmat.systems.additive.lexicon import KEY_LETTERS, LINKS, PRIORS, Lexicon
+from azmat.systems.additive.segments import lesser, ranges, swapped
 
 # Tokens in a block's distinct sentences. Its tables grow as the square of this.
 BLOCK_TOKENS = 7000
@@ -18,12 +22,15 @@ CONTEXT = 0.1
 WRITTEN_AS_ONE = 0.9
 # The least similarity at which two partners are taken to stand for the same thing.
 LINKED = 0.55
+RELATIONS = PRIORS["relations"]
+BITS = {name: 1 << bit for bit, name in enumerate((*LINKS, "affix", "same"))}
+_LEAST_DICE = 0.3
 
 
 class Alignment:
     """Each array has one entry per word. A word with no partner has -1, and similarity 0."""
 
-    def __init__(self, words: Words, relations: Relations) -> None:
+    def __init__(self, words: Words, relations: "Relations") -> None:
         self.words, cells, bounds = words, words.cells, words.segments.bounds
         self.cosines = words.cosines(words.block.vectors)  # one per cell
         self.similarities = similarity = self._similarities(relations)  # one per cell
@@ -53,7 +60,7 @@ class Alignment:
         for similarity in (self.nearest_similarity, self.partner_similarity):
             similarity[mask] = similarity[mask].clip(WRITTEN_AS_ONE)
 
-    def _similarities(self, relations: Relations) -> np.ndarray:
+    def _similarities(self, relations: "Relations") -> np.ndarray:
         """Cosines, raised for words that share a lemma, are related, or are spelled alike."""
         words, cells, types = self.words, self.words.cells, self.words.type
         in_table = cells.of_first(types * len(relations.bits)) + types.take(cells.second)
@@ -87,7 +94,7 @@ class Alignment:
         similarity[as_one] = similarity[as_one].clip(WRITTEN_AS_ONE)
         return similarity
 
-    def _compounds(self, relations: Relations, uncopied: np.ndarray) -> list[tuple[int, int]]:
+    def _compounds(self, relations: "Relations", uncopied: np.ndarray) -> list[tuple[int, int]]:
         """Links from the parts of a compound or an acronym to the word that they spell."""
         own, segments = self.words.order, self.words.segments
         other, starts = swapped(own), segments.bounds
@@ -124,17 +131,136 @@ def _blocks(pairs: Sequence[ReadPair]) -> Iterator[tuple[list[Reading], np.ndarr
     """Runs of pairs within BLOCK_TOKENS: the distinct sentences, and the pairs as their numbers."""
     readings: list[Reading] = []
     numbers: dict[int, int] = {}
-    order: list[int] = []
-    size = 0
-    for pair in pairs:
-        if size > BLOCK_TOKENS:
-            yield readings, np.reshape(order, (-1, 2))
-            readings, numbers, order, size = [], {}, [], 0
+    order, size = [], 0
+    for done, pair in enumerate(pairs, 1):
         for reading in pair:
-            if (number := numbers.get(id(reading))) is None:
-                number = numbers[id(reading)] = len(readings)
+            if id(reading) not in numbers:
+                numbers[id(reading)] = len(readings)
                 readings.append(reading)
                 size += len(reading.tokens)
-            order.append(number)
-    if order:
-        yield readings, np.reshape(order, (-1, 2))
+            order.append(numbers[id(reading)])
+        if size > BLOCK_TOKENS or done == len(pairs):
+            yield readings, np.reshape(order, (-1, 2))
+            readings, numbers, order, size = [], {}, [], 0
+
+
+class Relations:
+    """Between the word types of a block's ``pairs``, found by a join on the keys of each."""
+
+    def __init__(self, block: Block, pairs: np.ndarray, lexicon: Lexicon) -> None:
+        # Types by types. The phrasal bit is set where the row is the phrasal verb.
+        self.bits = np.zeros((len(block.types),) * 2, np.uint16)
+        self._dice = np.zeros(self.bits.shape, np.float32)
+        for keys in (block.form, block.lemma):
+            of_type = np.empty(len(block.types), int)
+            of_type[block.type] = keys
+            self.bits[_join(of_type, of_type)] = BITS["same"]
+        if len(types := _uncopied_types(block, pairs)):
+            self._link(types, _hub_types(block, pairs)[types], block, lexicon)
+        self.compounds = _compounds(block)
+        self.has_compounds = np.zeros((len(block.readings),) * 2, bool)
+        self.has_compounds[tuple(np.array(list(self.compounds), int).reshape(-1, 2).T)] = True
+
+    def strengths(self, a: np.ndarray, b: np.ndarray) -> dict[str, np.ndarray]:
+        """Of each of RELATIONS, between types ``a[k]`` and ``b[k]``."""
+        bits = self.bits[a, b]
+        found = {name: (bits & BITS[name] > 0).astype(np.float32) for name in RELATIONS}
+        found["spelling"] *= self._dice[a, b] * (1 - found["antonym"])
+        found["affix"] *= 1 - found["antonym"]
+        return found
+
+    def _link(self, types: np.ndarray, is_hub: np.ndarray, block: Block, lexicon: Lexicon) -> None:
+        described = [lexicon.describe(block.types[at]) for at in types.tolist()]
+        mentions, definitions, trigrams, offered, sought = zip(*described, strict=True)
+        keys, kinds = np.divmod(np.concatenate(sought), len(LINKS))
+        seeker = np.arange(len(types)).repeat(list(map(len, sought)))
+        holder = np.arange(len(types)).repeat(list(map(len, offered)))
+        # Two words meet only if one is in a hub. So a hub's words seek among all, and others there.
+        offers, by_hub, of_hub = np.concatenate(offered), is_hub[seeker], is_hub[holder]
+        held, seeks = _join(offers, keys[by_hub])
+        held_by_hub, others_seek = _join(offers[of_hub], keys[~by_hub])
+        searches = np.r_[np.flatnonzero(by_hub)[seeks], np.flatnonzero(~by_hub)[others_seek]]
+        seeker, kinds = seeker[searches], kinds[searches]
+        holder = np.r_[holder[held], holder[of_hub][held_by_hub]]
+        for kind, name in enumerate(LINKS):
+            i, j = seeker[kinds == kind], holder[kinds == kind]
+            if name == "spelling":
+                self._link_spellings(types, i, j, np.array(trigrams))
+                continue
+            if name == "definition":  # A key is only the beginning of a word.
+                holds = np.array([len(word) <= KEY_LETTERS + 1 for word in mentions])[j] | (i == j)
+                unsure = zip(i[~holds].tolist(), j[~holds].tolist(), strict=True)
+                holds[~holds] = [mentions[word] in definitions[entry] for entry, word in unsure]
+                i, j = i[holds], j[holds]
+            self.bits[types[i], types[j]] |= BITS[name]
+            if name != "phrasal":
+                self.bits[types[j], types[i]] |= BITS[name]
+
+    def _link_spellings(
+        self, types: np.ndarray, i: np.ndarray, j: np.ndarray, trigrams: np.ndarray
+    ) -> None:
+        """``i`` and ``j`` come once for each trigram that they share."""
+        codes, shared = np.unique(i * len(types) + j, return_counts=True)
+        i, j = np.divmod(codes, len(types))
+        dice = 2 * shared / (trigrams[i] + trigrams[j])
+        is_affix = shared >= (np.minimum(trigrams[i], trigrams[j]) - 1).clip(2)
+        for name, holds in (("affix", is_affix), ("spelling", dice > _LEAST_DICE)):
+            cells = types[i[holds]], types[j[holds]]
+            self.bits[cells] |= BITS[name]
+            self._dice[cells] = dice[holds]
+
+
+def _hub_types(block: Block, pairs: np.ndarray) -> np.ndarray:
+    """Which types are in a hub: of a pair's sentences, the one that is in more pairs."""
+    counts = np.bincount(pairs.ravel())[pairs]
+    hubs = np.where(counts[:, 0] >= counts[:, 1], pairs[:, 0], pairs[:, 1])
+    in_hubs = block.type[np.isin(block.segments.of_word, hubs)]
+    return np.bincount(in_hubs, minlength=len(block.types)) > 0
+
+
+def _uncopied_types(block: Block, pairs: np.ndarray) -> np.ndarray:
+    """Only a content word whose lemma some other sentence lacks needs a look in WordNet."""
+    sentence, count = block.segments.of_word, len(block.readings)
+    lacks = np.ones((count, block.lemma.max() + 1), np.float32)
+    lacks[sentence, block.lemma] = False
+    meets = np.zeros((count, count), np.float32)
+    meets[pairs, pairs[:, ::-1]] = True
+    is_lacked = (csr_array(meets) @ lacks)[sentence, block.lemma] > 0
+    return np.unique(block.type[is_lacked & (block.traits["content"] > 0)])
+
+
+def _compounds(block: Block) -> dict[tuple[int, int], list[tuple[int, int]]]:
+    """For two sentences, links from words of the first to the second's word that they spell."""
+    holders, links = defaultdict(list), defaultdict(list)
+    sentences = [block.lexemes[words] for words in block.segments.slices()]
+    for sentence, lexemes in enumerate(sentences):
+        for word, lexeme in enumerate(lexemes):
+            if lexeme.is_content:
+                holders[lexeme.form].append((sentence, word, lexeme.part == "n"))
+    for sentence, lexemes in enumerate(sentences):
+        content = [word for word, lexeme in enumerate(lexemes) if lexeme.is_content]
+        for spelling, parts, is_acronym in _joinings([word.form for word in lexemes], content):
+            for other, whole, is_noun in holders.get(spelling, ()):
+                if is_noun or not is_acronym:
+                    links[sentence, other] += [(part, whole) for part in parts]
+    return dict(links)
+
+
+def _joinings(forms: list[str], content: list[int]) -> Iterator[tuple[str, list[int], bool]]:
+    """What two neighbours spell together, and what initials do: leftwing, UN."""
+    for i in range(len(forms) - 1):
+        yield forms[i] + forms[i + 1], [i, i + 1], False
+    initials = "".join([forms[i][0] for i in content])
+    for length in range(2, 6):
+        for at in range(len(initials) - length + 1):
+            if initials.find(whole := initials[at : at + length]) == at:
+                yield whole, content[at : at + length], True
+
+
+def _join(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every i and j for which ``first[i] == second[j]``. The keys are small natural numbers."""
+    counts = np.bincount(first, minlength=second.max(initial=0) + 1)
+    j = np.flatnonzero(counts[second])
+    sizes = counts[second[j]]
+    starts = counts.cumsum()[second[j]] - sizes
+    return first.argsort()[ranges(starts, sizes)], j.repeat(sizes)

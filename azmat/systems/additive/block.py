@@ -13,7 +13,7 @@ import numpy as np
 
 from azmat.english import clauses
 from azmat.english.frequency import HALF_WEIGHT
-from azmat.english.negation import MERE_NEGATORS, negations
+from azmat.english.negation import negations
 from azmat.english.tokens import is_word
 from azmat.systems.additive.lexicon import TRAITS, Lexeme, Lexicon, Token
 from azmat.systems.additive.segments import Cells, Segments, dots, unit
@@ -52,7 +52,8 @@ def read(text: str, sentence: Sentence, suspects: tuple[str, ...] = ()) -> Readi
     for verb, particle in clauses.particles(parse).items():
         particles[verb] = parse.words[particle].lower()
     for negator, verb in denied.items():
-        if lemmas[negator].lower() in MERE_NEGATORS:  # "He failed to go" is "he did not go".
+        if lemmas[negator].lower() in clauses.GRAMMAR["negation"]["mere_negators"]:
+            # "He failed to go" is "he did not go".
             lemmas[negator], governors = "not", slots.governors
             governors[:] = [verb if above == negator else above for above in governors]
             governors[negator], governors[verb] = verb, governors[negator]
@@ -154,7 +155,7 @@ class Block:
         """For the head of a subordinate clause, the form of its "because" or "if"; else -1."""
         found = np.full(len(self), -1)
         for word in np.flatnonzero(self.has_label(("mark",))):
-            if self.forms[word] not in clauses.SYMMETRIC_CONNECTIVES:
+            if self.forms[word] not in clauses.GRAMMAR["clauses"]["symmetric_connectives"]:
                 found[self.head[word]] = self.form[word]
         return found
 

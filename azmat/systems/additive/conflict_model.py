@@ -15,6 +15,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from azmat.systems.additive.features import Columns, Features
+from azmat.systems.additive.lexicon import PRIORS
 from azmat.systems.additive.ratings import Ratings
 
 SIGN, SCALE = "sign.", "scale."
@@ -24,17 +25,6 @@ FRESH, INHERITED = (3.0, 3.0), (3000.0, 300.0)
 # Misparses give false signs in proportion to the pairs, and would wear a start down. So but for
 # negations and opposites, each rating adds this share to its ridge.
 PER_RATING = 0.02
-# Too rare in the training pairs to be learned afresh, so these always have a start.
-RARE = {
-    "sign.role swap: shifts": 0.06,
-    "sign.role swap: shifts sides": 0.14,
-    "sign.role swap: addressee": 0.3,
-    "sign.role swap: reverses": 0.08,
-    "sign.negation: beside an aside": 0.15,
-    "sign.question": 0.3,
-    "sign.opposites: indirect": 0.1,
-    "scale.contrary.excused": -4.0,
-}
 ITERATIONS = 80
 
 
@@ -62,9 +52,8 @@ class ConflictModel:
 
     def by_word(self, table: SignTable) -> Columns:
         """Each kind of conflict, the part of a sign's name before the colon, for table.words."""
-        u, v = np.split(
-            np.array([self.coefficients[n] for n in table.names]), [len(table.sign_names)]
-        )
+        coefficients = np.array([self.coefficients[name] for name in table.names])
+        u, v = np.split(coefficients, [len(table.sign_names)])
         scale = np.exp(np.einsum("ij,j", table.scales, v))
         kinds: Columns = {}
         for name, weight, sign in zip(table.sign_names, u, table.signs.T, strict=True):
@@ -95,12 +84,11 @@ def fit_conflict_model(
 ) -> ConflictModel:
     """Least squares on ratings and a logistic loss on labels. ``scores`` ignore conflicts."""
     sizes = signs, scales = table.signs.shape[1], table.scales.shape[1]
-    known = start.coefficients if start else RARE
+    known = start.coefficients if start else PRIORS["conflicts"]
     prior = np.array([known.get(name, 0.0) for name in table.names])
     is_contrary = [any(kind in name for kind in _CONTRARIES) for name in table.names]
-    held = np.repeat(INHERITED, sizes) * np.where(
-        is_contrary, 1, 1 + PER_RATING * ratings.used.sum()
-    )
+    growth = np.where(is_contrary, 1, 1 + PER_RATING * ratings.used.sum())
+    held = np.repeat(INHERITED, sizes) * growth
     ridge = np.where([name in known for name in table.names], held, np.repeat(FRESH, sizes))
     groups, is_paraphrase = ratings.groups, labels.values > 0
     # The optimiser steps in units of one over the root of the loss's rough curvature.

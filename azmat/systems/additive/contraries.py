@@ -8,16 +8,32 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from azmat.english.opposites import OPPOSITE_WORDS, QUANTIFIERS, has_converse, quantifier_gap
+from azmat.english.clauses import GRAMMAR
 from azmat.systems.additive.alignment import Alignment
 from azmat.systems.additive.block import AGENT, NO_ROLE, PATIENT
 from azmat.systems.additive.features import Columns
 from azmat.systems.additive.moves import Places
 from azmat.systems.additive.segments import lesser, swapped
 
-_CLOSED = {word: at for at, word in enumerate(sorted(set(QUANTIFIERS).union(*OPPOSITE_WORDS)))}
+_OPPOSITES = {frozenset(pair.split("/")) for pair in GRAMMAR["opposites"]["pairs"]}
+# Each quantifier's scale, of things, times or necessity, and its place there from the top.
+_QUANTIFIERS = {
+    word: (scale, place)
+    for scale, places in GRAMMAR["quantifiers"].items()
+    for place, words in enumerate(places)
+    for word in words.split("/")
+}
+
+
+def quantifier_gap(a: str, b: str) -> float:
+    """How far apart two quantifiers are on one scale, from 0 to 1; 0 for any other words."""
+    (scale, place), (other_scale, other_place) = (_QUANTIFIERS.get(w, ("", 0)) for w in (a, b))
+    return min(abs(place - other_place) / 2, 1) if scale == other_scale else 0
+
+
+_CLOSED = {word: at for at, word in enumerate(sorted(set(_QUANTIFIERS).union(*_OPPOSITES)))}
 _CLASH = np.array(
-    [[(a, b) in OPPOSITE_WORDS or quantifier_gap(a, b) > 0 for b in _CLOSED] for a in _CLOSED]
+    [[{a, b} in _OPPOSITES or quantifier_gap(a, b) > 0 for b in _CLOSED] for a in _CLOSED]
 )
 # A word whose partner is this similar is not the opposite of some other word.
 WELL_MATCHED = 0.8
@@ -80,10 +96,8 @@ class Contraries:
         scales = {"shared": size, "depth": words.of(words.block.depth / 2 - 0.5)}
         # Two negators that come before the same word answer each other, however they are parsed.
         is_negator, partner = words.of(words.block.denies >= 0), self._places.partner
-        following = np.roll(words.lemma, -1)
-        is_repeated = (
-            self._alignment.linked & is_negator[partner] & (following == following[partner])
-        )
+        following, linked = np.roll(words.lemma, -1), self._alignment.linked
+        is_repeated = linked & is_negator[partner] & (following == following[partner])
         scales["excused"] = self.excused | is_aside | (negates & is_repeated & ~both_sure)
         return {f"sign.{name}": sign for name, sign in signs.items()} | {
             f"scale.contrary.{name}": scale * is_contrary for name, scale in scales.items()
@@ -140,7 +154,7 @@ class Contraries:
     def _reverse(self, a: int, b: int) -> None:
         lexeme, head = self._words.lexeme, self._words.head
         forms = lexeme(a).form, lexeme(b).form
-        if forms not in OPPOSITE_WORDS:
+        if set(forms) not in _OPPOSITES:
             self.reversal[[a, b]] = self.reversal[[a, b]].clip(quantifier_gap(*forms))
         elif not self._cancel(a, b):
             # A particle reverses its verb with it: to log out is not to log in.
@@ -159,9 +173,7 @@ class Contraries:
         """Whether the words above and below two function words are the same."""
         words, partner, linked = self._words, self._alignment.partner, self._alignment.linked
         head = words.head
-        below = [
-            child for word in (a, b) for child in words.sentence_of(word) if head[child] == word
-        ]
+        below = np.flatnonzero((head == a) | (head == b))
         return bool(partner[head[a]] == head[b] and linked[[head[a], *below]].all())
 
     def _cancel(self, a: int, b: int) -> bool:
@@ -178,10 +190,8 @@ class Contraries:
         words, negators = self._words, []
         for word in opposites:
             head = words.head[word]
-            modifies = words.upos(word) in ("ADJ", "ADV") and words.role[head] not in (
-                AGENT,
-                PATIENT,
-            )
+            is_argument = words.role[head] in (AGENT, PATIENT)
+            modifies = words.upos(word) in ("ADJ", "ADV") and not is_argument
             denied = head if modifies and word not in self._unanswered else word
             if denied in self._unanswered:
                 negators.append(self._unanswered[denied])
@@ -190,11 +200,11 @@ class Contraries:
     def _exchanged_arguments(self, a: int, b: int) -> list[int]:
         """If two words are converses, the agent of each and its place beside the other."""
         words, alignment = self._words, self._alignment
-        tags = (words.parse_of(word).tags[words.position[word]] for word in (a, b))
-        if not all(map(has_converse, (words.lexeme(word).lemma for word in (a, b)), tags)):
-            return []
-        found = []
+        found, converses = [], GRAMMAR["opposites"]["converses"]
         for word in (a, b):
+            is_comparative = words.parse_of(word).tags[words.position[word]] in ("JJR", "RBR")
+            if not (is_comparative or words.lexeme(word).lemma in converses):
+                return []
             verb = word
             while words.upos(verb) not in ("VERB", "AUX") and words.head[verb] != verb:
                 verb = words.head[verb]

@@ -1,5 +1,6 @@
 """The one path from texts to features, for training, scoring and explanation alike."""
 
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -11,17 +12,11 @@ from azmat.english.normalisation import normalise_english
 from azmat.english.notes import text_notes
 from azmat.english.typos import Typos, corrections
 from azmat.english.wordnet import WordNet
+from azmat.systems.additive import evidence
 from azmat.systems.additive.alignment import Alignment, align
 from azmat.systems.additive.block import Reading, ReadPair, Words, read
 from azmat.systems.additive.conflict_model import SIGN
 from azmat.systems.additive.contraries import Contraries
-from azmat.systems.additive.encoder_evidence import States, encoder_features, with_emoji_named
-from azmat.systems.additive.evidence import (
-    change_evidence,
-    mark_reversals,
-    measure_pairs,
-    word_evidence,
-)
 from azmat.systems.additive.features import DIFFERENT, Features
 from azmat.systems.additive.lexicon import Lexicon, Space, fit_space
 from azmat.systems.additive.moves import Places, addressees, move_columns
@@ -30,6 +25,17 @@ from azmat.vectors.store import open_store
 
 if TYPE_CHECKING:
     from azmat.vectors.encoder import Encoder
+
+
+def with_emoji_named(text: str) -> str:
+    """To an encoder they are all one unknown token."""
+    if text.isascii():
+        return text
+    named = (
+        f" {unicodedata.name(c)} " if c >= "\u2600" and unicodedata.category(c) == "So" else c
+        for c in text
+    )
+    return " ".join("".join(named).split())
 
 
 class Extractor:
@@ -44,7 +50,7 @@ class Extractor:
         self.lexicon = self.lexicon_type(vectors, space or fit_space(vectors), wordnet)
         self.parse, self.encoder = resources.parse, encoder
         self._typos, self._has_own_parse = Typos(wordnet), resources.is_corrected
-        self.states = lru_cache(maxsize=1)(States)  # A block's batches share them.
+        self.states = lru_cache(maxsize=1)(evidence.States)  # A block's batches share them.
 
     def prepare(self, texts: Sequence[str]) -> list[Reading]:
         verbatim = set(filter(self._has_own_parse, texts))
@@ -90,13 +96,13 @@ class Extractor:
         has_active = (places.voice_changed & places.shared)[words.head]
         alignment.equate(contraries.cancelled | (words.of(words.block.marks_passive) & has_active))
         columns = {
-            **word_evidence(alignment, contraries.cancelled),
-            **change_evidence(alignment, places),
+            **evidence.word_evidence(alignment, contraries.cancelled),
+            **evidence.change_evidence(alignment, places),
             **move_columns(alignment, places, contraries.converses),
             **contraries.columns(),
             "weight.excused": contraries.excused,
         }
-        measures = measure_pairs(alignment)
+        measures = evidence.measure_pairs(alignment)
         # Between the same words, these could come only of a capital that misled the parser.
         same_words = np.flatnonzero(words.segments.own(~measures[DIFFERENT].repeat(2)))
         for name in filter(lambda name: name.startswith(SIGN), columns):
@@ -105,8 +111,9 @@ class Extractor:
         columns[f"{SIGN}role swap: addressee"] = addressees(places)
         features = Features.of(words, columns, measures)
         if self.encoder is not None:
-            features |= encoder_features(alignment, self.states(words.block), with_contrast=True)
-        mark_reversals(features.words, contraries.reversal)
+            states = self.states(words.block)
+            features |= evidence.encoder_features(alignment, states, with_contrast=True)
+        evidence.mark_reversals(features.words, contraries.reversal)
         return features
 
     def word_vectors(self, words: Words) -> np.ndarray:

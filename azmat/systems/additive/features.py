@@ -44,11 +44,9 @@ class Features:
         """The pairs under a boolean mask."""
         sentences = chosen.repeat(2)
         words = sentences.repeat(self.lengths)
-        return Features(
-            self.lengths[sentences],
-            {name: values[words] for name, values in self.words.items()},
-            {name: values[chosen] for name, values in self.pairs.items()},
-        )
+        by_word = {name: values[words] for name, values in self.words.items()}
+        by_pair = {name: values[chosen] for name, values in self.pairs.items()}
+        return Features(self.lengths[sentences], by_word, by_pair)
 
 
 def _float32(columns: Columns) -> Columns:

@@ -13,8 +13,7 @@ from azmat.english.negation import negations
 from azmat.english.tokens import Canonical
 from azmat.systems.additive.alignment import Alignment
 from azmat.systems.additive.block import AGENT, NO_ROLE, PATIENT, Reading, Words
-from azmat.systems.additive.encoder_evidence import States, encoder_features
-from azmat.systems.additive.evidence import measure_pairs, word_evidence
+from azmat.systems.additive.evidence import States, encoder_features, measure_pairs, word_evidence
 from azmat.systems.additive.extractor import Extractor
 from azmat.systems.additive.features import Features
 from azmat.systems.additive.lexicon import Lexicon, Token

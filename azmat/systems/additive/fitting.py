@@ -61,9 +61,8 @@ def fit_additive(
     fixed = joined([chunk.pairs for chunk in chunks()])
     # One round per fold, and a last one that holds nothing out.
     masks = [folds == fold for fold in np.unique(folds)]
-    rounds = [
-        _Round.of(pairs, ~held, fixed, bounds) for held in [*masks, np.zeros(len(pairs), bool)]
-    ]
+    everything = np.ones(len(pairs), bool)
+    rounds = [_Round.of(pairs, ~held, fixed, bounds) for held in [*masks, ~everything]]
     models = _word_level_models(chunks, rounds, float(np.median(penalties)), start)
     tables = ((WordTable(chunk), SignTable(chunk)) for chunk in chunks())
     learned = [[(w.measures(words), c.kept(signs)) for w, c in models] for words, signs in tables]
@@ -74,9 +73,8 @@ def fit_additive(
         measures = fixed | joined([chunk[at][0] for chunk in learned])
         kept = np.concatenate([chunk[at][1] for chunk in learned])
         fits = fit_curves(measures, rounds[at].before(kept).only(used), penalties, start.curves)
-        shares = (
-            np.array([curves.scores(measures) * kept for curves in fits]).clip(0, SCALE) / SCALE
-        )
+        scores = np.array([curves.scores(measures) * kept for curves in fits])
+        shares = scores.clip(0, SCALE) / SCALE
         return fits, rounds[at].bottom + (rounds[at].top - rounds[at].bottom) * shares
 
     def tune(scores: np.ndarray, used: np.ndarray) -> tuple[int, list[float | None]]:
@@ -101,7 +99,6 @@ def fit_additive(
         fits, scores = fit_and_score(at, ~held)
         by_penalty[:, held], held_out[held] = scores[:, held], scores[chosen, held]
         formulas.append(formula(at, fits[chosen]))
-    everything = np.ones(len(pairs), bool)
     best, tuning = tune(by_penalty, everything)
     whole = formula(-1, fit_and_score(-1, everything)[0][best])
     return Fit(whole, penalties[best], held_out, tuning, formulas)
@@ -160,9 +157,8 @@ def _word_level_models(
             # New raters may use less of the scale, for conflicts as for all else. Spreads tell
             # that; a regression's slope would also fall where they merely disagree with the model.
             before = start.curves.scores(features.pairs | start.words.measures(all_words))
-            old, new = map(
-                lesson.ratings.centre, (before * inherited.kept(signs), lesson.ratings.values)
-            )
+            old = lesson.ratings.centre(before * inherited.kept(signs))
+            new = lesson.ratings.centre(lesson.ratings.values)
             spread = np.sqrt((new @ new + FEW_PAIRS) / (old @ old + FEW_PAIRS))
             conflicts = inherited = inherited.times(min(spread, 1))
         for _ in range(TURNS):

@@ -13,8 +13,9 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
 
-from azmat.systems.additive.conflict_model import RARE, ConflictModel, SignTable
+from azmat.systems.additive.conflict_model import ConflictModel, SignTable
 from azmat.systems.additive.features import DIFFERENT, Columns, Features
+from azmat.systems.additive.lexicon import PRIORS
 from azmat.systems.additive.ratings import SCALE, Ratings
 from azmat.systems.additive.word_model import WordModel, WordTable
 
@@ -68,7 +69,8 @@ class Formula:
         curves = Curves(**settings["curves"])
         conflicts = None
         if settings["features"] > 1:
-            conflicts = ConflictModel(dict.fromkeys(RARE, 0.0) | _renamed(**settings["conflicts"]))
+            newer = dict.fromkeys(PRIORS["conflicts"], 0.0)
+            conflicts = ConflictModel(newer | _renamed(**settings["conflicts"]))
         return cls(words, curves, conflicts, settings["bottom"], settings["top"])
 
     def settings(self) -> dict[str, Any]:

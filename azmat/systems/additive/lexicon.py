@@ -1,10 +1,12 @@
 """What is known of a word out of context, worked out once per word."""
 
+import tomllib
 import zlib
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +19,8 @@ from azmat.english.wordnet import WordNet
 from azmat.systems.additive.segments import unit
 from azmat.vectors.store import WordVectors
 
+ASSETS = ("priors.toml",)
+PRIORS = tomllib.loads((Path(__file__).parent / ASSETS[0]).read_text(encoding="utf-8"))
 REMEMBERED = 40_000
 COMMON_WORDS = 20_000
 TRAITS = ("frequency", "number", "negator", "content", "known", "norm", "raw_norm", "crowding")
@@ -25,18 +29,6 @@ TRAITS = ("frequency", "number", "negator", "content", "known", "norm", "raw_nor
 LANDMARKS, NEIGHBOURS = 2000, 5
 # The length of a particle's vector, which is added to its verb's: "log in" nears "sign in".
 PARTICLE = 1.0
-# Directions among the word vectors, each towards some words and away from others.
-AXES = {
-    "concrete": (
-        "table dog car house water tree shirt road apple chair",
-        "idea aspect notion purpose extent manner reason basis factor issue",
-    ),
-    "light_verb": ("get make take have put give come go use keep", ""),
-    "person": (
-        "man woman teacher doctor friend worker child officer lawyer farmer",
-        "thing place table water idea road machine system time material",
-    ),
-}
 LINKS = (
     *("definition", "synonym", "derivation", "hypernym", "similar", "sister", "antonym"),
     *("spelling", "phrasal", "indirect antonym"),
@@ -113,7 +105,7 @@ class Lexicon:
         self._landmarks = unit(space.project(rows)) * known[:, None]
         self._rough_landmarks = self._landmarks.T.astype(np.float32)
         self._usual_norm = float(np.linalg.norm(rows, axis=1).sum()) / max(known.sum(), 1) or 1
-        self.axes = {name: self._axis(*ends) for name, ends in AXES.items()}
+        self.axes = {name: self._axis(**ends) for name, ends in PRIORS["axes"].items()}
 
     def lexemes(self, tokens: Sequence[Token]) -> list[Lexeme]:
         if len(self._remembered) > REMEMBERED:
@@ -154,10 +146,8 @@ class Lexicon:
         kinds = np.arange(len(LINKS), dtype=np.int32).repeat(list(map(len, keys)))
         own = [key], entry.senses, links["sister"], links["spelling"], resembles
         sought = self._numbers(keys) * len(LINKS) + kinds
-        trigrams = len(links["spelling"])
-        word.description = Description(
-            mention, entry.definitions, trigrams, self._numbers(own), sought
-        )
+        trigrams, offered = len(links["spelling"]), self._numbers(own)
+        word.description = Description(mention, entry.definitions, trigrams, offered, sought)
         return word.description
 
     def _numbers(self, keys: Iterable[Iterable[Hashable]]) -> np.ndarray:

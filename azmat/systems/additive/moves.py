@@ -123,9 +123,8 @@ class _WordPairs:
         modifies = same_role & (role == MODIFIER)
         recast = places.is_argument & places.is_argument[partner] & ~same_role
         recast &= places.governor == places.governor[partner]
-        alike = (word_class[i] == word_class[k]) | (
-            word_class[self.new_i] == word_class[self.new_k]
-        )
+        alike = word_class[i] == word_class[k]
+        alike |= word_class[self.new_i] == word_class[self.new_k]
         passes_another = self._any(self.order_confirms & alike & self.both_moved)
         under_verb = word_class[places.words.governor] == VERB
         return {

@@ -17,9 +17,8 @@ class Phrases:
     def __init__(self, words: Words | Block, vectors: np.ndarray) -> None:
         first, last = _extents(words.head)
         bounds = words.segments.bounds
-        spans = np.concatenate(
-            [(first * len(words) + last)[last > first], bounds[:-1] * len(words) + bounds[1:] - 1]
-        )
+        subtrees = (first * len(words) + last)[last > first]
+        spans = np.append(subtrees, bounds[:-1] * len(words) + bounds[1:] - 1)
         self.first, self.last = np.divmod(np.unique(spans), len(words))
         self.segments = Segments(np.bincount(words.segments.of_word[self.first]))
         sizes = self.last - self.first + 1

@@ -16,35 +16,12 @@ import numpy as np
 from scipy.special import expit
 
 from azmat.systems.additive.features import Columns, Features
+from azmat.systems.additive.lexicon import PRIORS
 from azmat.systems.additive.ratings import Ratings
 from azmat.systems.additive.segments import both, greater, lesser
 
-# These enter as piecewise-linear curves, with one coefficient for the rise after each knot.
-KNOTS = {
-    "match.similarity": (0, 0.2, 0.35, 0.5, 0.7, 1),
-    "match.encoder.last.nearest": (0, 0.3, 0.6, 0.85, 1),
-    "weight.zipf": (1, 3, 4, 5, 5.7, 6.4, 7.5),
-}
-# Where fitting starts, and what a few ratings leave nearly unchanged. The rest start at 0.
-PRIOR = {
-    "match.bias": -2.5,
-    **{f"match.similarity>{knot}": 1.0 for knot in (0, 0.7)},
-    **{f"match.similarity>{knot}": 0.5 for knot in (0.2, 0.35, 0.5)},
-    "match.one_to_one.similarity": 1.0,
-    **{f"match.relation.{kind}": 1.0 for kind in ("synonym", "derivation", "affix")},
-    **{f"match.relation.{kind}": 0.5 for kind in ("definition", "hypernym")},
-    "match.relation.antonym": -1.0,
-    "match.number": -2.0,
-    "match.name": -1.0,
-    **{f"match.encoder.last.nearest>{knot}": 0.5 for knot in (0.3, 0.6)},
-    "weight.encoder.central": 1.0,
-    "weight.negator": 2.0,
-    "weight.excused": -3.0,
-    "weight.norm": 0.5,
-    **{f"weight.zipf>{knot}": -0.5 for knot in (4, 5, 5.7)},
-    "weight.zipf>6.4": -2.0,
-    **{f"weight.part.{upos}": 0.5 for upos in ("NOUN", "PROPN", "VERB", "ADJ", "NUM")},
-}
+KNOTS = PRIORS["knots"]
+# The ridge towards the coefficients that are set by hand.
 PRIOR_STRENGTH = 5.0
 # The same, for the coefficients of a model that is being adapted.
 ADAPTED_STRENGTH = 80.0
@@ -77,15 +54,9 @@ class WordTable:
         """Each word's match and weight."""
         g, h = np.split(coefficients.astype(np.float32), [len(self._halves[0])])
         # Not BLAS, whose last digits depend on a word's place in the batch.
-        match, weight = map(_combination, self._halves, (g, h))
-        return expit(match), np.exp(weight.clip(-20, 20))
-
-
-def _combination(columns: list[np.ndarray], coefficients: np.ndarray) -> np.ndarray:
-    total = np.zeros(len(columns[0]), np.float32)
-    for column, coefficient in zip(columns, coefficients, strict=True):
-        total += column * coefficient
-    return total
+        match = sum(map(np.multiply, self._halves[0], g))
+        weight = sum(map(np.multiply, self._halves[1], h))
+        return expit(match), np.exp(np.clip(weight, -20, 20))
 
 
 @dataclass(frozen=True)
@@ -115,16 +86,11 @@ class WordModel:
         return measures
 
 
-def prior(table: WordTable) -> np.ndarray:
-    return np.array([PRIOR.get(name, 0.0) for name in table.names])
-
-
 def fit_word_model(table: WordTable, ratings: Ratings, adapted: WordModel | None) -> WordModel:
     """Penalised least squares of rating = slope · F + each group's own mean."""
-    start, strength = prior(table), PRIOR_STRENGTH
-    if adapted:
-        start = np.array([adapted.coefficients[name] for name in table.names])
-        strength = ADAPTED_STRENGTH
+    known = adapted.coefficients if adapted else PRIORS["words"]
+    start = np.array([known.get(name, 0.0) for name in table.names])
+    strength = ADAPTED_STRENGTH if adapted else PRIOR_STRENGTH
     coefficients, target = start.copy(), ratings.centre(ratings.values)
     ridge = np.append(np.full(len(start), strength), 1e-6)
     for step in STEPS:
