@@ -1,5 +1,6 @@
 """Lay out two trees that face each other, with their aligned words joined, as SVG."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,13 +41,13 @@ class Drawing:
     def __init__(self) -> None:
         self.branches: list[str] = []
         self.labels: list[Label] = []
-        self.links: list[tuple[list[tuple[float, float]], float]] = []  # Bézier points, similarity
+        self.links: list[tuple[list[tuple[int, int]], float]] = []  # Bézier points, similarity
 
     def svg(self, width: float, height: int, alone: bool = False) -> Markup:
         template = Path(__file__).parent / ASSETS[0]
         return Markup(render(template, width=width, height=height, alone=alone, **vars(self)))
 
-    def stand(self, side: Side, xs: list[float], base: int, away: int) -> None:
+    def stand(self, side: Side, xs: Sequence[float], base: int, away: int) -> None:
         """A tree above its words, or below them if ``away`` is 1."""
         tree = side.tree
         ys = [base + away * (17 + _LEVEL * int(depth)) for depth in tree.depths]

@@ -30,7 +30,7 @@ def judge(entailer: Entailer, pairs: Sequence[ReadPair], wanted: np.ndarray) -> 
     cosines = [a.encoding[-1] @ b.encoding[-1] for a, b in compress(pairs, wanted)]
     relatedness[wanted] = np.interp(cosines, RELATED_COSINES, (0, 1))
     rows = np.flatnonzero(relatedness)
-    texts = [[reading.sentence.text for reading in pairs[row]] for row in rows]
+    texts = [[reading.sentence.text for reading in pairs[row]] for row in rows.tolist()]
     longer = np.array([(len(b), b) > (len(a), a) for a, b in texts], int)
 
     first = entailer.judge(premise_first(pairs, rows, longer))
