@@ -25,8 +25,7 @@ from azmat.settings import default_params
 from azmat.stats.folds import known_folds, unknown_folds
 from azmat.systems.replica.blocks import Blocks
 from azmat.systems.replica.features import parts_of, read_features
-from azmat.systems.replica.gram import Gram
-from azmat.systems.replica.svr import fit_svr, training_masks
+from azmat.systems.replica.svr import Gram, fit_svr, training_masks
 
 
 def fit_reference(

@@ -2,18 +2,34 @@
 
 In training, every phrase is decoded, along its own subtree, down to all the words under it. The
 loss is the summed squared distance between those reconstructions and the words' vectors.
+Adam lowers it, on any number of sentences, until the held-out loss stalls.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from azmat.artifacts import read_arrays, write_arrays
+from azmat.batches import batches
 from azmat.compose.composer import all_words
-from azmat.compose.forest import Forest
+from azmat.compose.forest import Forest, groups
+from azmat.errors import AzmatError
 from azmat.trees.sentence import Sentence, TreeKind
 from azmat.trees.tree import Tree
 from azmat.vectors.store import WordVectors
+
+# Sentences in memory, and shuffled together, at a time. The rest wait on disk.
+WINDOW = 20_000
+MAX_HELD_OUT = 5000
+# Reconstructed words per pass. A long sentence has many: up to half the square of its length.
+_PASS = 4000
+# The first principal component's standard deviation, which leaves tanh room on both sides.
+_SPREAD = 0.5
 
 
 class Weights(NamedTuple):
@@ -150,3 +166,167 @@ def _unfold(weights: Weights, forest: Forest, nodes: np.ndarray) -> list[_Step]:
 
 def _squared_error(steps: list[_Step]) -> float:
     return sum(float(np.einsum("ij,ij->", step.errors, step.errors)) for step in steps)
+
+
+class _Window(NamedTuple):
+    forest: Forest
+    rows: np.ndarray  # each leaf's row in the table
+    table: np.ndarray  # the reduced vectors of the window's distinct words
+    sizes: np.ndarray  # each tree's reconstructed words
+
+    @classmethod
+    def of(cls, sentences: list[Sentence], vectors: WordVectors, pca: Projection) -> "_Window":
+        forest = Forest.of([sentence.phrase for sentence in sentences])
+        index: dict[str, int] = {}
+        rows = np.zeros(len(forest), dtype=int)
+        rows[forest.leaves] = [index.setdefault(word, len(index)) for word in all_words(sentences)]
+        table = pca.leaves(vectors, list(index)).astype(np.float32)
+        return cls(forest, rows, table, reconstructions(forest))
+
+    def save(self, path: Path) -> None:
+        trees = {name: getattr(self.forest, name) for name in ("children", "depths", "offsets")}
+        write_arrays(path, trees | {"rows": self.rows, "table": self.table, "sizes": self.sizes})
+
+    @classmethod
+    def read(cls, path: Path) -> "_Window":
+        arrays = read_arrays(path)
+        forest = Forest(arrays.pop("children"), arrays.pop("depths"), arrays.pop("offsets"))
+        return cls(forest, **arrays)
+
+    def passes(self, trees: np.ndarray) -> Iterator[tuple[Forest, np.ndarray]]:
+        """Those trees and their leaves, in parts of bounded size."""
+        for part in groups(self.sizes[trees].cumsum() // _PASS):
+            forest, nodes = self.forest.take(trees[part])
+            yield forest, self.table[self.rows[nodes[forest.leaves]]]
+
+    def mean_loss(self, weights: Weights) -> float:
+        parts = self.passes(np.arange(len(self.sizes)))
+        return sum(loss(weights, *part) for part in parts) / self.sizes.sum()
+
+
+class _Adam:
+    """Updates the weights in place. Decay is an L2 penalty on the two matrices."""
+
+    def __init__(self, weights: Weights, learning_rate: float, weight_decay: float) -> None:
+        self.weights, self.rate, self.decay = weights, learning_rate, weight_decay
+        self.moments = [(np.zeros_like(array), np.zeros_like(array)) for array in weights]
+        self.steps = 0
+
+    def step(self, gradient: Iterable[np.ndarray]) -> None:
+        self.steps += 1
+        for array, slope, (mean, square) in zip(self.weights, gradient, self.moments, strict=True):
+            if array.ndim == 2:
+                slope = slope + self.decay * array
+            mean += 0.1 * (slope - mean)
+            square += 0.001 * (np.square(slope) - square)
+            spread = np.sqrt(square / (1 - 0.999**self.steps)) + 1e-8
+            array -= self.rate / (1 - 0.9**self.steps) * mean / spread
+
+
+def train_autoencoder(
+    sentences: Iterable[Sentence], vectors: WordVectors, settings: Mapping[str, Any], seed: int
+) -> tuple[Autoencoder, pd.DataFrame]:
+    """The model of the best epoch, and each epoch's squared error per reconstructed word.
+
+    ``sentences`` is read twice. If none is held out, the training loss decides when to stop.
+    """
+    projection = principal_components(sentences, vectors, settings["dimensions"])
+    generator = np.random.default_rng(seed)
+    weights = initial_weights(projection.components.shape[1], generator)
+    adam = _Adam(weights, settings["learning_rate"], settings["weight_decay"])
+    held: list[Sentence] = []
+    with TemporaryDirectory(prefix="azmat-autoencoder-") as spool:
+        paths: list[Path] = []
+        for batch in batches(_hold_out(sentences, settings["held_out"], seed, held), WINDOW):
+            paths.append(Path(spool) / f"{len(paths)}.npz")
+            _Window.of(batch, vectors, projection).save(paths[-1])
+        if not paths:
+            raise AzmatError("The autoencoder needs a training sentence of two words or more.")
+        held_out = _Window.of(held, vectors, projection) if held else None
+
+        curve = []
+        best, best_loss, best_epoch = weights, np.inf, 0
+        for epoch in range(1, settings["max_epochs"] + 1):
+            windows = (_Window.read(paths[index]) for index in generator.permutation(len(paths)))
+            train = _epoch(adam, windows, settings["batch_size"], generator)
+            watched = held_out.mean_loss(weights) if held_out else train
+            curve.append((epoch, train, watched if held_out else np.nan))
+            if watched < best_loss:
+                best = Weights(*(array.copy() for array in weights))
+                best_loss, best_epoch = watched, epoch
+            elif epoch - best_epoch >= settings["patience"]:
+                break
+    if not best_epoch:
+        raise AzmatError("The autoencoder's loss is not finite: lower autoencoder.learning_rate.")
+    table = pd.DataFrame(curve, columns=["epoch", "train", "held_out"])
+    return Autoencoder(projection, best), table
+
+
+def principal_components(
+    sentences: Iterable[Sentence], vectors: WordVectors, dimensions: int
+) -> Projection:
+    """PCA of the known tokens' vectors, with at most as many components as they have."""
+    size = vectors.dimensions
+    count, total, products = 0, np.zeros(size), np.zeros((size, size))
+    for batch in batches(sentences, 2000):
+        rows, known = vectors.lookup(all_words(batch))
+        rows = rows.astype(np.float64)
+        count += int(known.sum())
+        total += rows.sum(axis=0)
+        products += rows.T @ rows
+    mean = total / max(count, 1)
+    variances, axes = np.linalg.eigh(products / max(count, 1) - np.outer(mean, mean))
+    if variances[-1] <= 1e-12 * (mean @ mean):
+        raise AzmatError(
+            "The autoencoder's word vectors know fewer than two words of the training sentences. "
+            "Check vectors.U, and their coverage with `azmat vectors`."
+        )
+    axes = axes[:, ::-1][:, :dimensions]
+    # An eigenvector's sign is arbitrary, so fix it.
+    signs = np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
+    return Projection(mean, np.ascontiguousarray(axes * signs * _SPREAD / np.sqrt(variances[-1])))
+
+
+def initial_weights(size: int, generator: np.random.Generator) -> Weights:
+    """Glorot's uniform initialisation."""
+    limit = np.sqrt(6 / (3 * size))
+    encoder = generator.uniform(-limit, limit, (2 * size, size))
+    decoder = generator.uniform(-limit, limit, (size, 2 * size))
+    arrays = encoder, np.zeros(size), decoder, np.zeros(2 * size)
+    return Weights(*(array.astype(np.float32) for array in arrays))
+
+
+def _hold_out(
+    sentences: Iterable[Sentence], share: float, seed: int, held: list[Sentence]
+) -> Iterator[Sentence]:
+    """Yield the sentences to train on and add the others to ``held``. The text decides which."""
+    training = False
+    for sentence in sentences:
+        if len(sentence.words) < 2:
+            continue
+        digest = sha256(f"{seed} {sentence.text}".encode(errors="replace")).digest()
+        if training and len(held) < MAX_HELD_OUT and int.from_bytes(digest[:4]) < share * 2**32:
+            held.append(sentence)
+        else:
+            training = True
+            yield sentence
+
+
+def _epoch(
+    adam: _Adam, windows: Iterable[_Window], batch_size: int, generator: np.random.Generator
+) -> float:
+    total, words = 0.0, 0
+    for window in windows:
+        order = generator.permutation(len(window.sizes))
+        for start in range(0, len(order), batch_size):
+            trees = order[start : start + batch_size]
+            gradient = [np.zeros_like(array) for array in adam.weights]
+            for part in window.passes(trees):
+                error, slopes = loss_and_gradient(adam.weights, *part)
+                total += error
+                for summed, slope in zip(gradient, slopes, strict=True):
+                    summed += slope
+            size = int(window.sizes[trees].sum())
+            adam.step(slope / size for slope in gradient)
+            words += size
+    return total / words

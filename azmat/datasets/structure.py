@@ -20,7 +20,8 @@ def fetch_structure() -> Path:
         for name, source in sources.items():
             copy_files(source, folder / name)
 
-    return cached("structure", "".join(identify(it).sha256[:8] for it in sources.values()), build)
+    edition = "".join(identify(source).sha256[:8] for source in sources.values())
+    return cached("structure", edition, build)
 
 
 def read_near_copies() -> pd.DataFrame:

@@ -11,7 +11,7 @@ from azmat.errors import AzmatError
 from azmat.files import atomic, files_under, write_text
 from azmat.workspace import watch
 from azmat.workspace.params import PARAMS, add_keys_for_dvc, load_params
-from azmat.workspace.planning.sources import PACKAGE
+from azmat.workspace.planning.plan import PACKAGE
 from azmat.workspace.privacy import SHARING, add_ignores, must_hold, set_hold
 from azmat.workspace.running import dvc
 

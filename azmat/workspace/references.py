@@ -127,5 +127,5 @@ def _advice(params: dict[str, Any], written: str, path: Path) -> str:
 
 
 def _twin(name: str, names: Iterable[str]) -> str:
-    alike = (it for it in names if it.replace("-", "_") == name.replace("-", "_"))
-    return next((it for it in alike if it != name), "")
+    alike = (other for other in names if other.replace("-", "_") == name.replace("-", "_"))
+    return next((other for other in alike if other != name), "")

@@ -12,7 +12,7 @@ from importlib import metadata
 from pathlib import Path
 
 from azmat.files import atomic, write_text
-from azmat.workspace.planning.sources import PACKAGE
+from azmat.workspace.planning.plan import PACKAGE
 
 WATCH = Path("workflow/watch")
 WATCHED_FILES = WATCH / "files"

@@ -2,15 +2,16 @@ import numpy as np
 import pytest
 from sklearn.decomposition import PCA
 
-from azmat.compose import autoencoder_training
+from azmat.compose import autoencoder
 from azmat.compose.autoencoder import (
     RecursiveEncoder,
     Weights,
     loss,
     loss_and_gradient,
+    principal_components,
     reconstructions,
+    train_autoencoder,
 )
-from azmat.compose.autoencoder_training import principal_components, train_autoencoder
 from azmat.compose.forest import Forest
 from azmat.errors import AzmatError
 from azmat.settings import default_params
@@ -93,7 +94,7 @@ def test_principal_components_match_scikit_learn():
 
 @pytest.mark.parametrize("window", [20_000, 50])
 def test_training_lowers_the_held_out_loss_and_repeats_exactly(monkeypatch, window):
-    monkeypatch.setattr(autoencoder_training, "WINDOW", window)
+    monkeypatch.setattr(autoencoder, "WINDOW", window)
     (model, curve), (again, _) = (train(random_sentences(200), max_epochs=6) for _ in range(2))
     assert curve["epoch"].tolist() == [1, 2, 3, 4, 5, 6]
     assert curve["held_out"].iloc[-1] < 0.9 * curve["held_out"].iloc[0]
@@ -102,7 +103,7 @@ def test_training_lowers_the_held_out_loss_and_repeats_exactly(monkeypatch, wind
 
 def test_splitting_a_batch_into_passes_changes_nothing(monkeypatch):
     whole, _ = train(random_sentences(60), max_epochs=2)
-    monkeypatch.setattr(autoencoder_training, "_PASS", 30)
+    monkeypatch.setattr(autoencoder, "_PASS", 30)
     split, _ = train(random_sentences(60), max_epochs=2)
     np.testing.assert_allclose(split.weights.encoder, whole.weights.encoder, atol=1e-5)
 

@@ -3,12 +3,12 @@ import pytest
 from azmat.datasets.semeval import fetch_semeval, read_semeval
 from azmat.stats.correlation import summarise
 from azmat.systems.baselines import token_cosine
-from azmat.systems.replica.surface import NAMES, overlap, surface_features
+from azmat.systems.replica.features import SURFACE_NAMES, overlap, surface_features
 from tests.compose.made_up import sentence
 
 
 def features(a, b):
-    return dict(zip(NAMES, surface_features([(sentence(a), sentence(b))])[0], strict=True))
+    return dict(zip(SURFACE_NAMES, surface_features([(sentence(a), sentence(b))])[0], strict=True))
 
 
 def test_an_ngram_matches_only_once():

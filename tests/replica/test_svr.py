@@ -2,9 +2,15 @@ import numpy as np
 import pytest
 from sklearn.svm import SVR
 
-from azmat.systems.replica import gram as gram_module
-from azmat.systems.replica.gram import Cholesky, Gram
-from azmat.systems.replica.svr import fit_svr, held_out, solver_table, training_masks
+from azmat.systems.replica import svr as svr_module
+from azmat.systems.replica.svr import (
+    Cholesky,
+    Gram,
+    fit_svr,
+    held_out,
+    solver_table,
+    training_masks,
+)
 
 DEFAULTS = {"C": 1.0, "epsilon": 0.1, "tolerance": 1e-3, "max_iterations": 400}
 
@@ -12,7 +18,7 @@ DEFAULTS = {"C": 1.0, "epsilon": 0.1, "tolerance": 1e-3, "max_iterations": 400}
 @pytest.fixture(autouse=True)
 def small_panels(monkeypatch):
     """So that small problems cross the same boundaries as real ones."""
-    monkeypatch.setattr(gram_module, "_PANEL", 32)
+    monkeypatch.setattr(svr_module, "_PANEL", 32)
 
 
 def problem(n=90, p=8):

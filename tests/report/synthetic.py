@@ -5,7 +5,7 @@ import pandas as pd
 
 from azmat.experiment.report.published import BASELINE, DOMAINS, TABLE_1
 from azmat.experiment.report.results import Benchmark, Results
-from azmat.experiment.stages.predictions import prediction_table
+from azmat.experiment.stages.inputs import prediction_table
 from azmat.experiment.studies.effects import measure_effects
 from azmat.identity import Identity
 from azmat.settings import default_params

@@ -10,8 +10,8 @@ from azmat.datasets.sample import SAMPLE
 from azmat.datasets.semeval import read_semeval
 from azmat.errors import AzmatError
 from azmat.experiment.stages import layout, read_pairs
+from azmat.experiment.stages.inputs import prediction_table
 from azmat.experiment.stages.job import Job
-from azmat.experiment.stages.predictions import prediction_table
 from tests.tables.tables import save
 
 

@@ -13,9 +13,14 @@ from azmat.experiment.stages import layout
 from azmat.settings import default_params
 from azmat.workspace import WORKFLOW_FORMAT
 from azmat.workspace.params import load_params
-from azmat.workspace.planning.plan import drop_unplanned_parts, plan_path, write_plans
+from azmat.workspace.planning.plan import (
+    PACKAGE,
+    Sources,
+    drop_unplanned_parts,
+    plan_path,
+    write_plans,
+)
 from azmat.workspace.planning.recipes import make_plans, recipes
-from azmat.workspace.planning.sources import PACKAGE, Sources
 from tests.conftest import ROOT
 from tests.pipeline.driver import copy_source
 
@@ -191,7 +196,7 @@ def test_a_library_that_only_a_plug_in_imports_is_in_its_plans(tmp_path, monkeyp
 
 
 def test_a_folder_left_by_an_upgrade_does_not_hide_the_module_of_its_name(tmp_path, monkeypatch):
-    monkeypatch.setattr("azmat.workspace.planning.sources.PACKAGE", tmp_path)
+    monkeypatch.setattr("azmat.workspace.planning.plan.PACKAGE", tmp_path)
     (tmp_path / "chunks/__pycache__").mkdir(parents=True)
     (tmp_path / "chunks.py").write_text("import numpy\n")
     code = Sources().describe("azmat.chunks")

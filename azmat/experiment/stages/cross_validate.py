@@ -5,9 +5,8 @@ import pandas as pd
 
 from azmat.artifacts import write_table
 from azmat.experiment.stages import layout
-from azmat.experiment.stages.inputs import read_pairs
+from azmat.experiment.stages.inputs import prediction_table, read_pairs
 from azmat.experiment.stages.job import Job
-from azmat.experiment.stages.predictions import prediction_table
 from azmat.files import atomic
 from azmat.stats.folds import known_folds, unknown_folds
 from azmat.systems.replica.blocks import Blocks

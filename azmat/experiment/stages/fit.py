@@ -8,8 +8,8 @@ import pandas as pd
 
 from azmat.artifacts import write_table
 from azmat.experiment.stages import layout
+from azmat.experiment.stages.inputs import prediction_table
 from azmat.experiment.stages.job import Job
-from azmat.experiment.stages.predictions import prediction_table
 from azmat.experiment.stages.system_inputs import contrasts_of, training_of
 from azmat.files import atomic, sha256, write_json
 from azmat.stats.correlation import spearman

@@ -1,13 +1,18 @@
-"""A data set's pairs and their trees, as later stages read them."""
+"""What stages leave for later ones: a data set's pairs, their trees, and predictions."""
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from azmat.artifacts import read_table
 from azmat.experiment.stages import layout
 from azmat.trees.sentence import ParsedPair
 from azmat.trees.table import read_sentences
+
+# Held out by fold, held out by domain, the test set, and fitted values.
+SCHEMES = ("known", "unknown", "test", "train")
 
 
 def read_pairs(name: str = layout.TRAINING) -> pd.DataFrame:
@@ -34,3 +39,21 @@ def joined_rows(tables: list[pd.DataFrame], sizes: list[int]) -> pd.DataFrame:
     """Tables on sets of these sizes, with the pairs of each set numbered after the last's."""
     shifted = (rows.assign(pair=rows["pair"] + sum(sizes[:at])) for at, rows in enumerate(tables))
     return pd.concat(shifted, ignore_index=True)
+
+
+def prediction_table(
+    pair_ids: ArrayLike, system: str, scheme: str, values: ArrayLike
+) -> pd.DataFrame:
+    """The one shape of predictions. Columns pair, system, scheme and prediction."""
+    pairs, predictions = np.asarray(pair_ids, dtype=np.int64), np.asarray(values, dtype=np.float64)
+    if scheme not in SCHEMES:
+        raise ValueError(f"{system}: the scheme {scheme!r} is not one of {SCHEMES}")
+    if pairs.shape != predictions.shape:
+        raise ValueError(f"{system}: {predictions.shape} predictions for {pairs.shape} pairs")
+    if not np.isfinite(predictions).all():
+        raise ValueError(
+            f"{system}: no finite prediction for pairs {pairs[~np.isfinite(predictions)]}"
+        )
+    return pd.DataFrame(
+        {"pair": pairs, "system": system, "scheme": scheme, "prediction": predictions}
+    )

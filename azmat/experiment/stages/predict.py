@@ -7,8 +7,8 @@ import pandas as pd
 
 from azmat.artifacts import write_table
 from azmat.experiment.stages import layout
+from azmat.experiment.stages.inputs import prediction_table
 from azmat.experiment.stages.job import Job
-from azmat.experiment.stages.predictions import prediction_table
 from azmat.experiment.stages.system_inputs import testing_of
 from azmat.files import files_under
 from azmat.systems.model_file import ModelFile

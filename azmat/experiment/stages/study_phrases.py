@@ -4,9 +4,8 @@ import pandas as pd
 
 from azmat.artifacts import read_table, write_table
 from azmat.experiment.stages import layout
-from azmat.experiment.stages.inputs import joined_rows
+from azmat.experiment.stages.inputs import joined_rows, prediction_table
 from azmat.experiment.stages.job import Job
-from azmat.experiment.stages.predictions import prediction_table
 from azmat.experiment.stages.study_inputs import study_sets
 from azmat.experiment.studies.held_out import RATING_SCALE
 from azmat.experiment.studies.phrases import fit_arms

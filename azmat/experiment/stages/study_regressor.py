@@ -9,17 +9,15 @@ import pandas as pd
 
 from azmat.artifacts import write_table
 from azmat.experiment.stages import layout
-from azmat.experiment.stages.inputs import read_pairs
+from azmat.experiment.stages.inputs import prediction_table, read_pairs
 from azmat.experiment.stages.job import Job
-from azmat.experiment.stages.predictions import prediction_table
 from azmat.experiment.studies.widths import width_losses
 from azmat.files import atomic, write_json
 from azmat.stats.folds import unknown_folds
 from azmat.systems.replica.blocks import Blocks
 from azmat.systems.replica.features import PairFeatures, read_features
 from azmat.systems.replica.fitting import Grams, Summed, model_grams, summed_grams
-from azmat.systems.replica.gram import Gram
-from azmat.systems.replica.svr import fit_svr, held_out, solver_table, training_masks
+from azmat.systems.replica.svr import Gram, fit_svr, held_out, solver_table, training_masks
 
 # The layout of params.yaml, which is the paper's unless it was changed.
 PUBLISHED = "published"

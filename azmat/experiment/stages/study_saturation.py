@@ -10,9 +10,8 @@ from azmat.batches import batches
 from azmat.compose.dependency_contexts import train_embeddings
 from azmat.compose.matrices import AssociativeMatrices, Matrices, train_matrices
 from azmat.experiment.stages import layout
-from azmat.experiment.stages.inputs import parsed_chunks, read_pairs
+from azmat.experiment.stages.inputs import parsed_chunks, prediction_table, read_pairs
 from azmat.experiment.stages.job import Job
-from azmat.experiment.stages.predictions import prediction_table
 from azmat.experiment.studies.held_out import HeldOutDomains
 from azmat.files import atomic, write_json
 from azmat.systems.replica.blocks import NodeCosines, node_cosines

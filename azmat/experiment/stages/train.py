@@ -1,7 +1,7 @@
 """Train the associative matrices, or the unfolding recursive autoencoder."""
 
 from azmat.artifacts import write_arrays, write_table
-from azmat.compose.autoencoder_training import train_autoencoder
+from azmat.compose.autoencoder import train_autoencoder
 from azmat.compose.matrices import train_matrices
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.job import Job

@@ -15,9 +15,8 @@ from azmat.datasets.semeval import RANKING, read_ranking
 from azmat.experiment.report.folder import write_report
 from azmat.experiment.report.results import Benchmark, Explain, Results, Study, source_in_use
 from azmat.experiment.stages import layout
-from azmat.experiment.stages.inputs import joined_rows, read_pairs
+from azmat.experiment.stages.inputs import joined_rows, prediction_table, read_pairs
 from azmat.experiment.stages.job import Job
-from azmat.experiment.stages.predictions import prediction_table
 from azmat.experiment.stages.study_inputs import study_sets
 from azmat.experiment.stages.system_inputs import resources_of
 from azmat.experiment.studies.effects import measure_effects

@@ -10,7 +10,7 @@ from azmat.experiment.stored.store import clear_beside
 from azmat.systems.replica.blocks import KINDS, Blocks
 from azmat.systems.replica.features import TREE_SUBSYSTEMS, PairFeatures
 from azmat.systems.replica.fitting import Grams, summed_grams
-from azmat.systems.replica.gram import Gram
+from azmat.systems.replica.svr import Gram
 
 _ALL = (*KINDS, *TREE_SUBSYSTEMS)
 

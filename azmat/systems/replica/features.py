@@ -1,7 +1,9 @@
 """The replica's models, the parts each is made of, and the one path from pairs to features."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,9 +13,8 @@ import pyarrow as pa
 from azmat.artifacts import open_table, write_batches
 from azmat.compose.composer import Composer
 from azmat.errors import AzmatError, nearest
-from azmat.systems.replica import surface
 from azmat.systems.replica.blocks import KINDS, Blocks, NodeCosines, node_cosines
-from azmat.trees.sentence import ParsedPair
+from azmat.trees.sentence import ParsedPair, Sentence
 
 TREE_SUBSYSTEMS = ("U", "G", "A")
 # Table 1 leaves out one subsystem at a time. Table 2 keeps S and one kind of block.
@@ -22,6 +23,13 @@ MODELS = (*ABLATIONS, "leaf", "comp", "cross")
 # Memory grows with the square of the pairs. This many keep every job within 6 GiB.
 MAX_PAIRS = 14_000
 _MAX_PART_BYTES = 2**29
+ORDERS = (1, 2, 3)
+SURFACE_NAMES = tuple(
+    f"{form}_{n}gram_{measure}"
+    for form in ("word", "stem")
+    for n in ORDERS
+    for measure in ("precision", "recall", "f")
+)
 
 
 class Part(NamedTuple):
@@ -60,7 +68,7 @@ class PairFeatures:
     @classmethod
     def of(cls, pairs: Sequence[ParsedPair], composers: Mapping[str, Composer]) -> "PairFeatures":
         cosines = {name: node_cosines(composer, pairs) for name, composer in composers.items()}
-        return cls(surface.surface_features(pairs), cosines)
+        return cls(surface_features(pairs), cosines)
 
     def __len__(self) -> int:
         return len(self.surface)
@@ -103,7 +111,7 @@ def write_features(folder: Path, chunks: Iterable[PairFeatures]) -> None:
     """A row per pair, with each subsystem's depths and raw cosines."""
 
     def table(chunk: PairFeatures) -> pa.Table:
-        columns = dict(zip(surface.NAMES, chunk.surface.T, strict=True))
+        columns = dict(zip(SURFACE_NAMES, chunk.surface.T, strict=True))
         for subsystem, cosines in chunk.cosines.items():
             for name, arrays in zip(NodeCosines._fields, zip(*cosines, strict=True), strict=True):
                 offsets = np.cumsum([0, *(array.size for array in arrays)], dtype=np.int32)
@@ -130,4 +138,32 @@ def read_features(folder: Path, blocks: Blocks) -> PairFeatures:
                 ]
                 for a, b, values in zip(*rows, strict=True):
                     found.append(NodeCosines(a, b, values.reshape(len(a), len(b))))
-        return PairFeatures(table.read(list(surface.NAMES)).to_pandas().to_numpy(), cosines)
+        return PairFeatures(table.read(list(SURFACE_NAMES)).to_pandas().to_numpy(), cosines)
+
+
+def surface_features(pairs: Sequence[tuple[Sentence, Sentence]]) -> np.ndarray:
+    """S, n-gram overlap: one row per pair and one column for each of SURFACE_NAMES."""
+    stem = _stemmer()
+    rows = []
+    for pair in pairs:
+        a, b = ([w.lower() for w in side.words if any(map(str.isalnum, w))] for side in pair)
+        forms = (a, b), ([*map(stem, a)], [*map(stem, b)])
+        rows.append([overlap(*form, n) for form in forms for n in ORDERS])
+    return np.array(rows, dtype=np.float32).reshape(len(pairs), len(SURFACE_NAMES))
+
+
+def overlap(a: Sequence[str], b: Sequence[str], n: int) -> tuple[float, float, float]:
+    """Precision (the share of a's n-grams found in b), recall and F. Each n-gram matches once."""
+    first, second = (Counter(zip(*(w[i:] for i in range(n)), strict=False)) for w in (a, b))
+    shared = (first & second).total()
+    if not shared:
+        return 0.0, 0.0, 0.0
+    in_a, in_b = first.total(), second.total()
+    return shared / in_a, shared / in_b, 2 * shared / (in_a + in_b)
+
+
+@cache
+def _stemmer() -> Callable[[str], str]:
+    from nltk.stem.lancaster import LancasterStemmer
+
+    return lru_cache(maxsize=100_000)(LancasterStemmer().stem)

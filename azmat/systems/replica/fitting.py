@@ -15,8 +15,7 @@ from azmat.systems.replica.features import (
     parts_of,
     tree_subsystems,
 )
-from azmat.systems.replica.gram import Gram
-from azmat.systems.replica.svr import Fits, fit_svr
+from azmat.systems.replica.svr import Fits, Gram, fit_svr
 
 Grams = Iterator[tuple[str, Gram]]
 Summed = Callable[[Collection[str], PairFeatures, Blocks], Grams]

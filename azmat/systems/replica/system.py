@@ -6,7 +6,7 @@ import pandas as pd
 
 from azmat.artifacts import write_arrays
 from azmat.batches import batches
-from azmat.compose.autoencoder_training import train_autoencoder
+from azmat.compose.autoencoder import train_autoencoder
 from azmat.compose.matrices import train_matrices
 from azmat.compose.subsystems import Learned, open_subsystems, read_learned
 from azmat.identity import identify

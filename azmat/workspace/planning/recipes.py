@@ -10,8 +10,14 @@ from typing import Any
 from azmat.catalog import DATASETS, SYSTEMS
 from azmat.experiment.stages.layout import FEATURES, OWN, SETS, STRUCTURE, TRAINING
 from azmat.workspace.params import lookup
-from azmat.workspace.planning.plan import Plan, describe_file, libraries_in, plan_path
-from azmat.workspace.planning.sources import Sources, plugin_libraries
+from azmat.workspace.planning.plan import (
+    Plan,
+    Sources,
+    describe_file,
+    libraries_in,
+    plan_path,
+    plugin_libraries,
+)
 from azmat.workspace.references import FILE_KEYS, names_at
 
 

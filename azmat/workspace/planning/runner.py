@@ -12,8 +12,14 @@ from azmat.experiment.stages.job import Job
 from azmat.files import files_under, read_json, sha256, write_text
 from azmat.workspace import privacy, watch
 from azmat.workspace.integrity import check_cache
-from azmat.workspace.planning.plan import Plan, describe_file, drop_unplanned_parts, plan_path
-from azmat.workspace.planning.sources import PACKAGE, version
+from azmat.workspace.planning.plan import (
+    PACKAGE,
+    Plan,
+    describe_file,
+    drop_unplanned_parts,
+    plan_path,
+    version,
+)
 
 _TIMINGS, SUMMARY = Path("logs/timings"), Path("logs/summary.tsv")
 _THREAD_VARIABLES = (

@@ -1,19 +1,16 @@
-"""Role binding: phrase = head + role ⊛ dependent, where ⊛ is circular convolution (Plate 1995).
-
-"Dog bites man" is bites + agent ⊛ dog + patient ⊛ man. A passive has the same roles as its active,
-and a modifier has none: it is added to its head. Nothing is learned.
-"""
+"""The phrase study's composers beyond the paper's. They learn nothing."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
-from azmat.compose.composer import all_words, unit_rows
+from azmat.compose.composer import HeadWord, all_words, unit_rows
 from azmat.compose.forest import Forest
-from azmat.compose.head_word import HeadWord
 from azmat.english.frequency import word_weights
 from azmat.trees.sentence import Sentence, TreeKind
 from azmat.trees.tree import Tree
+from azmat.vectors.encoder import Encoder
 from azmat.vectors.store import WordVectors
 
 # The dependency labels of each role, spaCy's and UD's.
@@ -24,11 +21,35 @@ ROLES = {
 }
 
 
-class RoleBinding:
+class WeightedSum:
+    """The control: a phrase is the sum of its words' vectors, with frequent words weighing less."""
+
     tree_kind: TreeKind = "gcg"
 
     def __init__(self, vectors: WordVectors, seed: int) -> None:
         # The same leaves as G, unknown words included, so that only composition differs.
+        self.words = HeadWord(vectors, seed)
+
+    def compose(self, sentences: Sequence[Sentence], trees: Sequence[Tree]) -> list[np.ndarray]:
+        composed = self.words.compose(sentences, trees)
+        for sentence, tree, nodes in zip(sentences, trees, composed, strict=True):
+            n = tree.n_leaves
+            start, end = tree.spans[n:].T[:, :, None]
+            inside = (start <= np.arange(n)) & (np.arange(n) < end)
+            nodes[n:] = (inside * word_weights(sentence.words)) @ nodes[:n]
+        return composed
+
+
+class RoleBinding:
+    """phrase = head + role ⊛ dependent, where ⊛ is circular convolution (Plate 1995).
+
+    "Dog bites man" is bites + agent ⊛ dog + patient ⊛ man. A passive has the same roles as its
+    active, and a modifier has none: it is added to its head.
+    """
+
+    tree_kind: TreeKind = "gcg"
+
+    def __init__(self, vectors: WordVectors, seed: int) -> None:
         self.words = HeadWord(vectors, seed)
         noise = np.random.default_rng(seed).normal(size=(len(ROLES), vectors.dimensions))
         # With every frequency at unit size, a role keeps its fillers' lengths and cosines.
@@ -57,3 +78,28 @@ class RoleBinding:
         nodes[forest.leaves] = words
         nodes[forest.phrases] = np.fft.irfft(spectra[forest.phrases], words.shape[1])
         return forest.split(nodes)
+
+
+class EncoderComposer:
+    """A phrase is the mean of its words, as a sentence encoder reads them in context."""
+
+    tree_kind: TreeKind = "gcg"
+
+    def __init__(self, encoder: Encoder) -> None:
+        self.encoder = encoder
+        self._words = lru_cache(maxsize=1)(self._word_states)  # Random trees ask for them again.
+
+    def compose(self, sentences: Sequence[Sentence], trees: Sequence[Tree]) -> list[np.ndarray]:
+        return list(map(span_means, self._words(*sentences), (tree.spans for tree in trees)))
+
+    def _word_states(self, *sentences: Sentence) -> list[np.ndarray]:
+        both = zip(
+            self.encoder.encode([sentence.text for sentence in sentences]), sentences, strict=True
+        )
+        return [encoded.pooling(sentence.words) @ encoded.states for encoded, sentence in both]
+
+
+def span_means(words: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    position = np.arange(len(words))
+    inside = ((spans[:, :1] <= position) & (position < spans[:, 1:])).astype(np.float32)
+    return inside @ words / inside.sum(axis=1, keepdims=True)
