@@ -61,7 +61,11 @@ def check_cache_is_private() -> None:
 def keep_from_git(name: str) -> None:
     """Ignore a file or folder that `git add --all` or `dvc exp run` would begin to track."""
     path = Path(name).resolve()
-    if _git("--literal-pathspecs", "ls-files", "--others", "--exclude-standard", "--", path).stdout:
+    untracked = _git(
+        "--literal-pathspecs", "ls-files", "--others", "--exclude-standard", "--", path
+    )
+    # Where there is no repository yet, one may be made later.
+    if untracked.stdout or (untracked.returncode and path.is_relative_to(Path.cwd())):
         pattern = re.sub(r"[\\*?\[ ]", r"\\\g<0>", path.name)
         add_ignores(path.parent / ".gitignore", [f"/{pattern}"])
 

@@ -1,5 +1,6 @@
 """What comes from a user's own files reaches neither git, nor a shared cache, nor a remote."""
 
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -53,7 +54,8 @@ def test_any_use_of_an_own_file_starts_a_hold(tmp_path, key):
 
 def test_own_files_are_committed_only_if_the_user_tracks_them(workspace):
     listed = ["corpus [1].txt", "my parser/config.cfg", "sub/*.vec", "chosen.txt"]
-    tables = ["ratings.csv", "tests/exam.xlsx", "chosen.csv"]
+    tables = ["ratings.csv", "tests/exam.xlsx", "chosen.csv", "EXPORT.CSV", "answers.tsv.gz"]
+    tables += ["explained.html", "trained.azmat"]
     for name in (*listed, *tables, "notes.txt", "sub/other.vec"):
         write_text(Path(name), "text")
     git("add", "--force", "chosen.txt", "chosen.csv")
@@ -64,6 +66,14 @@ def test_own_files_are_committed_only_if_the_user_tracks_them(workspace):
     assert {"notes.txt", "sub/other.vec", "params.yaml", "dvc.yaml"} <= found
     assert Path("sub/.gitignore").read_text() == "/\\*.vec\n"
     assert [privacy.git_carries(name) for name in ("chosen.txt", listed[0])] == [True, False]
+
+
+def test_own_files_stay_out_of_a_repository_that_is_made_later(workspace):
+    shutil.rmtree(".git")
+    write_text(Path("corpus.txt"), "text")
+    privacy.keep_from_git("corpus.txt")
+    git("init")
+    assert tracked() & {"corpus.txt", "params.yaml"} == {"params.yaml"}
 
 
 def test_an_upgrade_adds_the_patterns_and_holds_own_resources(workspace):
