@@ -3,9 +3,13 @@ import pytest
 from scipy.sparse import csr_array
 
 from azmat.artifacts import read_arrays, write_arrays
-from azmat.compose import dependency_contexts
-from azmat.compose.dependency_contexts import positive_pmi, train_embeddings
-from azmat.compose.matrices import AssociativeMatrices, Matrices, train_matrices
+from azmat.compose.matrices import (
+    AssociativeMatrices,
+    Matrices,
+    positive_pmi,
+    train_embeddings,
+    train_matrices,
+)
 from azmat.errors import AzmatError
 from azmat.settings import default_params
 from tests.compose.made_up import (
@@ -128,8 +132,8 @@ def test_positive_pmi():
 
 
 def test_a_large_corpus_keeps_only_its_commonest_words(monkeypatch):
-    for name, limit in {"MAX_WORDS": 2, "MAX_CONTEXTS": 3, "_BATCH": 10}.items():
-        monkeypatch.setattr(dependency_contexts, name, limit)
+    for name, limit in {"MAX_WORDS": 2, "MAX_CONTEXTS": 3, "_COUNTED_AT_ONCE": 10}.items():
+        monkeypatch.setattr(f"azmat.compose.matrices.{name}", limit)
     corpus = [modified(text) for n in range(60) for text in ("red ball", f"a{n} b{n}")]
     _, known = train_embeddings(corpus, 300, seed=1).lookup(["red", "ball", "a0", "b59"])
     assert known.tolist() == [True, True, False, False]

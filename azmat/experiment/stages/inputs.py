@@ -11,9 +11,6 @@ from azmat.experiment.stages import layout
 from azmat.trees.sentence import ParsedPair
 from azmat.trees.table import read_sentences
 
-# Held out by fold, held out by domain, the test set, and fitted values.
-SCHEMES = ("known", "unknown", "test", "train")
-
 
 def read_pairs(name: str = layout.TRAINING) -> pd.DataFrame:
     """Columns pair, split, dataset, domain, line, a, b and gold, and any of the set's own."""
@@ -44,10 +41,11 @@ def joined_rows(tables: list[pd.DataFrame], sizes: list[int]) -> pd.DataFrame:
 def prediction_table(
     pair_ids: ArrayLike, system: str, scheme: str, values: ArrayLike
 ) -> pd.DataFrame:
-    """The one shape of predictions. Columns pair, system, scheme and prediction."""
+    """Ids and values are matched by position.
+
+    The scheme is known or unknown (held out by fold or by domain), test, or train (fitted values).
+    """
     pairs, predictions = np.asarray(pair_ids, dtype=np.int64), np.asarray(values, dtype=np.float64)
-    if scheme not in SCHEMES:
-        raise ValueError(f"{system}: the scheme {scheme!r} is not one of {SCHEMES}")
     if pairs.shape != predictions.shape:
         raise ValueError(f"{system}: {predictions.shape} predictions for {pairs.shape} pairs")
     if not np.isfinite(predictions).all():

@@ -7,8 +7,7 @@ import pandas as pd
 
 from azmat.artifacts import write_table
 from azmat.batches import batches
-from azmat.compose.dependency_contexts import train_embeddings
-from azmat.compose.matrices import AssociativeMatrices, Matrices, train_matrices
+from azmat.compose.matrices import AssociativeMatrices, Matrices, train_embeddings, train_matrices
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import parsed_chunks, prediction_table, read_pairs
 from azmat.experiment.stages.job import Job
