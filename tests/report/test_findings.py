@@ -97,6 +97,15 @@ def test_a_part_that_alone_gains_is_named_explained_and_linked_to_its_own_figure
     assert files["index.html"].count("<dfn>Role binding.") == 1
 
 
+def test_a_gain_is_told_with_its_baseline_and_whether_syntax_is_the_cause():
+    text = page_text(make_results(benchmarks={"roles": make_benchmark()}), "index")
+    semeval, roles = text.split("Comparing phrases helps on")[1:3]
+    assert "is .600 from words alone, and phrases add +.020 [+.010, +.030]" in semeval
+    assert "syntax may not be the cause" in semeval
+    assert "so syntax matters to it" in roles
+    assert "60 plain; 1 more count only in the total" in text
+
+
 def test_each_benchmark_is_answered_or_said_to_be_missing():
     absent = make_benchmark(title="Gone", missing="It is offline.", citation="@misc{gone}")
     results = make_results(
