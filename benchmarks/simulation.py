@@ -14,8 +14,8 @@ import pandas as pd
 from azmat.compose.composer import Composer, HeadWord
 from azmat.compose.pooled import PairChunk
 from azmat.compose.untrained import RoleBinding, WeightedSum
+from azmat.experiment.studies.arms import fit_arms
 from azmat.experiment.studies.effects import measure_effects
-from azmat.experiment.studies.phrases import fit_arms
 from azmat.stats.bootstrap import Bootstrap
 from azmat.stats.correlation import spearman, summarise
 from azmat.stats.ridge import UNBOUNDED, RidgeFolds

@@ -2,9 +2,6 @@
 
 import argparse
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
-from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,11 +11,11 @@ import pandas as pd
 from azmat.artifacts import read_table
 from azmat.errors import AzmatError
 from azmat.experiment.report import runs
-from azmat.experiment.report.wording import change, r4
+from azmat.experiment.report.wording import Style, change, r4
 from azmat.experiment.stages.layout import REPORT
 from azmat.markup import printable
 
-_STYLES: dict[Any, Callable[[float], str]] = {
+_STYLES: dict[Any, Style] = {
     **dict.fromkeys(["first", "second"], r4),
     **dict.fromkeys(["difference", "low", "high"], change),
     "p": "{:.2g}".format,
@@ -54,7 +51,7 @@ def run(args: argparse.Namespace) -> None:
     if not both["found"].any():
         raise AzmatError(f"{args.first} and {args.second} have no rated pair in common")
     found = list(runs.changes(both, dict.fromkeys(args.system or shared)))
-    print(json.dumps(list(map(asdict, found)), indent=2) if args.json else _text(found))
+    print(json.dumps(found, indent=2) if args.json else _text(found))
 
 
 def _read(name: str) -> pd.DataFrame:
@@ -80,16 +77,15 @@ def _read(name: str) -> pd.DataFrame:
         return read_table(path)
 
 
-def _text(found: Sequence[runs.Change]) -> str:
+def _text(found: list[dict[str, Any]]) -> str:
     if not found:
         return "The two runs' predictions are the same on all the pairs that they share."
     tables = []
-    for (name, split, part), group in groupby(found, lambda it: (it.set, it.split, it.part)):
-        rows = list(group)
-        title = f"{name}, {split}, {part}: {rows[0].metric.capitalize()}, {rows[0].pairs:,} pairs"
-        if rows[0].unmatched:
-            title += f" ({rows[0].unmatched:,} of this split are in one run only)"
-        table = pd.DataFrame(map(asdict, rows)).set_index("system").rename_axis(None)
-        figures = table[list(_STYLES)].astype(float)
+    for _, rows in pd.DataFrame(found).groupby(["set", "split", "part"], sort=False):
+        row = rows.iloc[0]
+        title = f"{row['set']}, {row.split}, {row.part}: {row.metric.title()}, {row.pairs:,} pairs"
+        if row.unmatched:
+            title += f" ({row.unmatched:,} of this split are in one run only)"
+        figures = rows.set_index("system").rename_axis(None)[list(_STYLES)].astype(float)
         tables.append(f"{printable(title)}\n{figures.to_string(formatters=_STYLES, na_rep='-')}")
     return "\n\n".join([*tables, _CAVEAT])

@@ -6,6 +6,7 @@ for any number of pairs (scikit-learn's alpha is penalty * n).
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -71,8 +72,8 @@ class RidgeFolds:
                     self._counts[fold, member] += (group[at] == member).sum()
                     self._sums[fold, member] += block[group[at] == member].sum(axis=0)
 
-    def fit(self, penalty: float, without: Collection[int] = ()) -> Ridge:
-        return self.path([penalty], without)[0]
+    def fit(self, penalty: float) -> Ridge:
+        return self.path([penalty])[0]
 
     def path(self, penalties: Sequence[float], without: Collection[int] = ()) -> list[Ridge]:
         """One model per penalty, fitted to all folds but those named."""
@@ -101,11 +102,9 @@ class RidgeFolds:
             self._predict(fold, self.path(penalties, {fold}), predictions)
         return predictions
 
-    def tune(self, penalties: Sequence[float], criterion: Criterion) -> tuple[float, np.ndarray]:
-        """The penalty whose held-out predictions are best, and those predictions."""
-        predictions = self.out_of_fold(penalties)
-        best = _best(penalties, criterion, np.arange(len(self.target)), predictions)
-        return penalties[best], predictions[:, best]
+    def tune(self, penalties: Sequence[float], criterion: Criterion) -> float:
+        """The penalty whose held-out predictions are best."""
+        return _best(penalties, criterion, np.arange(len(self.target)), self.out_of_fold(penalties))
 
     def nested(self, penalties: Sequence[float], criterion: Criterion) -> np.ndarray:
         """Held-out predictions in which each fold's penalty, too, is chosen without that fold.
@@ -116,16 +115,13 @@ class RidgeFolds:
             return self.out_of_fold([sorted(penalties)[len(penalties) // 2]])[:, 0]
         inner = np.empty((len(self.target), len(penalties)))
         predictions = np.empty((len(self.target), 1))
-        paths: dict[frozenset[int], list[Ridge]] = {}
+        path_without = cache(lambda both: self.path(penalties, both))
         for outer in range(self.n_folds):
             for fold in (fold for fold in range(self.n_folds) if fold != outer):
-                both = frozenset((outer, fold))
-                if both not in paths:
-                    paths[both] = self.path(penalties, both)
-                self._predict(fold, paths[both], inner)
+                self._predict(fold, path_without(frozenset((outer, fold))), inner)
             rows = np.flatnonzero(self.folds != outer)
             best = _best(penalties, criterion, rows, inner[rows])
-            self._predict(outer, self.path([penalties[best]], {outer}), predictions)
+            self._predict(outer, self.path([best], {outer}), predictions)
         return predictions[:, 0]
 
     def _predict(self, fold: int, models: list[Ridge], out: np.ndarray) -> None:
@@ -143,8 +139,8 @@ def _codes(labels: ArrayLike | None, rows: int) -> np.ndarray:
 
 def _best(
     penalties: Sequence[float], criterion: Criterion, rows: np.ndarray, predictions: np.ndarray
-) -> int:
+) -> float:
     """Ties, and criteria that are undefined throughout, go to the stronger penalty."""
     scores = [criterion(rows, column) for column in predictions.T]
     defined = [-np.inf if score is None else score for score in scores]
-    return max(range(len(penalties)), key=lambda i: (defined[i], penalties[i]))
+    return max(zip(defined, penalties, strict=True))[1]

@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from azmat.experiment.report import pages
+from azmat.experiment.report import folder
 from azmat.experiment.report.evidence import Evidence
-from azmat.experiment.report.figures.canvas import Pictures
-from azmat.experiment.report.figures.systems import spread
+from azmat.experiment.report.figures.scores import spread
 from azmat.experiment.report.folder import bibliography
 from azmat.experiment.report.metrics import metrics, summary
 from azmat.experiment.report.published import DOMAINS, TABLE_2, TRAINING_DOMAINS
@@ -37,14 +36,14 @@ AROUND, UNDEFINED = Estimate(0.1, -0.1, 0.3), Estimate(None)
 
 @pytest.fixture(autouse=True)
 def no_drawing(monkeypatch):
-    monkeypatch.setattr(pages, "render_figure", lambda *_: Pictures("", "", b""))
+    monkeypatch.setattr(folder, "render_figure", lambda *_: ("", "", b""))
 
 
 def files_of(results, *names):
     """The named pages, or all, with their tables."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pages, "PAGES", names or pages.PAGES)
-        return pages.render_pages(Evidence(results))
+        patch.setattr(folder, "PAGES", names or folder.PAGES)
+        return folder.render_pages(Evidence(results))
 
 
 def page_text(results, *names):
@@ -238,7 +237,7 @@ def test_the_sample_is_marked_on_every_page_and_claims_nothing():
     claims = ("would rank", "winner", ".4512", ".5370", ": holds")
     assert all(claim in page_text(make_results()) for claim in claims)
     text = page_text(make_results(settings={"data.source": "sample"}))
-    assert text.count("Model-labelled sample, figures mean nothing") == len(pages.PAGES)
+    assert text.count("Model-labelled sample, figures mean nothing") == len(folder.PAGES)
     assert not [claim for claim in claims if claim in text]
 
 

@@ -11,8 +11,8 @@ from azmat.experiment.report import tabulate
 from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.job import Job
+from azmat.experiment.stages.study_phrases import own_ratings
 from azmat.experiment.stages.write_report import _resources, gather
-from azmat.experiment.studies.seeds import own_ratings
 from azmat.files import write_json
 from azmat.identity import stamp
 from azmat.resources.vector_files import import_vectors

@@ -56,7 +56,7 @@ def test_nested_is_tuning_without_the_fold(problem):
 
 
 def test_an_undefined_criterion_takes_the_strongest_penalty(problem):
-    assert RidgeFolds(*problem).tune(PENALTIES, lambda rows, p: None)[0] == 10
+    assert RidgeFolds(*problem).tune(PENALTIES, lambda rows, p: None) == 10
 
 
 def test_every_kind_of_prediction_is_clipped(problem):

@@ -14,7 +14,7 @@ from azmat.experiment.stages.study_grouping import (
     groupings,
     pool_cells,
 )
-from azmat.experiment.studies.held_out import HeldOutDomains
+from azmat.experiment.studies.arms import HeldOutDomains
 from azmat.stats.correlation import pearson
 from tests.studies.toys import ToyVectors, toy_pairs
 

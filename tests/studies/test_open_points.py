@@ -8,9 +8,8 @@ import pytest
 from azmat.artifacts import read_table
 from azmat.compose.matrices import Matrices
 from azmat.experiment.stages import layout
-from azmat.experiment.stages.study_regressor import layout_grams
+from azmat.experiment.stages.study_regressor import layout_grams, width_losses
 from azmat.experiment.stages.study_saturation import spectra
-from azmat.experiment.studies.widths import width_losses
 from azmat.systems.replica.blocks import Blocks, NodeCosines
 from azmat.systems.replica.features import read_features
 from tests.replica.replica_workspace import FEATURES, make_workspace, run, toy_params

@@ -19,8 +19,9 @@ from azmat.errors import AzmatError
 from azmat.experiment.report.tabulate import phrase_seeds
 from azmat.experiment.stages import fit_plugin, layout
 from azmat.experiment.stages.inputs import joined_rows, read_pairs
-from azmat.experiment.studies.phrases import fit_arms
-from azmat.experiment.studies.seeds import own_ratings, seed_figures
+from azmat.experiment.stages.study_phrases import own_ratings
+from azmat.experiment.studies.arms import fit_arms
+from azmat.experiment.studies.effects import seed_figures
 from azmat.files import sha256, write_json
 from azmat.resources.spacy_model import fetch_spacy_model
 from azmat.settings import default_params

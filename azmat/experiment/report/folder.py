@@ -1,18 +1,28 @@
-"""Write the report's folder: the pages and everything that comes with them."""
+"""Write the report's folder. The templates hold all the prose, and ask for each exhibit."""
 
+import base64
 import re
+from inspect import getmembers, isfunction
 from pathlib import Path
+from typing import Any
 
 from azmat.artifacts import write_table
 from azmat.datasets.paws import DATASET as PAWS
 from azmat.datasets.semeval import write_predictions
-from azmat.experiment.report import metrics, runs
-from azmat.experiment.report.evidence import Evidence
-from azmat.experiment.report.pages import TEMPLATES, render_pages
+from azmat.experiment.report import metrics, published, runs, tabulate, wording
+from azmat.experiment.report.evidence import Evidence, by_value, on_side
+from azmat.experiment.report.figures import paper, scores
+from azmat.experiment.report.figures.canvas import Drawing, render_figure
 from azmat.experiment.report.results import Results
-from azmat.experiment.report.tables import rows_to_csv
+from azmat.experiment.report.tables import TEMPLATES, Table, rows_to_csv
 from azmat.experiment.studies.effects import ALL
 from azmat.files import atomic, write_json, write_text
+from azmat.markup import render
+from azmat.trees.parsers import BACKENDS
+from azmat.views import wording as explaining
+
+ASSETS = ("templates", "../../views/templates/chunks.html", "../../views/templates/chunks.css")
+PAGES = "index", "phrases", "replication", "systems", "errors", "open-points", "provenance"
 
 
 def write_report(results: Results, path: Path) -> None:
@@ -70,3 +80,48 @@ def _write_benchmarks(evidence: Evidence, folder: Path) -> None:
         for stem, table in tables.items():
             rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
             write_text(folder / name / f"{stem}.csv", rows_to_csv([table.columns, *rows]))
+
+
+class Exhibits:
+    """The figures and tables that the pages have shown, as files by their paths."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, str | bytes] = {}
+        self._figures = 0
+
+    def figure(self, name: str, draw: Drawing, *arguments: Any) -> tuple[int, str, str]:
+        """Its number, and its pictures for a page and for a phone."""
+        svg, phone_svg, pdf = render_figure(draw, *arguments)
+        self.files |= {f"figures/{name}.svg": svg, f"figures/{name}.pdf": pdf}
+        self._figures += 1
+        return self._figures, _embedded(svg), _embedded(phone_svg)
+
+    def table(self, name: str, table: Table, caption: str) -> None:
+        self.files[f"tables/{name}.csv"] = table.to_csv()
+        self.files[f"tables/{name}.tex"] = table.to_latex(name, caption)
+
+
+def render_pages(evidence: Evidence) -> dict[str, str | bytes]:
+    """Each page and each of their exhibits, by its path in the report."""
+    exhibits, views = Exhibits(), Path(explaining.__file__).parent / "templates"
+    values = {
+        **dict(getmembers(wording, isfunction)),
+        **{"evidence": evidence, "results": evidence.results, "params": evidence.params},
+        **{"paper_figures": paper, "score_figures": scores},
+        **{"exhibits": exhibits, "tabulate": tabulate, "by_value": by_value, "on_side": on_side},
+        **{"published": published, "explaining": explaining},
+        "parser": BACKENDS[evidence.params["parser"]["backend"]],
+    }
+    pages = [(name, "") for name in PAGES] + [("benchmark", name) for name in evidence.benchmarks]
+    for template, dataset in pages:
+        page = f"{template}-{dataset}.html" if dataset else f"{template}.html"
+        own = {"page": page, "dataset": dataset, "explained": set()}
+        exhibits.files[page] = render(TEMPLATES / f"{template}.html", views, **values, **own)
+    return exhibits.files
+
+
+def _embedded(svg: str) -> str:
+    # A hundredth of a point is finer than any screen; scale factors keep their digits.
+    paths = re.compile(r'(?<= d=")[^"]*')
+    svg = paths.sub(lambda path: re.sub(r"(\.\d\d)\d+", r"\1", path[0]), svg)
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()

@@ -7,8 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from azmat.experiment.report.evidence import Evidence
-from azmat.experiment.report.phrase_study import PhraseStudy
+from azmat.experiment.report.evidence import Evidence, PhraseStudy
 from azmat.experiment.studies.effects import ALL, CONTRASTS, LABEL_CONTRASTS, SPLITS
 from azmat.experiment.studies.scores import STATISTICS, Estimate, Scores
 

@@ -1,13 +1,13 @@
 """Every rated pair's predictions, kept with the report, and a paired test of two such runs."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
 from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.studies.effects import SPLITS, parts_of, resample
-from azmat.stats.bootstrap import FEWEST_PAIRS
+from azmat.stats.bootstrap import FEWEST_PAIRS, Bootstrap
 
 FILE = "scored_pairs.parquet"
 _SCORE = "score."
@@ -40,26 +40,6 @@ def _rows(name: str, metric: str, pairs: pd.DataFrame, scores: pd.DataFrame) -> 
     return keys.join(scores.astype("float32").add_prefix(_SCORE))
 
 
-@dataclass(frozen=True)
-class Change:
-    """The second run's correlation minus the first's, on the pairs that both have."""
-
-    set: str
-    split: str
-    part: str
-    metric: str
-    system: str
-    pairs: int
-    unmatched: int  # pairs of this split that only one of the runs has
-    first: float | None
-    second: float | None
-    difference: float | None
-    low: float | None
-    high: float | None
-    p: float | None
-    comparisons: int
-
-
 def systems_of(run: pd.DataFrame) -> list[str]:
     return [name.removeprefix(_SCORE) for name in run.columns if name.startswith(_SCORE)]
 
@@ -72,8 +52,8 @@ def matched(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     return both.assign(found=both["found"] == "both")
 
 
-def changes(both: pd.DataFrame, systems: Collection[str]) -> Iterator[Change]:
-    """For each of ``systems`` whose predictions differ, corrected for their number."""
+def changes(both: pd.DataFrame, systems: Collection[str]) -> Iterator[dict[str, Any]]:
+    """Second minus first, for each system whose predictions differ, corrected for their number."""
     for split, stored in SPLITS.items():
         for name, rows in both[both["split"] == stored].groupby("set"):
             shared, metric = rows[rows["found"]], rows["metric"].iloc[0]
@@ -87,22 +67,16 @@ def changes(both: pd.DataFrame, systems: Collection[str]) -> Iterator[Change]:
                 names = [system + run for system in changed for run in ("", ".2")]
                 scores = {name: pairs[_SCORE + name].to_numpy() for name in names}
                 bootstrap = resample(pairs, scores, SETTINGS, metric)
+                where = {"set": name, "split": split, "part": part, "metric": metric}
+                sizes = {"pairs": len(pairs), "unmatched": len(rows) - len(shared)}
                 for system in changed:
-                    d = bootstrap.difference(f"{system}.2", system, comparisons=len(changed))
-                    enough = bootstrap.units >= FEWEST_PAIRS
-                    yield Change(
-                        set=str(name),
-                        split=split,
-                        part=part,
-                        metric=metric,
-                        system=system,
-                        pairs=len(pairs),
-                        unmatched=len(rows) - len(shared),
-                        first=bootstrap.interval(system).value,
-                        second=bootstrap.interval(f"{system}.2").value,
-                        difference=d.value,
-                        low=d.low if enough else None,
-                        high=d.high if enough else None,
-                        p=d.p if enough else None,
-                        comparisons=len(changed),
-                    )
+                    figures = _change(bootstrap, system, len(changed))
+                    yield where | {"system": system} | sizes | figures
+
+
+def _change(bootstrap: Bootstrap, system: str, comparisons: int) -> dict[str, Any]:
+    first, second = (bootstrap.interval(name).value for name in (system, f"{system}.2"))
+    d = bootstrap.difference(f"{system}.2", system, comparisons=comparisons)
+    low, high, p = (d.low, d.high, d.p) if bootstrap.units >= FEWEST_PAIRS else [None] * 3
+    figures = {"first": first, "second": second, "difference": d.value}
+    return figures | {"low": low, "high": high, "p": p, "comparisons": comparisons}

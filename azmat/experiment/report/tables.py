@@ -2,19 +2,21 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from itertools import groupby
+from pathlib import Path
 
-from azmat.experiment.report.wording import interval, r3, r4
+import jinja2
+
+from azmat.experiment.report.wording import Style, interval, r3, r4
 from azmat.experiment.studies.scores import Estimate
 from azmat.markup import printable
 from azmat.tables.cells import protect
 
 Cell = Estimate | float | str | None
 
-_LONGEST_UNWRAPPED = 40
-_LATEX = str.maketrans(
+TEMPLATES = Path(__file__).parent / "templates"
+_ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}  # after \\ these would be options
     | {
@@ -32,6 +34,13 @@ _LATEX = str.maketrans(
         "\u00a0": "~",
     }
 )
+_LATEX = jinja2.Environment(
+    *("<%", "%>", "<<", ">>", "<#", "#>"),  # Jinja's own delimiters are full of braces
+    loader=jinja2.FileSystemLoader(TEMPLATES),
+    trim_blocks=True,
+    keep_trailing_newline=True,
+    finalize=lambda value: printable(str(value)).translate(_ESCAPES),
+)
 
 
 class Column:
@@ -41,7 +50,7 @@ class Column:
         self,
         name: str,
         cells: Iterable[Cell],
-        style: Callable[[float], str] = r3,
+        style: Style = r3,
         group: str = "",
         prose: bool = False,
     ) -> None:
@@ -62,15 +71,12 @@ class Column:
         return self.style(cell.value), interval(cell, r3 if self.style is r4 else self.style)
 
 
-@dataclass(frozen=True)
 class Table:
-    columns: Sequence[Column]
-    totals: int = 0  # how many of the last rows sum up the others
-    merged: int = 0  # how many of the first columns are shown once for a run of equal rows
+    """The last ``totals`` rows sum up. The first ``merged`` columns do not repeat themselves."""
 
-    @property
-    def rows(self) -> list[tuple[Cell, ...]]:
-        return list(zip(*(column.cells for column in self.columns), strict=True))
+    def __init__(self, *columns: Column, totals: int = 0, merged: int = 0) -> None:
+        self.columns, self.totals, self.merged = columns, totals, merged
+        self.rows = list(zip(*(column.cells for column in columns), strict=True))
 
     @property
     def shown_rows(self) -> list[list[tuple[str, str]]]:
@@ -113,37 +119,7 @@ class Table:
 
     def to_latex(self, name: str, caption: str) -> str:
         """A float that needs booktabs and graphicx, and T1 for such characters as „ and þ."""
-        wraps = [
-            column.kind == "prose"
-            and any(len(str(cell)) > _LONGEST_UNWRAPPED for cell in column.cells)
-            for column in self.columns
-        ]
-        paragraph = f"p{{{0.55 / max(sum(wraps), 1):.2f}\\linewidth}}"
-        formats = (
-            paragraph if wrap else "r" if column.kind == "number" else "l"
-            for column, wrap in zip(self.columns, wraps, strict=True)
-        )
-        spans = [rf"\multicolumn{{{n}}}{{c}}{{{_latex(group)}}}" for group, n in self.groups]
-        headings = spans, [_latex(column.name) for column in self.columns]
-        lines = [
-            r"% Needs \usepackage[T1]{fontenc}\usepackage{booktabs,graphicx}",
-            "% and XeLaTeX for scripts other than Latin.",
-            r"\begin{table}\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-            rf"\caption{{{_latex(caption)}}}",
-            rf"\label{{tab:{name}}}\smallskip",
-            # Shrinks only a table that is wider than the line.
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{''.join(formats)}}}",
-            r"\toprule",
-            *(" & ".join(row) + r" \\" for row in headings if row),
-            r"\midrule",
-            *(" & ".join(map(_latex_cell, row)) + r" \\" for row in self.shown_rows),
-            r"\bottomrule",
-            r"\end{tabular}}",
-            *(rf"\par {_latex(note)}" for note in self.notes),
-            r"\end{table}",
-        ]
-        return "\n".join(lines) + "\n"
+        return _LATEX.get_template("table.tex").render(table=self, name=name, caption=caption)
 
 
 def rows_to_csv(rows: Iterable[Iterable[object]]) -> str:
@@ -156,15 +132,3 @@ def _csv_cell(value: object) -> object:
     if isinstance(value, float):
         return f"{value:.6g}"
     return protect(printable(value)) if isinstance(value, str) else value
-
-
-def _latex_cell(cell: tuple[str, str]) -> str:
-    text, limits = map(_latex, cell)
-    stacked = (
-        rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{text}\\[-3pt]\tiny {limits}\\[2pt]\end{{tabular}}"
-    )
-    return stacked if limits else text
-
-
-def _latex(text: str) -> str:
-    return printable(text).translate(_LATEX)

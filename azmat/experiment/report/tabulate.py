@@ -7,27 +7,25 @@ from typing import Any
 import pandas as pd
 
 from azmat.experiment.report import published
-from azmat.experiment.report.evidence import REFERENCES, BenchmarkEvidence, Evidence, WorstError
-from azmat.experiment.report.figures.open_points import SHARES
-from azmat.experiment.report.phrase_study import Finding, PhraseStudy
-from azmat.experiment.report.tables import Cell, Column, Table
-from azmat.experiment.report.wording import (
-    change,
-    composer,
-    general,
-    listed,
-    percent,
-    r4,
-    score,
-    whole,
+from azmat.experiment.report.evidence import (
+    REFERENCES,
+    BenchmarkEvidence,
+    Evidence,
+    Finding,
+    PhraseStudy,
+    WorstError,
 )
+from azmat.experiment.report.figures.paper import SHARES
+from azmat.experiment.report.tables import Cell, Column, Table
+from azmat.experiment.report.wording import Style, change, composer, listed, r4, score, whole
+from azmat.experiment.studies.arms import MEAN
 from azmat.experiment.studies.effects import ALL, SPLITS
 from azmat.experiment.studies.scores import STATISTICS, Estimate, Scores
-from azmat.experiment.studies.seeds import MEAN
 from azmat.systems.baselines import token_cosine
 from azmat.views.wording import HEADINGS, cells
 
 SCHEMES = {"unknown": "Unknown domain", "known": "Known domain", "test": "Test"}
+_GENERAL, _PERCENT = "{:.3g}".format, "{:.1%}".format
 _TABLE_2 = {"leaf": "Leaf", "comp": "Comp", "cross": "Cross", "SUGA": "Full"}
 _ARMS = {"leaves": "Words", "phrases": "With phrases", "random": "With random trees"}
 
@@ -35,7 +33,7 @@ _ARMS = {"leaves": "Words", "phrases": "With phrases", "random": "With random tr
 def texts(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
     """Rows that a template wrote."""
     columns = zip(headings, zip(*rows, strict=True), strict=False)
-    return Table([Column(*column, prose=place > 0) for place, column in enumerate(columns)])
+    return Table(*(Column(*column, prose=place > 0) for place, column in enumerate(columns)))
 
 
 def answer(findings: Sequence[Finding]) -> Table:
@@ -47,7 +45,7 @@ def answer(findings: Sequence[Finding]) -> Table:
     ]
     for contrast, heading in gains.items():
         columns.append(Column(heading, (row.effect(contrast, "test") for row in findings), change))
-    return Table(columns)
+    return Table(*columns)
 
 
 def phrase_effects(study: PhraseStudy, contrasts: Mapping[str, str]) -> Table:
@@ -74,9 +72,7 @@ def phrase_composers(study: PhraseStudy) -> Table:
 
 
 def _by_part(
-    study: PhraseStudy,
-    columns: Mapping[tuple[str, str], Callable[[str], Mapping[Any, Estimate]]],
-    style: Callable[[float], str],
+    study: PhraseStudy, columns: Mapping[tuple[str, str], Callable[[str], Mapping]], style: Style
 ) -> Table:
     """Under its group and name, each column gives a part's figures by composer, or by two."""
     figures = {
@@ -90,7 +86,7 @@ def _by_part(
     values = (
         Column(name, map(cells.get, rows), style, group) for (group, name), cells in figures.items()
     )
-    return Table([*parts, Column("Composer", names), *values], merged=len(parts))
+    return Table(*parts, Column("Composer", names), *values, merged=len(parts))
 
 
 def phrase_seeds(seeds: pd.DataFrame) -> Table:
@@ -105,7 +101,7 @@ def phrase_seeds(seeds: pd.DataFrame) -> Table:
     for seed in sorted(set(seeds["seed"])):
         heading = "Averaged" if seed == MEAN else f"Seed {seed}"
         columns.append(Column(heading, (r.get((*row, "test", seed)) for row in rows), r4, "Test"))
-    return Table(columns, merged=1)
+    return Table(*columns, merged=1)
 
 
 def systems(evidence: Evidence) -> Table:
@@ -119,7 +115,7 @@ def systems(evidence: Evidence) -> Table:
     if evidence.is_official:
         ahead = (rank and rank - 1 for rank in map(evidence.rank, names))
         columns.append(Column("2015 runs ahead", ahead, whole))
-    return Table(columns)
+    return Table(*columns)
 
 
 def training(evidence: Evidence) -> Table:
@@ -130,7 +126,7 @@ def training(evidence: Evidence) -> Table:
     columns = [Column("System", evidence.ranked), Column("Trained on", sets, prose=True)]
     if any(aucs := [evidence.results.trained[name].get("auc") for name in evidence.ranked]):
         columns.append(Column("PAWS AUC", aucs))
-    return Table(columns)
+    return Table(*columns)
 
 
 def by_domain(scores: Scores, names: Sequence[str]) -> Table:
@@ -142,14 +138,11 @@ def by_domain(scores: Scores, names: Sequence[str]) -> Table:
     for name in filter(scores.__contains__, names):
         domains = (scores.in_domain(name, domain) for domain in scores.domains)
         columns.append(Column(name, [*domains, *(scores.r(name, key) for key in STATISTICS)], r4))
-    return Table(columns, totals=len(STATISTICS))
+    return Table(*columns, totals=len(STATISTICS))
 
 
 def benchmark(
-    evidence: Evidence,
-    found: BenchmarkEvidence,
-    names: Sequence[str],
-    others: Sequence[Mapping] = (),
+    evidence: Evidence, found: BenchmarkEvidence, names: list[str], others: Sequence[Mapping] = ()
 ) -> Table:
     """``others`` are published results, numbered so that the caption can give their sources."""
     cited = (f"{other['system']} [{number}]" for number, other in enumerate(others, 1))
@@ -162,7 +155,7 @@ def benchmark(
         if scores is not None:
             theirs = (other.get(part) for other in others)
             columns.append(Column(part.capitalize(), [*map(scores.r, names), *theirs]))
-    return Table(columns)
+    return Table(*columns)
 
 
 def worst_errors(errors: Sequence[WorstError], system: str) -> Table:
@@ -170,14 +163,14 @@ def worst_errors(errors: Sequence[WorstError], system: str) -> Table:
         found = cells(error.reasons.chunked) if error.reasons else {}
         return ". ".join(f"{HEADINGS[heading]}: {text}" for heading, text in found.items() if text)
 
-    columns = [
+    return Table(
         Column("From", (error.group for error in errors)),
         Column("A", (error.a for error in errors), prose=True),
         Column("B", (error.b for error in errors), prose=True),
         Column("Rating", (error.rating for error in errors), score),
         Column(system, (error.score for error in errors), score),
-    ]
-    return Table([*columns, Column("Why", map(why, errors), prose=True)])
+        Column("Why", map(why, errors), prose=True),
+    )
 
 
 def contrasts(frame: pd.DataFrame) -> Table:
@@ -185,9 +178,8 @@ def contrasts(frame: pd.DataFrame) -> Table:
     pairs = frame.drop_duplicates("kind")
     columns = [Column("Change", pairs["kind"]), Column("Sentence", pairs["b"], prose=True)]
     columns += [Column(str(name), rows["score"], score) for name, rows in frame.groupby("system")]
-    return Table(
-        [*columns, Column("token-cosine", map(token_cosine, pairs["a"], pairs["b"]), score)]
-    )
+    columns.append(Column("token-cosine", map(token_cosine, pairs["a"], pairs["b"]), score))
+    return Table(*columns)
 
 
 def table_1(evidence: Evidence) -> Table:
@@ -197,7 +189,7 @@ def table_1(evidence: Evidence) -> Table:
         theirs = [figures.get(scheme) for figures in published.TABLE_1.values()]
         comparable = evidence.is_official or (scheme != "test" and not evidence.is_sample)
         columns += _beside(name, ours, theirs if comparable else ())
-    return Table(columns)
+    return Table(*columns)
 
 
 def table_2(evidence: Evidence) -> Table:
@@ -208,7 +200,7 @@ def table_2(evidence: Evidence) -> Table:
         ours = [test.in_domain(model, domain) for domain in domains]
         ours += [test.r(model, "mean"), test.r(model)]
         columns += _beside(name, ours, published.TABLE_2[model] if evidence.is_official else ())
-    return Table(columns, totals=2)
+    return Table(*columns, totals=2)
 
 
 def _beside(name: str, ours: Sequence[Cell], theirs: Sequence[Cell]) -> list[Column]:
@@ -225,7 +217,7 @@ def conclusions(evidence: Evidence, claims: Mapping[str, str]) -> Table:
     ]
     headings = "Conclusion", "Verdict", "Comparison", "Difference"
     columns = map(partial(Column, style=change), headings, zip(*rows, strict=True))
-    return Table(list(columns), merged=2)
+    return Table(*columns, merged=2)
 
 
 def official(evidence: Evidence, ranking: pd.DataFrame) -> Table:
@@ -234,62 +226,58 @@ def official(evidence: Evidence, ranking: pd.DataFrame) -> Table:
         return [*domains, evidence.test.r(system)]
 
     runs = ranking.set_index("run")[[*published.DOMAINS, "mean"]].T
-    columns = [
+    return Table(
         Column("Domain", [*published.DOMAINS, "Weighted mean"]),
         Column("ours", ours("token-cosine"), r4, "Token cosine"),
         Column("official", runs[published.BASELINE], r4, "Token cosine"),
         Column(f"Winner ({runs.columns[0]})", runs.iloc[:, 0], r4),
         Column(evidence.best, ours(evidence.best), r4),
-    ]
-    return Table(columns, totals=1)
+        totals=1,
+    )
 
 
 def solver(fits: pd.DataFrame) -> Table:
     models = fits.groupby("system", sort=False)
     failures = models.size() - models["converged"].sum()
-    columns = [
+    return Table(
         Column("Model", fits["system"].unique()),
         Column("Fits", models.size(), whole),
-        Column("Largest gap", models["gap"].max(), general),
+        Column("Largest gap", models["gap"].max(), _GENERAL),
         Column("Most iterations", models["iterations"].max(), whole),
         Column("Converged", (f"NO: {count} did not" if count else "all" for count in failures)),
-    ]
-    return Table(columns)
+    )
 
 
 def variants(evidence: Evidence, experiment: str) -> Table:
     figures, effects = evidence.experiments[experiment].of(), evidence.variant_effects(experiment)
     against = Column(f"Against “{REFERENCES[experiment]}”", map(effects.get, figures), change)
-    return Table([Column("Variant", figures), Column("r", figures.values(), r4), against])
+    return Table(Column("Variant", figures), Column("r", figures.values(), r4), against)
 
 
 def depths(evidence: Evidence) -> Table:
     alone, beyond = evidence.depth_signal(), evidence.depth_signal("partial_")
     sizes = evidence.results.grouping["depth_pairs"].query("depth_a <= depth_b")["pairs"]
-    columns = [
+    return Table(
         Column("Depths", (f"{x} and {y}" for x, y in alone)),
         Column("Pairs", sizes, whole),
         Column("r", alone.values()),
         Column("Partial r", (r if y else None for (_, y), r in beyond.items())),
-    ]
-    return Table(columns)
+    )
 
 
 def c_curve(curves: Mapping[str, Mapping[float, Estimate]]) -> Table:
-    columns = [
-        Column("C", curves["train"], general),
-        Column("Training", curves["train"].values(), r4),
-    ]
-    return Table([*columns, Column("Held out", curves["unknown"].values(), r4)])
+    training = Column("Training", curves["train"].values(), r4)
+    held_out = Column("Held out", curves["unknown"].values(), r4)
+    return Table(Column("C", curves["train"], _GENERAL), training, held_out)
 
 
 def widths(losses: pd.DataFrame) -> Table:
     shares = (
-        Column(name, losses[key], percent, group)
+        Column(name, losses[key], _PERCENT, group)
         for group, parts in SHARES.items()
         for key, name in parts.items()
     )
-    return Table([Column("Subsystem", losses["subsystem"]), *shares])
+    return Table(Column("Subsystem", losses["subsystem"]), *shares)
 
 
 def overlap(evidence: Evidence) -> Table:
@@ -302,7 +290,7 @@ def overlap(evidence: Evidence) -> Table:
         Column(f"{name} ({len(scores):,})", map(scores.r, evidence.ranked), r4)
         for name, scores in subsets.items()
     )
-    return Table([Column("System", evidence.ranked), *figures])
+    return Table(Column("System", evidence.ranked), *figures)
 
 
 def coverage(vectors: Mapping[str, Mapping[str, Any]]) -> Table:
@@ -314,7 +302,7 @@ def coverage(vectors: Mapping[str, Mapping[str, Any]]) -> Table:
     columns = [
         Column("Vectors", vectors),
         Column("Dimensions", table["dimensions"], whole),
-        Column("Tokens", table["token_coverage"], percent),
-        Column("Types", table["type_coverage"], percent),
+        Column("Tokens", table["token_coverage"], _PERCENT),
+        Column("Types", table["type_coverage"], _PERCENT),
     ]
-    return Table([*columns, Column("Commonest unknown words", unknown, prose=True)])
+    return Table(*columns, Column("Commonest unknown words", unknown, prose=True))

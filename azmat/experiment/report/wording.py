@@ -4,19 +4,7 @@ from collections.abc import Callable, Iterable
 
 from azmat.experiment.studies.scores import Estimate
 
-__all__ = [
-    "change",
-    "composer",
-    "counted",
-    "listed",
-    "ordinal",
-    "r3",
-    "r4",
-    "score",
-    "stated",
-    "whole",
-]
-
+Style = Callable[[float], str]
 _COMPOSERS = {
     "U": "autoencoder (U)",
     "G": "head word (G)",
@@ -57,21 +45,13 @@ def whole(value: float) -> str:
     return f"{value:,.0f}"
 
 
-def percent(share: float) -> str:
-    return f"{share:.1%}"
-
-
-def general(value: float) -> str:
-    return f"{value:.3g}"
-
-
-def interval(estimate: Estimate, style: Callable[[float], str] = r3) -> str:
+def interval(estimate: Estimate, style: Style = r3) -> str:
     if estimate.low is None or estimate.high is None:
         return ""
     return f"[{style(estimate.low)},\u00a0{style(estimate.high)}]"
 
 
-def stated(estimate: Estimate, style: Callable[[float], str] = r3) -> str:
+def stated(estimate: Estimate, style: Style = r3) -> str:
     """For example ".801 [.785, .816]"."""
     if estimate.value is None:
         return f"undefined ({estimate.why})"

@@ -19,7 +19,7 @@ from azmat.compose.pooled import PairChunk, arm_tree, arms_of
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import parsed_chunks, read_pairs
 from azmat.experiment.stages.job import Job
-from azmat.experiment.studies.phrases import fit_composer
+from azmat.experiment.studies.arms import fit_composer
 from azmat.files import atomic, read_json, remove, sha256, write_json
 from azmat.identity import identify
 from azmat.stats.folds import merge_folds, unknown_folds

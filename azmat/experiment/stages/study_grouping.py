@@ -14,7 +14,7 @@ from azmat.compose.composer import Composer, HeadWord, unit_rows
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import parsed_chunks, prediction_table, read_pairs
 from azmat.experiment.stages.job import Job
-from azmat.experiment.studies.held_out import HeldOutDomains
+from azmat.experiment.studies.arms import HeldOutDomains
 from azmat.files import atomic, write_json
 from azmat.stats.bootstrap import Bootstrap
 from azmat.stats.correlation import domain_rows, is_constant

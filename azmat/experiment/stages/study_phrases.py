@@ -1,15 +1,16 @@
 """Fit every composer's arms: leaves, leaves with phrases, and leaves with random phrases."""
 
+import re
+from collections.abc import Mapping
+
 import pandas as pd
 
 from azmat.artifacts import read_table, write_table
+from azmat.compose.pooled import OWN_RATING
 from azmat.experiment.stages import layout
-from azmat.experiment.stages.inputs import joined_rows, prediction_table
+from azmat.experiment.stages.inputs import joined_rows, prediction_table, read_pairs
 from azmat.experiment.stages.job import Job
-from azmat.experiment.stages.study_inputs import study_sets
-from azmat.experiment.studies.held_out import RATING_SCALE
-from azmat.experiment.studies.phrases import fit_arms
-from azmat.experiment.studies.seeds import own_ratings
+from azmat.experiment.studies.arms import MEAN, RATING_SCALE, SEED_KEYS, fit_arms
 from azmat.files import atomic, read_json, write_json
 
 BUILT_IN = ("U", "G", "A", "weighted-sum", "role-binding", "encoder")
@@ -55,3 +56,25 @@ def _study(job: Job, sets: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
         "own_ratings": own_ratings(networks),
         "penalties": pd.DataFrame(penalties.items(), columns=["system", "penalty"]),
     }
+
+
+def own_ratings(pooled: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Columns pair, rating, composer, arm and seed, from each composer's pooled features."""
+    tables = [
+        table[["pair"]]
+        .assign(rating=table[column], composer=name, arm=found[2], seed=found[1] or MEAN)
+        .dropna()
+        for name, table in pooled.items()
+        for column in table
+        if (found := re.fullmatch(rf"(?:seed\.(\d+)\.)?([\w-]+)\.{OWN_RATING}", str(column)))
+    ]
+    return pd.concat(tables) if tables else pd.DataFrame(columns=["pair", "rating", *SEED_KEYS])
+
+
+def study_sets(names: list[str]) -> dict[str, pd.DataFrame]:
+    """These sets, after the training pairs if they have none of their own; empty if they are."""
+    sets = {name: read_pairs(name) for name in names}
+    splits = {split for pairs in sets.values() for split in pairs["split"]}
+    if not splits:
+        return {}
+    return sets if "train" in splits else {layout.TRAINING: read_pairs(), **sets}

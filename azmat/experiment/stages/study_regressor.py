@@ -1,7 +1,7 @@
 """SUGA against C and under other block layouts, holding out one training domain at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,10 +11,9 @@ from azmat.artifacts import write_table
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import prediction_table, read_pairs
 from azmat.experiment.stages.job import Job
-from azmat.experiment.studies.widths import width_losses
 from azmat.files import atomic, write_json
 from azmat.stats.folds import unknown_folds
-from azmat.systems.replica.blocks import Blocks
+from azmat.systems.replica.blocks import Blocks, NodeCosines
 from azmat.systems.replica.features import PairFeatures, read_features
 from azmat.systems.replica.fitting import Grams, Summed, model_grams, summed_grams
 from azmat.systems.replica.svr import Gram, fit_svr, held_out, solver_table, training_masks
@@ -93,3 +92,24 @@ def layout_grams(features: PairFeatures, blocks: Blocks, summed: Summed = summed
                 gram.add(added.expand(cosines))
         yield name, gram
         gram.release()
+
+
+def width_losses(pairs: Sequence[NodeCosines], blocks: Blocks) -> dict[str, float]:
+    """What widths made for balanced trees lose on real ones. Each trio of shares sums to 1."""
+    assigned = (blocks.assign(pair).ravel() + 1 for pair in pairs)
+    counts = np.array([np.bincount(block, minlength=len(blocks.slots) + 1) for block in assigned])
+    too_deep, counts = counts[:, 0].sum(), counts[:, 1:]
+    cosines, slots = too_deep + counts.sum(), len(pairs) * blocks.width
+    kept = np.minimum(counts, blocks.slots).sum()
+    empty = ((counts == 0) * blocks.slots).sum()
+    depths = np.array([side[-1] for pair in pairs for side in (pair.depths_a, pair.depths_b)])
+    return {
+        "median_depth": float(np.median(depths)),
+        "sentences_too_deep": float(np.mean(depths > blocks.max_depth)),
+        "cosines_kept": kept / cosines,
+        "cosines_too_deep": too_deep / cosines,
+        "cosines_overfull": (counts.sum() - kept) / cosines,
+        "slots_used": kept / slots,
+        "slots_repeated": (slots - kept - empty) / slots,
+        "slots_empty": empty / slots,
+    }

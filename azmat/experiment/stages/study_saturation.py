@@ -11,7 +11,7 @@ from azmat.compose.matrices import AssociativeMatrices, Matrices, train_embeddin
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import parsed_chunks, prediction_table, read_pairs
 from azmat.experiment.stages.job import Job
-from azmat.experiment.studies.held_out import HeldOutDomains
+from azmat.experiment.studies.arms import HeldOutDomains
 from azmat.files import atomic, write_json
 from azmat.systems.replica.blocks import NodeCosines, node_cosines
 from azmat.vectors.store import WordVectors, open_store

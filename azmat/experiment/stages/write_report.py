@@ -17,10 +17,9 @@ from azmat.experiment.report.results import Benchmark, Explain, Results, Study, 
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import joined_rows, prediction_table, read_pairs
 from azmat.experiment.stages.job import Job
-from azmat.experiment.stages.study_inputs import study_sets
+from azmat.experiment.stages.study_phrases import study_sets
 from azmat.experiment.stages.system_inputs import resources_of
-from azmat.experiment.studies.effects import measure_effects
-from azmat.experiment.studies.seeds import seed_figures
+from azmat.experiment.studies.effects import measure_effects, seed_figures
 from azmat.files import read_json
 from azmat.identity import Identity, identify
 from azmat.stats.correlation import Method

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from azmat.experiment.studies.arms import SEED_KEYS
 from azmat.stats.bootstrap import FEWEST_PAIRS, Bootstrap
-from azmat.stats.correlation import Method
+from azmat.stats.correlation import Method, summarise
 from azmat.stats.folds import families_of
 
 # Each effect is the first arm's correlation minus the second's.
@@ -70,9 +71,9 @@ def measure_effects(
     for split, stored in SPLITS.items():
         rated = pairs[(pairs["split"] == stored) & pairs["gold"].notna()]
         covering = predictions.reindex(rated["pair"]).dropna(axis="columns")
-        for part, its in parts_of(rated).items():
-            values = {str(name): it.to_numpy() for name, it in covering.loc[its["pair"]].items()}
-            for table, *row in _tests(resample(its, values, params, metric), list(values)):
+        for part, chosen in parts_of(rated).items():
+            values = {str(arm): v.to_numpy() for arm, v in covering.loc[chosen["pair"]].items()}
+            for table, *row in _tests(resample(chosen, values, params, metric), list(values)):
                 rows[table].append((split, part, *row))
     return {
         table: pd.DataFrame(rows[table], columns=["split", "part", *keys, *figures]).astype(
@@ -107,3 +108,13 @@ def _tests(bootstrap: Bootstrap, names: list[str]) -> Iterator[tuple]:
         for key, arms in tests.items():
             d = bootstrap.difference(*arms, comparisons=len(tests))
             yield *key, d.value, *((d.low, d.high, d.p) if enough else [None] * 3), len(tests)
+
+
+def seed_figures(pairs: pd.DataFrame, ratings: pd.DataFrame, metric: Method) -> pd.DataFrame:
+    """How trained composers fare by themselves: columns composer, arm, seed, split and r."""
+    rated = ratings.merge(pairs[["pair", "split", "domain", "gold"]], on="pair")
+    figures = [
+        (*key, summarise(rows["gold"], rows["rating"], rows["domain"], metric).weighted_mean)
+        for key, rows in rated.groupby([*SEED_KEYS, "split"], sort=False)
+    ]
+    return pd.DataFrame(figures, columns=[*SEED_KEYS, "split", "r"])

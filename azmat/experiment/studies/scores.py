@@ -73,9 +73,8 @@ class Scores:
         if system not in self:
             return Estimate(None, why=f"{system} has no such predictions")
         found = self._bootstrap.interval(system, statistic)
-        return _estimate(
-            found, self._bootstrap.units, "" if found.value is not None else self._why(system)
-        )
+        why = "" if found.value is not None else self._why(system)
+        return _estimate(found, self._bootstrap.units, why)
 
     def of(self, systems: Iterable[str] | None = None) -> dict[str, Estimate]:
         """The weighted mean of each, by default of all."""

@@ -5,7 +5,6 @@ import re
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import matplotlib.style
 from matplotlib.axes import Axes
@@ -13,6 +12,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from azmat.experiment.report.tables import TEMPLATES
 from azmat.markup import printable
 
 Canvas = Figure
@@ -20,38 +20,12 @@ Canvas = Figure
 Drawing = Callable[..., Canvas]
 
 # Okabe and Ito's palette. Series also differ in marker or dash, so that grey prints work.
-BLUE, ORANGE, GREEN, PURPLE, SKY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9"
+BLUE, ORANGE, GREEN, PURPLE = "#0072b2", "#d55e00", "#009e73", "#cc79a7"
 INK, GREY, PALE = "#1c1f23", "#69707a", "#c4c9d0"
 SERIES = ((BLUE, "o"), (ORANGE, "s"), (GREEN, "^"), (PURPLE, "D"), (GREY, "v"))
 
 _PAGE_INCHES, _PHONE_INCHES = 7.2, 3.6
-_STYLE = {
-    "svg.hashsalt": "azmat",
-    "svg.fonttype": "none",
-    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
-    "text.parse_math": False,  # a domain may be called "$5 and $10"
-    "font.size": 9,
-    "text.color": INK,
-    "axes.titlesize": 9,
-    "axes.titleweight": "bold",
-    "axes.titlelocation": "left",
-    "axes.edgecolor": GREY,
-    "axes.labelcolor": INK,
-    "axes.linewidth": 0.6,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "grid.color": "#e8ebee",
-    "xtick.color": GREY,
-    "ytick.color": GREY,
-    "xtick.labelcolor": INK,
-    "ytick.labelcolor": INK,
-    "legend.frameon": False,
-    "legend.handletextpad": 0.4,
-    "legend.columnspacing": 1.0,
-    "lines.linewidth": 1.4,
-    "lines.markersize": 4.5,
-}
+_STYLE = TEMPLATES / "figures.mplstyle"
 # Text is laid out in matplotlib's own font, which every install has, and shown in the reader's.
 # Each of these is narrower, so labels cannot collide.
 _LAYOUT_FONTS = re.compile(r"'DejaVu Sans'[^;\"]*")
@@ -63,18 +37,8 @@ def new_canvas(narrow: bool, height: float) -> Canvas:
     return Canvas(figsize=(width, height), layout="constrained")
 
 
-def panels(canvas: Canvas, count: int, columns: int) -> list[Axes]:
-    rows = -(-count // columns)
-    return [canvas.add_subplot(rows, columns, place + 1) for place in range(count)]
-
-
-class Pictures(NamedTuple):
-    svg: str
-    phone_svg: str
-    pdf: bytes
-
-
-def render_figure(draw: Drawing, *arguments: object) -> Pictures:
+def render_figure(draw: Drawing, *arguments: object) -> tuple[str, str, bytes]:
+    """As SVG for a page, as SVG for a phone, and as PDF."""
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         # The reader's browser finds the glyphs of other scripts.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
@@ -82,7 +46,7 @@ def render_figure(draw: Drawing, *arguments: object) -> Pictures:
         pdf = io.BytesIO()
         metadata = dict.fromkeys(["CreationDate", "Creator", "Producer"])
         page.savefig(pdf, format="pdf", dpi=300, metadata=metadata)
-        return Pictures(_svg(page), _svg(phone), pdf.getvalue())
+        return _svg(page), _svg(phone), pdf.getvalue()
 
 
 def _laid_out(canvas: Canvas) -> Canvas:

@@ -1,15 +1,17 @@
-"""The figures on the questions that the paper left open."""
+"""The paper's idea, and the figures on the questions that it left open."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.ticker import MaxNLocator, NullLocator
 
+from azmat.compose.pooled import unit_rows
 from azmat.experiment.report.figures.canvas import (
     BLUE,
+    GREEN,
     GREY,
     INK,
     ORANGE,
@@ -20,11 +22,13 @@ from azmat.experiment.report.figures.canvas import (
     label,
     name_rows,
     new_canvas,
-    panels,
 )
 from azmat.experiment.report.wording import r2
 from azmat.experiment.studies.scores import Estimate
 
+# Each sentence's words, and its phrases as pairs of earlier nodes.
+_A = ["young", "dogs", "chase", "cats"], [(0, 1), (2, 3), (4, 5)]
+_B = ["puppies", "follow", "kittens"], [(1, 2), (0, 3)]
 _COLOURS = LinearSegmentedColormap.from_list("signed", [ORANGE, "white", BLUE])
 _PANELS = {"": "On its own", "partial_": "Beyond the words (partial r)"}
 NAMED, DRAWN = 4, 20
@@ -40,12 +44,59 @@ SHARES = {
 }
 
 
+def draw_idea(word_vectors: Callable[[Sequence[str]], np.ndarray], narrow: bool) -> Canvas:
+    canvas = new_canvas(narrow, 5.4 if narrow else 2.8)
+    halves = canvas.add_gridspec(2, 1) if narrow else canvas.add_gridspec(1, 2)
+    first, second = (canvas.add_subfigure(halves[place]) for place in range(2))
+    trees, axes = first.subplots(2), second.add_subplot()
+    texts = [_draw_tree(*pair) for pair in zip(trees, "AB", (_A, _B), strict=True)]
+    a, b = (
+        unit_rows(np.array([word_vectors(text.split()).sum(axis=0) for text in nodes]))
+        for nodes in texts
+    )
+    cosines = a @ b.T
+    # Two words, a word and a phrase, or two phrases.
+    kinds = np.add.outer(*(np.char.count(nodes, " ").clip(max=1) for nodes in texts))
+    colours = np.array([to_rgb(colour) for colour in (BLUE, GREEN, ORANGE)])[kinds]
+    axes.pcolormesh(
+        1 - (1 - colours) * (0.08 + 0.5 * cosines.clip(0, 1) ** 2)[..., None], edgecolor="white"
+    )
+    for (y, x), cosine in np.ndenumerate(cosines):
+        axes.text(x + 0.5, y + 0.5, r2(cosine), ha="center", va="center", in_layout=False)
+    axes.set_xticks(np.arange(len(b)) + 0.5, [text.replace(" ", "\n") for text in texts[1]], size=8)
+    axes.set_yticks(np.arange(len(a)) + 0.5, [label(text, 12) for text in texts[0]], size=8)
+    axes.invert_yaxis()
+    axes.tick_params(length=0, labeltop=True, labelbottom=False)
+    axes.spines[:].set_visible(False)
+    return canvas
+
+
+def _draw_tree(axes: Axes, name: str, tree: tuple[list[str], list[tuple[int, int]]]) -> list[str]:
+    """Each node's text, words first."""
+    words, phrases = tree
+    nodes = [(word, float(x), 0) for x, word in enumerate(words)]
+    for children in phrases:
+        texts, places, depths = zip(*(nodes[child] for child in children), strict=True)
+        x, depth = sum(places) / 2, max(depths) + 1
+        axes.plot(
+            [places[0], x, places[1]], [depths[0], depth, depths[1]], color=GREY, linewidth=0.8
+        )
+        nodes.append((" ".join(texts), x, depth))
+    for text, x, depth in nodes:
+        box = {"boxstyle": "round", "facecolor": "white", "edgecolor": ORANGE if depth else BLUE}
+        axes.text(x, depth, text, ha="center", va="center", bbox=box, size=8.5, in_layout=False)
+    axes.text(-0.5, 2, name, weight="bold", va="center")
+    axes.set(xlim=(-0.5, len(words) - 0.5), ylim=(-0.5, 2.5))
+    axes.set_axis_off()
+    return [text for text, _, _ in nodes]
+
+
 def draw_depths(table: pd.DataFrame, narrow: bool) -> Canvas:
     canvas = new_canvas(narrow, 6.2 if narrow else 3.2)
     deepest = int(table["depth_a"].max())
     names = ["words", *map(str, range(1, deepest)), f"{deepest}+"]
     largest = max(0.1, *table[["r", "partial_r"]].abs().max().dropna())
-    grid = panels(canvas, 2, 1 if narrow else 2)
+    grid = _panels(canvas, 2, 1 if narrow else 2)
     for axes, (prefix, title) in zip(grid, _PANELS.items(), strict=True):
         r, low, high = (
             table.pivot(index="depth_a", columns="depth_b", values=prefix + name).to_numpy(float)
@@ -75,10 +126,9 @@ def draw_spectra(spectra: pd.DataFrame, narrow: bool) -> Canvas:
     variants = spectra.groupby("variant", sort=False)
     columns = 2 if narrow else len(variants)
     canvas = new_canvas(narrow, 0.4 + 2.7 * -(-len(variants) // columns))
-    for place, (axes, (variant, rows)) in enumerate(
-        zip(panels(canvas, len(variants), columns), variants, strict=True)
-    ):
-        labels = rows.groupby("label")
+    grid = _panels(canvas, len(variants), columns)
+    for place, (variant, rows) in enumerate(variants):
+        axes, labels = grid[place], rows.groupby("label")
         triples = labels["triples"].first()
         commonest = triples.sort_values(ascending=False, kind="stable").index[:DRAWN]
         for order, name in enumerate(commonest):
@@ -109,9 +159,8 @@ def draw_c_curve(
     axes = canvas.add_subplot(xscale="log")
     for (name, (colour, line)), scheme in zip(_LOOKS.items(), ("train", "unknown"), strict=True):
         costs = list(curves[scheme])
-        r, low, high = np.array(
-            [(r.value, r.low, r.high) for r in curves[scheme].values()], dtype=float
-        ).T
+        figures = [(r.value, r.low, r.high) for r in curves[scheme].values()]
+        r, low, high = np.array(figures, dtype=float).T
         axes.plot(costs, r, line, color=colour, label=name)
         axes.vlines(costs, low, high, color=colour)
     _mark(axes, in_force, "C in force")
@@ -147,7 +196,7 @@ def _finish(canvas: Canvas, axes: Axes) -> Canvas:
 
 def draw_widths(widths: pd.DataFrame, narrow: bool) -> Canvas:
     canvas = new_canvas(narrow, 3.0 if narrow else 1.55)
-    grid = panels(canvas, len(SHARES), 1 if narrow else len(SHARES))
+    grid = _panels(canvas, len(SHARES), 1 if narrow else len(SHARES))
     for axes, (title, parts) in zip(grid, SHARES.items(), strict=True):
         name_rows(axes, list(widths["subsystem"]))
         left = np.zeros(len(widths))
@@ -162,3 +211,8 @@ def draw_widths(widths: pd.DataFrame, narrow: bool) -> Canvas:
         axes.spines["bottom"].set_visible(False)
         axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, handlelength=1)
     return canvas
+
+
+def _panels(canvas: Canvas, count: int, columns: int) -> list[Axes]:
+    rows = -(-count // columns)
+    return [canvas.add_subplot(rows, columns, place + 1) for place in range(count)]
