@@ -107,6 +107,11 @@ def _place(parse: Dependencies, dependents: list[list[int]], found: Slots, word:
                 peer[word] = peer[other]
     elif label == "npadvmod" and parse.upos[word] == "PROPN" and word == head + 1:
         role[word] = PATIENT  # A name after its verb is often taken for a day of the week.
+    elif label == "oprd" and parse.upos[word] in ("NOUN", "PROPN", "PRON"):
+        # "He called the pilot" is often parsed like "he was called the pilot".
+        beside = {parse.labels[other] for other in dependents[head]}
+        if "nsubj" in beside and beside.isdisjoint({"dobj", *PASSIVE_MARKS}):
+            role[word] = PATIENT
     elif label in ("nsubjpass", "nsubj:pass"):
         if any(parse.labels[other] in ("dobj", "obj") for other in dependents[head]):
             role[word] = RECIPIENT  # She was sent a letter.

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import azmat
 from azmat.errors import AzmatError
 from azmat.experiment.studies.contrasts import contrast_pairs
 from azmat.runtime.engine import open_scorer
@@ -61,6 +62,13 @@ def test_swaps_and_negations_score_below_passives(system):
     changed = scores[["role swap", "negation"]].max(axis=1)
     assert (scores["passive"] - changed).min() > 0.3
     assert (scores["paraphrase"] - changed).median() > 0.3
+
+
+def test_training_on_ratings_without_swaps_does_not_raise_their_scores(trained, system):
+    swaps = contrast_pairs().query("kind == 'role swap'")
+    texts = list(zip(swaps["a"], swaps["b"], strict=True))
+    shipped = azmat.load(trained[0].name).score(texts)
+    assert score_texts(system, texts).mean() < shipped.mean() + 0.15
 
 
 def test_a_role_swap_is_named_as_the_largest_deduction(system, prepared):

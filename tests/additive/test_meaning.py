@@ -63,7 +63,7 @@ ORDERED = [
     ),
     ("How do I log in?", "How do I sign in?", "How do I log out?"),
     ("He gave up smoking.", "He quit smoking.", "He took up smoking."),
-    ("The door is locked.", "The door is bolted.", "The door is locked?"),
+    ("The door is locked.", "The door is bolted.", "Is the door locked?"),
     ("She likes tea.", "She enjoys tea.", "Does she like tea?"),
     ("The dog chased the cat.", "The cat was chased.", "The dog was chased."),
     ("We flew from Oslo to Rome.", "We flew from Oslo to Paris.", "We flew from Rome to Paris."),
@@ -109,6 +109,7 @@ BOUNDED = [
     ("🍕", "🚗", 0, 2),
     (LIBRARY, FOOTBALL, 0, 1),
 ]
+QUESTION = [("The door is locked.", f"The door is {end}") for end in ("bolted.", "locked?")]
 PEOPLE = ["farmer", "dentist", "singer", "soldier", "waiter", "lawyer", "tourist", "student"]
 VERBS = ["follow", "thank", "call", "help", "warn", "visit", "push", "blame"]
 OPPOSITES = [("old", "young"), ("tall", "short"), ("rich", "poor"), ("happy", "unhappy")]
@@ -165,16 +166,31 @@ def test_swaps_and_negations_score_well_below_passives(model):
     assert (scores["passive"] - scores[["role swap", "negation"]].max(axis=1)).min() > 0.5
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_a_changed_role_costs_though_no_shared_word_takes_it(model, seed):
+def changed_roles(seed):
+    """Twice: a sentence with one whose shared word keeps its role, then with one where it moves."""
     frame = Frame(seed)
     a, b, new = frame.agent, frame.patient, frame.third
     first, *others = (
         f"The {agent} {frame.past} the {patient}."
         for agent, patient in [(a, b), (a, new), (b, new), (new, b), (new, a)]
     )
-    scores = model.score([(first, other) for other in others])
-    assert all(scores[::2] > scores[1::2] + 0.2)
+    return [(first, other) for other in others]
+
+
+def test_a_changed_role_costs_though_no_shared_word_takes_it(model):
+    scores = model.score([pair for seed in range(60) for pair in changed_roles(seed)])
+    assert min(scores[::2] - scores[1::2]) > 0.2
+
+
+def test_the_default_model_keeps_that_order_and_a_questions():
+    pairs = [pair for seed in range(30) for pair in changed_roles(seed)]
+    scores = azmat.load("entailment").score(pairs + QUESTION)
+    assert min(scores[::2] - scores[1::2]) > 0
+
+
+def test_a_question_mark_alone_costs_more_than_a_paraphrase(model):
+    paraphrase, question = model.score(QUESTION)
+    assert question < min(paraphrase, 3.6)
 
 
 def test_a_question_needs_no_question_mark(model):

@@ -3,6 +3,7 @@ import pytest
 from azmat.english.clauses import mood, particles, slots
 from azmat.english.negation import negations
 from azmat.systems.additive.contraries import quantifier_gap
+from azmat.trees.dependencies import Dependencies
 
 
 @pytest.fixture
@@ -69,3 +70,19 @@ def test_particles_may_stand_apart_and_are_not_prepositions(parse):
 def test_quantifiers_differ_by_their_distance_on_one_scale():
     others = ("every", "most", "some", "never", "dog")
     assert [quantifier_gap("all", other) for other in others] == [0, 0.5, 1, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "labels", "role"),
+    [
+        ("he called Bob", "nsubj ROOT oprd", "patient"),
+        ("he called him Bob", "nsubj ROOT dobj oprd", ""),
+        ("he was called Bob", "nsubjpass auxpass ROOT oprd", ""),
+    ],
+)
+def test_a_predicative_noun_that_describes_no_object_is_the_object(text, labels, role):
+    words, labels = tuple(text.split()), tuple(labels.split())
+    heads = tuple(-1 if label == "ROOT" else labels.index("ROOT") for label in labels)
+    upos = tuple("VERB" if label == "ROOT" else "PROPN" for label in labels)
+    parse = Dependencies(words, words, upos, ("",) * len(words), heads, labels, "spacy")
+    assert slots(parse).roles[-1] == role
