@@ -110,7 +110,8 @@ def _place(parse: Dependencies, dependents: list[list[int]], found: Slots, word:
     elif label == "oprd" and parse.upos[word] in ("NOUN", "PROPN", "PRON"):
         # "He called the pilot" is often parsed like "he was called the pilot".
         beside = {parse.labels[other] for other in dependents[head]}
-        if "nsubj" in beside and beside.isdisjoint({"dobj", *PASSIVE_MARKS}):
+        is_linking = parse.lemmas[head] in GRAMMAR["clauses"]["linking_verbs"]
+        if "nsubj" in beside and not is_linking and beside.isdisjoint({"dobj", *PASSIVE_MARKS}):
             role[word] = PATIENT
     elif label in ("nsubjpass", "nsubj:pass"):
         if any(parse.labels[other] in ("dobj", "obj") for other in dependents[head]):

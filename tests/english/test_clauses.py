@@ -76,6 +76,7 @@ def test_quantifiers_differ_by_their_distance_on_one_scale():
     ("text", "labels", "role"),
     [
         ("he called Bob", "nsubj ROOT oprd", "patient"),
+        ("they remain friends", "nsubj ROOT oprd", ""),
         ("he called him Bob", "nsubj ROOT dobj oprd", ""),
         ("he was called Bob", "nsubjpass auxpass ROOT oprd", ""),
     ],
@@ -84,5 +85,5 @@ def test_a_predicative_noun_that_describes_no_object_is_the_object(text, labels,
     words, labels = tuple(text.split()), tuple(labels.split())
     heads = tuple(-1 if label == "ROOT" else labels.index("ROOT") for label in labels)
     upos = tuple("VERB" if label == "ROOT" else "PROPN" for label in labels)
-    parse = Dependencies(words, words, upos, ("",) * len(words), heads, labels, "spacy")
+    parse = Dependencies(words, words, upos, ("",) * len(words), heads, labels, "clearnlp")
     assert slots(parse).roles[-1] == role
