@@ -33,7 +33,7 @@ def test_cells_are_each_pairs_table():
     largest, best, shifted = (
         cells.largest(values),
         cells.best(values),
-        cells.shifted(values, before),
+        cells.via(values, before),
     )
     links, done = [], 0
     for a, b in segments.pairs():

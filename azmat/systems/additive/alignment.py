@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from azmat.systems.additive.block import Block, Reading, ReadPair, Words
 from azmat.systems.additive.lexicon import KEY_LETTERS, LINKS, PRIORS, Lexicon
-from azmat.systems.additive.segments import lesser, ranges, swapped
+from azmat.systems.additive.segments import pair_min, ranges, swapped
 
 # Tokens in a block's distinct sentences. Its tables grow as the square of this.
 BLOCK_TOKENS = 7000
@@ -36,9 +36,10 @@ class Alignment:
         self.similarities = similarity = self._similarities(relations)  # one per cell
         before, after = words.indices - 1, words.indices + 1
         before[bounds[:-1]] = after[bounds[1:] - 1] = -1
-        context = cells.shifted(similarity, words.governor)
-        context += cells.shifted(similarity, before)
-        context += cells.shifted(similarity, after)
+        # For each two words: how similar their governors are, and their neighbours on each side.
+        context = cells.via(similarity, words.governor)
+        context += cells.via(similarity, before)
+        context += cells.via(similarity, after)
         preference = similarity * (1 + CONTEXT / 3 * context)
         self.nearest = cells.best(preference)
         self.nearest_similarity = cells.largest(similarity).astype(float)
@@ -46,7 +47,7 @@ class Alignment:
 
         # Squared, so that one good link is not given up for two poor ones.
         importance = words.of(words.block.weight**0.25)
-        costs = np.maximum(preference, 0) ** 2 * cells.of_first(-importance)
+        costs = np.maximum(preference, 0) ** 2 * cells.along_rows(-importance)
         costs *= importance.take(cells.second)
         i, j = cells.assign(costs)
         self.partner, self.partner_similarity = np.full(len(words), -1), np.zeros(len(words))
@@ -63,7 +64,7 @@ class Alignment:
     def _similarities(self, relations: "Relations") -> np.ndarray:
         """Cosines, raised for words that share a lemma, are related, or are spelled alike."""
         words, cells, types = self.words, self.words.cells, self.words.type
-        in_table = cells.of_first(types * len(relations.bits)) + types.take(cells.second)
+        in_table = cells.along_rows(types * len(relations.bits)) + types.take(cells.second)
         similarity, bits = self.cosines.copy(), relations.bits.take(in_table)
         related = np.flatnonzero(bits != 0)
         same = related[bits[related] & BITS["same"] > 0]
@@ -98,7 +99,7 @@ class Alignment:
         """Links from the parts of a compound or an acronym to the word that they spell."""
         own, segments = self.words.order, self.words.segments
         other, starts = swapped(own), segments.bounds
-        both_differ = lesser(segments.largest(uncopied)).repeat(2)
+        both_differ = pair_min(segments.largest(uncopied)).repeat(2)
         return [
             (starts[side] + part, starts[side ^ 1] + whole)
             for side in np.flatnonzero(relations.has_compounds[own, other] & both_differ).tolist()

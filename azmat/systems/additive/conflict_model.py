@@ -25,6 +25,9 @@ FRESH, INHERITED = (3.0, 3.0), (3000.0, 300.0)
 # Misparses give false signs in proportion to the pairs, and would wear a start down. So but for
 # negations and opposites, each rating adds this share to its ridge.
 PER_RATING = 0.02
+# The loss's rough second derivative by a sign's weight and a scale's; and by the slope and the
+# threshold that turn a score into the odds of a label. They only set the optimiser's step sizes.
+CURVATURE, LINK_CURVATURE = (2500, 25), (4, 4)
 ITERATIONS = 80
 
 
@@ -91,8 +94,8 @@ def fit_conflict_model(
     held = np.repeat(INHERITED, sizes) * growth
     ridge = np.where([name in known for name in table.names], held, np.repeat(FRESH, sizes))
     groups, is_paraphrase = ratings.groups, labels.values > 0
-    # The optimiser steps in units of one over the root of the loss's rough curvature.
-    unit = np.append(ridge + np.repeat([2500, 25], sizes), [4, 4]) ** -0.5
+    # L-BFGS is quickest where a step of one size suits every parameter.
+    unit = np.append(ridge + np.repeat(CURVATURE, sizes), LINK_CURVATURE) ** -0.5
 
     def loss(steps: np.ndarray) -> tuple[float, np.ndarray]:
         u, v, (slope, threshold) = np.split(steps * unit, [signs, signs + scales])

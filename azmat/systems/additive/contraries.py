@@ -13,7 +13,7 @@ from azmat.systems.additive.alignment import Alignment
 from azmat.systems.additive.block import AGENT, NO_ROLE, PATIENT
 from azmat.systems.additive.features import Columns
 from azmat.systems.additive.moves import Places
-from azmat.systems.additive.segments import lesser, swapped
+from azmat.systems.additive.segments import pair_min, swapped
 
 _OPPOSITES = {frozenset(pair.split("/")) for pair in GRAMMAR["opposites"]["pairs"]}
 # Each quantifier's scale, of things, times or necessity, and its place there from the top.
@@ -112,7 +112,7 @@ class Contraries:
         mood = np.array([reading.mood for reading in words.block.readings])[words.order]
         is_matched = np.where(words.is_a("PRON"), ~self._alignment.differs, self._alignment.linked)
         is_asked = segments.own(mood > 0) & (places.word_class > 0)
-        asks_no_more = lesser(~segments.largest(is_asked & ~is_matched))
+        asks_no_more = pair_min(~segments.largest(is_asked & ~is_matched))
         is_questioned = asks_no_more & (mood[::2] * mood[1::2] < 0)
         return places.is_root & segments.own(is_questioned.repeat(2))
 

@@ -11,7 +11,7 @@ from azmat.systems.additive.block import AGENT, NO_ROLE, PATIENT, Block, Words
 from azmat.systems.additive.features import DIFFERENT, Columns, Features
 from azmat.systems.additive.lexicon import PRIORS
 from azmat.systems.additive.moves import Places
-from azmat.systems.additive.segments import both, dots, greater, lesser, unit
+from azmat.systems.additive.segments import both, dots, pair_max, pair_min, unit
 
 # Two words that agree only along the first principal axes share a topic, not a meaning.
 BROAD_AXES = 32
@@ -131,14 +131,14 @@ def measure_pairs(alignment: Alignment) -> Columns:
         "sentence vectors": 1 - dots(block.sentence_vectors[first], block.sentence_vectors[second]),
         "spelling": 1 - shared / np.sqrt(trigrams[first] * trigrams[second]),
         "numbers: unmatched": np.minimum(both(numbers), 4),
-        "numbers: conflicting": lesser(numbers) > 0,
+        "numbers: conflicting": pair_min(numbers) > 0,
         "names: unmatched": np.minimum(both(names), 6),
-        "names: conflicting": np.minimum(lesser(names), 2),
+        "names: conflicting": np.minimum(pair_min(names), 2),
         "predicates: root": missed_share(block.is_root),
         "predicates: verbs": missed_share(block.is_a("VERB")),
         "arguments: agent": missed_share(block.role == AGENT),
         "arguments: patient": missed_share(block.role == PATIENT),
-        "length: ratio": np.log((greater(content) + 0.5) / (lesser(content) + 0.5)),
+        "length: ratio": np.log((pair_max(content) + 0.5) / (pair_min(content) + 0.5)),
         "length: total": np.log1p(both(content)),
     }
 
@@ -212,7 +212,7 @@ def _contrast_features(alignment: Alignment, states: States, cosines: np.ndarray
         "scale.move.encoder": 3 * (with_partner - 0.8) * is_copy,
     }
     unmatched = unit(segments.weighted_sums(differs * words.weight, last.states, words.source))
-    distance = lesser(segments.largest(differs)) * (1 - dots(unmatched[::2], unmatched[1::2]))
+    distance = pair_min(segments.largest(differs)) * (1 - dots(unmatched[::2], unmatched[1::2]))
     return Features.of(words, columns, {"encoder's unmatched words": distance})
 
 

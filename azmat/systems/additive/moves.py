@@ -113,6 +113,12 @@ class _WordPairs:
         self.order_confirms = reordered != (voice_changed & has_agent)
 
     def role_signs(self) -> Columns:
+        """Against "A sent B to C", with the order of the words confirming the last two:
+
+        trades: a word gives up its slot and takes another's, as each does in "B sent A to C";
+        displaces: it does at least one of these, as A and B do in "B sent D to A";
+        recast: it has a new role under its verb, and passes a word of its class that moved too.
+        """
         places, i, k = self._places, self.i, self.k
         role, partner, word_class = places.role, places.partner, places.word_class
         apart = places.slot[i] != places.slot[k]
@@ -162,9 +168,12 @@ class _WordPairs:
         # What is parsed as a list is none if its items cross a word that is no item of it.
         is_item = words.of(np.bincount(words.block.peer)[words.block.peer] > 1)
         no_list = self._enclose(is_pivot & ~is_item) & self._enclose(words.is_a("CCONJ"))
+        # Two words that changed order tell of a conflict only in a false list, or if a slot moved.
         suspect = (crossed & no_list) | (non_peers & (places.moved[i] | places.moved[k]))
+        # Each gets the other's neighbour on one side (trades), or one gets both (displaces).
         left = suspect & self._gets_neighbour(places.left)
         right = suspect & self._gets_neighbour(places.right)
+        # Names are often misparsed, so for them it is enough to cross a pivot.
         is_name, stays = words.is_a("PROPN"), places.is_argument & ~places.moved
         moved_names = non_peers & is_name[i] & is_name[k] & ~(stays[i] & stays[k])
         is_verb = (places.word_class == VERB) & ~places.voice_changed

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from azmat.systems.additive.block import Block, Words
-from azmat.systems.additive.segments import Cells, Segments, both, lesser, ranges, unit
+from azmat.systems.additive.segments import Cells, Segments, both, pair_min, ranges, unit
 
 
 class Phrases:
@@ -39,7 +39,7 @@ class Phrases:
     def similarity(self, order: np.ndarray) -> np.ndarray:
         """Per pair, the weighted mean cosine of a phrase with its partner, or 0 if it has none."""
         i, j, found = self.links(order)
-        links = Segments(lesser(self.segments.lengths[order]))
+        links = Segments(pair_min(self.segments.lengths[order]))
         linked = links.total(found * (self.weights[i] + self.weights[j]))
         return linked / both(self.segments.total(self.weights)[order])
 

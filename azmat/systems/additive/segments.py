@@ -105,16 +105,16 @@ class Cells:
         """The cells of words and others from the opposite sentence, whichever comes first."""
         return self._offset[words] + self._offset[others]
 
-    def of_first(self, values: np.ndarray) -> np.ndarray:
-        """``values[self.first]``, but quicker."""
+    def along_rows(self, values: np.ndarray) -> np.ndarray:
+        """For each cell, the value of its row's word: ``values[self.first]``, but quicker."""
         return values[self._rows].repeat(self._widths)
 
-    def shifted(self, values: np.ndarray, words: np.ndarray) -> np.ndarray:
-        """``values`` at the cell of ``words[first]`` and ``words[second]``; 0 if either is -1."""
+    def via(self, values: np.ndarray, words: np.ndarray) -> np.ndarray:
+        """For each cell, the value where its two words' ``words`` meet; 0 if either is -1."""
         past_the_end = len(values) + len(words)
         offset = np.where(words < 0, past_the_end, self._offset[words])
         padded = np.append(values, values.dtype.type(0))
-        return padded.take(self.of_first(offset) + offset.take(self.second), mode="clip")
+        return padded.take(self.along_rows(offset) + offset.take(self.second), mode="clip")
 
     def largest(self, values: np.ndarray) -> np.ndarray:
         """For each word, the largest value in its row or column."""
@@ -126,7 +126,7 @@ class Cells:
     def best(self, values: np.ndarray) -> np.ndarray:
         """For each word, the first word of the other sentence with which it has its largest."""
         largest, found = self.largest(values), np.full(len(self._offset), len(self._offset))
-        in_row = np.flatnonzero(values == self.of_first(largest))
+        in_row = np.flatnonzero(values == self.along_rows(largest))
         in_column = np.flatnonzero(values == largest.take(self.second))
         np.minimum.at(found, self.first[in_row], self.second[in_row])
         np.minimum.at(found, self.second[in_column], self.first[in_column])
@@ -157,14 +157,15 @@ def swapped(by_sentence: np.ndarray) -> np.ndarray:
 
 
 def both(by_sentence: np.ndarray) -> np.ndarray:
+    """Per pair, the sum of its two sentences' values."""
     return by_sentence[::2] + by_sentence[1::2]
 
 
-def lesser(by_sentence: np.ndarray) -> np.ndarray:
+def pair_min(by_sentence: np.ndarray) -> np.ndarray:
     return np.minimum(by_sentence[::2], by_sentence[1::2])
 
 
-def greater(by_sentence: np.ndarray) -> np.ndarray:
+def pair_max(by_sentence: np.ndarray) -> np.ndarray:
     return np.maximum(by_sentence[::2], by_sentence[1::2])
 
 

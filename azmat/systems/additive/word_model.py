@@ -18,7 +18,7 @@ from scipy.special import expit
 from azmat.systems.additive.features import Columns, Features
 from azmat.systems.additive.lexicon import PRIORS
 from azmat.systems.additive.ratings import Ratings
-from azmat.systems.additive.segments import both, greater, lesser
+from azmat.systems.additive.segments import both, pair_max, pair_min
 
 KNOTS = PRIORS["knots"]
 # The ridge towards the coefficients that are set by hand.
@@ -73,16 +73,16 @@ class WordModel:
         share, amount = missed / segments.total(weight), np.log1p(missed)
         measures = {
             "unmatched share: both": 1 - segments.f_score(match, weight),
-            "unmatched share: lesser": lesser(share),
-            "unmatched share: greater": greater(share),
-            "unmatched amount: lesser": lesser(amount),
-            "unmatched amount: greater": greater(amount),
+            "unmatched share: lesser": pair_min(share),
+            "unmatched share: greater": pair_max(share),
+            "unmatched amount: lesser": pair_min(amount),
+            "unmatched amount: greater": pair_max(amount),
             "length: matched": np.log1p(both(segments.total(weight * match))),
         }
         if "match.topic" in self.coefficients:  # a model of the first release
             heaviest = segments.largest(weight * (1 - match)).astype(float)
-            measures["heaviest unmatched word: lesser"] = lesser(heaviest)
-            measures["heaviest unmatched word: greater"] = greater(heaviest)
+            measures["heaviest unmatched word: lesser"] = pair_min(heaviest)
+            measures["heaviest unmatched word: greater"] = pair_max(heaviest)
         return measures
 
 
