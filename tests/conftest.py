@@ -58,3 +58,12 @@ def run_stage(params, *command):
     editions = dict.fromkeys({"parser", "encoder", "entailer", "grams"} & {*recipe.roles}, "test")
     job = Job(params, command[1:], files, {}, 1, module, recipe.declared, editions)
     import_module(f"azmat.experiment.stages.{command[0]}").run(job)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def marking_cache(tmp_path_factory):
+    """What tests mark stays out of the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        folder = tmp_path_factory.mktemp("marking")
+        patch.setattr("azmat.tasks.mark.cache.cache_folder", lambda: folder)
+        yield

@@ -16,6 +16,7 @@ from azmat.cli.main import main
 from azmat.identity import Identity
 from azmat.tasks.mark import cache, marking
 from azmat.tasks.mark.marker import marker_of
+from tests.conftest import ROOT
 from tests.report.pages import title_in_a_frame
 
 KEY = pd.DataFrame(
@@ -49,6 +50,11 @@ SAYING = {
     "A porter weighed the suitcase.": "none",
     "I think that he dropped his wallet on the bus.": "1",
     "The suitcase was brown.": "none",
+    "A porter or a guard carried the suitcase.": "none",
+    "A porter carried the suitcase at five or six.": "2",
+    "A porter carried the suitcase. That was a lie. It snowed.": "3",
+    "A porter carried the suitcase. Actually, he didn't.": "none",
+    "A porter carried the suitcase. I could not believe it.": "2",
 }
 # This teacher accepts something that the reference does not say, and wants more than its words.
 GROWS = ["It grows longer", "The bar gets longer", "It will be longer", "Its length grows"]
@@ -95,6 +101,36 @@ def test_each_answer_is_marked_by_its_questions_best_reference(default):
     assert "expands" in found.at["c", "azmat_missing"]
     alone = mark([ANSWERS["answer"][4]], reference=KEY["reference"][1:], model=default)
     assert alone["azmat_mark"].tolist() == ["contradictory"]
+
+
+def test_the_references_words_earn_nothing_unless_asserted(default):
+    is_right = {
+        "The metal expands or contracts or stays the same.": False,
+        "The metal expands. That is not true.": False,
+        "It shrinks. Actually no, it expands.": True,
+        "If you heat it, the metal expands.": True,
+    }
+    found = mark(list(is_right), reference="The metal expands.", model=default)
+    assert found["azmat_mark"].eq("correct").tolist() == list(is_right.values())
+    lists = ["sunlight, sugar, water, plants", "water make from plants sugar to use sunlight"]
+    found = mark(
+        lists,
+        reference="Plants use sunlight to make sugar from water.",
+        model=default,
+        accuracy=0.1,
+    )
+    assert "correct" not in set(found["azmat_mark"]) and set(found["azmat_review"]) == {"yes"}
+    found = mark(
+        ["blue, green, red"], reference="The colours are red, green and blue.", model=default
+    )
+    assert found[["azmat_mark", "azmat_note"]].to_numpy().tolist() == [["correct", ""]]
+
+
+def test_ideas_follow_the_coverage_triples(default):
+    for triple in json.loads((ROOT / "tests/entailment/triples.json").read_text()):
+        if triple.get("by") == "coverage":
+            found = mark([triple["near"], triple["far"]], ideas=[triple["base"]], model=default)
+            assert found["azmat_mark"].tolist() == ["1", "none"], triple
 
 
 def test_a_class_that_is_all_right_is_not_marked_on_a_curve(default):

@@ -1,6 +1,7 @@
 """An answer is correct, contradictory or incorrect, by the reference that it fits best."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 from azmat.tasks.explain.chunks import Chunked
 from azmat.tasks.explain.explaining import explain_pairs
+from azmat.tasks.mark.assertion import LISTED, is_retracted, manners
 from azmat.tasks.mark.marker import CONTRADICTED, MISSING, SAID, Marker, Measured
 from azmat.tasks.mark.reading import Reader, Span, Text, sentence_spans, unit
 from azmat.tasks.mark.teaching import Decisions
@@ -47,8 +49,10 @@ def measure_answers(reader: Reader, marker: Marker, answers: Sequence[Response])
     chosen = [candidates[best[row]] for row in range(len(answers))]
     pairs = [(question.references[number], passages[row]) for row, question, number in chosen]
     explained = explain_pairs(reader.additive, pairs)
+    # A condition is no hedge here: "If you heat it, it expands" is a good answer.
+    manner = manners(reader, [(passage, reference) for reference, passage in pairs], "or")
     return [
-        {"features": features[best[row]], "vector": read[row].vector}
+        {"features": features[best[row]], "vector": read[row].vector, "manner": manner[row]}
         | {"reference": np.array(number), "window": np.array(windows[row])}
         | {"parts": _parts(explained[row].chunked, pairs[row], windows[row][0])}
         for row, _, number in chosen
@@ -73,7 +77,8 @@ def answer_decisions(
     features, vectors = (np.array([row[name] for row in found]) for name in ("features", "vector"))
     numbers: dict[Question, int] = {}
     groups = np.array([numbers.setdefault(question, len(numbers)) for question, _ in answers])
-    untaught = log_softmax(answer_logits(marker, features, groups), axis=1)
+    manner = np.array([row["manner"] for row in found])
+    untaught = log_softmax(answer_logits(marker, features, groups, manner), axis=1)
     overall, states = np.hsplit(marker.answers.standardise(features), [len(marker.classmates)])
     states = unit(states).astype(np.float32)
     ngrams = HashingVectorizer(analyzer="char_wb", ngram_range=(3, 5), binary=True)
@@ -91,13 +96,19 @@ def answer_decisions(
     return Decisions(np.arange(len(answers)), groups, untaught, shared, kernel)
 
 
-def answer_logits(marker: Marker, features: np.ndarray, questions: np.ndarray) -> np.ndarray:
+def answer_logits(
+    marker: Marker, features: np.ndarray, questions: np.ndarray, manner: np.ndarray
+) -> np.ndarray:
     """Some references are easier to match than others, as a question's answers together show."""
     logits = marker.answers.logits(features)
     overall = marker.answers.standardise(features)[:, : len(marker.classmates)]
     shift = classmates_mean(overall, questions) @ marker.classmates
     # Bounded, so that a very strong or weak class cannot overturn a clear case.
-    return logits + shift / np.ptp(shift, axis=1, keepdims=True).clip(1)
+    logits += shift / np.ptp(shift, axis=1, keepdims=True).clip(1)
+    logits[:, SAID] = logits[:, SAID].clip(
+        max=np.where(manner < LISTED, np.inf, logits[:, MISSING] - 1)
+    )
+    return logits
 
 
 def classmates_mean(features: np.ndarray, questions: np.ndarray) -> np.ndarray:
@@ -152,9 +163,14 @@ def _nearest(references: Sequence[Text], answer: Text) -> list[int]:
 
 
 def _window(reader: Reader, question: Question, text: str) -> Span:
-    """The whole answer or, of a long one, the run of sentences that is nearest the references."""
+    """The answer from its last retraction on or, of a long one, its nearest run of sentences."""
     if len(spans := sentence_spans(text)) <= MOST_SENTENCES:
-        return 0, len(text)
+        ends = [
+            end
+            for (start, end), remark in pairwise(spans)
+            if is_retracted(reader, text[start:end], text[slice(*remark)])
+        ]
+        return max(ends, default=0), len(text)
     sentences = np.array([read.vector for read in reader.read([text[a:b] for a, b in spans])])
     references = np.array([read.vector for read in reader.read(question.references)])
     nearness = np.exp(10 * (sentences @ references.T).max(axis=1))

@@ -6,28 +6,21 @@ second withdraws the credit from a passage that has the idea's words and says so
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from scipy.special import expit, logsumexp, softmax
 
+from azmat.tasks.mark.assertion import LISTED, is_retracted, manners
 from azmat.tasks.mark.marker import Marker, Measured
 from azmat.tasks.mark.reading import Reader, Text, sentence_spans
 from azmat.tasks.mark.teaching import Decisions
 from azmat.text import TextPair, normalise
 
-FEATURES = (
-    *(
-        "nearness",
-        "best claim",
-        "all claims",
-        "entailed",
-        "neighbours",
-        "claim of few",
-        "entailed of few",
-    ),
-    *("contradicted", "copied but open", "doubted", "swapped"),
-)
-RECALLED, ASSERTED = slice(0, 7), slice(7, None)
+RECALLED = ["nearness", "best claim", "all claims", "entailed", "neighbours"]
+RECALLED += ["claim of few", "entailed of few"]
+ASSERTED = ["contradicted", "copied but open", "doubted", "swapped"]
+FEATURES = *RECALLED, *ASSERTED, "withheld"
 # A word of the response goes to the idea with the nearest word, unless all are less near than this.
 UNCLAIMED = 0.45
 # Degrees of nearness, which is at most 2.5. A far passage is not worth a pass of the entailer.
@@ -55,17 +48,20 @@ def measure_ideas(reader: Reader, ideas: Sequence[str], texts: Sequence[str]) ->
         (passage, _statement(ideas[idea], passage))
         for passage, (_, idea, _) in zip(passages, keys, strict=True)
     ]
-    verdicts = np.tile([-6.0, -6.0, 0.0, 0.0], (len(texts), len(ideas), 3, 1))
+    verdicts = np.tile([-6.0, -6.0, 0.0, 0.0, 0.0], (len(texts), len(ideas), 3, 1))
     if keys:
         verdicts[tuple(np.transpose(keys))] = _verdicts(reader, pairs)
+    for text, measured, own in zip(texts, found, verdicts, strict=True):
+        _withdraw_retracted(reader, text, measured["spans"], own)
     return list(map(_features, found, verdicts))
 
 
 def idea_probabilities(marker: Marker, features: np.ndarray) -> np.ndarray:
-    recalled = expit(marker.recalled.logits(features[:, RECALLED])[:, 0])
+    about, against, withheld = np.hsplit(features, [len(RECALLED), -1])
+    recalled = expit(marker.recalled.logits(about)[:, 0])
     # An idea as short as "And I did" has no word to claim, but its own words do recall it.
     recalled = np.maximum(recalled, expit(20 * (features[:, 0] - VERBATIM)))
-    return recalled * expit(marker.asserted.logits(features[:, ASSERTED])[:, 0])
+    return recalled * expit(marker.asserted.logits(against)[:, 0]) * (1 - 0.8 * withheld[:, 0])
 
 
 def idea_decisions(marker: Marker, found: Sequence[Measured]) -> tuple[Decisions, np.ndarray]:
@@ -76,7 +72,7 @@ def idea_decisions(marker: Marker, found: Sequence[Measured]) -> tuple[Decisions
     denied = (features[:, FEATURES.index("contradicted")] > 0) & (features[:, 0] > RELATED)
     untaught = np.log(np.c_[1 - said, said].clip(1e-6))
     rows, groups = np.divmod(np.arange(len(said)), len(found[0]["features"]))
-    overall = marker.recalled.standardise(features[:, RECALLED])[:, :5]
+    overall = marker.recalled.standardise(features[:, : len(RECALLED)])[:, :5]
 
     def kernel(a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return 0.7 + 0.12 * overall[a] @ overall[b].T
@@ -135,9 +131,10 @@ def _statement(idea: str, passage: str) -> str:
 
 
 def _verdicts(reader: Reader, pairs: Sequence[TextPair]) -> np.ndarray:
-    """For each passage and idea: entailed and contradicted, as log odds; doubted; swapped."""
+    """By passage and idea: entailed and contradicted, as log odds; doubted, swapped, withheld."""
     logits, states = reader.judge([(passage, f"{idea}.") for passage, idea in pairs])
-    verdicts = np.c_[_log_odds(logits, 0), _log_odds(logits, 2), np.zeros((len(pairs), 2))]
+    verdicts = np.c_[_log_odds(logits, 0), _log_odds(logits, 2), np.zeros((len(pairs), 3))]
+    verdicts[:, 4] = manners(reader, pairs, "or|if|unless") >= LISTED
     rows = np.flatnonzero(verdicts[:, 0] > -1.5)
     if states.size and (entailed := [pairs[row] for row in rows]):
         # "Maybe it rained" is taken to entail "It rained", but not "It rained for sure". An idea
@@ -154,15 +151,23 @@ def _verdicts(reader: Reader, pairs: Sequence[TextPair]) -> np.ndarray:
     return verdicts
 
 
+def _withdraw_retracted(reader: Reader, text: str, spans: np.ndarray, verdicts: np.ndarray) -> None:
+    """A passage that is taken back counts as a denial, and gains the remark as its evidence."""
+    for (start, end), (after, last) in pairwise(sentence_spans(text)):
+        own = (spans[..., 0] < end) & (end <= spans[..., 1])
+        if own.any() and is_retracted(reader, text[start:end], text[after:last]):
+            spans[own], verdicts[own, 1], verdicts[own, 4] = (start, last), 3, 1
+
+
 def _log_odds(logits: np.ndarray, label: int) -> np.ndarray:
     return logits[:, label] - logsumexp(np.delete(logits, label, axis=1), axis=1)
 
 
 def _features(found: Measured, verdicts: np.ndarray) -> Measured:
     # The nearest sentence decides, unless another passage clearly entails the idea.
-    support = (verdicts[..., 0] - 2 * verdicts[..., 2] - [0, 1, 1]).clip(0)
+    support = (verdicts[..., 0] - 2 * verdicts[..., 2] - [0, 1, 1]).clip(0) * (1 - verdicts[..., 4])
     each, choice = np.arange(len(verdicts)), support.argmax(axis=1)
-    entailed, contradicted, doubted, swapped = verdicts[each, choice].T
+    entailed, contradicted, doubted, swapped, withheld = verdicts[each, choice].T
     padded = np.pad(found["nearness"], 1, mode="reflect")
     # In a list of under ten ideas a claim has few rivals, and shows less than entailment does.
     few = 1 / (1 + (len(each) / 10) ** 4)
@@ -173,5 +178,6 @@ def _features(found: Measured, verdicts: np.ndarray) -> Measured:
         10 * (found["copied"] - 0.9).clip(0) * expit(-2 * entailed),
         doubted,
         4 * swapped * (found["copied"] > 0.9),
+        withheld,
     )
     return {"features": np.array(features).T, "passages": found["spans"][each, choice]}

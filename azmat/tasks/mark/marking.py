@@ -15,9 +15,10 @@ from azmat.runtime.waiting import announce
 from azmat.runtime.workers import open_pool
 from azmat.tables.problems import quoted, tell
 from azmat.tasks.mark.answers import LABELS, Question, Response, answer_decisions, measure_answers
+from azmat.tasks.mark.assertion import LISTED, TERSE
 from azmat.tasks.mark.cache import Cache
 from azmat.tasks.mark.evidence import Evidence, of_answer, of_ideas
-from azmat.tasks.mark.ideas import idea_decisions, measure_ideas
+from azmat.tasks.mark.ideas import FEATURES, idea_decisions, measure_ideas
 from azmat.tasks.mark.labels import is_blank, read_credits, read_labels
 from azmat.tasks.mark.marker import Marker, Measured, marker_of, resources_lacking
 from azmat.tasks.mark.reading import Reader
@@ -68,7 +69,7 @@ class Marking:
         unmarked = [row for row in usable if not row.given]
         flags = to_review(np.array([row.confidence for row in unmarked]), self.accuracy)
         for row, flag in zip(unmarked, flags.tolist(), strict=True):
-            row.review = flag
+            row.review = flag or bool(row.note)
         for row in rows:
             if row.given:
                 row.mark, row.confidence, row.review = row.given, 1.0, bool(row.note)
@@ -95,6 +96,8 @@ class Marking:
             row.evidence = of_answer(row.text, row.question.references, found[index], verdict)
             if row.given and given[index] < 0:
                 row.note = _stray(row.given, f"one of your labels ({', '.join(names[:12])})")
+            elif not row.given and found[index]["manner"] in (LISTED, TERSE):
+                row.note = "it may only list the reference's words"
         return lesson
 
     def _credit_ideas(self, marker: Marker, rows: list[Row]) -> Lesson | None:
@@ -117,7 +120,7 @@ class Marking:
 
     def _measure(self, marker: Marker, responses: list[Response]) -> list[Measured]:
         """The slow part. It is done once for each distinct response, and kept for a second run."""
-        cache = Cache(self.cache, (marker, self.model._file, self.of_ideas))
+        cache = Cache(self.cache, (marker, FEATURES, self.model._file, self.of_ideas))
         found = {response: cache.read(response) for response in sorted(set(responses))}
         new = [response for response, measured in found.items() if not measured]
         tasks = list(batches(new, BATCH_CHARACTERS, _size))

@@ -9,6 +9,7 @@ import numpy as np
 from azmat.english.frequency import word_weights
 from azmat.english.normalisation import normalise_english
 from azmat.runtime.engine import Engine
+from azmat.systems.account import Account
 from azmat.tasks.explain.explaining import account_for
 from azmat.text import TextPair
 from azmat.vectors.store import open_store
@@ -40,8 +41,8 @@ class Reader:
     def __init__(self, engine: Engine) -> None:
         scorer: Any = engine.scorer
         self.additive = getattr(scorer, "contextual", scorer)
-        self._entailer = getattr(scorer, "entailer", None)
-        self._encoder = self.additive.extractor.encoder if self._entailer else None
+        self.entailer = getattr(scorer, "entailer", None)
+        self._encoder = self.additive.extractor.encoder if self.entailer else None
         self._vectors = open_store(engine.folders["vectors"])
 
     def read(self, texts: Sequence[str]) -> list[Text]:
@@ -53,20 +54,22 @@ class Reader:
 
     def judge(self, pairs: Sequence[TextPair]) -> tuple[np.ndarray, np.ndarray]:
         """For each premise and hypothesis: logits of entailed, open and contradicted; states."""
-        if self._entailer:
-            found = self._entailer.judge([tuple(map(normalise_english, pair)) for pair in pairs])
+        if self.entailer:
+            found = self.entailer.judge([tuple(map(normalise_english, pair)) for pair in pairs])
             return found.logits, np.c_[found.states, found.means]
         # Without an entailment model, coverage and conflicts stand in, on a like scale.
         logits = np.zeros((len(pairs), 3))
-        for row, (account, _) in zip(logits, account_for(self.additive, pairs), strict=True):
+        for row, account in zip(logits, self.accounts(pairs), strict=True):
             if account:
                 row[:] = 12 * account.covered[1] - 8, 0, 4 if any(account.conflicts) else -4
         return logits, np.zeros((len(pairs), 0))
 
+    def accounts(self, pairs: Sequence[TextPair]) -> list[Account | None]:
+        return [account for account, _ in account_for(self.additive, pairs)]
+
     def swapped(self, pairs: Sequence[TextPair]) -> np.ndarray:
         """Whether words have changed roles, which the parser sees better than the entailer does."""
-        accounts = (account for account, _ in account_for(self.additive, pairs))
-        return np.array([bool(account and "role" in account.conflicts) for account in accounts])
+        return np.array([bool(one and "role" in one.conflicts) for one in self.accounts(pairs)])
 
     def _text(self, text: str, encoded: Any) -> Text:
         words = _WORD.findall(text) or [text]
