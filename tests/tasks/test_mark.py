@@ -14,7 +14,7 @@ from pytest import approx
 from azmat import AzmatError, load, mark
 from azmat.cli.main import main
 from azmat.identity import Identity
-from azmat.tasks.mark import cache, marking
+from azmat.tasks.mark import answers, cache
 from azmat.tasks.mark.marker import marker_of
 from tests.conftest import ROOT
 from tests.report.pages import title_in_a_frame
@@ -112,6 +112,7 @@ def test_the_references_words_earn_nothing_unless_asserted(default):
     }
     found = mark(list(is_right), reference="The metal expands.", model=default)
     assert found["azmat_mark"].eq("correct").tolist() == list(is_right.values())
+    assert "one alternative" in found["azmat_note"][0] and found["azmat_review"][0] == "yes"
     lists = ["sunlight, sugar, water, plants", "water make from plants sugar to use sunlight"]
     found = mark(
         lists,
@@ -174,13 +175,13 @@ def test_her_marks_teach_and_stay(static, yes, no):
 
 
 def test_a_second_run_measures_only_what_is_new(static, own_cache, monkeypatch):
-    measured, measure = [], marking.measure_answers
+    measured, measure = [], answers.measure_answers
 
-    def counting(reader, marker, answers):
-        measured.extend(text for _, text in answers)
-        return measure(reader, marker, answers)
+    def counting(reader, marker, responses):
+        measured.extend(text for _, text in responses)
+        return measure(reader, marker, responses)
 
-    monkeypatch.setattr(marking, "measure_answers", counting)
+    monkeypatch.setattr(answers, "measure_answers", counting)
     mark(ANSWERS, KEY, "item", model=static, cache=False)
     assert not own_cache.exists()
     first = mark(ANSWERS, KEY, "item", model=static)

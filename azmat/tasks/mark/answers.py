@@ -12,10 +12,10 @@ from sklearn.metrics.pairwise import rbf_kernel
 from azmat.tasks.explain.chunks import Chunked
 from azmat.tasks.explain.explaining import explain_pairs
 from azmat.tasks.mark.assertion import LISTED, is_retracted, manners
-from azmat.tasks.mark.marker import CONTRADICTED, MISSING, SAID, Marker, Measured
+from azmat.tasks.mark.marker import CONTRADICTED, MISSING, SAID, Evidence, Marker, Measured, Part
 from azmat.tasks.mark.reading import Reader, Span, Text, sentence_spans, unit
 from azmat.tasks.mark.teaching import Decisions
-from azmat.text import TextPair
+from azmat.text import TextPair, normalise
 
 LABELS = "correct", "contradictory", "incorrect"
 MOST_REFERENCES = 3  # The entailment model reads only the nearest.
@@ -94,6 +94,40 @@ def answer_decisions(
     centred = untaught - untaught.mean(axis=1, keepdims=True)
     shared = np.c_[np.full(len(answers), 0.5), 0.3 * centred, 0.1 * overall, 0.8 * states]
     return Decisions(np.arange(len(answers)), groups, untaught, shared, kernel)
+
+
+def answer_evidence(
+    text: str, references: Sequence[str], found: Measured, verdict: int
+) -> Evidence:
+    """The words that decided it are one stretch of the answer, verbatim."""
+    reference = references[int(found["reference"])]
+    status, passages = found["parts"][:, 0], found["parts"][:, 3:]
+    lengths = passages[:, 1] - passages[:, 0]
+    if verdict == SAID:
+        status = np.where(status == CONTRADICTED, MISSING, status)
+    elif verdict == CONTRADICTED and CONTRADICTED not in status:
+        # No rule names the conflict, so it lies in what was replaced, or else in the whole.
+        suspects = (status == MISSING) & (lengths > 0), status == MISSING, lengths >= 0
+        status = np.where(next(mask for mask in suspects if mask.any()), CONTRADICTED, status)
+    parts, done = [], 0
+    for kind, (_, start, end, first, last) in zip(status, found["parts"].tolist(), strict=True):
+        chunk, before = normalise(reference[start:end]), normalise(reference[done:start])
+        parts.append(Part(chunk, kind, (first, last), None, before))
+        done = end
+    start, end = found["window"].tolist()
+    sentences = np.array(sentence_spans(text[start:end])) + start
+    weights = lengths * np.where(status == verdict, 1, 0.2)
+    sentence = (np.searchsorted(sentences[:, 0], passages[:, 0], "right") - 1).clip(0)
+    if (totals := np.bincount(sentence, weights)).any():
+        deciding = sentences[np.flatnonzero(totals >= totals.max() / 3)]
+        start, end = deciding.min(), deciding.max()
+    missing, contradicted = (
+        "; ".join(part.text for part in parts if part.status == kind)
+        for kind in (MISSING, CONTRADICTED)
+    )
+    if verdict != SAID and not (missing or contradicted):
+        missing = reference  # Its words are there, but do not say it.
+    return Evidence(text[start:end].strip(), missing, contradicted, reference, parts)
 
 
 def answer_logits(

@@ -12,6 +12,8 @@ from azmat.tasks.mark.reading import Reader, Text
 from azmat.text import TextPair
 
 ASSERTED, TERSE, LISTED, OFFERED = range(4)  # The last two earn no credit.
+NOTES = dict.fromkeys((TERSE, LISTED), "it may only list the reference's words")
+NOTES[OFFERED] = "it may offer the reference only as one alternative"
 LONGEST_RETRACTION = 10  # words
 _READINGS = "That was surprising.", "That is not true.", "That did not happen.", "I was joking."
 _CORRECTION = re.compile(
@@ -25,7 +27,7 @@ def manners(reader: Reader, pairs: Sequence[TextPair], hedges: str) -> np.ndarra
     found = np.array(list(map(_listing, *read)))
     hedge = re.compile(rf"(?i)\b(?:{hedges})\b")
     is_hedged = np.array([bool(hedge.search(a) and not hedge.search(b)) for a, b in pairs])
-    rows = np.flatnonzero(is_hedged | (found != ASSERTED))
+    rows = np.flatnonzero(is_hedged | (found != ASSERTED)).tolist()
     for row, account in zip(rows, reader.accounts([pairs[row] for row in rows]), strict=True):
         if not (account and account.sentences):
             continue
@@ -35,9 +37,7 @@ def manners(reader: Reader, pairs: Sequence[TextPair], hedges: str) -> np.ndarra
             found[row] = ASSERTED
         elif found[row] == TERSE and "nsubj" not in own:
             found[row] = LISTED
-        is_offered = is_hedged[row] and account.covered[1] > 0.9 and is_only_offered(account, 0)
-        # "It expands or gets bigger" says one thing twice.
-        if is_offered and (not reader.entailer or _truth(reader, *pairs[row]) < 0.5):
+        if is_hedged[row] and account.covered[1] > 0.9 and is_only_offered(account, by=0):
             found[row] = OFFERED
     return found
 
@@ -51,13 +51,10 @@ def is_retracted(reader: Reader, said: str, remark: str) -> bool:
     if max(denials) < 0.55 or surprise > 0.9:  # "I could not believe it" takes nothing back.
         return False
     # "No one was there" denies something, but not the sentence before.
-    return bool(_CORRECTION.match(remark)) or _truth(reader, f"{said} {remark}", said) < 0.1
-
-
-def _truth(reader: Reader, passage: str, statement: str) -> float:
-    """Asked in these words, the entailment model is not content to find a copy of the statement."""
-    logits, _ = reader.judge([(passage, f"It is true that {statement[0].lower()}{statement[1:]}")])
-    return softmax(logits[0])[0]
+    # Asked in these words, the entailment model is not content to find a copy of that sentence.
+    claim = f"It is true that {said[0].lower()}{said[1:]}"
+    entailed = softmax(reader.judge([(f"{said} {remark}", claim)])[0][0])[0]
+    return bool(_CORRECTION.match(remark)) or entailed < 0.1
 
 
 def _listing(passage: Text, statement: Text) -> int:

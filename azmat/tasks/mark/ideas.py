@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import expit, logsumexp, softmax
 
 from azmat.tasks.mark.assertion import LISTED, is_retracted, manners
-from azmat.tasks.mark.marker import Marker, Measured
+from azmat.tasks.mark.marker import CONTRADICTED, MISSING, SAID, Evidence, Marker, Measured, Part
 from azmat.tasks.mark.reading import Reader, Text, sentence_spans
 from azmat.tasks.mark.teaching import Decisions
 from azmat.text import TextPair, normalise
@@ -81,6 +81,22 @@ def idea_decisions(marker: Marker, found: Sequence[Measured]) -> tuple[Decisions
     return Decisions(rows, groups, untaught, shared, kernel), denied.reshape(len(found), -1)
 
 
+def idea_evidence(
+    text: str, ideas: Sequence[str], passages: np.ndarray, said: np.ndarray, denied: np.ndarray
+) -> Evidence:
+    status = np.select([said >= 0.5, denied], [SAID, CONTRADICTED], MISSING)
+    parts = list(map(Part, ideas, status.tolist(), map(tuple, passages.tolist()), said.tolist()))
+    words, missing, contradicted = (
+        " | ".join(
+            f"{number}: {part.text if kind == MISSING else text[slice(*part.passage)]}"
+            for number, part in enumerate(parts, 1)
+            if part.status == kind
+        )
+        for kind in (SAID, MISSING, CONTRADICTED)
+    )
+    return Evidence(words, missing, contradicted, parts=parts)
+
+
 def _search(reader: Reader, ideas: Sequence[Text], text: str) -> Measured:
     """Each idea's three passages: the nearest sentence, that and a neighbour, the next nearest."""
     spans = np.array(sentence_spans(text))
@@ -135,7 +151,7 @@ def _verdicts(reader: Reader, pairs: Sequence[TextPair]) -> np.ndarray:
     logits, states = reader.judge([(passage, f"{idea}.") for passage, idea in pairs])
     verdicts = np.c_[_log_odds(logits, 0), _log_odds(logits, 2), np.zeros((len(pairs), 3))]
     verdicts[:, 4] = manners(reader, pairs, "or|if|unless") >= LISTED
-    rows = np.flatnonzero(verdicts[:, 0] > -1.5)
+    rows = np.flatnonzero(verdicts[:, 0] > -1.5).tolist()
     if states.size and (entailed := [pairs[row] for row in rows]):
         # "Maybe it rained" is taken to entail "It rained", but not "It rained for sure". An idea
         # that is itself hedged is not for sure even in its own words, and is not held to that.

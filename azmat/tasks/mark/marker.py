@@ -1,5 +1,6 @@
-"""The shipped markers: a few logistic regressions each. `make marker` fits them."""
+"""The shipped markers, a few logistic regressions each, and what they find in a response."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,12 +10,30 @@ from azmat.errors import AzmatError
 from azmat.files import read_json
 from azmat.systems.model_file import ModelFile
 
-FOLDER = Path(__file__).parent / "markers"
+FOLDER = Path(__file__).parent / "markers"  # `make marker` fits them.
 MARKERS = {"entailment": "entailment", "contextual": "static", "static": "static"}  # by system
 # How a response treats a part of a reference, or an idea. Also the order of an answer's marks.
 SAID, CONTRADICTED, MISSING = range(3)
 # What was found in one response: only numbers, so that it can be cached without its text.
 Measured = dict[str, np.ndarray]
+
+
+class Part(NamedTuple):
+    """An idea, or a chunk of a reference."""
+
+    text: str
+    status: int
+    passage: tuple[int, int]  # where the response says or contradicts it, or else comes nearest
+    probability: float | None = None  # that an idea is said
+    before: str = ""  # the reference's words, such as "and", since the last chunk
+
+
+class Evidence(NamedTuple):
+    words: str = ""
+    missing: str = ""
+    contradicted: str = ""
+    reference: str = ""
+    parts: Sequence[Part] = ()
 
 
 class Regression(NamedTuple):
@@ -45,7 +64,8 @@ def marker_of(model: ModelFile) -> Marker:
     stored = read_json(FOLDER / f"{MARKERS[model.system]}.json")
     for name in ("answers", "recalled", "asserted"):
         stored[name] = Regression(*(np.array(stored[name][key]) for key in Regression._fields))
-    marker = Marker(**stored | {"classmates": np.array(stored["classmates"])})
+    stored["classmates"] = np.array(stored["classmates"])
+    marker = Marker(**stored)
     if "entailer" not in resources_lacking(marker, model):
         return marker
     # Weights on one entailment model's states mean nothing for another's.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -14,13 +15,12 @@ from azmat.runtime.engine import Engine, job
 from azmat.runtime.waiting import announce
 from azmat.runtime.workers import open_pool
 from azmat.tables.problems import quoted, tell
-from azmat.tasks.mark.answers import LABELS, Question, Response, answer_decisions, measure_answers
-from azmat.tasks.mark.assertion import LISTED, TERSE
+from azmat.tasks.mark import answers, ideas
+from azmat.tasks.mark.answers import LABELS, Question, Response
+from azmat.tasks.mark.assertion import NOTES
 from azmat.tasks.mark.cache import Cache
-from azmat.tasks.mark.evidence import Evidence, of_answer, of_ideas
-from azmat.tasks.mark.ideas import FEATURES, idea_decisions, measure_ideas
 from azmat.tasks.mark.labels import is_blank, read_credits, read_labels
-from azmat.tasks.mark.marker import Marker, Measured, marker_of, resources_lacking
+from azmat.tasks.mark.marker import Evidence, Marker, Measured, marker_of, resources_lacking
 from azmat.tasks.mark.reading import Reader
 from azmat.tasks.mark.teaching import Lesson, teach, to_review
 from azmat.text import normalise
@@ -79,9 +79,9 @@ class Marking:
         names, given, classes, shipped = read_labels([row.given for row in rows], self.labels)
         if not (can_teach := (given >= 0).sum() > 1) and not shipped:
             raise AzmatError("mark at least two rows with your labels, so that they can be learned")
-        answers = [(row.question, row.text) for row in rows]
-        found, lesson = self._measure(marker, answers), None
-        decisions = answer_decisions(marker, answers, found)
+        responses = [(row.question, row.text) for row in rows]
+        found, lesson = self._measure(marker, responses), None
+        decisions = answers.answer_decisions(marker, responses, found)
         verdicts, logs = decisions.untaught.argmax(axis=1), decisions.untaught
         if shipped:
             logs = np.log(np.exp(logs) @ np.eye(len(names))[shipped])
@@ -93,34 +93,37 @@ class Marking:
             row.confidence = round(float(np.exp(logs[index].max())), 3)
             final = normalise(row.given or row.mark).casefold()
             verdict = LABELS.index(final) if final in LABELS else verdicts[index]
-            row.evidence = of_answer(row.text, row.question.references, found[index], verdict)
+            row.evidence = answers.answer_evidence(
+                row.text, row.question.references, found[index], verdict
+            )
             if row.given and given[index] < 0:
                 row.note = _stray(row.given, f"one of your labels ({', '.join(names[:12])})")
-            elif not row.given and found[index]["manner"] in (LISTED, TERSE):
-                row.note = "it may only list the reference's words"
+            elif not row.given:
+                row.note = NOTES.get(int(found[index]["manner"]), "")
         return lesson
 
     def _credit_ideas(self, marker: Marker, rows: list[Row]) -> Lesson | None:
-        ideas = rows[0].question.references
-        given = np.array([read_credits(row.given, len(ideas)) for row in rows])
+        listed = rows[0].question.references
+        given = np.array([read_credits(row.given, len(listed)) for row in rows])
         found = self._measure(marker, [(row.question, row.text) for row in rows])
-        decisions, denied = idea_decisions(marker, found)
+        decisions, denied = ideas.idea_decisions(marker, found)
         logs, lesson = decisions.untaught, None
         if (given[:, 0] >= 0).sum() > 1:
             logs, lesson = teach(decisions, given.ravel(), np.eye(2), False, "kappa")
         probabilities = np.exp(logs[:, 1]).reshape(given.shape).round(3)
         for index, row in enumerate(rows):
+            passages = found[index]["passages"]
             said = np.where(given[index] < 0, probabilities[index], given[index])
             row.mark = " ".join(map(str, np.flatnonzero(said >= 0.5) + 1)) or "none"
             row.confidence = round(float(np.maximum(said, 1 - said).mean()), 3)
-            row.evidence = of_ideas(row.text, ideas, found[index]["passages"], said, denied[index])
+            row.evidence = ideas.idea_evidence(row.text, listed, passages, said, denied[index])
             if row.given and given[index, 0] < 0:
-                row.note = _stray(row.given, f"`none` or numbers from 1 to {len(ideas)}")
+                row.note = _stray(row.given, f"`none` or numbers from 1 to {len(listed)}")
         return lesson
 
     def _measure(self, marker: Marker, responses: list[Response]) -> list[Measured]:
         """The slow part. It is done once for each distinct response, and kept for a second run."""
-        cache = Cache(self.cache, (marker, FEATURES, self.model._file, self.of_ideas))
+        cache = Cache(self.cache, (marker, ideas.FEATURES, self.model._file, self.of_ideas))
         found = {response: cache.read(response) for response in sorted(set(responses))}
         new = [response for response, measured in found.items() if not measured]
         tasks = list(batches(new, BATCH_CHARACTERS, _size))
@@ -129,7 +132,7 @@ class Marking:
             announce(self.model._file, passes)
         # A batch takes some seconds, and a worker a gigabyte, so only long jobs get several.
         with open_pool(self.model._engine, self.workers, len(tasks) // 3) as run:
-            results = chain.from_iterable(run(_ideas if self.of_ideas else _answers, tasks))
+            results = chain.from_iterable(run(partial(_measured, of_ideas=self.of_ideas), tasks))
             counted = progress_bar(results, "Marking", len(new), self.progress, "responses")
             for response, measured in zip(new, counted, strict=True):
                 found[response] = measured
@@ -138,13 +141,11 @@ class Marking:
 
 
 @job
-def _answers(engine: Engine, answers: list[Response]) -> list[Measured]:
-    return measure_answers(Reader(engine), marker_of(engine.file), answers)
-
-
-@job
-def _ideas(engine: Engine, recalls: list[Response]) -> list[Measured]:
-    return measure_ideas(Reader(engine), recalls[0][0].references, [text for _, text in recalls])
+def _measured(engine: Engine, responses: list[Response], of_ideas: bool) -> list[Measured]:
+    if of_ideas:
+        questions, texts = zip(*responses, strict=True)
+        return ideas.measure_ideas(Reader(engine), questions[0].references, texts)
+    return answers.measure_answers(Reader(engine), marker_of(engine.file), responses)
 
 
 def _size(response: Response) -> int:

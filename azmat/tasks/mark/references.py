@@ -1,57 +1,53 @@
 """Score each row's text against its references: one, as in a file of pairs, or several."""
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from itertools import islice, tee
+from math import inf
 from typing import Any, NamedTuple
 
 from azmat.model import Model
+from azmat.tables.reader import PairFile, Row
+from azmat.tasks.explain.chunks import Chunked
 from azmat.tasks.explain.explaining import Explained
 from azmat.text import TextPair
 
 
-class Response(NamedTuple):
-    references: Sequence[str]  # each is sentence A in turn; there is at least one
-    text: str
-    problem: str = ""  # why the row cannot be scored
-
-
 class Compared(NamedTuple):
-    response: Response
-    results: list[Explained]  # one for each reference
+    """A row's result, for the reference with the highest score, or the first of several such."""
 
-    @property
-    def choice(self) -> int:
-        """The reference with the highest score, or the first of several such."""
-        scored = [at for at, result in enumerate(self.results) if result.score is not None]
-        return max(scored, key=lambda at: self.results[at].score or 0, default=0)
-
-    @property
-    def best(self) -> Explained:
-        return self.results[self.choice]
-
-    @property
-    def texts(self) -> TextPair:
-        return self.response.references[self.choice], self.response.text
-
-    @property
-    def note(self) -> str:
-        return self.response.problem or "; ".join(self.best.notes)
+    cells: Sequence[str]  # the user's own
+    texts: TextPair
+    number: int  # of the reference, from 1
+    score: float | None
+    note: str
+    chunked: Chunked | None
 
 
-def score_responses(
-    model: Model, responses: Iterable[Response], explain: bool, workers: int | None, unclipped: bool
+def score_rows(
+    model: Model,
+    table: PairFile,
+    shared: Sequence[str],
+    explain: bool,
+    workers: int | None,
+    unclipped: bool,
 ) -> Generator[Compared, None, None]:
-    """In order, and in flat memory."""
-    responses, ahead = tee(responses)
+    """In order, and in flat memory. A row's own references come before the ``shared`` ones."""
+
+    def pairs_of(row: Row) -> list[TextPair]:
+        *own, text = table.given(row)
+        return [(reference, text) for reference in (*own, *shared)]
+
+    rows, ahead = tee(table)
     # A row that the reader could not use still takes its place in the stream.
-    pairs = ((a, "" if row.problem else row.text) for row in ahead for a in row.references)
-    stream: Generator[Any, None, None] = (
-        model._explain_all(pairs, workers, unclipped)
-        if explain
-        else model.stream(pairs, workers=workers, unclipped=unclipped)
-    )
-    with closing(stream):
-        for response in responses:
-            found = islice(stream, len(response.references))
-            yield Compared(response, [Explained(*result) for result in found])
+    pairs = ((a, "" if row.problem else b) for row in ahead for a, b in pairs_of(row))
+    score_all: Any = model._explain_all if explain else model.stream
+    with closing(score_all(pairs, workers=workers, unclipped=unclipped)) as stream:
+        for row in rows:
+            texts = pairs_of(row)
+            results = [Explained(*result) for result in islice(stream, len(texts))]
+            scores = [-inf if result.score is None else result.score for result in results]
+            best = scores.index(max(scores))
+            score, notes, chunked = results[best]
+            note = row.problem or "; ".join(notes)
+            yield Compared(row.cells, texts[best], best + 1, score, note, chunked)

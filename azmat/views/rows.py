@@ -1,6 +1,6 @@
-"""A scored or marked file as one HTML page that sorts and filters, and needs no network."""
+"""A scored or marked file: the added columns, or a page that sorts and filters offline."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from azmat.markup import inline_script, render
 from azmat.tables.cells import protect
 from azmat.tables.reader import PairFile
+from azmat.tables.records import Cell, Typed
 from azmat.tasks.mark.references import Compared
 from azmat.views.wording import HEADINGS, Piece, cells, pieces
 
@@ -16,22 +17,38 @@ if TYPE_CHECKING:
 
 ASSETS = ("templates",)
 _TEMPLATES = Path(__file__).parent / "templates"
+_EXPLAINED = ("only_a", "only_b", "changed", "conflicts", "a_covered", "b_covered")
 
 
-def rows_page(
-    title: str,
-    model: str,
-    header: Sequence[str],
-    rows: Sequence[tuple[Sequence[str], Compared]],
-    is_list: bool,
-) -> str:
-    """``header`` and each row's cells are the user's columns, other than the sentences."""
+def score_header(explain: bool, with_chunks: bool, several_references: bool) -> list[str]:
+    """``with_chunks`` is for a format that holds lists."""
+    names = ["score", "note", *("reference", "reference_number") * several_references]
+    names += [*_EXPLAINED, *["chunks"] * with_chunks] * explain
+    return [f"azmat_{name}" for name in names]
+
+
+def score_cells(row: Compared, header: Sequence[str]) -> list[Cell]:
+    found: dict[str, Cell] = {"note": row.note}
+    if row.score is not None:
+        found["score"] = float(f"{row.score:.7g}")
+        found |= {"reference": row.texts[0], "reference_number": row.number}
+    if chunked := row.chunked:
+        found |= cells(chunked)
+        found["a_covered"] = round(chunked.a_covered, 3)
+        found["b_covered"] = round(chunked.b_covered, 3)
+        if "azmat_chunks" in header:
+            found["chunks"] = Typed.of("", [link.to_dict() for link in chunked.links])
+    return [found.get(name.removeprefix("azmat_")) for name in header]
+
+
+def scores_page(table: PairFile, rows: Iterable[Compared], model: str, is_list: bool) -> str:
+    own = [at for at in range(len(table.header)) if at not in table.layout.texts]
     return render(
         _TEMPLATES / "rows.html",
-        title=title,
+        title=Path(table.name).name,
         model=model,
-        header=header,
-        rows=[_scored(own, compared) for own, compared in rows],
+        header=[table.header[at] for at in own],
+        rows=[_scored(row, own) for row in rows],
         figures=["Score", "A covered", "B covered"],
         searched="dd:last-child" if is_list else "dd",  # A reference would match in every row.
         headings=HEADINGS,
@@ -79,14 +96,14 @@ def marks_page(
     )
 
 
-def _scored(own: Sequence[str], compared: Compared) -> dict[str, Any]:
-    score, _, chunked = compared.best
-    texts = [[Piece(" ".join(text.split()))] for text in compared.texts]
+def _scored(row: Compared, own: Sequence[int]) -> dict[str, Any]:
+    score, chunked = row.score, row.chunked
+    texts = [[Piece(" ".join(text.split()))] for text in row.texts]
     return {
-        "cells": [" ".join(cell.split()) for cell in own],
+        "cells": [" ".join(row.cells[at].split()) for at in own],
         "pieces": pieces(chunked) if chunked else texts,
         "figures": (score, chunked.a_covered, chunked.b_covered) if chunked else [None] * 3,
-        "note": compared.note,
+        "note": row.note,
         "has": [heading for heading, text in cells(chunked).items() if text] if chunked else [],
     }
 
