@@ -138,6 +138,7 @@ def test_a_new_system_is_reported_with_what_it_was_trained_on():
     text, evidence = page_text(results, "index", "systems"), Evidence(results)
     assert "novel Roles’s training split (120 pairs) and PAWS-Wiki (8,000 pairs) .789" in text
     assert "novel something new" in text
+    assert "This set’s training pairs went into novel, but not into the others." in text
     assert text.count("learned from SNLI and MultiNLI. SNLI’s premises are photo captions") == 3
     assert "encoder-cosine no ratings" in text
     assert "static SemEval 2012–2014 (120 pairs)" in text
@@ -145,6 +146,14 @@ def test_a_new_system_is_reported_with_what_it_was_trained_on():
     assert "novel" in found["test"].keys() & found["benchmarks"]["roles"]["test"]
     assert {"test_novel", "test_roles_novel"} < summary(evidence).keys()
     assert "zhang2019paws" in bibliography(results) and "snli" in bibliography(results)
+
+
+def test_the_first_page_says_if_the_best_system_trained_on_a_benchmark():
+    roles = make_benchmark([*SYSTEMS, "novel"])
+    results = with_novel({"unknown": {"novel": 0.01}, "test": {}}, roles=roles)
+    assert "on Roles (having trained on other pairs of it)." in page_text(results, "index")
+    del results.trained["novel"]["data"]["roles"]
+    assert "having trained" not in page_text(results, "index")
 
 
 def test_the_errors_are_those_of_the_best_system_on_development_marked_up():
