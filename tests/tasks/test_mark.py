@@ -113,6 +113,7 @@ def test_the_references_words_earn_nothing_unless_asserted(default):
     found = mark(list(is_right), reference="The metal expands.", model=default)
     assert found["azmat_mark"].eq("correct").tolist() == list(is_right.values())
     assert "one alternative" in found["azmat_note"][0] and found["azmat_review"][0] == "yes"
+    assert "take a sentence back" in found["azmat_note"][1]
     lists = ["sunlight, sugar, water, plants", "water make from plants sugar to use sunlight"]
     found = mark(
         lists,

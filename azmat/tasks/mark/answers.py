@@ -11,7 +11,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 from azmat.tasks.explain.chunks import Chunked
 from azmat.tasks.explain.explaining import explain_pairs
-from azmat.tasks.mark.assertion import LISTED, is_retracted, manners
+from azmat.tasks.mark.assertion import CORRECTED, LISTED, is_retracted, manners
 from azmat.tasks.mark.marker import CONTRADICTED, MISSING, SAID, Evidence, Marker, Measured, Part
 from azmat.tasks.mark.reading import Reader, Span, Text, sentence_spans, unit
 from azmat.tasks.mark.teaching import Decisions
@@ -51,6 +51,9 @@ def measure_answers(reader: Reader, marker: Marker, answers: Sequence[Response])
     explained = explain_pairs(reader.additive, pairs)
     # A condition is no hedge here: "If you heat it, it expands" is a good answer.
     manner = manners(reader, [(passage, reference) for reference, passage in pairs], "or")
+    for row, (_, text) in enumerate(answers):
+        if windows[row][0] and len(sentence_spans(text)) <= MOST_SENTENCES:
+            manner[row] = max(manner[row], CORRECTED)
     return [
         {"features": features[best[row]], "vector": read[row].vector, "manner": manner[row]}
         | {"reference": np.array(number), "window": np.array(windows[row])}

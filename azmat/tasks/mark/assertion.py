@@ -11,9 +11,10 @@ from azmat.systems.entailment.scorer import is_only_offered
 from azmat.tasks.mark.reading import Reader, Text
 from azmat.text import TextPair
 
-ASSERTED, TERSE, LISTED, OFFERED = range(4)  # The last two earn no credit.
+ASSERTED, CORRECTED, TERSE, LISTED, OFFERED = range(5)  # The last two earn no credit.
 NOTES = dict.fromkeys((TERSE, LISTED), "it may only list the reference's words")
 NOTES[OFFERED] = "it may offer the reference only as one alternative"
+NOTES[CORRECTED] = "it seems to take a sentence back, so only what follows that is read"
 LONGEST_RETRACTION = 10  # words
 _READINGS = "That was surprising.", "That is not true.", "That did not happen.", "I was joking."
 _CORRECTION = re.compile(
