@@ -16,7 +16,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from azmat.compose.composer import HeadWord
+from azmat.compose.head_word import HeadWord
 from azmat.compose.levels import Batch
 from azmat.compose.network import Network, rating_loss
 from azmat.compose.plugin_file import PluginFile

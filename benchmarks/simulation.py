@@ -11,9 +11,11 @@ from time import perf_counter
 import numpy as np
 import pandas as pd
 
-from azmat.compose.composer import Composer, HeadWord
+from azmat.compose.composer import Composer
+from azmat.compose.head_word import HeadWord
 from azmat.compose.pooled import PairChunk
-from azmat.compose.untrained import RoleBinding, WeightedSum
+from azmat.compose.role_binding import RoleBinding
+from azmat.compose.weighted_sum import WeightedSum
 from azmat.experiment.studies.arms import fit_arms
 from azmat.experiment.studies.effects import measure_effects
 from azmat.stats.bootstrap import Bootstrap

@@ -9,8 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from azmat.compose.composer import HeadWord, all_words
+from azmat.compose.composer import all_words
 from azmat.compose.forest import Forest, groups
+from azmat.compose.head_word import HeadWord
 from azmat.trees.sentence import Sentence, phrase_labels
 from azmat.trees.tree import Tree
 

@@ -11,8 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from azmat.compose.composer import HeadWord
 from azmat.compose.forest import Forest
+from azmat.compose.head_word import HeadWord
 from azmat.compose.levels import Batch, compose_levels, rows_of
 from azmat.compose.plugin_file import PluginFile, blamed
 from azmat.progress import progress_bar

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from azmat.compose.composer import Composer, HeadWord
+from azmat.compose.composer import Composer
+from azmat.compose.head_word import HeadWord
 from azmat.compose.plugin_file import PluginFile, blamed, describe, takes
 from azmat.errors import AzmatError
 from azmat.trees.sentence import Sentence, TreeKind

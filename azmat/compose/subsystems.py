@@ -9,7 +9,7 @@ import numpy as np
 
 from azmat.artifacts import read_arrays
 from azmat.compose.autoencoder import Autoencoder, RecursiveEncoder
-from azmat.compose.composer import HeadWord
+from azmat.compose.head_word import HeadWord
 from azmat.compose.matrices import AssociativeMatrices, Matrices
 from azmat.vectors.store import open_store
 

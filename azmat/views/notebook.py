@@ -7,10 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from azmat.compose.composer import Composer, HeadWord
+from azmat.compose.composer import Composer
+from azmat.compose.encoder import EncoderComposer
+from azmat.compose.head_word import HeadWord
 from azmat.compose.plugin import Plugin, open_plugin
 from azmat.compose.plugin_file import PluginFile
-from azmat.compose.untrained import EncoderComposer, RoleBinding, WeightedSum
+from azmat.compose.role_binding import RoleBinding
+from azmat.compose.weighted_sum import WeightedSum
 from azmat.errors import AzmatError
 from azmat.model import Model, load
 from azmat.runtime.engine import parser_in

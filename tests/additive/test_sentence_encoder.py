@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from azmat.compose.untrained import EncoderComposer
+from azmat.compose.encoder import EncoderComposer
 from azmat.errors import AzmatError
 from azmat.resources.hub_models import fetch_encoder
 from azmat.trees.random_tree import random_tree

@@ -1,6 +1,6 @@
 import numpy as np
 
-from azmat.compose.composer import HeadWord
+from azmat.compose.head_word import HeadWord
 from tests.compose.made_up import Vectors, compose, sentence
 
 VECTORS = Vectors({"red": [1, 2, 3], "ball": [4, 5, 6]})

@@ -5,7 +5,7 @@ import pytest
 import torch
 from pytest import approx
 
-from azmat.compose.composer import HeadWord
+from azmat.compose.head_word import HeadWord
 from azmat.compose.network import Network, rating_loss
 from azmat.compose.plugin import open_plugin
 from azmat.compose.plugin_file import PluginFile

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from azmat.compose.composer import HeadWord
+from azmat.compose.head_word import HeadWord
 from azmat.settings import default_params
 from azmat.systems.replica.blocks import KINDS, Blocks, NodeCosines, node_cosines
 from azmat.systems.replica.features import PairFeatures, read_features, write_features

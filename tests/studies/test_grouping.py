@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from pytest import approx
 
-from azmat.compose.composer import HeadWord
+from azmat.compose.head_word import HeadWord
 from azmat.experiment.stages import study_grouping as stage
 from azmat.experiment.stages.job import Job
 from azmat.experiment.stages.study_grouping import (

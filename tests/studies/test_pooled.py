@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 from pytest import approx
 
-from azmat.compose.composer import HeadWord
+from azmat.compose.head_word import HeadWord
 from azmat.compose.pooled import PairChunk
-from azmat.compose.untrained import WeightedSum
+from azmat.compose.weighted_sum import WeightedSum
 from azmat.english.frequency import word_weights
 from tests.studies.toys import ToyVectors, compose, toy_pairs
 

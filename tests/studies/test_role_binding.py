@@ -1,8 +1,10 @@
 import numpy as np
 from pytest import approx
 
-from azmat.compose.composer import HeadWord, unit_rows
-from azmat.compose.untrained import RoleBinding, WeightedSum
+from azmat.compose.composer import unit_rows
+from azmat.compose.head_word import HeadWord
+from azmat.compose.role_binding import RoleBinding
+from azmat.compose.weighted_sum import WeightedSum
 from azmat.trees.random_tree import random_labels, random_tree
 from benchmarks.simulation import RandomVectors, clause
 

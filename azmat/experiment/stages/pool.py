@@ -6,11 +6,13 @@ import pandas as pd
 
 from azmat.artifacts import read_arrays, read_table, write_table
 from azmat.compose.composer import Composer
+from azmat.compose.encoder import EncoderComposer
 from azmat.compose.plugin import open_plugin
 from azmat.compose.plugin_file import PluginFile
 from azmat.compose.pooled import OWN_RATING, PairChunk, arms_of
+from azmat.compose.role_binding import RoleBinding
 from azmat.compose.subsystems import open_subsystems, read_learned
-from azmat.compose.untrained import EncoderComposer, RoleBinding, WeightedSum
+from azmat.compose.weighted_sum import WeightedSum
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import parsed_chunks, read_pairs
 from azmat.experiment.stages.job import Job

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from azmat.artifacts import write_table
-from azmat.compose.composer import Composer, HeadWord, unit_rows
+from azmat.compose.composer import Composer, unit_rows
+from azmat.compose.head_word import HeadWord
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import parsed_chunks, prediction_table, read_pairs
 from azmat.experiment.stages.job import Job
