@@ -11,7 +11,7 @@ _ANY = {*NEGATORS, *_WORDS["negators"], *_IMPLICATIVE, *_WORDS["denials"]}
 
 def negations(parse: Dependencies) -> dict[int, int]:
     """Each negator, and the word that it denies: as a rule, the verb of its clause."""
-    found = {}
+    found: dict[int, int] = {}
     for word, lemma in enumerate(map(str.lower, parse.lemmas)):
         if lemma not in _ANY:
             continue

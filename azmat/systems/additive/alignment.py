@@ -232,7 +232,8 @@ def _uncopied_types(block: Block, pairs: np.ndarray) -> np.ndarray:
 
 def _compounds(block: Block) -> dict[tuple[int, int], list[tuple[int, int]]]:
     """For two sentences, links from words of the first to the second's word that they spell."""
-    holders, links = defaultdict(list), defaultdict(list)
+    holders = defaultdict(list)
+    links: dict[tuple[int, int], list[tuple[int, int]]] = defaultdict(list)
     sentences = [block.lexemes[words] for words in block.segments.slices()]
     for sentence, lexemes in enumerate(sentences):
         for word, lexeme in enumerate(lexemes):
