@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from azmat.catalog import DEFAULT_MODEL
 from azmat.cli.model_options import add_model_options, add_workers_option
 from azmat.cli.table_options import add_table_options, columns_from
 from azmat.errors import AzmatError
@@ -66,7 +67,7 @@ def lists_from(args: argparse.Namespace) -> tuple[Listed, Listed]:
         raise AzmatError("name a file of sentences, or pipe one in")
     if args.file2 is None and any(vars(args).get(flag) for flag in _FOR_SECOND_FILE):
         raise AzmatError("a flag that ends in 2 is for a second file; name one, even the same")
-    for source in filter(None, (*files, find_model(args.model or "static"))):
+    for source in filter(None, (*files, find_model(args.model or DEFAULT_MODEL))):
         refuse_overwrite(args.output and Path(args.output), source)
     first = _read(args.file, columns_from(args))
     return first, first if args.file2 is None else _read(args.file2, _second_columns(args))
