@@ -190,7 +190,7 @@ def test_the_default_model_keeps_that_order_and_a_questions():
 
 def test_a_question_mark_alone_costs_more_than_a_paraphrase(model):
     paraphrase, question = model.score(QUESTION)
-    assert question < min(paraphrase, 3.6)
+    assert question < paraphrase - 0.2
 
 
 def test_a_question_needs_no_question_mark(model):
