@@ -33,7 +33,9 @@ def test_a_workspace_of_the_first_release_keeps_its_parameters_and_plug_in(origi
     old = unpacked("0.1.0", scratch)
     old.env = dict(origin.env)
     assert "# Seeds the folds" in (old / "params.yaml").read_text()
-    old.set({"data.benchmarks": []})
+    # It keeps its encoder in 32 bits, until it takes the changelog's step.
+    assert "encoder: all-MiniLM-L6-v2\n" in (old / "params.yaml").read_text()
+    old.set({"data.benchmarks": [], "contextual.encoder": "all-MiniLM-L6-v2-int8"})
     # A lab-mate's results, so that only what the edits reach is computed here.
     old.run("cp", "--recursive", "--link", origin / ".dvc/cache", ".dvc/")
     ran = {it for it in old.build("dvc") if not it.endswith(tuple(DATASETS.keys() - {"semeval"}))}
