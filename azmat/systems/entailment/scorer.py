@@ -60,10 +60,11 @@ class EntailmentScorer(Explainer[Reading]):
         verdicts = judge(self.entailer, pairs, basis.relatedness > 0)
         points = self._points(basis, verdicts)
         # Coverage needs the passes that the score could do without.
-        logits, (rows, premises) = verdicts.logits.copy(), np.nonzero(~verdicts.was_run)
+        differs, logits = basis.measures[DIFFERENT] > 0, verdicts.logits.copy()
+        rows, premises = np.nonzero(~verdicts.was_run & differs[:, None])
         logits[rows, premises] = self.entailer.judge(premise_first(pairs, rows, premises)).logits
         shares_topic = basis.score + basis.moves >= SAME_TOPIC
-        for row in np.flatnonzero(basis.measures[DIFFERENT]):
+        for row in np.flatnonzero(differs):
             account, probabilities = accounts[row], softmax(logits[row], axis=1)
             is_related = verdicts.relatedness[row] and (shares_topic[row] or _is_minimal(account))
             covered = _covered(account, probabilities, 0), _covered(account, probabilities, 1)

@@ -7,20 +7,16 @@ one query's own pairs, so its matches do not depend on the other queries.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from azmat.batches import batches
 from azmat.resources.wordnet import fetch_wordnet
-from azmat.runtime.engine import Engine, job
+from azmat.runtime.engine import Engine, job, parser_in
+from azmat.systems.system import Resources
 from azmat.tasks.lists.comparer import Comparer
 from azmat.tasks.lists.screening import Screen
-
-if TYPE_CHECKING:
-    from azmat.vectors.encoder import Encoder
 
 # The first round after the screen, and after a model's quick part; and the longest shortlist.
 FIRST_ROUND, FIRST_FINALISTS, LONGEST = 128, 16, 4096
@@ -109,16 +105,12 @@ def _encoded(texts: Sequence[str], comparer: Comparer) -> np.ndarray:
     return np.concatenate(vectors)
 
 
-@lru_cache(maxsize=1)
-def _encoder(folder: Path) -> "Encoder":
-    from azmat.vectors.encoder import Encoder
-
-    return Encoder(folder)
-
-
 @job
 def _sentence_vectors(engine: Engine, texts: list[str]) -> np.ndarray:
-    return _encoder(engine.folders["encoder"]).sentence_vectors(texts)
+    from azmat.vectors.encoder import Encoder
+
+    resources = Resources(engine.folders, parser_in(engine.folders))
+    return resources.open("encoder", Encoder).sentence_vectors(texts)
 
 
 @job
