@@ -16,32 +16,17 @@ if TYPE_CHECKING:
     from azmat.tasks.train import SimilarityRegressor
     from azmat.views.notebook import parse
 
-__all__ = [
-    "AzmatError",
-    "Explanation",
-    "Model",
-    "SimilarityRegressor",
-    "__version__",
-    "evaluate",
-    "load",
-    "mark",
-    "parse",
-]
+__all__ = ["AzmatError", "Explanation", "Model", "SimilarityRegressor", "__version__"]
+__all__ += ["evaluate", "load", "mark", "parse"]
 
-_HOMES = {
-    "Explanation": "model",
-    "Model": "model",
-    "SimilarityRegressor": "tasks.train",
-    "evaluate": "tasks.evaluate",
-    "load": "model",
-    "mark": "tasks.mark.frames",
-    "parse": "views.notebook",
-}
+_HOMES = {"Explanation": "model", "Model": "model", "load": "model", "parse": "views.notebook"}
+_HOMES |= {"SimilarityRegressor": "tasks.train", "evaluate": "tasks.evaluate"}
+_HOMES |= {"mark": "tasks.mark.frames"}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `azmat --help` loads neither numpy nor a parser.
     if name not in _HOMES:
         raise AttributeError(f"module 'azmat' has no attribute {name!r}")
-    with import_module("azmat.forking").fork_waits():
+    with import_module("azmat.process").fork_waits():
         return getattr(import_module(f"azmat.{_HOMES[name]}"), name)

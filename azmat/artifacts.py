@@ -1,52 +1,29 @@
 """Tables as Parquet and arrays as npz: versioned, free of pickles, the same bytes on a rerun."""
 
-import lzma
-import tokenize
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
 from azmat.errors import AzmatError
 from azmat.files import ARTIFACT_FORMAT, atomic, check_format
+from azmat.lazy import pa, pd, pq
 from azmat.limits import check_unpacked
 
-if TYPE_CHECKING:  # Opening a model needs neither, and they would slow every start.
-    import pandas as pd
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
 _FORMAT_KEY = "azmat_format"
-_DAMAGE = (
-    EOFError,
-    lzma.LZMAError,
-    MemoryError,  # an array that declares more than its file holds
-    OverflowError,
-    RuntimeError,  # an unknown compression method, or a password
-    SyntaxError,
-    tokenize.TokenError,
-    ValueError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
 
 
 def write_table(path: Path, table: "pd.DataFrame") -> None:
     """Write a frame's columns; its index is dropped."""
-    import pyarrow as pa
-
     write_batches(path, [pa.Table.from_pandas(table, preserve_index=False)])
 
 
 def write_batches(path: Path, batches: Iterable["pa.Table"]) -> None:
     """Write one or more Arrow tables of one schema, holding one in memory at a time."""
-    import pyarrow.parquet as pq
-
     rest = iter(batches)
     first = next(rest)
     schema = first.schema.with_metadata({_FORMAT_KEY: str(ARTIFACT_FORMAT)})
@@ -57,9 +34,6 @@ def write_batches(path: Path, batches: Iterable["pa.Table"]) -> None:
 
 @contextmanager
 def open_table(path: Path) -> Iterator["pq.ParquetFile"]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     try:
         with pq.ParquetFile(path) as table:
             found = (table.schema_arrow.metadata or {}).get(_FORMAT_KEY.encode())
@@ -75,10 +49,7 @@ def read_table(path: Path) -> "pd.DataFrame":
 
 
 def write_arrays(
-    path: Path,
-    arrays: Mapping[str, np.ndarray],
-    version: int = ARTIFACT_FORMAT,
-    compress: bool = False,
+    path: Path, arrays: Mapping[str, Any], version: int = ARTIFACT_FORMAT, compress: bool = False
 ) -> None:
     """An npz file with a format version."""
     save = np.savez_compressed if compress else np.savez
@@ -94,9 +65,9 @@ def read_arrays(path: Path, version: int = ARTIFACT_FORMAT) -> dict[str, np.ndar
             arrays = {name: np.asarray(archive[name]) for name in archive.files}
             if any(array.itemsize == 0 for array in arrays.values()):
                 raise ValueError("an array's items have no size, so it may declare any number")
-    except AzmatError:
+    except (AzmatError, OSError):
         raise
-    except _DAMAGE as error:
+    except Exception as error:  # zipfile, its codecs and numpy have no narrower common class.
         raise AzmatError(f"{path}: damaged, or not a file that AZMAT wrote ({error})") from None
     found = arrays.pop(_FORMAT_KEY, np.empty(0))
     check_format(path, found.item() if found.size == 1 else None, version)

@@ -1,6 +1,7 @@
 """The one exception that means "the user can fix this", and how messages are made safe to show."""
 
 import re
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any, TextIO
@@ -20,6 +21,17 @@ class AzmatError(ValueError):
 def printable(text: str, keep: str = "") -> str:
     r"""``text`` with each control character but those to keep spelled out, as in ``\x1b``."""
     return _UNPRINTABLE.sub(lambda code: code[0] if code[0] in keep else ascii(code[0])[1:-1], text)
+
+
+def tell(*lines: str) -> None:
+    """Say on standard error what was guessed, fetched or left out, if anything."""
+    if any(lines):
+        print("azmat: " + "\n  ".join(map(printable, lines)), file=sys.stderr, flush=True)
+
+
+def quoted(text: str) -> str:
+    """A cell as a message shows it: short, with control characters escaped."""
+    return repr(text if len(text) <= 40 else text[:37] + "...")
 
 
 def nearest(name: str, valid: Iterable[str]) -> str:

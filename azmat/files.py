@@ -1,4 +1,4 @@
-"""Atomic writes, checksums and versioned JSON. Imports nothing heavy."""
+"""Atomic writes, versioned JSON, and the checksums by which files and resources are known."""
 
 import hashlib
 import json
@@ -8,8 +8,10 @@ import re
 import secrets
 import shutil
 import time
+import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,9 @@ from azmat.limits import parse_json
 
 # The version of every plain artifact. Model files and vector stores have their own.
 ARTIFACT_FORMAT = 1
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the checkout's workflow files inside the package.
+TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parent
 PARTIAL = ".azmat-partial"
 _HOST = hashlib.sha256(ascii(platform.node()).encode()).hexdigest()[:6]
 _WRITER = re.compile(rf"\.{_HOST}-(\d{{1,9}})-\w+{PARTIAL}$")
@@ -26,6 +31,8 @@ _ABANDONED_SECONDS = 24 * 3600
 Digest = Callable[[Path], str]
 # File times can be this coarse, so a file changed more recently could change again unseen.
 SETTLED_SECONDS = 2
+
+STAMP = "azmat-resource.json"
 
 
 def remove(path: Path) -> None:
@@ -74,9 +81,13 @@ def atomic(path: Path) -> Iterator[Path]:
         remove(partial)
 
 
+def at_home(path: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's fails on ~draft.csv)
+
+
 def output_path(path: str | os.PathLike[str]) -> Path:
     """A file that the user wants written. A rename would replace even a write-protected one."""
-    path = Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's fails on ~draft.csv)
+    path = at_home(path)
     # The system lets root write anything, so the permissions are read as well.
     if path.is_file() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
         raise AzmatError(f"{path}: is write-protected. Allow writing to it, or name another file.")
@@ -110,9 +121,8 @@ def check_format(path: Path, found: object, version: int) -> None:
     if not isinstance(found, int):
         raise AzmatError(f"{path}: has no format version, so AZMAT did not write it")
     if found > version:
-        raise AzmatError(
-            f"{path}: has format {found}, and this release reads up to {version}. Upgrade AZMAT."
-        )
+        cause = f"has format {found}, and this release reads up to {version}"
+        raise AzmatError(f"{path}: {cause}. Upgrade AZMAT.")
 
 
 def files_under(path: Path) -> list[Path]:
@@ -152,3 +162,33 @@ def sha256(path: Path, digest: Digest = file_digest, skip: str = "^$") -> str:
     kept = (name for name in names if not re.search(skip, name))
     listing = "".join(f"{digest(path / name)}  {name}\n" for name in kept)
     return hashlib.sha256(listing.encode(errors="surrogateescape")).hexdigest()
+
+
+@dataclass(frozen=True)
+class Identity:
+    """Two resources with one checksum are the same, wherever each came from."""
+
+    name: str
+    sha256: str
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.sha256[:12]})"
+
+
+def stamp(folder: Path, name: str) -> Identity:
+    """Record a finished folder's name and checksum inside it."""
+    (folder / STAMP).unlink(missing_ok=True)
+    identity = Identity(name, sha256(folder))
+    write_json(folder / STAMP, asdict(identity))
+    return identity
+
+
+def identify(folder: Path) -> Identity:
+    if not (folder / STAMP).is_file():
+        raise AzmatError(f"{folder}: not a resource that AZMAT prepared (it has no {STAMP})")
+    return Identity(**read_json(folder / STAMP))
+
+
+def package_data(module_file: str, name: str) -> dict[str, Any]:
+    """A TOML file that lies beside a module."""
+    return tomllib.loads((Path(module_file).parent / name).read_text(encoding="utf-8"))

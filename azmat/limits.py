@@ -18,9 +18,8 @@ MAX_UNPACKING = 100
 def check_unpacked(name: object, unpacked: int, packed: int, allowed: int = 100 * MB) -> None:
     """Any file may unpack to the ``allowed`` bytes; more must be in proportion to its size."""
     if unpacked > (limit := max(allowed, MAX_UNPACKING * packed)):
-        raise AzmatError(
-            f"{name}: unpacks to over {limit // MB:,} MB, the limit for a file of its size"
-        )
+        cause = f"unpacks to over {limit // MB:,} MB, the limit for a file of its size"
+        raise AzmatError(f"{name}: {cause}")
 
 
 def check_depth(value: Any) -> None:

@@ -6,13 +6,15 @@ from collections.abc import Callable, Generator, Iterable, Mapping, Sequence, Si
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from azmat.catalog import DEFAULT_MODEL
 from azmat.errors import AzmatError
-from azmat.forking import fork_waits
+from azmat.lazy import pd
+from azmat.markup import VIEWS, render, text_view
+from azmat.process import fork_waits
 from azmat.progress import progress_bar
 from azmat.runtime.engine import Engine, Scored, score_batch
 from azmat.runtime.inputs import Pairs, Sentences, given_pairs, given_path, text_pairs
@@ -20,19 +22,10 @@ from azmat.runtime.locate import PathLike, open_model
 from azmat.runtime.workers import BATCHES_PER_WORKER, MOST_WORKERS, open_pool
 from azmat.systems.model_file import ModelFile
 from azmat.systems.system import Explainer, Scorer
-from azmat.tasks.explain.explaining import (
-    Explained,
-    Reasons,
-    account_for_pair,
-    explain_batch,
-    explainer_of,
-)
-from azmat.tasks.lists.matrix import empty_matrix, fill_matrix
-from azmat.tasks.lists.sentences import SentenceList
+from azmat.tasks.explain.explaining import Reasons, account_batch, explainer_of
+from azmat.tasks.lists.matrix import SentenceList, empty_matrix, fill_matrix
 from azmat.text import TextPair, chunked
-
-if TYPE_CHECKING:
-    import pandas as pd
+from azmat.views import wording
 
 
 @fork_waits()
@@ -64,14 +57,12 @@ class Explanation(Reasons):
         return f"<azmat.Explanation of {self.score:.2f} by {self.model}>"
 
     def __str__(self) -> str:
-        from azmat.views.explanation import to_text
-
-        return to_text(self, shutil.get_terminal_size().columns).rstrip("\n")
+        width = max(shutil.get_terminal_size().columns, 60)
+        return text_view("terminal").render(why=self, wording=wording, width=width).rstrip("\n")
 
     def _repr_html_(self) -> str:
-        from azmat.views.explanation import to_fragment
-
-        return to_fragment(self)
+        """With styles that leave a notebook's own alone."""
+        return render(VIEWS / "notebook.html", why=self, wording=wording)
 
 
 class Model:
@@ -191,19 +182,8 @@ class Model:
         search = Search(asked, offered, top, min_score, one_to_one)
         return search.frame(search.run(self._engine, exact, workers, progress), queries)
 
-    def _explain_all(
-        self, pairs: Pairs, workers: int | None, unclipped: bool = False
-    ) -> Generator[Explained, None, None]:
-        """Like ``stream``, with each pair's chunks."""
-        self._explainer()
-        return self._stream(given_pairs(pairs), workers, explain_batch, unclipped)
-
     def _stream(
-        self,
-        pairs: Iterable[TextPair],
-        workers: int | None,
-        job: Callable[..., Any],
-        unclipped: bool,
+        self, pairs: Iterable[TextPair], workers: int | None, job: Callable, unclipped: bool
     ) -> Generator[Any, None, None]:
         batches = chunked(pairs)
         ahead = list(islice(batches, BATCHES_PER_WORKER * MOST_WORKERS if workers is None else 0))
@@ -223,8 +203,7 @@ class Model:
     @fork_waits()
     def explain(self, a: str, b: str) -> Explanation:
         """The pair's score, split by chunk and by term, with the trees and their alignment."""
-        [pair] = given_pairs([(a, b)])
-        account, notes = account_for_pair(self._engine, pair)
+        [(account, notes)] = account_batch(self._engine, list(given_pairs([(a, b)])))
         if account is None:
             raise AzmatError("; ".join(notes))
         return Explanation.of(self.name, account, notes)

@@ -6,7 +6,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from azmat.forking import fork_waits
+from azmat.process import fork_waits
 
 
 @fork_waits()  # Even a bar that is not shown takes tqdm's lock.

@@ -1,10 +1,10 @@
-"""The one form in which a sentence is parsed, in training and in scoring, and its limits."""
+"""The one form in which a sentence is parsed, its limits, and batches that bound memory."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-
-from azmat.batches import batches
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
 
 TextPair = tuple[str, str]
 CHUNK_PAIRS = 200
@@ -21,6 +21,8 @@ MAX_UNBROKEN = 2_500
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060\xad]")
 _WORD = re.compile(r"[^\W_]\S*")  # a mark that stands alone is no word
 _TOKEN = re.compile(r"[^\W_]+|\S")
+
+Item = TypeVar("Item")
 
 
 def normalise(text: str) -> str:
@@ -59,3 +61,44 @@ def chunked(pairs: Iterable[TextPair]) -> Iterator[list[TextPair]]:
     """Few enough pairs, and little enough text, for their node vectors to fit in memory."""
     least = CHUNK_CHARACTERS // CHUNK_PAIRS
     return batches(pairs, CHUNK_CHARACTERS, lambda pair: max(len(pair[0]) + len(pair[1]), least))
+
+
+def batches(
+    items: Iterable[Item], limit: float, size: Callable[[Item], float] = lambda _: 1
+) -> Iterator[list[Item]]:
+    """The items in order. A batch ends once its sizes add up to ``limit``."""
+    batch: list[Item] = []
+    total = 0.0
+    for item in items:
+        batch.append(item)
+        total += size(item)
+        if total >= limit:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
+
+
+def text_batches(texts: Iterable[str], words: int) -> Iterator[list[str]]:
+    """The non-blank texts, by their number of words, on which a parser's memory depends."""
+    return batches(filter(str.strip, texts), words, lambda text: len(text.split()))
+
+
+class Recent:
+    """The results for the latest texts, up to a total size."""
+
+    def __init__(self, capacity: int, size: Callable[[Any], int]) -> None:
+        self.capacity, self._size, self._total = capacity, size, 0
+        self._kept: OrderedDict[str, Any] = OrderedDict()
+
+    def recall(self, texts: Sequence[str], compute: Callable[[list[str]], Iterable]) -> list[Any]:
+        new = [text for text in dict.fromkeys(texts) if text not in self._kept]
+        for text, result in zip(new, compute(new) if new else (), strict=True):
+            self._kept[text], self._total = result, self._total + self._size(result)
+        for text in texts:
+            self._kept.move_to_end(text)
+        # What was just asked for always stays: the next call often asks for it again.
+        asked = len(set(texts))
+        while self._total > self.capacity and len(self._kept) > asked:
+            self._total -= self._size(self._kept.popitem(last=False)[1])
+        return [self._kept[text] for text in texts]

@@ -18,9 +18,9 @@ from sklearn.metrics import roc_auc_score
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import read_pairs
 from azmat.stats.correlation import spearman, summarise
-from azmat.stats.folds import domain_folds, merge_folds
+from azmat.stats.folds import domain_folds, group_folds
 from azmat.systems.additive.features import Columns, Features, concatenate, read_features
-from azmat.systems.additive.fitting import Start, fit_additive
+from azmat.systems.additive.system import Start, fit_additive
 
 PENALTY = 0.001
 # The beginnings of the names of each group's columns.
@@ -51,7 +51,7 @@ def figures(features: Features, pairs: pd.DataFrame, count: int) -> np.ndarray:
     """SemEval's weighted mean r, STS3k's adversarial ρ and PAWS's AUC, all held out."""
     is_rated = pairs["purpose"] == "ratings"
     folds = domain_folds(pairs["domain"][is_rated])
-    folds = folds if count > folds.max() else merge_folds(folds, count, seed=0)
+    folds = folds if count > folds.max() else group_folds(folds, count, seed=0)
     folds = np.append(folds, pairs["family"][~is_rated].astype(int) % (folds.max() + 1))
     fit = fit_additive(lambda: [features], pairs, folds, [PENALTY], (0, 5), Start())
     pairs = pairs.assign(score=fit.held_out)

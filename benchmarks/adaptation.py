@@ -20,9 +20,9 @@ from azmat.datasets.semeval import fetch_semeval
 from azmat.settings import default_params
 from azmat.stats.folds import SENTENCE_FOLDS, known_folds
 from azmat.systems.additive.features import Features, concatenate
-from azmat.systems.additive.fitting import Start, fit_additive
 from azmat.systems.additive.formula import Formula
 from azmat.systems.additive.scorer import AdditiveScorer
+from azmat.systems.additive.system import Start, fit_additive
 from azmat.systems.system import prepare_pairs
 from azmat.tables.reader import read_rated
 

@@ -19,7 +19,7 @@ from torch import Tensor
 from azmat.compose.head_word import HeadWord
 from azmat.compose.levels import Batch
 from azmat.compose.network import Network, rating_loss
-from azmat.compose.plugin_file import PluginFile
+from azmat.compose.plugin import PluginFile
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import parsed_chunks, read_pairs
 from azmat.vectors.store import open_store

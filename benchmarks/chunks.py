@@ -19,16 +19,18 @@ import numpy as np
 import pandas as pd
 
 from azmat.datasets.semeval import fetch_semeval
-from azmat.stats.folds import sentence_folds
+from azmat.stats.folds import group_folds, sentence_groups
 from azmat.tables.reader import read_rated
-from azmat.tasks.explain.chunks import chunk
+from azmat.tasks.explain.explaining import chunk
 from scripts.ists import f1_scores, token_links
 from scripts.train_aligner import MODELS, fit_aligner, training_data
 
 
 def f1() -> None:
     gold, accounts = training_data(*MODELS, "entailment")
-    folds = sentence_folds([pair.a for pair in gold], [pair.b for pair in gold], 5, seed=0)
+    folds = group_folds(
+        sentence_groups([pair.a for pair in gold], [pair.b for pair in gold]), 5, seed=0
+    )
     found = {}
     for fold in np.unique(folds):
         inside, outside = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)

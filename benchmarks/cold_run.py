@@ -20,7 +20,7 @@ from ruamel.yaml import YAML
 from azmat.experiment.stages import layout
 from azmat.files import files_under
 from azmat.workspace.params import PARAMS, load_params
-from azmat.workspace.planning.recipes import recipes
+from azmat.workspace.recipes import recipes
 
 SNAKEMAKE = (sys.executable, "-m", "snakemake", "--cores", "8")
 REPRO = (sys.executable, "-m", "dvc", "repro", "--quiet")

@@ -17,8 +17,8 @@ from pathlib import Path
 import pandas as pd
 from scoring import measure
 
-from azmat.datasets import paws, semeval, sick
-from azmat.resources.spacy_model import fetch_spacy_model
+from azmat.datasets import semeval, sick, structure
+from azmat.resources.word_vectors import fetch_spacy_model
 from azmat.resources.wordnet import fetch_wordnet
 from azmat.text import normalise, sentence_problem
 
@@ -42,20 +42,20 @@ scores = vectors @ vectors.T
 RECORDED = """
 import sys
 from azmat.cli.main import main
-from azmat.tasks.lists import comparer
-prepare = comparer._prepare
+from azmat.tasks.lists import matrix
+prepare = matrix._prepare
 with open(sys.argv[1], "w", encoding="utf-8") as record:
     def recorded(engine, texts):
         print(*texts, sep="\\n", file=record)
         return prepare(engine, texts)
-    comparer._prepare = recorded
+    matrix._prepare = recorded
     sys.exit(main(sys.argv[2:]))
 """
 
 
 def sentences() -> tuple[list[str], list[str]]:
     """Distinct and shuffled: those of the training sets, and WordNet's examples and definitions."""
-    sets = [source.DATASET.read(source.DATASET.fetch()) for source in (semeval, sick, paws)]
+    sets = [one.read(one.fetch()) for one in (semeval.DATASET, sick.DATASET, structure.PAWS)]
     pairs = pd.concat(sets).query("split == 'train'")
     own = {*pairs["a"], *pairs["b"]}
     data = "".join(file.read_text("latin-1") for file in sorted(fetch_wordnet().glob("data.*")))

@@ -18,7 +18,7 @@ import pandas as pd
 import azmat
 from azmat.datasets.sample import SAMPLE
 from azmat.datasets.semeval import read_semeval
-from azmat.tasks.mark import cache
+from azmat.tasks.mark import marking
 
 
 def main() -> None:
@@ -45,7 +45,7 @@ def main() -> None:
         print(f"  growth: {seconds(title, large, **options) / first:.1f}")
 
     with tempfile.TemporaryDirectory() as folder:
-        cache.cache_folder = lambda: Path(folder)  # The user's own stays as it is.
+        marking.cache_folder = lambda: Path(folder)  # The user's own stays as it is.
         seconds("loading", ["It rained."], reference="It snowed.")
         answers = pd.DataFrame({"item": np.arange(330) % 10})
         answers["answer"] = [recall(1, told[item : item + 2]) for item in answers["item"]]

@@ -18,8 +18,8 @@ from azmat.artifacts import read_table, write_table
 from azmat.experiment.stages import layout
 from azmat.files import read_json, write_json
 from azmat.trees.table import write_sentences
-from azmat.workspace.planning.plan import plan_path
-from azmat.workspace.planning.runner import SUMMARY
+from azmat.workspace.plan import plan_path
+from azmat.workspace.runner import SUMMARY
 
 STAGES = (("features", "static"), ("fit", "static"))
 

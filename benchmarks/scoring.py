@@ -21,7 +21,7 @@ from time import perf_counter, sleep
 import psutil
 
 from azmat.datasets.semeval import fetch_semeval, read_semeval
-from azmat.resources.spacy_model import fetch_spacy_model
+from azmat.resources.word_vectors import fetch_spacy_model
 
 THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 # Each contender's imports and loading, up to a function that scores pairs.

@@ -16,13 +16,13 @@ from azmat.compose.head_word import HeadWord
 from azmat.compose.pooled import PairChunk
 from azmat.compose.role_binding import RoleBinding
 from azmat.compose.weighted_sum import WeightedSum
-from azmat.experiment.studies.arms import fit_arms
-from azmat.experiment.studies.effects import measure_effects
+from azmat.experiment.scores import measure_effects
+from azmat.experiment.stages.phrases import fit_arms
 from azmat.stats.bootstrap import Bootstrap
 from azmat.stats.correlation import spearman, summarise
 from azmat.stats.ridge import UNBOUNDED, RidgeFolds
-from azmat.trees.dependencies import Dependencies
 from azmat.trees.sentence import Sentence
+from azmat.trees.tree import Dependencies
 
 SIZES_2015 = (375, 750, 375, 750, 750)
 COMPARISONS = 10

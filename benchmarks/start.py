@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 
-from azmat.resources.spacy_model import fetch_spacy_model
+from azmat.resources.word_vectors import fetch_spacy_model
 
 PAIR = "The nurse sent the pilot to the baker.", "The baker sent the nurse to the pilot."
 SPACY = "import spacy, sys; list(spacy.load(sys.argv[1], exclude=['ner']).pipe(sys.argv[2:]))"

@@ -24,7 +24,7 @@ from azmat.experiment.stages.inputs import read_pairs
 from azmat.settings import default_params
 from azmat.stats.folds import known_folds, unknown_folds
 from azmat.systems.replica.blocks import Blocks
-from azmat.systems.replica.features import parts_of, read_features
+from azmat.systems.replica.models import parts_of, read_features
 from azmat.systems.replica.svr import Gram, fit_svr, training_masks
 
 

@@ -15,18 +15,17 @@ from pathlib import Path
 
 from azmat.tables.decoding import read_lines
 from azmat.trees.analysis import analyse
-from azmat.trees.brackets import (
-    BracketedTree,
-    penn_constituents,
-    read_bracketed,
-    to_brackets,
-    unescape,
-)
-from azmat.trees.conllu import read_conllu
 from azmat.trees.constituents import penn_tree
 from azmat.trees.own_parses import TAG
 from azmat.trees.parsers import BACKENDS, backend_module, open_parser
 from azmat.trees.sentence import Parser, Sentence, TreeKind
+from azmat.trees.treebanks import (
+    BracketedTree,
+    read_bracketed,
+    read_conllu,
+    to_brackets,
+    unescape,
+)
 
 DEVELOPMENT = 125
 PUNCTUATION = re.compile(r"[.,;:!?'\"`\-–—‘’“”…()\[\]{}]+")
@@ -97,7 +96,8 @@ def compare_phrases(gold: list[BracketedTree], sentences: list[Sentence]) -> dic
             Sentence(
                 s.text,
                 s.dependencies,
-                phrase=penn_tree(analyse(s.dependencies), penn_constituents(tree).spans),
+                None,
+                penn_tree(analyse(s.dependencies), tree.constituents().spans),
             )
             for s, tree in zip(sentences, gold, strict=True)
         ),

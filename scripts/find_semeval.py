@@ -2,10 +2,10 @@
 
 import sys
 
-from azmat.datasets.dataset import Unavailable
 from azmat.datasets.semeval import fetch_semeval
 from azmat.errors import AzmatError
 from azmat.experiment.stages import layout
+from azmat.resources.sources import Unavailable
 from azmat.workspace.params import load_params
 
 try:

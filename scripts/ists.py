@@ -14,7 +14,7 @@ from azmat.datasets.dataset import fetch_pinned
 from azmat.datasets.semeval import GITHUB, TEST_YEAR
 from azmat.resources.pinning import read_pins
 from azmat.tables.decoding import read_lines
-from azmat.tasks.explain.chunks import Chunked
+from azmat.tasks.explain.explaining import Chunked
 
 RELATIONS = {
     "EQUI": "same",

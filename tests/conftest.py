@@ -31,7 +31,7 @@ def shared():
 
 @pytest.fixture(scope="session")
 def parser():
-    from azmat.resources.spacy_model import fetch_spacy_model
+    from azmat.resources.word_vectors import fetch_spacy_model
     from azmat.trees.parsers import open_parser
 
     return open_parser(fetch_spacy_model())
@@ -49,15 +49,15 @@ def run_stage(params, *command):
     """One job in this process, with its module and declaration as the pipeline plans them."""
     from importlib import import_module
 
-    from azmat.experiment.stages.job import Job
-    from azmat.workspace.planning.recipes import recipes
+    from azmat.experiment.stages.layout import Job
+    from azmat.workspace.recipes import recipes
 
     recipe = recipes(params)["-".join(command)]
     module = import_module(recipe.module) if recipe.module else None
     files = {name: Path(path) for name, path in recipe.files.items()}
     editions = dict.fromkeys({"parser", "encoder", "entailer", "grams"} & {*recipe.roles}, "test")
     job = Job(params, command[1:], files, {}, 1, module, recipe.declared, editions)
-    import_module(f"azmat.experiment.stages.{command[0]}").run(job)
+    getattr(import_module(f"azmat.experiment.stages.{recipe.home}"), f"run_{command[0]}")(job)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -65,5 +65,5 @@ def marking_cache(tmp_path_factory):
     """What tests mark stays out of the user's cache."""
     with pytest.MonkeyPatch.context() as patch:
         folder = tmp_path_factory.mktemp("marking")
-        patch.setattr("azmat.tasks.mark.cache.cache_folder", lambda: folder)
+        patch.setattr("azmat.tasks.mark.marking.cache_folder", lambda: folder)
         yield

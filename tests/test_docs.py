@@ -90,7 +90,7 @@ def run_command(line, monkeypatch, capsys):
     if words[0] == "echo":
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(words[1].encode())))
     words = words[words.index("azmat") + 1 :]
-    arguments = build_parser(words).parse_args(words)
+    arguments = build_parser().parse_args(words)
     if NOT_RUN.search(" ".join(words)):
         return None
     make_inputs(words)

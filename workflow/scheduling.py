@@ -17,11 +17,10 @@ from steps import STATE, Step, read_steps, write_params
 
 from azmat.errors import AzmatError
 from azmat.files import remove, write_text
-from azmat.stopping import stop_on_signals
-from azmat.workspace.integrity import check_cache
-from azmat.workspace.planning.runner import usable_cores
+from azmat.process import stop_on_signals, usable_cores
 from azmat.workspace.running import (
     RWLOCK,
+    check_cache,
     claim_workspace,
     dvcs_among,
     other_dvcs,

@@ -13,13 +13,13 @@ from typing import Any
 
 from azmat.errors import AzmatError
 from azmat.files import write_text
+from azmat.process import usable_cores
 from azmat.workspace import watch
-from azmat.workspace.create import adapt_to_git, check_catalog
 from azmat.workspace.params import PARAMS, add_keys_for_dvc, load_params, named_preset, set_preset
-from azmat.workspace.planning.plan import libraries_in, outdated_plans
-from azmat.workspace.planning.recipes import Recipe, make_plans, recipes
-from azmat.workspace.planning.runner import usable_cores
+from azmat.workspace.plan import libraries_in, outdated_plans
+from azmat.workspace.recipes import Recipe, make_plans, recipes
 from azmat.workspace.running import DVC, dvc
+from azmat.workspace.upkeep import adapt_to_git, check_catalog
 
 STATE = Path(".snakemake/azmat")
 # Run before Snakemake schedules anything, since they decide which other stages are stale.

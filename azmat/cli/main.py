@@ -6,44 +6,52 @@ import sys
 from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
+from pathlib import Path
+from signal import SIGINT
 from typing import Any
 
-from azmat.errors import AzmatError, Escaping, printable
-from azmat.stopping import Stopped, take_charge
+from azmat.errors import AzmatError, Escaping, tell
+from azmat.files import package_data
+from azmat.process import Stopped, take_charge
 from azmat.version import __version__
 
-# Each names a module of this package with `add_arguments(parser)` and `run(args)`.
-COMMANDS = {
-    "score": "score the sentence pairs in a file",
-    "mark": "mark answers against a key, or recalls against a list of ideas",
-    "matrix": "score every sentence of a list with every other",
-    "match": "find each sentence's best matches in a list",
-    "evaluate": "compare scores with your own ratings",
-    "explain": "show why one pair gets its score",
-    "train": "train a model on your own ratings",
-    "parse": "print each sentence's GCG or phrase-structure tree",
-    "vectors": "describe a file of word vectors and its coverage",
-    "init": "make a workspace for the pipeline, or bring one up to date",
-    "compare": "test the difference between two runs of the pipeline",
-    "share": "set up a lab's shared cache or remote",
-    "repair": "mend a workspace after a crash or damage",
-    "stage": "run one stage (dvc.yaml calls this; not a stable interface)",
-}
+DECLARED = package_data(__file__, "commands.toml")
+_DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}
 
 
-def build_parser(argv: Sequence[str]) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="azmat", description="Predict and explain how similar people find two sentences."
-    )
+def build_parser() -> argparse.ArgumentParser:
+    about = "Predict and explain how similar people find two sentences."
+    parser = argparse.ArgumentParser(prog="azmat", description=about)
     parser.add_argument("--version", action="version", version=f"azmat {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        if name in argv[:1]:
-            module = import_module(f"azmat.cli.{name}")
-            module.add_arguments(command)
-            command.set_defaults(run=module.run)
+    for name, declared in DECLARED["commands"].items():
+        texts = {"description": declared["help"], "epilog": declared.get("epilog")}
+        command = commands.add_parser(name, help=declared["help"], allow_abbrev=False, **texts)
+        for table in declared["flags"]:
+            _add_flags(command, **DECLARED["flags"][table])
     return parser
+
+
+def _add_flags(command: Any, title: str = "", exclusive: bool = False, **flags: Any) -> None:
+    group = command.add_argument_group(title) if title else command
+    group = group.add_mutually_exclusive_group() if exclusive else group
+    types = {"float": float, "path": Path, "count": _count, "delimiter": _delimiter}
+    for names, options in flags.items():
+        read = {"type": types[options["type"]]} if "type" in options else {}
+        labels = {"metavar": tuple(options["metavar"])} if options.get("nargs") == 2 else {}
+        group.add_argument(*names.split(), **options | read | labels)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
+    return int(text)
+
+
+def _delimiter(text: str) -> str:
+    if len(delimiter := _DELIMITERS.get(text.lower(), text)) != 1 or delimiter in '"\r\n ':
+        raise argparse.ArgumentTypeError("give one character other than a quote or space, or `tab`")
+    return delimiter
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -58,26 +66,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         stdout: Any = Escaping(sys.stdout) if sys.stdout.isatty() else sys.stdout
         stderr: Any = Escaping(sys.stderr)
         with redirect_stdout(stdout), redirect_stderr(stderr):
-            argv = sys.argv[1:] if argv is None else argv
-            args = build_parser(argv).parse_args(argv)
-            args.run(args)
+            args = build_parser().parse_args(argv)
+            module = import_module(f"azmat.cli.{DECLARED['commands'][args.command]['module']}")
+            getattr(module, f"run_{args.command}")(args)
         sys.stdout.flush()
     except AzmatError as error:
-        return _fail(str(error))
+        print(f"azmat: error: {error}", file=sys.stderr)
+        return 1
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        return _fail(printable(f"{place}{error.strerror or error}"))
-    except Stopped as stop:
-        return 128 + stop.args[0]
-    except KeyboardInterrupt:
-        return 130
+        tell(f"error: {place}{error.strerror or error}")
+        return 1
+    except KeyboardInterrupt as stop:
+        return 128 + (stop.args[0] if isinstance(stop, Stopped) else SIGINT)
     return 0
-
-
-def _fail(message: str) -> int:
-    print(f"azmat: error: {message}", file=sys.stderr)
-    return 1

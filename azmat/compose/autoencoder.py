@@ -5,6 +5,7 @@ loss is the summed squared distance between those reconstructions and the words'
 Adam lowers it, on any number of sentences, until the held-out loss stalls.
 """
 
+import pickle
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
@@ -13,12 +14,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.random import Generator
 
-from azmat.artifacts import read_arrays, write_arrays
-from azmat.batches import batches
-from azmat.compose.composer import all_words
-from azmat.compose.forest import Forest, groups
+from azmat.compose.composer import Forest, all_words, groups
 from azmat.errors import AzmatError
+from azmat.stats.correlation import numbered
+from azmat.text import batches
 from azmat.trees.sentence import Sentence, TreeKind
 from azmat.trees.tree import Tree
 from azmat.vectors.store import WordVectors
@@ -86,8 +87,7 @@ class RecursiveEncoder:
 
     def compose(self, sentences: Sequence[Sentence], trees: Sequence[Tree]) -> list[np.ndarray]:
         forest = Forest.of(trees)
-        words = all_words(sentences)
-        leaves = self._projection.leaves(self.vectors, words)
+        leaves = self._projection.leaves(self.vectors, all_words(sentences))
         return forest.split(encode(self._weights, forest, leaves))
 
 
@@ -114,9 +114,7 @@ def loss(weights: Weights, forest: Forest, leaves: np.ndarray) -> float:
     return _squared_error(_unfold(weights, forest, encode(weights, forest, leaves)))
 
 
-def loss_and_gradient(
-    weights: Weights, forest: Forest, leaves: np.ndarray
-) -> tuple[float, Weights]:
+def loss_and_gradient(weights: Weights, forest: Forest, leaves: np.ndarray) -> tuple:
     nodes = encode(weights, forest, leaves)
     steps = _unfold(weights, forest, nodes)
     encoder, encoder_bias, decoder, decoder_bias = (np.zeros_like(array) for array in weights)
@@ -177,31 +175,16 @@ class _Window(NamedTuple):
     @classmethod
     def of(cls, sentences: list[Sentence], vectors: WordVectors, pca: Projection) -> "_Window":
         forest = Forest.of([sentence.phrase for sentence in sentences])
-        index: dict[str, int] = {}
-        rows = np.zeros(len(forest), dtype=int)
-        rows[forest.leaves] = [index.setdefault(word, len(index)) for word in all_words(sentences)]
-        table = pca.leaves(vectors, list(index)).astype(np.float32)
+        rows, words = np.zeros(len(forest), dtype=int), all_words(sentences)
+        rows[forest.leaves] = numbered(words)
+        table = pca.leaves(vectors, list(dict.fromkeys(words))).astype(np.float32)
         return cls(forest, rows, table, reconstructions(forest))
-
-    def save(self, path: Path) -> None:
-        trees = {name: getattr(self.forest, name) for name in ("children", "depths", "offsets")}
-        write_arrays(path, trees | {"rows": self.rows, "table": self.table, "sizes": self.sizes})
-
-    @classmethod
-    def read(cls, path: Path) -> "_Window":
-        arrays = read_arrays(path)
-        forest = Forest(arrays.pop("children"), arrays.pop("depths"), arrays.pop("offsets"))
-        return cls(forest, **arrays)
 
     def passes(self, trees: np.ndarray) -> Iterator[tuple[Forest, np.ndarray]]:
         """Those trees and their leaves, in parts of bounded size."""
         for part in groups(self.sizes[trees].cumsum() // _PASS):
             forest, nodes = self.forest.take(trees[part])
             yield forest, self.table[self.rows[nodes[forest.leaves]]]
-
-    def mean_loss(self, weights: Weights) -> float:
-        parts = self.passes(np.arange(len(self.sizes)))
-        return sum(loss(weights, *part) for part in parts) / self.sizes.sum()
 
 
 class _Adam:
@@ -236,10 +219,10 @@ def train_autoencoder(
     adam = _Adam(weights, settings["learning_rate"], settings["weight_decay"])
     held: list[Sentence] = []
     with TemporaryDirectory(prefix="azmat-autoencoder-") as spool:
-        paths: list[Path] = []
+        paths: Any = []
         for batch in batches(_hold_out(sentences, settings["held_out"], seed, held), WINDOW):
-            paths.append(Path(spool) / f"{len(paths)}.npz")
-            _Window.of(batch, vectors, projection).save(paths[-1])
+            paths.append(Path(spool) / f"{len(paths)}")
+            paths[-1].write_bytes(pickle.dumps(_Window.of(batch, vectors, projection)))
         if not paths:
             raise AzmatError("The autoencoder needs a training sentence of two words or more.")
         held_out = _Window.of(held, vectors, projection) if held else None
@@ -247,9 +230,12 @@ def train_autoencoder(
         curve = []
         best, best_loss, best_epoch = weights, np.inf, 0
         for epoch in range(1, settings["max_epochs"] + 1):
-            windows = (_Window.read(paths[index]) for index in generator.permutation(len(paths)))
+            windows = (pickle.loads(path.read_bytes()) for path in generator.permutation(paths))
             train = _epoch(adam, windows, settings["batch_size"], generator)
-            watched = held_out.mean_loss(weights) if held_out else train
+            watched = train
+            if held_out:
+                parts = held_out.passes(np.arange(len(held)))
+                watched = sum(loss(weights, *part) for part in parts) / held_out.sizes.sum()
             curve.append((epoch, train, watched if held_out else np.nan))
             if watched < best_loss:
                 best = Weights(*(array.copy() for array in weights))
@@ -262,9 +248,7 @@ def train_autoencoder(
     return Autoencoder(projection, best), table
 
 
-def principal_components(
-    sentences: Iterable[Sentence], vectors: WordVectors, dimensions: int
-) -> Projection:
+def principal_components(sentences: Iterable, vectors: WordVectors, dimensions: int) -> Projection:
     """PCA of the known tokens' vectors, with at most as many components as they have."""
     size = vectors.dimensions
     count, total, products = 0, np.zeros(size), np.zeros((size, size))
@@ -277,17 +261,16 @@ def principal_components(
     mean = total / max(count, 1)
     variances, axes = np.linalg.eigh(products / max(count, 1) - np.outer(mean, mean))
     if variances[-1] <= 1e-12 * (mean @ mean):
-        raise AzmatError(
-            "The autoencoder's word vectors know fewer than two words of the training sentences. "
-            "Check vectors.U, and their coverage with `azmat vectors`."
-        )
+        cause = "word vectors know fewer than two words of the training sentences."
+        advice = "Check vectors.U, and their coverage with `azmat vectors`."
+        raise AzmatError(f"The autoencoder's {cause} {advice}")
     axes = axes[:, ::-1][:, :dimensions]
     # An eigenvector's sign is arbitrary, so fix it.
     signs = np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
     return Projection(mean, np.ascontiguousarray(axes * signs * _SPREAD / np.sqrt(variances[-1])))
 
 
-def initial_weights(size: int, generator: np.random.Generator) -> Weights:
+def initial_weights(size: int, generator: Generator) -> Weights:
     """Glorot's uniform initialisation."""
     limit = np.sqrt(6 / (3 * size))
     encoder = generator.uniform(-limit, limit, (2 * size, size))
@@ -296,9 +279,7 @@ def initial_weights(size: int, generator: np.random.Generator) -> Weights:
     return Weights(*(array.astype(np.float32) for array in arrays))
 
 
-def _hold_out(
-    sentences: Iterable[Sentence], share: float, seed: int, held: list[Sentence]
-) -> Iterator[Sentence]:
+def _hold_out(sentences: Iterable, share: float, seed: int, held: list) -> Iterator[Sentence]:
     """Yield the sentences to train on and add the others to ``held``. The text decides which."""
     training = False
     for sentence in sentences:
@@ -312,9 +293,7 @@ def _hold_out(
             yield sentence
 
 
-def _epoch(
-    adam: _Adam, windows: Iterable[_Window], batch_size: int, generator: np.random.Generator
-) -> float:
+def _epoch(adam: _Adam, windows: Iterable[_Window], batch_size: int, generator: Generator) -> float:
     total, words = 0.0, 0
     for window in windows:
         order = generator.permutation(len(window.sizes))

@@ -18,16 +18,11 @@ class EncoderComposer:
         self._words = lru_cache(maxsize=1)(self._word_states)  # Random trees ask for them again.
 
     def compose(self, sentences: Sequence[Sentence], trees: Sequence[Tree]) -> list[np.ndarray]:
-        return list(map(span_means, self._words(*sentences), (tree.spans for tree in trees)))
+        covers = (tree.covers.astype(np.float32) for tree in trees)
+        both = zip(covers, self._words(*sentences), strict=True)
+        return [inside @ words / inside.sum(axis=1, keepdims=True) for inside, words in both]
 
     def _word_states(self, *sentences: Sentence) -> list[np.ndarray]:
-        both = zip(
-            self.encoder.encode([sentence.text for sentence in sentences]), sentences, strict=True
-        )
+        texts = [sentence.text for sentence in sentences]
+        both = zip(self.encoder.encode(texts), sentences, strict=True)
         return [encoded.pooling(sentence.words) @ encoded.states for encoded, sentence in both]
-
-
-def span_means(words: np.ndarray, spans: np.ndarray) -> np.ndarray:
-    position = np.arange(len(words))
-    inside = ((spans[:, :1] <= position) & (position < spans[:, 1:])).astype(np.float32)
-    return inside @ words / inside.sum(axis=1, keepdims=True)

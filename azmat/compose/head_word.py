@@ -18,10 +18,8 @@ class HeadWord:
         self.seed = seed
 
     def compose(self, sentences: Sequence[Sentence], trees: Sequence[Tree]) -> list[np.ndarray]:
-        return [
-            self.leaves(sentence.words)[list(tree.content_heads)]
-            for sentence, tree in zip(sentences, trees, strict=True)
-        ]
+        both = zip(sentences, trees, strict=True)
+        return [self.leaves(one.words)[list(tree.content_heads)] for one, tree in both]
 
     def leaves(self, words: Sequence[str]) -> np.ndarray:
         leaves, known = self.vectors.lookup(words)

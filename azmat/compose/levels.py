@@ -2,18 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from azmat.compose.composer import all_words
-from azmat.compose.forest import Forest, groups
+from azmat.compose.composer import Forest, all_labels, all_words, groups
 from azmat.compose.head_word import HeadWord
-from azmat.trees.sentence import Sentence, phrase_labels
-from azmat.trees.tree import Tree
 
 
 class Phrases(NamedTuple):
@@ -23,8 +19,7 @@ class Phrases(NamedTuple):
     head_first: Tensor
 
 
-@dataclass(frozen=True)
-class Batch:
+class Batch(NamedTuple):
     forest: Forest  # whose children are a head, then a dependent
     vectors: Tensor  # one for each distinct word
     entries: np.ndarray  # by node: a leaf's row of vectors, or a phrase's label
@@ -32,23 +27,15 @@ class Batch:
 
     @classmethod
     def of(
-        cls,
-        sentences: Sequence[Sentence],
-        trees: Sequence[Tree],
-        words: HeadWord,
-        label_set: str,
-        labels: Sequence[str],
+        cls, sentences: Sequence, trees: Sequence, words: HeadWord, label_set: str, labels: Sequence
     ) -> "Batch":
         numbers = {label: number for number, label in enumerate(labels, 1)}
         rows: dict[str, int] = {}
         forest = Forest.by_heads(trees)
         entries = np.zeros(len(forest), dtype=int)
         entries[forest.leaves] = [rows.setdefault(word, len(rows)) for word in all_words(sentences)]
-        entries[forest.phrases] = [
-            numbers.get(label, 0)
-            for sentence, tree in zip(sentences, trees, strict=True)
-            for label in phrase_labels(sentence, tree, label_set)
-        ]
+        named = all_labels(sentences, trees, label_set)
+        entries[forest.phrases] = [numbers.get(label, 0) for label in named]
         head_first = forest.children[:, 0] == Forest.of(trees).children[:, 0]
         return cls(forest, torch.from_numpy(words.leaves(list(rows))), entries, head_first)
 
@@ -68,11 +55,9 @@ def rows_of(table: Tensor, rows: np.ndarray) -> Tensor:
 
 
 def compose_levels(composer: Any, batch: Batch, wanted: np.ndarray) -> Tensor:
-    """The states of the nodes ``wanted``.
-
-    Each level is cut up among the levels that use it. With one table of all the nodes, every
-    level would get a gradient of the whole table's size.
-    """
+    """The states of the nodes ``wanted``."""
+    # Each level is cut up among the levels that use it. With one table of all the nodes, every
+    # level would get a gradient of the whole table's size.
     forest = batch.forest
     used_at = np.zeros(len(forest), dtype=int)  # 0 for a root
     used_at[forest.children[forest.phrases]] = forest.depths[forest.phrases, None]

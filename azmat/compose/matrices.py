@@ -6,36 +6,30 @@ their dependency contexts.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from azmat.batches import batches
-from azmat.compose.composer import all_words
-from azmat.compose.forest import Forest, groups
+from azmat.compose.composer import Forest, all_labels, all_words, groups
 from azmat.errors import AzmatError
+from azmat.text import batches
 from azmat.trees.sentence import Sentence, TreeKind, phrase_labels
 from azmat.trees.tree import Tree
 from azmat.vectors.store import WordVectors
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 # These bound memory, whatever the size of the corpus. The rarest entries give way.
 MAX_WORDS = 50_000
 MAX_CONTEXTS = 100_000
 MAX_CELLS = 20_000_000
-_COUNTED_AT_ONCE = 5000
 
 Context = tuple[str, bool, str]  # the label, whether the other word is the head, the other word
-Key = TypeVar("Key", str, Context)
 # Without normalisation, lengths still stop here: a tree ten deep would overflow float32.
 _LONGEST = 1e15
-_BATCH = 2000
+_BATCH, _COUNTED = 2000, 5000  # sentences at a time
 
 
-class ContextEmbeddings:
+class Embeddings:
     """Vectors of lower-cased words."""
 
     def __init__(self, words: Sequence[str], table: np.ndarray) -> None:
@@ -61,15 +55,13 @@ class ContextEmbeddings:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "ContextEmbeddings":
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Embeddings":
         text, ends = arrays["vocabulary"].tobytes().decode(), arrays["word_ends"].tolist()
         words = [text[start:end] for start, end in zip([0, *ends], ends, strict=False)]
         return cls(words, arrays["embeddings"])
 
 
-def train_embeddings(
-    sentences: Iterable[Sentence], dimensions: int, seed: int
-) -> ContextEmbeddings:
+def train_embeddings(sentences: Iterable[Sentence], dimensions: int, seed: int) -> Embeddings:
     """Rows of U·√Σ at unit length. A small corpus may give fewer dimensions than asked for."""
     from sklearn.utils.extmath import randomized_svd
 
@@ -88,10 +80,10 @@ def train_embeddings(
     # A word whose contexts all lie outside the kept components has only rounding noise.
     kept = lengths > 1e-6 * lengths.max()
     names = list(words)
-    return ContextEmbeddings([names[row] for row in seen[kept]], table[kept] / lengths[kept, None])
+    return Embeddings([names[row] for row in seen[kept]], table[kept] / lengths[kept, None])
 
 
-def positive_pmi(counts: "csr_array") -> "csr_array":
+def positive_pmi(counts: csr_array) -> csr_array:
     cells = counts.tocoo()
     expected = counts.sum(axis=1)[cells.row] * counts.sum(axis=0)[cells.col] / max(counts.sum(), 1)
     cells.data = np.log(cells.data / expected).clip(min=0)
@@ -109,38 +101,27 @@ def _occurrences(sentences: Iterable[Sentence]) -> Iterator[tuple[str, Context]]
                 yield words[head], (label, False, word)
 
 
-def _vocabularies(sentences: Iterable[Sentence]) -> tuple[dict[str, int], dict[Context, int]]:
+def _vocabularies(sentences: Iterable[Sentence]) -> list[dict[Any, int]]:
     words: Counter[str] = Counter()
     contexts: Counter[Context] = Counter()
-    for batch in batches(sentences, _COUNTED_AT_ONCE):
+    for batch in batches(sentences, _COUNTED):
         occurrences = list(_occurrences(batch))
         words = _tally(words, [word for word, _ in occurrences], MAX_WORDS)
         contexts = _tally(contexts, [context for _, context in occurrences], MAX_CONTEXTS)
-    return _commonest(words, MAX_WORDS), _commonest(contexts, MAX_CONTEXTS)
+    kept = words.most_common(MAX_WORDS), contexts.most_common(MAX_CONTEXTS)
+    return [{key: index for index, (key, _) in enumerate(counts)} for counts in kept]
 
 
-def _tally(counts: Counter[Key], keys: list[Key], limit: int) -> Counter[Key]:
+def _tally(counts: Counter, keys: list, limit: int) -> Counter:
     counts.update(keys)
     return Counter(dict(counts.most_common(4 * limit))) if len(counts) > 8 * limit else counts
 
 
-def _commonest(counts: Counter[Key], limit: int) -> dict[Key, int]:
-    return {key: index for index, (key, _) in enumerate(counts.most_common(limit))}
-
-
-def _count(
-    sentences: Iterable[Sentence], words: dict[str, int], contexts: dict[Context, int]
-) -> "csr_array":
-    from scipy.sparse import csr_array
-
+def _count(sentences: Iterable[Sentence], words: dict, contexts: dict) -> csr_array:
     counts = csr_array((len(words), len(contexts)))
-    for batch in batches(sentences, _COUNTED_AT_ONCE):
-        cells = [
-            (words[word], contexts[context])
-            for word, context in _occurrences(batch)
-            if word in words and context in contexts
-        ]
-        rows, columns = np.array(cells, dtype=np.int32).reshape(-1, 2).T
+    for batch in batches(sentences, _COUNTED):
+        cells = [(words.get(word, -1), contexts.get(key, -1)) for word, key in _occurrences(batch)]
+        rows, columns = np.array([cell for cell in cells if -1 not in cell], int).reshape(-1, 2).T
         counts = counts + csr_array((np.ones(len(rows)), (rows, columns)), shape=counts.shape)
         if counts.nnz > MAX_CELLS:
             counts.data[np.argsort(counts.data, kind="stable")[: counts.nnz - MAX_CELLS // 2]] = 0
@@ -148,13 +129,7 @@ def _count(
     return counts
 
 
-def compose_phrases(matrix: np.ndarray, heads: np.ndarray, dependents: np.ndarray) -> np.ndarray:
-    """M_amod · red is "red things"; that times "ball", pointwise, is "red ball". One per row."""
-    return (dependents @ matrix.T) * heads
-
-
-@dataclass(frozen=True)
-class Matrices:
+class Matrices(NamedTuple):
     """What training learns. Matrix i is ``scales[i] * entries[i]``, which halves its size."""
 
     labels: np.ndarray
@@ -162,16 +137,16 @@ class Matrices:
     entries: np.ndarray  # float16, (labels, head dimension, dependent dimension)
     scales: np.ndarray
     mean: np.ndarray  # subtracted from each known word's vector; zero without centring
-    embeddings: ContextEmbeddings | None  # used in place of the word vectors
+    embeddings: Embeddings | None  # used in place of the word vectors
 
     def arrays(self) -> dict[str, np.ndarray]:
-        own = {name: value for name, value in vars(self).items() if name != "embeddings"}
+        own = {name: value for name, value in self._asdict().items() if name != "embeddings"}
         return own if self.embeddings is None else own | self.embeddings.arrays()
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Matrices":
         own = {name: arrays[name] for name in ("labels", "triples", "entries", "scales", "mean")}
-        embeddings = ContextEmbeddings.from_arrays(arrays) if "vocabulary" in arrays else None
+        embeddings = Embeddings.from_arrays(arrays) if "vocabulary" in arrays else None
         return cls(**own, embeddings=embeddings)
 
     def matrix(self, index: int) -> np.ndarray:
@@ -197,11 +172,8 @@ class AssociativeMatrices:
     def compose(self, sentences: Sequence[Sentence], trees: Sequence[Tree]) -> list[np.ndarray]:
         forest = Forest.by_heads(trees)
         labels = np.zeros(len(forest), dtype=int)
-        labels[forest.phrases] = [
-            self._index.get(label, -1)
-            for sentence, tree in zip(sentences, trees, strict=True)
-            for label in phrase_labels(sentence, tree, self._label_set)
-        ]
+        named = all_labels(sentences, trees, self._label_set)
+        labels[forest.phrases] = [self._index.get(label, -1) for label in named]
         words, known = self.vectors.lookup(all_words(sentences))
         nodes = np.empty((len(forest), self.vectors.dimensions))
         nodes[forest.leaves] = np.where(known[:, None], words - self._mean, 1.0)
@@ -210,7 +182,8 @@ class AssociativeMatrices:
                 phrases = level[same_label]
                 matrix = self._matrices[labels[phrases[0]]]
                 head, dependent = nodes[forest.children[phrases].T]
-                composed = head if matrix is None else compose_phrases(matrix, head, dependent)
+                # M_amod · red is "red things"; that times "ball", pointwise, is "red ball".
+                composed = head if matrix is None else (dependent @ matrix.T) * head
                 nodes[phrases] = self._rescale(composed)
         return forest.split(nodes)
 

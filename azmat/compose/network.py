@@ -1,6 +1,6 @@
 """A plug-in's PyTorch class, joined to a readout that predicts ratings, and its training."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
@@ -11,12 +11,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from azmat.compose.forest import Forest
+from azmat.compose.composer import Forest, all_labels
 from azmat.compose.head_word import HeadWord
 from azmat.compose.levels import Batch, compose_levels, rows_of
-from azmat.compose.plugin_file import PluginFile, blamed
+from azmat.compose.plugin import Lesson, PluginFile, Weights, blamed
 from azmat.progress import progress_bar
-from azmat.trees.sentence import LABEL_SETS, Sentence, TreeKind, phrase_labels
+from azmat.trees.sentence import LABEL_SETS, Sentence, TreeKind
 from azmat.trees.tree import Tree
 
 LIBRARIES = ["torch"]
@@ -49,13 +49,10 @@ class NodeMatches(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.layers = nn.Sequential(
-            nn.BatchNorm1d(24, affine=False), nn.Linear(24, 16), nn.Tanh(), nn.Linear(16, 6)
-        )
+        hidden = nn.BatchNorm1d(24, affine=False), nn.Linear(24, 16), nn.Tanh()
+        self.layers = nn.Sequential(*hidden, nn.Linear(16, 6))
 
-    def forward(
-        self, nodes: Tensor, rows: np.ndarray, is_leaf: Tensor, is_phrase: Tensor
-    ) -> Tensor:
+    def forward(self, nodes: Tensor, rows: Any, is_leaf: Tensor, is_phrase: Tensor) -> Tensor:
         """``rows`` of ``nodes`` and both masks are by side, pair and node, with the root first."""
         lengths = (torch.linalg.vector_norm(nodes, dim=-1) + 1e-6)[torch.from_numpy(rows)]
         a, b = (rows_of(nodes, side.ravel()).unflatten(0, side.shape) for side in rows)
@@ -84,9 +81,7 @@ class Network(nn.Module):
         self.matches = NodeMatches()
 
     @classmethod
-    def restore(
-        cls, kind: Any, words: HeadWord, weights: Mapping[str, np.ndarray], composes: bool
-    ) -> "Network":
+    def restore(cls, kind: Any, words: HeadWord, weights: Weights, composes: bool) -> "Network":
         arrays = dict(weights)
         network = cls(kind, words, arrays.pop("labels").tolist(), composes)
         network.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
@@ -141,16 +136,14 @@ class NetworkPlugin:
         with blamed(self.path):
             self.reads_labels = settings_of(self.kind)["label_set"] is not None
 
-    def fit(self, *arguments: Any) -> dict[str, np.ndarray]:
-        """Takes the arguments of ``Plugin.fit``."""
+    def fit(self, lesson: Lesson, composes: bool, seed: int) -> Weights:
         with blamed(self.path):
-            return train_network(self.kind, self.words, *arguments).weights()
+            return train_network(self.kind, self.words, lesson, composes, seed).weights()
 
-    def fitted(self, weights: Mapping[str, np.ndarray], composes: bool = True) -> "FittedNetwork":
+    def fitted(self, weights: Weights, composes: bool = True) -> "FittedNetwork":
         with blamed(self.path):
-            return FittedNetwork(
-                self.path, Network.restore(self.kind, self.words, weights, composes)
-            )
+            network = Network.restore(self.kind, self.words, weights, composes)
+        return FittedNetwork(self.path, network)
 
 
 @dataclass(frozen=True)
@@ -169,9 +162,7 @@ class FittedNetwork:
         return batch.forest.split(nodes.numpy())
 
     @torch.no_grad()
-    def rate(
-        self, nodes: Sequence[np.ndarray], trees: Sequence[Tree], pairs: np.ndarray
-    ) -> np.ndarray:
+    def rate(self, nodes: list[np.ndarray], trees: list[Tree], pairs: np.ndarray) -> np.ndarray:
         """Expected ratings, from 0 for the lowest in training to 1 for the highest."""
         table, forest = torch.from_numpy(np.concatenate(nodes)), Forest.of(trees)
         ratings = np.empty(pairs.shape[1])
@@ -183,20 +174,12 @@ class FittedNetwork:
         return ratings
 
 
-def train_network(
-    kind: Any,
-    words: HeadWord,
-    sentences: Sequence[Sentence],
-    trees: Sequence[Tree],
-    pairs: np.ndarray,
-    ratings: np.ndarray,
-    composes: bool,
-    seed: int,
-) -> Network:
+def train_network(kind: Any, words: HeadWord, lesson: Lesson, composes: bool, seed: int) -> Network:
     """A fixed schedule, so that no held-out rating has a say in when it stops."""
+    sentences, trees, pairs, ratings = lesson
     torch.manual_seed(seed)
-    label_set, parsed = settings_of(kind)["label_set"], zip(sentences, trees, strict=True)
-    met = {label for both in parsed if label_set for label in phrase_labels(*both, label_set)}
+    label_set = settings_of(kind)["label_set"]
+    met = set(all_labels(sentences, trees, label_set) if label_set else ())
     network = Network(kind, words, sorted(met), composes)
     settings, everything = network.settings, network.batch(sentences, trees)
     targets = torch.tensor((ratings - ratings.min()) / (np.ptp(ratings) or 1), dtype=torch.float32)
@@ -206,13 +189,9 @@ def train_network(
     batches = [rows for epoch in epochs for rows in _cut(epoch, settings["batch_size"])]
     del batches[settings["most_updates"] :]
     own = {"lr": settings["learning_rate"], "weight_decay": settings["weight_decay"]}
-    optimiser = torch.optim.AdamW(
-        [
-            {"params": network.composer.parameters(), **own},
-            {"params": network.matches.parameters(), "lr": _READOUT_RATE, "weight_decay": 0},
-        ],
-        fused=True,
-    )
+    readout = {"params": network.matches.parameters(), "lr": _READOUT_RATE, "weight_decay": 0}
+    groups = [{"params": network.composer.parameters(), **own}, readout]
+    optimiser = torch.optim.AdamW(groups, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(batches))
     for rows in progress_bar(batches, "Training", unit="batches"):
         loss = rating_loss(network(everything.take(pairs[:, rows].ravel())), targets[rows])
@@ -228,9 +207,8 @@ def train_network(
 def rating_loss(logits: Tensor, targets: Tensor) -> Tensor:
     """Tai et al.'s: a rating is shared between the two classes beside it, by its distance."""
     classes = torch.arange(logits.shape[1])
-    return functional.cross_entropy(
-        logits, (1 - (targets[:, None] * classes[-1] - classes).abs()).relu()
-    )
+    shares = (1 - (targets[:, None] * classes[-1] - classes).abs()).relu()
+    return functional.cross_entropy(logits, shares)
 
 
 def _cut(rows: np.ndarray, most: int) -> list[np.ndarray]:

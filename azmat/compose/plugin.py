@@ -1,18 +1,22 @@
 """A user's composer: a function ``compose``, perhaps with ``fit``, or a PyTorch class."""
 
 import copy
+import hashlib
+import inspect
 import sys
+import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from azmat.compose.composer import Composer
 from azmat.compose.head_word import HeadWord
-from azmat.compose.plugin_file import PluginFile, blamed, describe, takes
-from azmat.errors import AzmatError
+from azmat.errors import AzmatError, tell
 from azmat.trees.sentence import Sentence, TreeKind
 from azmat.trees.tree import Tree
 from azmat.vectors.store import WordVectors
@@ -20,6 +24,27 @@ from azmat.vectors.store import WordVectors
 SIGNATURE = "compose(head, dependent, phrase)"
 Weights = Mapping[str, np.ndarray]
 _LARGEST = float(np.finfo(np.float32).max)
+
+
+class PluginFile:
+    """Runs the source. Importing it would write bytecode, and could reuse stale bytecode."""
+
+    def __init__(self, path: Path, checksum: str | None = None) -> None:
+        self.path = path
+        try:
+            source = path.read_bytes()
+        except OSError as error:
+            raise AzmatError(f"{path}: cannot read this composer ({error.strerror})") from None
+        self.sha256 = hashlib.sha256(source).hexdigest()
+        if checksum not in (None, self.sha256):
+            wanted = f"the composer that the model was trained with, whose SHA-256 is {checksum}"
+            raise AzmatError(f"{path}: not {wanted}. It was not run.")
+        module = ModuleType(f"azmat_plugin_{path.stem}")
+        module.__file__ = str(path)
+        sys.modules[module.__name__] = module  # dataclasses look their module up here
+        with blamed(path):
+            exec(compile(source, str(path), "exec", dont_inherit=True), module.__dict__)
+        self.names = vars(module)
 
 
 @dataclass(frozen=True)
@@ -60,6 +85,10 @@ class Example:
         return self._plugin.nodes(self.words, self.tree, weights)
 
 
+# Sentences, their trees, two rows of positions among them that make pairs, and the pairs' ratings.
+Lesson = tuple[Sequence[Sentence], Sequence[Tree], np.ndarray, np.ndarray]
+
+
 class Plugin:
     """Applies the file's function at each phrase of a GCG tree, children first."""
 
@@ -80,31 +109,19 @@ class Plugin:
         self._leaf: Any = names.get("leaf_vector")
         self._fit: Any = names.get("fit")
         if not callable(self.function):
-            raise AzmatError(
-                f"{self.path}: a composer must define the function {SIGNATURE}, "
-                "or a PyTorch class named Composer"
-            )
+            wanted = f"the function {SIGNATURE}, or a PyTorch class named Composer"
+            raise AzmatError(f"{self.path}: a composer must define {wanted}")
         self.learns = callable(self._fit) and takes(self.function, "h", "d", "p", weights="w")
         if not self.learns and not takes(self.function, "h", "d", "p"):
-            raise AzmatError(
-                f"{self.path}: the function must take three arguments: {SIGNATURE}. "
-                "If the file defines fit, it takes a fourth, named weights."
-            )
+            rule = f"the function must take three arguments: {SIGNATURE}. If the file defines fit,"
+            raise AzmatError(f"{self.path}: {rule} it takes a fourth, named weights.")
         if callable(self._fit) and not self.learns:
             note = "fit is not called, since compose has no argument named weights"
-            print(f"azmat: note: {self.path}: {note}", file=sys.stderr)
+            tell(f"note: {self.path}: {note}")
         self._leaf_learns = self.learns and takes(self._leaf, "vector", weights="w")
 
-    def fit(
-        self,
-        sentences: Sequence[Sentence],
-        trees: Sequence[Tree],
-        pairs: np.ndarray,
-        ratings: np.ndarray,
-        composes: bool,
-        seed: int,
-    ) -> Weights:
-        """``pairs`` has two rows of positions in ``sentences``."""
+    def fit(self, lesson: Lesson, composes: bool, seed: int) -> Weights:
+        sentences, trees, pairs, ratings = lesson
         if not composes and not self._leaf_learns:
             return {}
         given = [Example(one.words, tree, self) for one, tree in zip(sentences, trees, strict=True)]
@@ -163,27 +180,12 @@ class Plugin:
         return np.array(leaves, dtype=np.float32)
 
 
-def open_plugin(file: PluginFile, vectors: WordVectors, seed: int) -> Any:
-    """A ``Plugin``, or its like for a PyTorch class, which composes only once it is fitted."""
-    if "compose" in file.names or not hasattr(file.names.get("Composer"), "state_dict"):
-        return Plugin(file, vectors, seed)
-    from azmat.compose.network import NetworkPlugin
-
-    return NetworkPlugin(file, HeadWord(vectors, seed))
-
-
 def _phrases(words: tuple[str, ...], tree: Tree) -> Iterator[tuple[int, int, Phrase]]:
     spans = [words[start:end] for start, end in tree.spans.tolist()]
     for node, (left, _) in enumerate(tree.children, start=tree.n_leaves):
         head, dependent = tree.head_and_dependent(node)
-        phrase = Phrase(
-            relation=tree.relations[node - tree.n_leaves],
-            category=tree.categories[node],
-            head_first=head == left,
-            head_words=spans[head],
-            dependent_words=spans[dependent],
-        )
-        yield head, dependent, phrase
+        labels = tree.relations[node - tree.n_leaves], tree.categories[node]
+        yield head, dependent, Phrase(*labels, head == left, spans[head], spans[dependent])
 
 
 def _fault(result: object, dimensions: int, like: str) -> str:
@@ -202,3 +204,34 @@ def _fault(result: object, dimensions: int, like: str) -> str:
     if largest > _LARGEST:
         return "infinity, or numbers too large for float32; scale the result down"
     return ""
+
+
+def takes(function: Any, *places: str, **keywords: str) -> bool:
+    try:
+        inspect.signature(function).bind(*places, **keywords)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+@contextmanager
+def blamed(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except AzmatError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise AzmatError(describe(path, error)) from None
+
+
+def describe(path: Path, error: BaseException) -> str:
+    """The error, at the last line of the user's file that it passed through."""
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+    cause = str(error)
+    if isinstance(error, SyntaxError) and error.filename == str(path):
+        lines, cause = [error.lineno], error.msg
+    if isinstance(error, ModuleNotFoundError) and error.name == "torch":
+        cause += '. It needs the extra `learned`: in the checkout, pip install ".[learned]"'
+    place = f"{path}, line {lines[-1]}" if lines and lines[-1] else str(path)
+    return f"{place}: {type(error).__name__}: {cause}"

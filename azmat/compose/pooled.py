@@ -8,16 +8,18 @@ The leaves are given everything that is not composition: sentence length, freque
 the same powers of the cosines. Phrases cannot win just by bringing those in.
 """
 
+import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from azmat.compose.composer import Composer, unit_rows
 from azmat.english.frequency import word_weights
-from azmat.trees.random_tree import random_labels, random_tree
 from azmat.trees.sentence import Sentence, TreeKind
 from azmat.trees.tree import Tree
 
@@ -28,6 +30,60 @@ IDENTICAL = 0.9999
 OWN_RATING = "own_rating"
 
 Columns = Iterator[tuple[str, np.ndarray]]
+
+
+def random_tree(sentence: Sentence, kind: TreeKind, seed: int, labelled: bool = False) -> Tree:
+    """Merge random neighbours under a random head, until one phrase is left.
+
+    Leaves keep their categories. The real tree's phrase labels are dealt out at random, so that
+    a composer meets the same labels as often, but learns nothing from where they stand.
+    A ``labelled`` tree has the same brackets and heads, but each word joins under its real label.
+    """
+    real = sentence.tree(kind)
+    n = real.n_leaves
+    draw = _draws(sentence, seed)
+    dealt = sorted(range(n - 1), key=lambda _: draw())
+    row, heads = list(range(n)), list(range(n))
+    children, operations, dependents = [], [], []
+    for node in range(n, 2 * n - 1):
+        place = int(draw() * (len(row) - 1))
+        left, right = row[place : place + 2]
+        row[place : place + 2] = [node]
+        head_is_left = draw() < 0.5
+        children.append((left, right))
+        operations.append("Ab" if head_is_left else "Aa")
+        dependents.append(heads[right if head_is_left else left])
+        heads.append(heads[left if head_is_left else right])
+    if labelled:
+        joins = {real.content_heads[real.head_and_dependent(n + at)[1]]: at for at in range(n - 1)}
+        # The real root has no label, so it takes the one that the random root leaves over.
+        dealt = [joins[word if word in joins else heads[-1]] for word in dependents]
+    heads_of: dict[str, Any] = dict.fromkeys(("formal_heads", "content_heads"), tuple(heads))
+    shape = replace(real, children=tuple(children), operations=tuple(operations), **heads_of)
+    return _with_labels(shape, real, dealt)
+
+
+def random_labels(sentence: Sentence, kind: TreeKind, seed: int) -> Tree:
+    """The real brackets and heads, with the phrase labels dealt out at random."""
+    real, draw = sentence.tree(kind), _draws(sentence, seed)
+    return _with_labels(real, real, sorted(range(real.n_leaves - 1), key=lambda _: draw()))
+
+
+def _draws(sentence: Sentence, seed: int) -> Callable[[], float]:
+    # Python seeds from a string by SHA-512, and keeps random() the same across its versions.
+    return random.Random(f"{seed} {sentence.text}").random
+
+
+def _with_labels(shape: Tree, real: Tree, dealt: Sequence[int]) -> Tree:
+    """Phrase i of ``shape`` keeps its head's side, and gets the labels of phrase ``dealt[i]``."""
+    n = real.n_leaves
+    categories = real.categories[:n] + tuple(real.categories[n + phrase] for phrase in dealt)
+    sides = zip(dealt, shape.operations, strict=True)
+    operations = tuple(real.operations[phrase][0] + own[1] for phrase, own in sides)
+    relations = tuple(real.relations[phrase] for phrase in dealt)
+    return replace(shape, categories=categories, operations=operations, relations=relations)
+
+
 _TREES: dict[str, Callable[[Sentence, TreeKind, int], Tree]] = {
     "phrases": lambda sentence, kind, _: sentence.tree(kind),
     "random": random_tree,
@@ -120,9 +176,8 @@ class _Matches:
             best.append(np.maximum.reduceat(cosines, [0, n], axis=1))
             best.append(np.maximum.reduceat(cosines, [0, m], axis=0).T)
             leaves, phrases = cosines[:m, :n], cosines[m:, n:]
-            overall.append(
-                (leaves.sum() / leaves.size, phrases.sum() / phrases.size, cosines[-1, -1])
-            )
+            means = leaves.sum() / leaves.size, phrases.sum() / phrases.size
+            overall.append((*means, cosines[-1, -1]))
         self.to_leaf, self.to_phrase = np.concatenate(best).astype(float).T
         self.leaf_mean, self.phrase_mean, self.root = np.array(overall, dtype=float).T
 
@@ -145,11 +200,8 @@ class _Matches:
     def phrases(self) -> Columns:
         forest = self.forest
         phrase = ~forest.is_leaf
-        weightings = {
-            "short": phrase / forest.size**2,
-            "plain": phrase,
-            "informative": phrase * forest.information,
-        }
+        weightings = {"short": phrase / forest.size**2, "plain": phrase}
+        weightings["informative"] = phrase * forest.information
         for name, weights in weightings.items():
             yield from self._means(name, self.to_phrase, weights)
         yield from self._means("to_leaf", self.to_leaf, phrase)

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from azmat.compose.composer import all_words, unit_rows
-from azmat.compose.forest import Forest
+from azmat.compose.composer import Forest, all_words, unit_rows
 from azmat.compose.head_word import HeadWord
 from azmat.english.frequency import word_weights
 from azmat.trees.sentence import Sentence, TreeKind
@@ -33,11 +32,8 @@ class RoleBinding:
         noise = np.random.default_rng(seed).normal(size=(len(ROLES), vectors.dimensions))
         # With every frequency at unit size, a role keeps its fillers' lengths and cosines.
         spectra = np.exp(1j * np.angle(np.fft.rfft(noise)))
-        self._roles = {
-            label: spectrum
-            for labels, spectrum in zip(ROLES.values(), spectra, strict=True)
-            for label in labels
-        }
+        spectrum = dict(zip(ROLES, spectra, strict=True))
+        self._roles = {label: spectrum[role] for role, labels in ROLES.items() for label in labels}
 
     def compose(self, sentences: Sequence[Sentence], trees: Sequence[Tree]) -> list[np.ndarray]:
         forest, words = Forest.by_heads(trees), self.words.leaves(all_words(sentences))

@@ -22,7 +22,5 @@ class WeightedSum:
         composed = self.words.compose(sentences, trees)
         for sentence, tree, nodes in zip(sentences, trees, composed, strict=True):
             n = tree.n_leaves
-            start, end = tree.spans[n:].T[:, :, None]
-            inside = (start <= np.arange(n)) & (np.arange(n) < end)
-            nodes[n:] = (inside * word_weights(sentence.words)) @ nodes[:n]
+            nodes[n:] = (tree.covers[n:] * word_weights(sentence.words)) @ nodes[:n]
         return composed

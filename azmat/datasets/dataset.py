@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from azmat.errors import AzmatError
+from azmat.files import package_data
 from azmat.resources.pinning import Pin, copy_pinned, edition, read_pins
 from azmat.resources.sources import Source, download_pinned, fetch_first, mirror_folder
 from azmat.stats.correlation import Method
@@ -34,10 +33,6 @@ class Dataset:
     published: Sequence[Mapping[str, object]] = ()
 
 
-class Unavailable(AzmatError):
-    """The data set is in no mirror and cannot be downloaded."""
-
-
 def fetch_pinned(name: str, pins: Sequence[Pin], url_of: Callable[[str], str]) -> Path:
     """From the mirror's folder ``name``, or else from each path's URL."""
     mirror, example = mirror_folder() / name, url_of(pins[0].path)
@@ -49,17 +44,15 @@ def fetch_pinned(name: str, pins: Sequence[Pin], url_of: Callable[[str], str]) -
     places = {url_of(pin.path).removesuffix(pin.path): pin.path for pin in reversed(pins)}
     steps = (f"{url_of(path)} as {mirror / path}" for path in places.values())
     by_hand = f"save {' and '.join(steps)}, and likewise the files and folders beside them"
-    what = f"the data set {name}"
-    return fetch_first(name, edition(pins), sources, what, by_hand, Unavailable)
+    return fetch_first(name, edition(pins), sources, f"the data set {name}", by_hand)
 
 
-def public_dataset(name: str, upstream: str, **described: Any) -> Dataset:
-    """One whose pins and citation are in this package, under its name."""
-    folder = Path(__file__).parent
-    citation = (folder / f"citations/{name}.bib").read_text(encoding="utf-8").strip()
-    pins = read_pins(folder / f"pins/{name}.tsv")
+def public_dataset(name: str, read: Callable[[Path], pd.DataFrame]) -> Dataset:
+    """One that is pinned and described in this package, under its name."""
+    described = package_data(__file__, f"pins/{name}.toml")
+    upstream, pins = described.pop("upstream"), read_pins(f"../datasets/pins/{name}.tsv")
     fetch = partial(fetch_pinned, name, pins, lambda path: f"{upstream}/{path}")
-    return Dataset(fetch=fetch, citation=citation, **described)
+    return Dataset(fetch=fetch, read=read, **described)
 
 
 def read_delimited(

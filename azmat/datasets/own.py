@@ -6,18 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from azmat.errors import AzmatError
-from azmat.tables.cells import one_spelling
-from azmat.tables.columns import Columns
-from azmat.tables.problems import Problems
+from azmat.tables.columns import Columns, one_spelling
 from azmat.tables.reader import read_rated
-
-# SemEval's scale: the pipeline's models are trained on it and clip to it.
-LOWEST, HIGHEST = 0, 5
+from azmat.tables.records import Problems
 
 
-def read_own(
-    files: Mapping[str, Path], split: str, skip_bad_rows: bool = False
-) -> list[pd.DataFrame]:
+def read_own(files: Mapping[str, Path], split: str, skip_bad_rows: bool) -> list[pd.DataFrame]:
     """A table for each named file. What is wrong with any is reported together."""
     tables, errors = [], []
     for name, path in files.items():
@@ -35,16 +29,12 @@ def read_own(
 def _read_file(name: str, path: Path, split: str, columns: Columns) -> pd.DataFrame:
     # An unrated test pair still gets a prediction.
     rated = read_rated(path, columns, split == "test", "`data.skip_bad_rows: true`")
-    gold, outside = rated["gold"], Problems()
-    cause = (
-        f"the rating is outside {LOWEST}-{HIGHEST} (this file's run from {gold.min():g} to "
-        f"{gold.max():g}). Rescale them, or use `azmat train`, which takes any scale."
-    )
-    for line in rated["line"][(gold < LOWEST) | (gold > HIGHEST)]:
-        outside.add(rated.attrs["file"], line, cause)
-    outside.check()
-    table = rated[["line", "a", "b", "gold"]].assign(
-        split=split, dataset=name, year=0, domain=rated["domain"].replace("", name)
-    )
+    gold = rated["gold"]
+    cause = f"the rating is outside 0-5 (this file's run from {gold.min():g} to {gold.max():g})."
+    cause += " Rescale them, or use `azmat train`, which takes any scale."
+    outside = rated["line"][(gold < 0) | (gold > 5)]  # The pipeline's models have SemEval's scale.
+    Problems(rated.attrs["file"], ((line, cause) for line in outside)).check()
+    table = rated[["line", "a", "b", "gold"]].assign(split=split, dataset=name, year=0)
+    table["domain"] = rated["domain"].replace("", name)
     table.attrs = {}
     return table

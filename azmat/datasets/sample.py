@@ -11,8 +11,5 @@ from azmat.resources.cache import cached, copy_files
 ASSETS = ("sample_data",)
 SAMPLE = Path(__file__).parent / "sample_data"
 
-DATASET = Dataset(
-    "the sample",
-    lambda: cached("sample", sha256(SAMPLE), partial(copy_files, SAMPLE)),
-    read_semeval,
-)
+_FETCH = partial(cached, "sample", sha256(SAMPLE), partial(copy_files, SAMPLE))
+DATASET = Dataset("the sample", _FETCH, read_semeval)

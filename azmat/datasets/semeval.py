@@ -13,27 +13,26 @@ from azmat.datasets.dataset import COLUMNS, Dataset, fetch_pinned, number_pairs
 from azmat.errors import AzmatError
 from azmat.files import write_text
 from azmat.resources.pinning import read_pins
-from azmat.tables.cells import parse_numbers
+from azmat.tables.columns import parse_numbers
 from azmat.tables.decoding import read_lines
 from azmat.tables.delimited import domain_in_name, gold_partner, with_gold
-from azmat.tables.problems import Problems
+from azmat.tables.records import Problems
 from azmat.text import normalise, pair_problem
 
 ASSETS = ("pins/semeval.tsv",)
 GITHUB = "https://raw.githubusercontent.com"
 _DATA = "alvations/stasis/1fc82d8a9bc988b7d2ddedc8fc61b71ec2e69c4d/STS-data"
 _RANKING = (
-    "rcln/SemEval/0524e9b9bfd6f85da2bc8f284d8c642b149753d0"
-    "/english_testbed/data/2015/evaluate/ranking.csv"
+    "rcln/SemEval/0524e9b9bfd6f85da2bc8f284d8c642b149753d0/english_testbed/data/2015/evaluate"
 )
 TEST_YEAR = 2015
 RANKING = "ranking-2015.csv"
 
-_FOLDER = re.compile(r"STS(201[2-5])-.+")
+_FOLDER = re.compile(r"STS201[2-5]-.+")
 
 
 def upstream_url(path: str) -> str:
-    return f"{GITHUB}/{_RANKING}" if path == RANKING else f"{GITHUB}/{_DATA}/{path}"
+    return f"{GITHUB}/{_RANKING}/ranking.csv" if path == RANKING else f"{GITHUB}/{_DATA}/{path}"
 
 
 def fetch_semeval() -> Path:
@@ -43,11 +42,8 @@ def fetch_semeval() -> Path:
 def read_semeval(folder: Path) -> pd.DataFrame:
     """The pairs table: a row for each line of each ``STS20xx-*/STS.input.DOMAIN.txt``."""
     problems = Problems()
-    sets = [
-        _read_set(path, int(named[1]), problems)
-        for path in sorted(folder.glob("*/STS.input.*.txt"))
-        if (named := _FOLDER.fullmatch(path.parent.name))
-    ]
+    found = (one for one in folder.glob("*/STS.input.*.txt") if _FOLDER.fullmatch(one.parent.name))
+    sets = [_read_set(path, int(path.parent.name[3:7]), problems) for path in sorted(found)]
     problems.check()
     if not sets:
         raise AzmatError(f"{folder}: holds no SemEval files (STS20xx-*/STS.input.DOMAIN.txt)")
@@ -67,8 +63,7 @@ def _read_set(path: Path, year: int, problems: Problems) -> pd.DataFrame:
     table = []
     for (line, text, _), rating in zip(rows, gold, strict=True):
         a, b, *_ = (*map(normalise, text.split("\t")), "")
-        if problem := pair_problem(a, b):
-            problems.add(path, line, problem)
+        problems.add(path, line, pair_problem(a, b))
         if split == "train" and math.isnan(rating):
             problems.add(partner, line, "a training pair has no rating")
         table.append((split, f"{path.parent.name}/{domain}", domain, line, a, b, rating))

@@ -1,16 +1,30 @@
-"""The pairs that teach structure: STS3k's development half, PAWS, and our own near copies."""
+"""The pairs that teach structure: STS3k's development half, PAWS, and our own near copies.
+
+PAWS-Wiki's development pairs have nearly the same words, and are labelled 1 if they are
+paraphrases. These are labels, not ratings, so that set only trains.
+"""
 
 from pathlib import Path
 
 import pandas as pd
 
-from azmat.datasets import paws, sts3k
-from azmat.datasets.dataset import Dataset, number_pairs
-from azmat.identity import identify
+from azmat.datasets import sts3k
+from azmat.datasets.dataset import Dataset, number_pairs, public_dataset, read_delimited
+from azmat.files import identify
 from azmat.resources.cache import cached, copy_files
+from azmat.stats.folds import sentence_groups
 
-ASSETS = ("near_copies.tsv",)
-PARTS = {"sts3k": sts3k.DATASET, "paws": paws.DATASET}
+ASSETS = "near_copies.tsv", "pins/paws.tsv", "pins/paws.toml"
+
+
+def read_paws(folder: Path) -> pd.DataFrame:
+    pairs = read_delimited(folder / "dev.tsv", "paws")
+    family = sentence_groups(pairs["a"], pairs["b"])
+    return number_pairs([pairs.assign(split="train", family=family)])
+
+
+PAWS = public_dataset("paws", read_paws)
+PARTS = {"sts3k": sts3k.DATASET, "paws": PAWS}
 
 
 def fetch_structure() -> Path:
@@ -44,9 +58,6 @@ def read_structure(folder: Path) -> pd.DataFrame:
     return pairs.assign(gold=5 * pairs["gold"], purpose="structure")
 
 
-DATASET = Dataset(
-    "STS3k's development half, PAWS-Wiki and model-labelled near copies",
-    fetch_structure,
-    read_structure,
-    citation="\n\n".join(part.citation for part in PARTS.values()),
-)
+_TITLE = "STS3k's development half, PAWS-Wiki and model-labelled near copies"
+_CITATION = "\n\n".join(part.citation for part in PARTS.values())
+DATASET = Dataset(_TITLE, fetch_structure, read_structure, citation=_CITATION)

@@ -6,26 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from azmat.datasets.dataset import number_pairs, public_dataset, read_delimited
 from azmat.stats.folds import sentence_groups
 from azmat.tables.decoding import read_lines
 
-ASSETS = "pins/sts3k.tsv", "citations/sts3k.bib"
-_UPSTREAM = (
-    "https://raw.githubusercontent.com/bmmlab/compositional-semantics-eval"
-    "/c310abbe8a50f38135a67939d3e71a878ef359bb/Data-experiment"
-)
+ASSETS = "pins/sts3k.tsv", "pins/sts3k.toml"
 _PARTS = {"ordinary": "STS3k_non_adv_indices.txt", "adversarial": "STS3k_adv_noneg_indices.txt"}
-_PUBLISHED = [
-    {"system": system, "trained_on": trained_on, "all": r, "ordinary": ordinary, "adversarial": odd}
-    | {"source": "Computed on our test half from the scores that Fodor et al. (2025) publish"}
-    for system, trained_on, r, ordinary, odd in (
-        ("all-mpnet-base-v2, normalised", "other data", 0.551, 0.848, 0.175),
-        ("Word vectors role by role, on GPT-4’s parses", "fixed weights", 0.644, 0.634, 0.693),
-        ("mpnet, fine-tuned", "STS3k in ten folds, not split by family", 0.856, 0.870, 0.858),
-    )
-]
 
 
 def read_sts3k(folder: Path) -> pd.DataFrame:
@@ -45,8 +33,6 @@ def read_sts3k(folder: Path) -> pd.DataFrame:
 
 def families(pairs: pd.DataFrame) -> np.ndarray:
     """Sentences are linked by forming a pair, or by a Jaccard index of their words above ½."""
-    from scipy.sparse import csr_array
-
     sentences = np.array(sorted({*pairs["a"], *pairs["b"]}), dtype=object)
     words = [set(re.findall("[a-z]{4,}", text.lower())) for text in sentences]
     sizes = np.array(list(map(len, words)))
@@ -58,13 +44,4 @@ def families(pairs: pd.DataFrame) -> np.ndarray:
     return sentence_groups([*pairs["a"], *first], [*pairs["b"], *second])[: len(pairs)]
 
 
-DATASET = public_dataset(
-    "sts3k",
-    _UPSTREAM,
-    title="STS3k",
-    read=read_sts3k,
-    scale=(0, 1),
-    metric="spearman",
-    terms="Its authors’ repository states no terms.",
-    published=_PUBLISHED,
-)
+DATASET = public_dataset("sts3k", read_sts3k)

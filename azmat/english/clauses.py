@@ -1,18 +1,19 @@
-"""The slot that each word fills, the same however a clause is worded.
+"""The slot that each word fills, the same however a clause is worded, and what the clause denies.
 
 A slot is a role under a governor, read from spaCy's labels or UD's. A passive has its active's.
 Conjuncts share one, as do the two sides of a symmetric predicate, so exchanging them moves nothing.
 """
 
-import tomllib
-from pathlib import Path
 from typing import NamedTuple
 
-from azmat.trees.dependencies import Dependencies, dependents_of, top_down
+from azmat.english.tokens import NEGATORS
+from azmat.files import package_data
+from azmat.trees.tree import Dependencies, dependents_of, top_down
 
 ASSETS = ("grammar.toml",)
-_TOPICS = tomllib.loads((Path(__file__).parent / ASSETS[0]).read_text(encoding="utf-8"))
+_TOPICS = package_data(__file__, ASSETS[0])
 GRAMMAR = {topic: {k: words.split() for k, words in _TOPICS[topic].items()} for topic in _TOPICS}
+Below = list[list[int]]  # each word's dependents
 AGENT, PATIENT, RECIPIENT, OWNER, MODIFIER = "agent", "patient", "to", "of", "modifier"
 _ROLES = {
     **dict.fromkeys(("nsubj", "csubj", "obl:agent", "nmod:agent"), AGENT),
@@ -30,6 +31,10 @@ _OBJECTS = frozenset(("dobj", "obj", "oprd"))
 _RELATIVE = frozenset(("acl", "relcl", "acl:relcl"))
 _RELATIVE_PRONOUNS = frozenset(("WDT", "WP"))
 
+_WORDS = GRAMMAR["negation"]
+_IMPLICATIVE = {*_WORDS["mere_negators"], *_WORDS["implicatives"]}
+_ANY = {*NEGATORS, *_WORDS["negators"], *_IMPLICATIVE, *_WORDS["denials"]}
+
 
 class Slots(NamedTuple):
     """One entry per word of the parse."""
@@ -40,10 +45,8 @@ class Slots(NamedTuple):
 
 
 def roles(parse: Dependencies) -> tuple[list[str], list[int]]:
-    """Each word's role ("" if none; a preposition names its own) and its governing word.
-
-    Prepositions are skipped: in "sat on the mat", "sat" governs "mat".
-    """
+    """Each word's role ("" if none; a preposition names its own) and its governing word."""
+    # Prepositions are skipped: in "sat on the mat", "sat" governs "mat".
     heads, labels = parse.heads, parse.labels
     found, governors = [_ROLES.get(label, "") for label in labels], list(heads)
     for word, label in enumerate(labels):
@@ -81,7 +84,7 @@ def slots(parse: Dependencies) -> Slots:
     return found
 
 
-def _place(parse: Dependencies, dependents: list[list[int]], found: Slots, word: int) -> None:
+def _place(parse: Dependencies, dependents: Below, found: Slots, word: int) -> None:
     """Settle a word's slot, given those of the words above it."""
     role, governor, peer = found
     label, head = parse.labels[word], parse.heads[word]
@@ -126,30 +129,27 @@ def _place(parse: Dependencies, dependents: list[list[int]], found: Slots, word:
         governor[head], governor[word] = word, governor[head]
 
 
-def _is_definite(parse: Dependencies, dependents: list[list[int]], noun: int) -> bool:
+def _is_definite(parse: Dependencies, dependents: Below, noun: int) -> bool:
     return parse.upos[noun] in ("PROPN", "NUM") or any(
         parse.lemmas[child] == "the" or parse.labels[child] == "poss" for child in dependents[noun]
     )
 
 
-def _is_symmetric(
-    parse: Dependencies, dependents: list[list[int]], role: str, governor: int
-) -> bool:
+def _is_symmetric(parse: Dependencies, dependents: Below, role: str, governor: int) -> bool:
     if governor < 0:
         return False
     # In "the same age as", it is the adjective that holds both ways.
     heads = [governor, *(child for child in dependents[governor] if parse.labels[child] == "amod")]
     beside, predicates = GRAMMAR["clauses"]["symmetric_prepositions"], GRAMMAR["symmetric"]
+    is_mutual = any(parse.lemmas[head].lower() in predicates.get(role, ()) for head in heads)
     return (
         role in beside
-        or any(parse.lemmas[head].lower() in predicates.get(role, ()) for head in heads)
+        or is_mutual
         or (parse.upos[governor] == "ADJ" and parse.lemmas[governor] in beside)
     )
 
 
-def _join_counterpart(
-    parse: Dependencies, dependents: list[list[int]], found: Slots, word: int
-) -> None:
+def _join_counterpart(parse: Dependencies, dependents: Below, found: Slots, word: int) -> None:
     """In "A lives next to B", give B the slot of A; in "A put B next to C", give C that of B."""
     role, governor, peer = found
     predicate = governor[word]
@@ -165,10 +165,8 @@ def _join_counterpart(
 
 
 def mood(parse: Dependencies) -> int:
-    """1 for a question that yes or no would answer, -1 for a statement, and 0 for the rest.
-
-    People leave out question marks, so word order counts too, and a bare phrase is neither.
-    """
+    """1 for a question that yes or no would answer, -1 for a statement, and 0 for the rest."""
+    # People leave out question marks, so word order counts too, and a bare phrase is neither.
     marks = [word for word in parse.words if not word.strip(".?!")]
     subject = next((at for at, label in enumerate(parse.labels) if "subj" in label), None)
     opening = parse.tags[: 1 if subject is None else subject + 1]
@@ -182,20 +180,84 @@ def mood(parse: Dependencies) -> int:
 
 
 def particles(parse: Dependencies) -> dict[int, int]:
-    """Each phrasal verb, such as "give up", and its particle.
+    """Each phrasal verb, such as "give up", and its particle."""
+    # Parsers often take a particle for an adverb, or for a preposition that has no object.
+    heads, listed, found = parse.heads, GRAMMAR["clauses"]["particles"], {}
+    for word, label in enumerate(parse.labels):
+        is_bare = label == "advmod" or (label == "prep" and word not in heads)
+        after_verb = is_bare and heads[word] == word - 1 >= 0 and parse.upos[word - 1] == "VERB"
+        if label in ("prt", "compound:prt") or (after_verb and parse.words[word].lower() in listed):
+            found[heads[word]] = word
+    return found
 
-    Parsers often take a particle for an adverb, or for a preposition that has no object.
-    """
-    heads = parse.heads
-    return {
-        heads[word]: word
-        for word, label in enumerate(parse.labels)
-        if label in ("prt", "compound:prt")
-        or (
-            label in ("advmod", "prep")
-            and heads[word] == word - 1 >= 0
-            and parse.words[word].lower() in GRAMMAR["clauses"]["particles"]
-            and parse.upos[word - 1] == "VERB"
-            and (label == "advmod" or word not in heads)
-        )
-    }
+
+def negations(parse: Dependencies) -> dict[int, int]:
+    """Each negator, and the word that it denies: as a rule, the verb of its clause."""
+    found: dict[int, int] = {}
+    for word, lemma in enumerate(map(str.lower, parse.lemmas)):
+        if lemma not in _ANY:
+            continue
+        if lemma in _IMPLICATIVE:
+            denied = _dependent(parse, word, ("xcomp",))
+        elif lemma in _WORDS["denials"]:
+            denied = _clause_after(parse, word)
+        elif lemma == "without" and parse.heads[word] in found.values():
+            denied = parse.heads[word]  # In "cannot grow without light", the two cancel.
+        else:
+            denied = _scope(parse, word) if _denies(parse, word) else None
+        if denied is not None and parse.lemmas[denied] in _WORDS["transparent"] + _WORDS["denials"]:
+            denied = _clause_after(parse, denied) or denied
+        if denied is not None:
+            found[word] = denied
+    return found
+
+
+def _denies(parse: Dependencies, word: int) -> bool:
+    if word + 1 == len(parse.words):
+        return parse.upos[word] != "INTJ"
+    following = parse.words[word + 1].lower()
+    is_numbering = parse.words[word].lower() == "no" and following.lstrip(".")[:1].isdigit()
+    return not (parse.upos[word] == "INTJ" or following in _WORDS["idioms"] or is_numbering)
+
+
+def _clause_after(parse: Dependencies, word: int) -> int | None:
+    above, later = (word, parse.heads[word]), range(word + 1, len(parse.words))
+    clauses = (at for at in later if parse.labels[at] in ("ccomp", "acl"))
+    # A short clause is often parsed as a noun phrase.
+    has_that = len(later) > 1 and parse.words[word + 1] == "that"
+    fallback = _top_after(parse, word + 1) if has_that else None
+    return next((at for at in clauses if parse.heads[at] in above), fallback)
+
+
+def _top_after(parse: Dependencies, word: int) -> int:
+    """The head of the phrase that follows a word."""
+    top = word + 1
+    while parse.heads[top] > word:
+        top = parse.heads[top]
+    return top
+
+
+def _scope(parse: Dependencies, word: int) -> int:
+    if parse.lemmas[word].lower() == "without":
+        governed = _dependent(parse, word, ("pobj", "pcomp"))
+        return max(parse.heads[word], 0) if governed is None else governed
+    follows_break = word > 0 and parse.words[word - 1] in (",", "but", "and")
+    if follows_break and parse.lemmas[word] == "not" and word + 1 < len(parse.words):
+        return _top_after(parse, word)  # sugar, but not salt
+    while parse.heads[word] >= 0 and parse.upos[word] not in ("VERB", "AUX"):
+        if parse.labels[word] in ("pobj", "obl", "nmod"):  # a man with no hat
+            return word
+        word = parse.heads[word]
+    # "Is not happy" denies "happy", and "there is no man playing" denies "playing".
+    if parse.lemmas[word] == "be":
+        for labels in (("acomp", "attr"), ("acl",)):
+            below = _dependent(parse, word, labels)
+            word = word if below is None else below
+        if parse.lemmas[word] == "be" and (place := _dependent(parse, word, ("prep",))):
+            return _dependent(parse, place, ("pobj",)) or word  # is not in a closed path
+    return word
+
+
+def _dependent(parse: Dependencies, word: int, labels: tuple[str, ...]) -> int | None:
+    below = (at for at, head in enumerate(parse.heads) if head == word)
+    return next((at for at in below if parse.labels[at] in labels), None)

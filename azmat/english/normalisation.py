@@ -5,24 +5,21 @@ from collections.abc import Iterable, Mapping
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from azmat.english import characters, dates, numbers, scraped, spelling, units
+from azmat.english import characters, quantities, spelling
 from azmat.english.rewriting import Rewriter, Rule, Span
 from azmat.text import normalise
 
 # Accents and invisible marks belong to their word.
 _TOKEN = re.compile(r"\w(?:[\ufeff\u200b\u2060\xad]*[\w\u0300-\u036f])*(?:[./]\d+)*%?|\S")
+_BLANKS = Rule(".", r"^ +| +$|(?<= ) +", "")  # those that markup leaves
 _REWRITER = Rewriter(
     (
-        *scraped.MARKUP,
-        *characters.LETTERS,
-        Rule(".", r"^ +| +$|(?<= ) +", ""),  # the blanks that markup leaves
-        *scraped.ITEM_NUMBERS,
-        *characters.APOSTROPHES,
-        *characters.SIGNS,
+        *characters.MARKUP,
+        characters.LETTERS,
+        _BLANKS,
+        *characters.RULES,
         *spelling.RULES,
-        *numbers.RULES,
-        *dates.RULES,
-        *units.RULES,
+        *quantities.RULES,
     )
 )
 
@@ -30,7 +27,7 @@ _REWRITER = Rewriter(
 def normalise_english(text: str, corrections: Mapping[str, str] | None = None) -> str:
     """The text, normalised and in its canonical spelling. It is empty only if the text is.
 
-    ``corrections``, as from ``azmat.english.typos``, replace phrases of the result.
+    ``corrections``, as from ``azmat.english.corrections``, replace phrases of the result.
     """
     text = normalise(text)
     steps = _steps(text, corrections)
@@ -40,7 +37,7 @@ def normalise_english(text: str, corrections: Mapping[str, str] | None = None) -
 def has_markup(text: str) -> bool:
     """Whether ``normalise_english`` removes tags or entities from the text."""
     may_have = "<" in text or "&" in text or "[" in text or "**" in text
-    return may_have and any(rule in scraped.MARKUP for rule, _ in _steps(normalise(text), None))
+    return may_have and any(rule in characters.MARKUP for rule, _ in _steps(normalise(text), None))
 
 
 def source_spans(text: str, parsed: str, words: Iterable[str]) -> list[Span]:
@@ -56,11 +53,6 @@ def source_spans(text: str, parsed: str, words: Iterable[str]) -> list[Span]:
         for rule, new in _steps(current, None):
             origins, current = rule.trace(current, origins), new
     return _spans(parsed, _diffed(current, origins, parsed), words)
-
-
-def verbatim_spans(text: str, words: Iterable[str]) -> list[Span]:
-    """The same for words that were found in ``normalise(text)``."""
-    return source_spans(text, normalise(text), words)
 
 
 def _diffed(text: str, origins: list[Span], edited: str) -> list[Span]:

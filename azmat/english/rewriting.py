@@ -1,13 +1,13 @@
 """Rules that rewrite a text, and the record of where each new character came from."""
 
 import re
-import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from pathlib import Path
+
+from azmat.files import package_data
 
 ASSETS = ("spellings.toml",)
-SPELLINGS = tomllib.loads((Path(__file__).parent / ASSETS[0]).read_text(encoding="utf-8"))
+SPELLINGS = package_data(__file__, ASSETS[0])
 Span = tuple[int, int]
 Match = re.Match[str]
 
@@ -48,7 +48,7 @@ class Rule:
 class Rewriter:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules = rules
-        self._cued = lru_cache(maxsize=100_000)(self._cued_by)
+        self._cued = lru_cache(100_000)(lambda w: [at for at, r in enumerate(rules) if r.cue(w)])
 
     def steps(self, text: str) -> Iterator[tuple[Rule, str]]:
         """Each rule that changes the text, in order, with the text after it."""
@@ -62,6 +62,3 @@ class Rewriter:
     def _waiting(self, text: str, after: int) -> list[int]:
         cued = set[int]().union(*map(self._cued, text.split()))
         return sorted((at for at in cued if at > after), reverse=True)
-
-    def _cued_by(self, word: str) -> tuple[int, ...]:
-        return tuple(at for at, rule in enumerate(self._rules) if rule.cue(word))

@@ -12,12 +12,9 @@ _CLITICS = {"re": "are", "ve": "have", "ll": "will", "m": "am"}
 _NEGATED = {"ca": "cannot", "wo": "will not", "sha": "shall not", "ai": "ain't"}
 _AUXILIARY = "is|are|was|were|do|does|did|has|have|had|could|should|would|must|need|might"
 _PRONOUN = "it|s?he|that|t?here|what|who|where"
-_CALENDAR = {
-    short: names[-1]
-    for names in (*parserinfo.MONTHS, *parserinfo.WEEKDAYS)
-    for short in names
-    if short != names[-1]
-} | {"Tues": "Tuesday", "Thur": "Thursday", "Thurs": "Thursday"}
+_NAMES = *parserinfo.MONTHS, *parserinfo.WEEKDAYS
+_CALENDAR = {short: names[-1] for names in _NAMES for short in names if short != names[-1]}
+_CALENDAR |= {"Tues": "Tuesday", "Thur": "Thursday", "Thurs": "Thursday"}
 _ALSO_WORDS = ("Jan", "Mar", "Jun", "Sun", "Sat", "Wed", "Mon")
 _TITLES, _SHORTENED = SPELLINGS["titles"], SPELLINGS["abbreviations"]
 _STREETS = {"St": "Street", "Ave": "Avenue", "Rd": "Road"}
@@ -93,10 +90,8 @@ def _british() -> dict[str, str]:
 
 @lru_cache(maxsize=50_000)
 def doubtful(word: str) -> str | None:
-    """For either spelling of a word that is not respelled on its own, the American one.
-
-    That one is ambiguous, as "story" is for "storey", or rare, as "monolog" is.
-    """
+    """For either spelling of a word that is not respelled on its own, the American one."""
+    # That one is ambiguous, as "story" is for "storey", or rare, as "monolog" is.
     british = word if word in _american() else _british().get(word)
     if british is None:
         return None

@@ -75,10 +75,8 @@ class WordNet:
         return [to for line in lines for symbol, to in _POINTER.findall(line) if symbol == b"@"]
 
     def _entry(self, lemma: str, part: str, particle: str = "") -> Entry:
-        """For one part of speech or, if the tagger chose one that the word lacks, for all.
-
-        With a particle, the senses of the phrasal verb come as well.
-        """
+        """For one part of speech or, if the tagger chose one that the word lacks, for all."""
+        # With a particle, the senses of the phrasal verb come as well.
         senses = self._senses(lemma, part) if part else []
         senses = senses or [sense for other in PARTS for sense in self._senses(lemma, other)]
         senses += self.phrasal_senses(lemma, particle)

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -12,9 +11,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
-from azmat.errors import AzmatError
-from azmat.files import PARTIAL, Digest, atomic, file_digest, remembered_digest, remove, sha256
-from azmat.identity import STAMP, identify, stamp
+from azmat import files
+from azmat.errors import AzmatError, tell
+from azmat.files import STAMP, atomic, file_digest, sha256, stamp
 from azmat.resources.pinning import SourceFailed
 
 # Fills an empty folder (second) from a file or folder (first).
@@ -26,10 +25,6 @@ OWN = "own-"
 def cache_folder() -> Path:
     chosen = os.environ.get("AZMAT_CACHE")
     return Path(chosen).expanduser().absolute() if chosen else user_cache_path("azmat")
-
-
-def say(message: str) -> None:
-    print(f"azmat: {message}", file=sys.stderr, flush=True)
 
 
 def cached(name: str, edition: str, build: Callable[[Path], None]) -> Path:
@@ -46,15 +41,15 @@ def cached(name: str, edition: str, build: Callable[[Path], None]) -> Path:
     try:
         held = lock.acquire(timeout=1)
     except Timeout:
-        say(f"waiting for another process that is preparing {name}")
+        tell(f"waiting for another process that is preparing {name}")
         held = lock.acquire()
     with held:
         if (folder / STAMP).is_file():
             if not (cause := damage(folder)):
                 return folder
-            say(f"{cause}; preparing it again")
-        for left_by_a_kill in folder.parent.glob(f".{escape(folder.name[:100])}.*{PARTIAL}"):
-            remove(left_by_a_kill)
+            tell(f"{cause}; preparing it again")
+        for left_by_a_kill in folder.parent.glob(f".{escape(folder.name[:100])}.*{files.PARTIAL}"):
+            files.remove(left_by_a_kill)
         with atomic(folder) as partial:
             partial.mkdir()
             build(partial)
@@ -79,14 +74,14 @@ def known_digest(file: Path) -> str:
     """Its SHA-256, read again only if the file system shows a change."""
     for folder in (cache_folder(), user_cache_path("azmat")):
         with suppress(OSError):  # A lab's cache may be read-only.
-            return remembered_digest(folder / "checksums", file)
+            return files.remembered_digest(folder / "checksums", file)
     return file_digest(file)
 
 
-def damage(folder: Path, digest: Digest = known_digest) -> str:
+def damage(folder: Path, digest: files.Digest = known_digest) -> str:
     """Why a stamped folder is not what its stamp says, or "" if it is."""
     try:
-        expected = identify(folder)
+        expected = files.identify(folder)
     except (AzmatError, TypeError):
         return f"{folder}: its {STAMP} is damaged"
     # Hidden files, such as .DS_Store, are no part of it: copy_files leaves them out.
@@ -99,7 +94,7 @@ def install(fetch: Callable[[], Path], target: Path) -> None:
     """Copy a cached resource into a workspace. A lab may share the copy, so all of it is read."""
     folder = fetch()
     if cause := damage(folder, file_digest):
-        say(f"{cause}; preparing it again")
+        tell(f"{cause}; preparing it again")
         (folder / STAMP).unlink()
     with atomic(target) as partial:
         copy_files(fetch(), partial)

@@ -10,10 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from azmat.errors import AzmatError
-from azmat.files import sha256, write_json
-from azmat.identity import STAMP, Identity, identify, stamp
-from azmat.resources.cache import cache_folder, cached, copy_files, damage, known_digest, say
+from azmat.errors import AzmatError, tell
+from azmat.files import STAMP, Identity, identify, package_data, sha256, stamp, write_json
+from azmat.resources.cache import cache_folder, cached, copy_files, damage, known_digest
 from azmat.resources.pinning import Pin, SourceFailed, check_pins, copy_pinned, edition, read_pins
 from azmat.resources.sources import fetch_first, mirror_folder
 from azmat.vectors.recipe import POOLINGS, RECIPE
@@ -22,21 +21,10 @@ from azmat.vectors.recipe import POOLINGS, RECIPE
 Find = Callable[[str], Path | None]
 
 _ON_THE_HUB = re.compile(r"\w[\w.-]*/\w[\w.-]*(@\w[\w.-]*(/\w[\w.-]*)*)?", re.ASCII)
-ASSETS = ("pins/all-MiniLM-L6-v2.tsv", "pins/nli-deberta-v3-xsmall.tsv")
+ASSETS = "pins/all-MiniLM-L6-v2.tsv", "pins/nli-deberta-v3-xsmall.tsv", "pins/hub_models.toml"
 
-_CHECKPOINT = "config.json", "tokenizer.json", "model.safetensors"
 MODEL = "model.onnx"
-_MODEL_FOLDERS = ("onnx/", "")
 _INSIDE = re.compile(r"\w[\w. -]*(/\w[\w. -]*)*")
-# As sentence-transformers wrote its modes before it had `pooling_mode`.
-_FLAGS = {
-    "pooling_mode_cls_token": "cls",
-    "pooling_mode_lasttoken": "lasttoken",
-    "pooling_mode_max_tokens": "max",
-    "pooling_mode_mean_sqrt_len_tokens": "mean_sqrt_len_tokens",
-    "pooling_mode_mean_tokens": "mean",
-    "pooling_mode_weightedmean_tokens": "weightedmean",
-}
 
 
 @dataclass(frozen=True)
@@ -44,12 +32,12 @@ class HubModels:
     """Where the models of one role come from."""
 
     role: str
-    default: str
-    repository: str  # the default's
+    gather: Callable[[Find, Path], None]  # takes a model's files into a folder
+    default: str  # pins/hub_models.toml explains these
+    repository: str
     revision: str
-    gather: Callable[[Find, Path], None]  # takes another model's files into a folder
-    preparation: int  # changes whenever `gather` would prepare the same files differently
-    files: str  # what a copy by hand must hold
+    preparation: int
+    files: str
 
     @property
     def pins(self) -> list[Pin]:
@@ -61,18 +49,17 @@ class HubModels:
         mirror = self._mirror(name)
         if name == self.default:
             repository, version = self.repository, edition(self.pins)
-            from_mirror = partial(copy_pinned, mirror, pins=self.pins)
+            from_mirror: Callable[[Path], None] = partial(copy_pinned, mirror, pins=self.pins)
             from_hub: Callable[[Path], None] = self._download_pinned
             files = ", ".join(pin.path for pin in self.pins)
         elif _ON_THE_HUB.fullmatch(name):
             repository, version, files = name, str(self.preparation), self.files
             from_mirror, from_hub = partial(self.copy, mirror), partial(self._download, name)
         else:
-            raise AzmatError(
-                f"unknown {self.role} {name!r}: use {self.default}, a Hugging Face repository as "
-                f"owner/name or owner/name@revision, or a folder with {self.files}"
-            )
-        sources = (str(mirror), from_mirror), (f"{repository} on Hugging Face", from_hub)
+            hub = "a Hugging Face repository as owner/name or owner/name@revision"
+            choices = f"{self.default}, {hub}, or a folder with {self.files}"
+            raise AzmatError(f"unknown {self.role} {name!r}: use {choices}")
+        sources = [(str(mirror), from_mirror), (f"{repository} on Hugging Face", from_hub)]
         by_hand = f"put its {files} in {mirror}"
         return fetch_first(name, version, sources, f"the {self.role} {repository}", by_hand)
 
@@ -111,7 +98,7 @@ class HubModels:
         repository, _, revision = name.partition("@")
         hub = HubRepository(repository, revision or "main")
         self.gather(hub.file, folder)
-        say(f"  pinned as {stamp(folder, f'{repository}@{hub.revision}').name}")
+        tell(f"  pinned as {stamp(folder, f'{repository}@{hub.revision}').name}")
 
 
 class HubRepository:
@@ -143,7 +130,7 @@ class HubRepository:
             if any(getattr(response, "status_code", 0) == 404 for response in responses):
                 return None
             if constants.HF_HUB_OFFLINE and self._is_cached:
-                say(f"  offline, and {path} is not in Hugging Face's cache; taking it as absent")
+                tell(f"  offline, and {path} is not in Hugging Face's cache; taking it as absent")
                 return None
             raise SourceFailed(" ".join(str(causes[-1]).split())) from None
         # The cache is laid out as snapshots/COMMIT/PATH.
@@ -152,7 +139,7 @@ class HubRepository:
 
 
 def _gather_checkpoint(find: Find, folder: Path) -> None:
-    for name in _CHECKPOINT:
+    for name in ENTAILERS.files.split(", "):
         if not _copy(find(name), folder / name):
             raise SourceFailed(f"has no {name}")
 
@@ -161,7 +148,7 @@ def _gather_export(find: Find, folder: Path) -> None:
     """The files of an ONNX export that matter, and how its makers run it."""
     if not _copy(find("tokenizer.json"), folder / "tokenizer.json"):
         raise SourceFailed("has no tokenizer.json")
-    place = next((at for at in _MODEL_FOLDERS if _copy(find(at + MODEL), folder / MODEL)), None)
+    place = next((at for at in ("onnx/", "") if _copy(find(at + MODEL), folder / MODEL)), None)
     if place is None:
         raise SourceFailed(f"has no onnx/{MODEL} or {MODEL}; an ONNX export is needed")
     _copy(find("config.json"), folder / "config.json")
@@ -217,7 +204,9 @@ def _sentence_recipe(find: Find) -> dict[str, Any]:
 
 
 def _pooling_mode(config: dict[str, Any]) -> str:
-    flagged = [mode for flag, mode in _FLAGS.items() if config.get(flag)]
+    # Before it had `pooling_mode`, sentence-transformers wrote a flag for each.
+    flags = (key[13:] for key, is_on in config.items() if is_on and key.startswith("pooling_mode_"))
+    flagged = sorted(re.sub(r"(?<!len)_tokens?$", "", flag) for flag in flags)
     modes = config.get("pooling_mode") or flagged or "mean"
     return modes if isinstance(modes, str) else " and ".join(modes)
 
@@ -236,32 +225,17 @@ def _copy(file: Path | None, target: Path) -> bool:
     return file is not None
 
 
-ENCODERS = HubModels(
-    role="encoder",
-    default="all-MiniLM-L6-v2",
-    repository="Xenova/all-MiniLM-L6-v2",
-    revision="751bff37182d3f1213fa05d7196b954e230abad9",
-    gather=_gather_export,
-    preparation=2,
-    files="model.onnx, tokenizer.json, config.json and any modules.json and 1_Pooling/config.json",
-)
+ENCODERS = HubModels("encoder", _gather_export, **package_data(__file__, ASSETS[2])["encoder"])
 ENTAILERS = HubModels(
-    role="entailer",
-    default="nli-deberta-v3-xsmall",
-    repository="cross-encoder/nli-deberta-v3-xsmall",
-    revision="a150876415327c80daeff35ca6f68f5ed8cf5c24",
-    gather=_gather_checkpoint,
-    preparation=1,
-    files=", ".join(_CHECKPOINT),
+    "entailer", _gather_checkpoint, **package_data(__file__, ASSETS[2])["entailer"]
 )
 # The pinned export, run in eight bits. That changes its states a little, so it has its own name.
 EIGHT_BITS = f"{ENCODERS.default}-int8"
 
 
 def fetch_encoder(name: str = EIGHT_BITS) -> Path:
-    if name == EIGHT_BITS:
-        return _in_eight_bits(ENCODERS.fetch(ENCODERS.default))
-    return ENCODERS.fetch(name)
+    folder = ENCODERS.fetch(ENCODERS.default if name == EIGHT_BITS else name)
+    return _in_eight_bits(folder) if name == EIGHT_BITS else folder
 
 
 def as_trained(folder: Path, wanted: Identity) -> Path | None:

@@ -6,8 +6,8 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from azmat.errors import AzmatError
 from azmat.files import sha256
@@ -17,8 +17,7 @@ class SourceFailed(AzmatError):
     """One place does not have the resource; the next may."""
 
 
-@dataclass(frozen=True)
-class Pin:
+class Pin(NamedTuple):
     path: str
     size: int
     sha256: str

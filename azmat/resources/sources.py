@@ -7,19 +7,21 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from posixpath import basename
+from typing import Any
 
 import requests
 from urllib3.exceptions import HTTPError, InvalidHeader, ProtocolError
 from urllib3.util import Retry
 
-from azmat.errors import AzmatError
+from azmat.errors import AzmatError, tell
 from azmat.files import remove, sha256
 from azmat.progress import progress_bar
-from azmat.resources.cache import Prepare, cache_folder, cached, say
+from azmat.resources.cache import Prepare, cache_folder, cached
 from azmat.resources.pinning import Pin, SourceFailed
 from azmat.version import __version__
 
@@ -32,7 +34,7 @@ PAUSES = (1.0, 2.0, 4.0, 8.0)
 MAX_ATTEMPTS = 50
 # A server that asks for a longer wait than this is passed over.
 LONGEST_PAUSE = 300
-CONNECT_SECONDS, READ_SECONDS = 10, 120
+PATIENCE = 10, 120  # seconds to connect, and to read
 _BUSY = {408, 425, 429, 500, 502, 503, 504}
 _WEB_PAGE = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
 
@@ -46,32 +48,27 @@ def mirror_folder() -> Path:
     return next((folder for folder in usual if folder.is_dir()), usual[0])
 
 
-def fetch_first(
-    name: str,
-    edition: str,
-    sources: Iterable[Source],
-    what: str,
-    by_hand: str,
-    error: type[AzmatError] = AzmatError,
-) -> Path:
+class Unavailable(AzmatError):
+    """A resource is in no mirror and cannot be downloaded."""
+
+
+def fetch_first(name: str, edition: str, sources: list[Source], what: str, by_hand: str) -> Path:
     """The cached resource, from the first source that works; or else why each one failed."""
 
     def build(folder: Path) -> None:
-        say(f"fetching {what}, once, into {folder.parent}")
+        tell(f"fetching {what}, once, into {folder.parent}")
         failures = ""
         for place, fill in sources:
             try:
                 fill(folder)
-                return say(f"  {place}: done")
+                return tell(f"  {place}: done")
             except SourceFailed as failure:
                 failures += f"  {place}: {failure}\n"
-                say(f"  {place}: {failure}")
+                tell(f"  {place}: {failure}")
                 remove(folder)
                 folder.mkdir()
-        raise error(
-            f"could not get {what}.\n{failures}"
-            f"To supply it by hand, {by_hand}. AZMAT_MIRROR names another mirror folder."
-        )
+        advice = f"To supply it by hand, {by_hand}. AZMAT_MIRROR names another mirror folder."
+        raise Unavailable(f"could not get {what}.\n{failures}{advice}")
 
     return cached(name, edition, build)
 
@@ -82,67 +79,44 @@ def mirrored(archive: Path, unpack: Prepare, unpacked: Path, copy: Prepare) -> S
     return str(archive.parent), partial(prepare, path)
 
 
-@contextmanager
-def conda_package(specification: str, inside: Path) -> Iterator[Path]:
-    """A temporary folder in ``inside`` with one conda-forge package, without its dependencies."""
-    if not (client := next(filter(shutil.which, CONDA_CLIENTS), None)):
-        raise SourceFailed(f"no conda client is on PATH ({', '.join(CONDA_CLIENTS)})")
-    with _scratch(inside, client, specification) as scratch:
-        # With its default channels, Miniconda would stop to ask about their terms.
-        command = [client, "create", "-y", "-p", str(scratch / "prefix"), "--no-deps"]
-        command += ["--override-channels", "-c", "conda-forge", specification]
-        if client == "micromamba":
-            _run(command, scratch)
-        else:  # conda will unpack a Python package, but not install it without Python.
-            _run([*command, "--download-only"], scratch, CONDA_PKGS_DIRS=str(scratch / "packages"))
-        yield scratch
+def from_conda(package: str, inside: str, copy: Prepare) -> Source:
+    """A folder of one conda-forge package, which is fetched without its dependencies."""
+
+    def fill(folder: Path) -> None:
+        if not (client := next(filter(shutil.which, CONDA_CLIENTS), None)):
+            raise SourceFailed(f"no conda client is on PATH ({', '.join(CONDA_CLIENTS)})")
+        with scratch_for(client, package, folder) as scratch:
+            # With its default channels, Miniconda would stop to ask about their terms.
+            command = [client, "create", "-y", "-p", str(scratch / "prefix"), "--no-deps"]
+            command += ["--override-channels", "-c", "conda-forge", package]
+            if client == "micromamba":
+                run_in(scratch, *command)
+            else:  # conda will unpack a Python package, but not install it without Python.
+                run_in(scratch, *command, "--download-only", CONDA_PKGS_DIRS=f"{scratch}/packages")
+            copy(next(scratch.rglob(inside), scratch), folder)
+
+    return "conda-forge", fill
 
 
 @contextmanager
-def debian_package(name: str, inside: Path) -> Iterator[Path]:
-    """A temporary folder in ``inside`` with the package's files. Needs no root."""
-    with _scratch(inside, "apt-get", name) as scratch:
-        _run(["apt-get", "download", name], scratch)
-        for archive in scratch.glob("*.deb"):
-            _run(["dpkg-deb", "--extract", str(archive), "root"], scratch)
-        yield scratch / "root"
-
-
-@contextmanager
-def maven_jar(artifact: str, inside: Path) -> Iterator[Path]:
-    """A temporary folder in ``inside`` with one jar, without its dependencies."""
-    with _scratch(inside, "mvn", artifact) as scratch:
-        options = [f"-Dartifact={artifact}", f"-DoutputDirectory={scratch}"]
-        _run(["mvn", "--batch-mode", "--quiet", "dependency:copy", *options], scratch)
-        yield scratch
-
-
-@contextmanager
-def _scratch(inside: Path, client: str, package: str) -> Iterator[Path]:
+def scratch_for(client: str, package: str, inside: Path) -> Iterator[Path]:
     if not shutil.which(client):
         raise SourceFailed(f"{client} is not on PATH")
-    say(f"  asking {client} for {package}")
+    tell(f"  asking {client} for {package}")
     with tempfile.TemporaryDirectory(dir=inside) as scratch:
         yield Path(scratch)
 
 
-def _run(command: list[str], folder: Path, **environment: str) -> None:
+def run_in(folder: Path, *command: str, **environment: str) -> None:
+    quietly: dict[str, Any] = {"stdin": subprocess.DEVNULL, "capture_output": True}
+    where: dict[str, Any] = {"cwd": folder, "env": os.environ | environment}
     try:
-        result = subprocess.run(
-            command,
-            cwd=folder,
-            env=os.environ | environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=TIMEOUT_SECONDS,
-        )
+        subprocess.run(command, check=True, timeout=TIMEOUT_SECONDS, **where, **quietly)
+    except subprocess.CalledProcessError as error:
+        said = (error.stderr.strip() or error.stdout.strip()).decode(errors="replace").splitlines()
+        raise SourceFailed(f"{command[0]} failed: {' '.join(map(str.strip, said[-2:]))}") from None
     except (OSError, subprocess.TimeoutExpired) as error:
         raise SourceFailed(f"{command[0]} failed: {error}") from None
-    if result.returncode:
-        last_words = (result.stderr.strip() or result.stdout.strip()).splitlines()[-2:]
-        raise SourceFailed(f"{command[0]} failed: {' '.join(map(str.strip, last_words))}")
 
 
 class _Interrupted(Exception):
@@ -160,7 +134,7 @@ def download(url: str, checksum: str | None = None, resume: bool = True) -> Path
     ``resume`` off where the file behind an address may have changed since.
     """
     key = checksum or hashlib.sha256(url.encode()).hexdigest()
-    part = cache_folder() / "downloads" / f"{key[:16]}-{_file_name(url)}"
+    part = cache_folder() / "downloads" / f"{key[:16]}-{basename(url)}"
     part.parent.mkdir(parents=True, exist_ok=True)
     if not resume:
         part.unlink(missing_ok=True)
@@ -172,9 +146,8 @@ def download(url: str, checksum: str | None = None, resume: bool = True) -> Path
         part.unlink()
         if inherited:  # The fault may lie in the part that an earlier run left.
             return download(url, checksum)
-        raise SourceFailed(
-            f"{_file_name(url)} has the wrong checksum (SHA-256 {found}, expected {checksum})"
-        )
+        wrong = f"has the wrong checksum (SHA-256 {found}, expected {checksum})"
+        raise SourceFailed(f"{basename(url)} {wrong}")
     return part
 
 
@@ -216,7 +189,7 @@ def _transfer(url: str, part: Path) -> None:
                 raise SourceFailed(f"{cause}; gave up after {attempt} attempts") from None
             if (pause := max(PAUSES[stalls], cause.pause)) > LONGEST_PAUSE:
                 raise SourceFailed(f"{cause}; it asks for a wait of {pause:.0f} s") from None
-            say(f"  {_file_name(url)}: {cause}; trying again in {pause:.0f} s")
+            tell(f"  {basename(url)}: {cause}; trying again in {pause:.0f} s")
             time.sleep(pause)
             stalls += 1
 
@@ -228,15 +201,14 @@ def _continue(url: str, part: Path, answered_before: bool) -> None:
     if have:
         headers["Range"] = f"bytes={have}-"
     try:
-        response = requests.get(
-            url, headers=headers, stream=True, timeout=(CONNECT_SECONDS, READ_SECONDS)
-        )
+        response = requests.get(url, headers=headers, stream=True, timeout=PATIENCE)
     except requests.RequestException as error:
         hung_up = bool(error.args) and isinstance(error.args[0], ProtocolError)
         if answered_before or hung_up or isinstance(error, requests.ReadTimeout):
             raise _Interrupted("the server did not answer") from None
         # With no network at all, waiting would only delay the next source.
-        raise SourceFailed(f"cannot be reached ({_root_cause(error)})") from None
+        *_, cause = re.split(r": |\] ", str(error).rstrip("\"')"))
+        raise SourceFailed(f"cannot be reached ({cause})") from None
     with response:
         status, sent = response.status_code, response.headers.get("Content-Range", "")
         if status == 416 and sent == f"bytes */{have}":
@@ -245,11 +217,13 @@ def _continue(url: str, part: Path, answered_before: bool) -> None:
             part.unlink(missing_ok=True)
             raise _Interrupted("the server cannot continue from where the download stopped")
         if status in _BUSY:
-            raise _Interrupted(f"HTTP {status}", _retry_after(response))
+            with suppress(InvalidHeader):
+                raise _Interrupted(f"HTTP {status}", Retry().get_retry_after(response.raw) or 0)
+            raise _Interrupted(f"HTTP {status}")
         if status not in (200, 206):
-            raise SourceFailed(f"HTTP {status} for {_file_name(url)}")
+            raise SourceFailed(f"HTTP {status} for {basename(url)}")
         # A server that ignores the range sends the whole file.
-        _receive(response, part, _file_name(url), start=have if status == 206 else 0)
+        _receive(response, part, basename(url), start=have if status == 206 else 0)
         whole = sent.rpartition("/")[2]
         if status == 206 and whole.isdigit() and _size(part) < int(whole):
             raise _Interrupted("the server sent only a part")
@@ -263,31 +237,13 @@ def _receive(response: requests.Response, part: Path, label: str, start: int) ->
         # Looked at before anything is written: a sign-in page must not cost the part we have.
         if start == 0 and _WEB_PAGE.match(chunk):
             raise SourceFailed(f"sent a web page in place of {label} (a proxy or a sign-in page?)")
-        with (
-            part.open("ab" if start else "wb") as file,
-            progress_bar(None, label, total, unit="B", done=start) as bar,
-        ):
+        bar = progress_bar(None, label, total, unit="B", done=start)
+        with bar, part.open("ab" if start else "wb") as file:
             while chunk:
                 bar.update(file.write(chunk))
                 chunk = response.raw.read(1 << 16, decode_content=True)
     except HTTPError:
         raise _Interrupted("the connection was cut") from None
-
-
-def _retry_after(response: requests.Response) -> float:
-    with suppress(InvalidHeader):
-        return Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
-    return 0
-
-
-def _root_cause(error: BaseException) -> str:
-    while (deeper := error.__cause__ or error.__context__) is not None:
-        error = deeper
-    return getattr(error, "strerror", None) or str(error)
-
-
-def _file_name(url: str) -> str:
-    return url.rpartition("/")[2]
 
 
 def _size(path: Path) -> int:

@@ -8,7 +8,7 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from itertools import chain, takewhile
 from pathlib import Path, PurePosixPath
@@ -17,37 +17,23 @@ from typing import Any
 
 import numpy as np
 
-from azmat.errors import AzmatError
+from azmat.errors import AzmatError, tell
+from azmat.files import package_data
+from azmat.lazy import csv, pa
 from azmat.progress import progress_bar
-from azmat.resources.cache import say
 from azmat.vectors.store import Batch, write_store
 
 _HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,7})[ \t\r]*(\n|\Z)")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _SAMPLE_LINES = 25
-_OTHER_FORMATS = {
-    rb"\xba\x16\x4f\x2f": "a fastText model; use the .vec file that goes with it",
-    rb"\x80[\x02-\x05]": "a pickle, which could run code; export it with save_word2vec_format",
-    rb"\x93NUMPY": "a NumPy array, which has no words",
-    rb"(?s).{257}ustar": "a tar archive; unpack it first",
-    rb"\x28\xb5\x2f\xfd": "compressed with Zstandard; unpack it first",
-    rb"\x04\x22\x4d\x18": "compressed with LZ4; unpack it first",
-    rb"\x5d\x00\x00": "compressed in the old LZMA format; unpack it first",
-    rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive; unpack it first",
-    rb"(?i)\s*<(!doctype html|html)": "a web page; the download probably failed",
-    rb"version https://git-lfs": "a Git LFS pointer; run `git lfs pull`",
-}
+ASSETS = ("other_formats.toml",)
 BLOCK_BYTES = 1 << 22
-_COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
-    rb"\xfd7zXZ": lzma.open,
-}
+_COMPRESSIONS = {rb"\x1f\x8b": gzip, rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2, rb"\xfd7zXZ": lzma}
 _VECTOR_SUFFIXES = {".txt", ".vec", ".bin", ".gz"}
 _NUMBER = re.compile(rb"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 # Also "0,5" and "−1": a spreadsheet's numbers are refused, not taken for parts of a word.
 _MEANT_AS_NUMBER = re.compile(
-    _NUMBER.pattern + rb"|([-+]|\xe2\x88\x92)?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE
+    _NUMBER.pattern + rb"|([-+]|\xe2\x88\x92)?\d[\d.,]*(e[-+]?\d+)?", re.I
 )
 _LONGEST_LINE = 1 << 24
 _LONGEST_WORD = 1 << 16
@@ -63,7 +49,7 @@ def import_vectors(path: Path, folder: Path) -> None:
     with closing(read_blocks(path)) as blocks:
         repeats = write_store(folder, _read(path, blocks))
     if repeats:
-        say(f"{path}: {repeats:,} repeated word(s); each keeps its first vector")
+        tell(f"{path}: {repeats:,} repeated word(s); each keeps its first vector")
 
 
 def _read(path: Path, blocks: Iterator[bytes]) -> Iterator[Batch]:
@@ -71,8 +57,8 @@ def _read(path: Path, blocks: Iterator[bytes]) -> Iterator[Batch]:
         head = next(blocks, b"").removeprefix(codecs.BOM_UTF8) or next(blocks, b"")
     except Malformed as cause:
         raise AzmatError(f"{path}, line 1: {cause}") from None
-    for signature, what in _OTHER_FORMATS.items():
-        if re.match(signature, head):
+    for signature, what in package_data(__file__, ASSETS[0]).items():
+        if re.match(signature.encode(), head):
             raise AzmatError(f"{path}: is {what}")
     if b"\n" not in head:  # Lines may end in a bare carriage return.
         head, blocks = head.replace(b"\r", b"\n"), (b.replace(b"\r", b"\n") for b in blocks)
@@ -89,10 +75,8 @@ def _read(path: Path, blocks: Iterator[bytes]) -> Iterator[Batch]:
     if not head.strip():
         raise AzmatError(f"{path}: is empty")
     if not (dimensions := usual_width(_first_lines(head))):
-        raise AzmatError(
-            f"{path}, line 1: expected a word and then numbers such as -0.25, separated by spaces "
-            "(GloVe, word2vec or fastText .vec)"
-        )
+        expected = "expected a word and then numbers such as -0.25, separated by spaces"
+        raise AzmatError(f"{path}, line 1: {expected} (GloVe, word2vec or fastText .vec)")
     return read_text(path, chain([head], blocks), dimensions, 1, None)
 
 
@@ -107,9 +91,7 @@ def _header(head: bytes) -> re.Match[bytes] | None:
 
 
 def _first_lines(text: bytes) -> list[bytes]:
-    return [
-        line for line in text.lstrip().split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()
-    ]
+    return list(filter(bytes.strip, text.lstrip().split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES]))
 
 
 def _is_binary(body: bytes, dimensions: int) -> bool:
@@ -126,19 +108,16 @@ class Malformed(Exception):
 
 
 def read_blocks(path: Path) -> Generator[bytes, None, None]:
-    with ExitStack() as stack:
-        raw = stack.enter_context(path.open("rb"))
-        bar = stack.enter_context(
-            progress_bar(None, f"reading {path.name}", path.stat().st_size, unit="B")
-        )
+    bar = progress_bar(None, f"reading {path.name}", path.stat().st_size, unit="B")
+    with bar, path.open("rb") as raw, ExitStack() as stack:
         try:
             stream: Any = raw
             if stream.peek(4).startswith(b"PK\x03\x04"):
                 archive = stack.enter_context(zipfile.ZipFile(raw))
                 stream = stack.enter_context(archive.open(_only_member(archive, path)))
-            for magic, opener in _COMPRESSIONS.items():
+            for magic, library in _COMPRESSIONS.items():
                 if re.match(magic, stream.peek(10)):
-                    stream = stack.enter_context(opener(stream))
+                    stream = stack.enter_context(library.open(stream))
             blocks = _blocks(stream)
             if stream.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
                 blocks = (text.encode() for text in codecs.iterdecode(blocks, "utf-16"))
@@ -201,8 +180,7 @@ def read_binary(
     try:
         for block in blocks:
             data, at = rest + block, 0
-            words: list[bytes] = []
-            rows: list[bytes] = []
+            words, rows = list[bytes](), list[bytes]()
             while found + len(words) < promised:
                 space = data.find(b" ", at)
                 if space < 0 or space + 1 + size > len(data):
@@ -222,10 +200,8 @@ def read_binary(
             if words:
                 yield words, vectors
             if rest.strip() if found == promised else len(rest) > size + _LONGEST_WORD:
-                raise Malformed(
-                    f"does not fit the header, which promises {promised:,} words "
-                    f"of {dimensions} dimensions"
-                )
+                shape = f"{promised:,} words of {dimensions} dimensions"
+                raise Malformed(f"does not fit the header, which promises {shape}")
         if found < promised:
             raise Malformed(f"the file is truncated; its header promises {promised:,} words")
     except Malformed as cause:
@@ -254,10 +230,8 @@ def read_text(
         raise AzmatError(f"{path}, line {next_line}: {cause}") from None
     if promised not in (None, found):
         verdict = "; it is truncated" if promised and found < promised else ""
-        raise AzmatError(
-            f"{path}, line {next_line - 1}: the file ends after {found:,} words, "
-            f"and its header promises {promised:,}{verdict}"
-        )
+        end = f"the file ends after {found:,} words, and its header promises {promised:,}"
+        raise AzmatError(f"{path}, line {next_line - 1}: {end}{verdict}")
 
 
 def _whole_lines(blocks: Iterable[bytes]) -> Iterator[list[bytes]]:
@@ -282,14 +256,9 @@ def _parse(lines: list[bytes], dimensions: int) -> Batch:
         if row.count(b" ") != dimensions - 1 or not row or not words[i]:
             words[i], numbers[i] = _split_irregular(b"".join(parts[i]), dimensions)
     for i, word in enumerate(words):
-        try:
-            word.decode()
-        except UnicodeDecodeError:
-            if len(word) < _MAY_BE_CUT:
-                raise Malformed(
-                    f"the word {_show(word)} is not UTF-8; save the file as UTF-8"
-                ) from None
-            words[i] = word.decode(errors="replace").encode()
+        words[i] = word.decode(errors="replace").encode()
+        if words[i] != word and len(word) < _MAY_BE_CUT:
+            raise Malformed(f"the word {_show(word)} is not UTF-8; save the file as UTF-8")
     return words, _to_floats(numbers, dimensions)
 
 
@@ -311,24 +280,18 @@ def _split_irregular(line: bytes, dimensions: int) -> tuple[bytes, bytes]:
 
 
 def _to_floats(rows: list[bytes], dimensions: int) -> np.ndarray:
-    import pyarrow as pa
-    import pyarrow.csv
-
     if not rows:
         return np.empty((0, dimensions), np.float32)
     # As a one-column table, which Arrow converts several times faster than NumPy would.
     column = b" ".join(rows).replace(b" ", b"\n")
+    read = csv.ReadOptions(column_names=["x"], use_threads=False)
+    parse = csv.ParseOptions(delimiter=" ", quote_char=False)
+    convert = csv.ConvertOptions(column_types={"x": pa.float32()}, null_values=[])
     try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(column),
-            pyarrow.csv.ReadOptions(column_names=["x"], use_threads=False),
-            pyarrow.csv.ParseOptions(delimiter=" ", quote_char=False),
-            pyarrow.csv.ConvertOptions(column_types={"x": pa.float32()}, null_values=[]),
-        )
+        values = csv.read_csv(pa.BufferReader(column), read, parse, convert)["x"].to_numpy()
     except pa.ArrowInvalid:
         bad = next((f for f in rows[0].split() if not _NUMBER.fullmatch(f)), rows[0])
         raise Malformed(f"{_show(bad)} is not a number") from None
-    values = table["x"].to_numpy()
     if len(values) != len(rows) * dimensions:
         raise Malformed(f"has {len(values)} numbers, and the other words have {dimensions}")
     if not np.isfinite(values).all():

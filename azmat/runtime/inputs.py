@@ -5,15 +5,13 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, Sized
 from numbers import Integral, Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, Union
+from typing import Any, TypeAlias, TypeGuard, Union
 
 import numpy as np
 
 from azmat.errors import AzmatError
+from azmat.lazy import pd
 from azmat.text import TextPair, normalise
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Pairs: TypeAlias = Union[Iterable[Sequence[str | None]], "pd.DataFrame"]
 Sentences: TypeAlias = Union[Iterable[str | None], "pd.DataFrame"]
@@ -43,10 +41,8 @@ def given_sentences(sentences: Sentences, name: str) -> list[str]:
         sentences = sentences.iloc[:, 0]
     unordered = isinstance(sentences, str | bytes | Mapping | Set) or is_frame(sentences)
     if unordered or not np.iterable(sentences):
-        raise AzmatError(
-            f"{name} must be a list of sentences, or one column of a table, "
-            f"not {type(sentences).__name__}"
-        )
+        wanted = "a list of sentences, or one column of a table"
+        raise AzmatError(f"{name} must be {wanted}, not {type(sentences).__name__}")
     return [_text(value, number) for number, value in enumerate(sentences)]
 
 
@@ -74,8 +70,6 @@ def _text(value: Any, number: int) -> str:
     if isinstance(value, str):
         # A lone surrogate, as from a mis-decoded command line, would crash the parser.
         return value.encode(errors="replace").decode()
-    import pandas as pd
-
     if pd.isna(value) is True:
         return ""
     if isinstance(value, Real):

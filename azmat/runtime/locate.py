@@ -6,30 +6,22 @@ from itertools import chain
 from pathlib import Path
 
 from azmat.catalog import SYSTEMS
-from azmat.errors import AzmatError, nearest
-from azmat.files import sha256
-from azmat.identity import STAMP, Identity, identify
-from azmat.resources.cache import damage, say
-from azmat.resources.hub_models import ENCODERS, ENTAILERS
+from azmat.errors import AzmatError, nearest, tell
+from azmat.files import PACKAGE, STAMP, TEMPLATE, Identity, at_home, identify, sha256
+from azmat.resources.cache import damage
 from azmat.runtime.inputs import given_path
 from azmat.systems import resources
 from azmat.systems.model_file import ModelFile
-from azmat.systems.training import untrained
+from azmat.systems.system import untrained
 
 PathLike = str | os.PathLike[str]
-_PACKAGE = Path(__file__).parents[1]
-PRETRAINED = _PACKAGE / "systems" / "pretrained"
-# A wheel carries the checkout's workflow files inside the package.
-_TEMPLATE = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parent
+PRETRAINED = PACKAGE / "systems" / "pretrained"
 # By name, since in a checkout their folder holds the user's files too.
-SHIPPED = [
-    _TEMPLATE / f"workflow/composers/{name}.py"
-    for name in ("dilation", "learned_matrices", "tree_lstm")
-]
+_EXAMPLES = "dilation", "learned_matrices", "tree_lstm"
+SHIPPED = [TEMPLATE / f"workflow/composers/{name}.py" for name in _EXAMPLES]
 SUFFIX = ".azmat"
 # Where a workspace keeps what the pipeline makes.
 MODELS, RAW = Path("data", "models"), Path("data", "raw")
-_ON_THE_HUB = {"encoder": ENCODERS, "entailer": ENTAILERS}
 
 
 def open_model(
@@ -45,17 +37,16 @@ def open_model(
         name = str(name_or_path).lower()
         folders = choose_resources(SYSTEMS[name]["resources"], dict(supplied))
         file, supplied = untrained(name, folders), [*supplied, *folders.items()]
-    plugin = find_composer(file, [_at_home(source) for kind, source in own if kind == "composer"])
+    plugin = find_composer(file, [at_home(source) for kind, source in own if kind == "composer"])
     return file, find_resources(file, path, supplied) | plugin
 
 
 def choose_resources(roles: Sequence[str], given: Mapping[str, PathLike | None]) -> dict[str, Path]:
     """For a new model: by kind, what the user gave, or else the default."""
-    folders = {
-        kind: prepare(kind, source) if (source := given.get(kind)) else resources.fetch(kind, name)
-        for kind, name in resources.DEFAULTS.items()
-        if kind in map(_kind, roles)
-    }
+    folders = {}
+    for kind in dict.fromkeys(map(_kind, roles)):
+        own, usual = given.get(kind), resources.DEFAULTS[kind]
+        folders[kind] = prepare(kind, own) if own else resources.fetch(kind, usual)
     return {role: folders[_kind(role)] for role in roles}
 
 
@@ -64,7 +55,7 @@ def find_model(name_or_path: PathLike) -> Path | None:
     untrainable = [name for name, declared in SYSTEMS.items() if "fit" not in declared]
     if isinstance(name_or_path, str) and name_or_path.lower() in untrainable:
         return None
-    path = _at_home(name_or_path)
+    path = at_home(name_or_path)
     named: dict[str, Path] = {}
     # Later folders win: `static` means the same model wherever a command is run.
     for folder in (*sorted(MODELS.glob("plugins/*")), MODELS / "replica", MODELS, PRETRAINED):
@@ -88,7 +79,7 @@ def find_model(name_or_path: PathLike) -> Path | None:
 
 def prepare(kind: str, source: PathLike) -> Path:
     """The stamped folder for a file or folder, or for a name that can be downloaded."""
-    path = _at_home(source)
+    path = at_home(source)
     if path.exists():
         return resources.adopt(kind, path)
     if path.is_absolute() or not isinstance(source, str):
@@ -108,18 +99,12 @@ def find_resources(
             raise _refusal(file, kind, " and ".join(sorted(map(str, wanted))), identify(folder))
     folders = {}
     for role, identity in file.resources.items():
-        candidates = chain(
-            (folder for _, folder in supplied),
-            _in_workspaces(_kind(role), path),
-            _ON_THE_HUB[role].local_copies(identity.name) if role in _ON_THE_HUB else (),
-        )
+        hub = resources.ON_THE_HUB.get(role)
+        copies = hub.local_copies(identity.name) if hub else ()
+        candidates = chain((own for _, own in supplied), _in_workspaces(_kind(role), path), copies)
         found = filter(None, (resources.matching(folder, identity) for folder in candidates))
         folders[role] = (next(found, None) or _download(file, _kind(role), identity)).resolve()
     return folders
-
-
-def _at_home(path: PathLike) -> Path:
-    return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's fails on ~draft.azmat)
 
 
 def _kind(role: str) -> str:
@@ -134,7 +119,7 @@ def _in_workspaces(kind: str, model: Path | None) -> Iterator[Path]:
             if not (found / STAMP).is_file():
                 continue
             if cause := damage(found):
-                say(f"{cause}, so it is not used. `dvc checkout --force` restores it.")
+                tell(f"{cause}, so it is not used. `dvc checkout --force` restores it.")
             else:
                 yield found
 
@@ -144,20 +129,17 @@ def _download(file: ModelFile, kind: str, identity: Identity) -> Path:
         folder = resources.fetch(kind, identity.name)
     except AzmatError as error:
         hint = "" if kind == "wordnet" else f"\nIf you have a copy, name it with --{kind}."
-        hint += " Or choose --model static, which needs none." * (kind in _ON_THE_HUB)
-        raise AzmatError(
-            f"the model {file.name} needs the {kind} {identity}: {error}{hint}"
-        ) from None
+        hint += " Or choose --model static, which needs none." * (kind in resources.ON_THE_HUB)
+        needs = f"the model {file.name} needs the {kind} {identity}"
+        raise AzmatError(f"{needs}: {error}{hint}") from None
     if found := resources.matching(folder, identity):
         return found
     raise _refusal(file, kind, str(identity), identify(folder))
 
 
 def _refusal(file: ModelFile, kind: str, wanted: str, found: Identity) -> AzmatError:
-    return AzmatError(
-        f"the model {file.name} was trained with the {kind} {wanted}, not {found}. "
-        "Supply the model's own, or make a new model with `azmat train`."
-    )
+    cause = f"the model {file.name} was trained with the {kind} {wanted}, not {found}."
+    return AzmatError(f"{cause} Supply the model's own, or make a new model with `azmat train`.")
 
 
 def find_composer(file: ModelFile, given: Sequence[Path]) -> dict[str, Path]:
@@ -176,7 +158,5 @@ def find_composer(file: ModelFile, given: Sequence[Path]) -> dict[str, Path]:
             return {"composer": path.resolve()}
     if given:
         raise AzmatError(f"{', '.join(map(str, given))}: not run, since {needs}")
-    raise AzmatError(
-        f"{needs}. That is Python code, which runs only if you name it: "
-        "--composer FILE, or composer= in azmat.load."
-    )
+    how = "--composer FILE, or composer= in azmat.load"
+    raise AzmatError(f"{needs}. That is Python code, which runs only if you name it: {how}.")

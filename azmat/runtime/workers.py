@@ -18,7 +18,7 @@ from queue import SimpleQueue
 from typing import Any, TypeAlias
 
 from azmat.errors import AzmatError
-from azmat.forking import fork_waits
+from azmat.process import THREAD_VARIABLES, fork_waits
 from azmat.runtime.engine import Engine
 from azmat.runtime.inputs import given_count
 
@@ -29,14 +29,13 @@ MOST_WORKERS = 4
 # A function at the top of a module, since a worker imports it by name. It does one task.
 Job: TypeAlias = Callable[[Engine, Any], Any]
 Run: TypeAlias = Callable[[Job, Iterable[Any]], Iterator[Any]]
+Count: TypeAlias = int | None  # of workers; None chooses by the size of the task
 
-_ONE_THREAD = {
-    f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "RAYON")
-} | {"VECLIB_MAXIMUM_THREADS": "1"}
+_ONE_THREAD = dict.fromkeys(THREAD_VARIABLES, "1")
 
 
 @contextmanager
-def open_pool(engine: Engine, count: int | None, batches: int) -> Iterator[Run]:
+def open_pool(engine: Engine, count: Count, batches: int) -> Iterator[Run]:
     """``count`` workers or, by default, as many as ``batches`` repay. One is this process."""
     count = _worth_starting(batches) if count is None else given_count(count, "workers")
     if count == 1:
@@ -106,10 +105,8 @@ class _Worker:
             self._unsent = []
             reply = pickle.load(self.process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
-            raise AzmatError(
-                f"a scoring process ended early (status {self.process.wait()}). "
-                "If memory ran out, try again with --workers 1."
-            ) from None
+            cause = f"a scoring process ended early (status {self.process.wait()})"
+            raise AzmatError(f"{cause}. If memory ran out, try again with --workers 1.") from None
         if isinstance(reply, AzmatError):
             raise reply
         return reply

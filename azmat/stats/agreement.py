@@ -8,8 +8,8 @@ from scipy import sparse, stats
 from sklearn import metrics
 from sklearn.model_selection import StratifiedKFold
 
-from azmat.batches import batches
 from azmat.stats.bootstrap import FEWEST_PAIRS, draw_counts
+from azmat.text import batches
 
 FOLDS = 5
 MEASURES = ("pearson", "mean_error", "bias", "within_one", "weighted_kappa")
@@ -76,35 +76,23 @@ def classification(
 ) -> dict[str, Any]:
     """AUC, the threshold for yes, and how such a threshold does on pairs that did not choose it."""
     yes, no = scores[labels], scores[~labels]
-    figures: dict[str, Any] = {
+    folds, interval, held_out = min(FOLDS, len(yes), len(no)), None, None
+    if folds > 1 and len(scores) >= FEWEST_PAIRS:
+        drawing = {"n_resamples": resamples, "batch": max(1, 1_000_000 // len(scores)), "rng": seed}
+        limits = {"confidence_level": confidence, "method": "percentile"}
+        drawn = stats.bootstrap((yes, no), _auc, **drawing, **limits)
+        interval = list(map(float, drawn.confidence_interval))
+    if folds > 1:
+        said = held_out_labels(scores, labels, seed) == 1
+        held_out = {"folds": folds, "kappa": float(metrics.cohen_kappa_score(labels, said))}
+        for name in ("accuracy", "balanced_accuracy", "f1"):
+            held_out[name] = float(getattr(metrics, f"{name}_score")(labels, said))
+    return {
         "auc": float(metrics.roc_auc_score(labels, scores)),
-        "auc_interval": None,
+        "auc_interval": interval,
         "threshold": _threshold(scores, labels),
-        "cross_validated": None,
+        "cross_validated": held_out,
     }
-    folds = min(FOLDS, len(yes), len(no))
-    if folds < 2:
-        return figures
-    if len(scores) >= FEWEST_PAIRS:
-        drawn = stats.bootstrap(
-            (yes, no),
-            _auc,
-            n_resamples=resamples,
-            batch=max(1, 1_000_000 // len(scores)),
-            confidence_level=confidence,
-            method="percentile",
-            rng=seed,
-        )
-        figures["auc_interval"] = list(map(float, drawn.confidence_interval))
-    said = held_out_labels(scores, labels, seed) == 1
-    figures["cross_validated"] = {
-        "folds": folds,
-        "accuracy": float(metrics.accuracy_score(labels, said)),
-        "balanced_accuracy": float(metrics.balanced_accuracy_score(labels, said)),
-        "f1": float(metrics.f1_score(labels, said)),
-        "kappa": float(metrics.cohen_kappa_score(labels, said)),
-    }
-    return figures
 
 
 def held_out_labels(scores: np.ndarray, labels: np.ndarray, seed: int) -> np.ndarray:

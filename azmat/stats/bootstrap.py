@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from math import erfc, sqrt
 from statistics import NormalDist
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,25 +22,40 @@ _COUNTS_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True)
-class Interval:
-    """None where undefined. The limits are None too if most resamples have no correlation."""
+class Estimate:
+    """A correlation or a difference of two, with its interval or the reason why it has none."""
 
     value: float | None
-    low: float | None
-    high: float | None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None  # two-sided; like the limits, corrected for the number of comparisons
+    cause: str = ""  # why there is no value, where that is known
 
+    @classmethod
+    def of(cls, *figures: Any) -> "Estimate":
+        """From a table's cells, of which any may be NaN."""
+        value, low, high = (None if np.isnan(figure) else float(figure) for figure in figures)
+        return cls(value, low, high)
 
-@dataclass(frozen=True)
-class Difference(Interval):
-    p: float | None  # two-sided; like the limits, corrected for the number of comparisons
+    @property
+    def limits(self) -> list[float] | None:
+        return None if self.low is None or self.high is None else [self.low, self.high]
+
+    @property
+    def why(self) -> str:
+        if self.value is None:
+            return self.cause or "too few rated pairs, or constant ratings or scores"
+        return "" if self.limits else "too few pairs for an interval"
+
+    def side(self, of: float = 0.0) -> str:
+        """Where the whole interval lies; "around" if it holds the number."""
+        if self.low is None or self.high is None:
+            return "unknown"
+        return "above" if self.low > of else "below" if self.high < of else "around"
 
 
 class Bootstrap:
     """Resample once, then ask for any system's interval or any two systems' difference.
-
-    >>> bootstrap = Bootstrap(gold, {"new": new, "old": old}, domains, resamples=2000, seed=1)
-    >>> bootstrap.interval("new"), bootstrap.interval("new", domain="images")
-    >>> bootstrap.difference("new", "old", comparisons=3)
 
     Pairs whose gold is NaN are left out. Without domains, the three statistics are the same.
     With ``families``, a domain's pairs of one family are drawn together.
@@ -62,12 +77,11 @@ class Bootstrap:
         table = np.column_stack([np.asarray(v, dtype=float) for v in (gold, *predictions.values())])
         rated = ~np.isnan(table[:, 0])
         labels = np.array([""] * len(table) if domains is None else list(domains), dtype=object)
-        rows = domain_rows(labels[rated])
+        self.domains = rows = domain_rows(labels[rated])
         family = (np.arange(len(table)) if families is None else np.asarray(families))[rated]
         units = [np.unique(family[at], return_inverse=True)[1] for at in rows.values()]
         self.units = sum(int(unit.max()) + 1 for unit in units)  # how many a resample draws
         table = table[rated]
-        self._domains = {domain: position for position, domain in enumerate(rows)}
         sizes = [len(at) * (not is_constant(table[at, 0])) for at in rows.values()]
         self._weights = np.array(sizes)
         # Axes: the sample itself and then the resamples; the domains and then all pairs; systems.
@@ -83,7 +97,7 @@ class Bootstrap:
         """The statistic on the sample itself, then on each resample; NaN where undefined."""
         r = self._r[:, :, self._systems[system]]
         if domain is not None:
-            return r[:, self._domains[domain]]
+            return r[:, list(self.domains).index(domain)]
         if statistic == "pooled":
             return r[:, -1]
         usable = np.flatnonzero(self._weights)
@@ -94,47 +108,36 @@ class Bootstrap:
 
     def interval(
         self, system: str, statistic: Statistic = "weighted_mean", domain: str | None = None
-    ) -> Interval:
+    ) -> Estimate:
         """The percentile interval of one domain's correlation, or else of the statistic."""
-        value, spread = _split(self.replicates(system, statistic, domain))
-        if value is None or spread is None:
-            return Interval(value, None, None)
+        value, spread = self._split(self.replicates(system, statistic, domain), domain)
         tail = (1 - self.confidence) / 2
-        low, high = np.quantile(spread, [tail, 1 - tail])
-        return Interval(value, float(low), float(high))
+        limits = np.quantile(spread, [tail, 1 - tail]).tolist() if len(spread) else []
+        return Estimate(value, *limits)
+
+    def _split(self, r: np.ndarray, domain: str | None = None) -> tuple[float | None, np.ndarray]:
+        """The sample's value, and the resamples' if there are enough to show its spread."""
+        pairs = self.units if domain is None else len(self.domains[domain])
+        defined = r[1:][~np.isnan(r[1:] + r[0])]
+        is_enough = pairs >= FEWEST_PAIRS and len(defined) > len(r) / 2
+        return None if np.isnan(r[0]) else float(r[0]), defined if is_enough else defined[:0]
 
     def difference(
-        self,
-        first: str,
-        second: str,
-        statistic: Statistic = "weighted_mean",
-        domain: str | None = None,
-        comparisons: int = 1,
-    ) -> Difference:
-        """First minus second, with Bonferroni's correction.
-
-        The limits come from the bootstrap standard error: percentiles as far out as corrected
-        ones lie would rest on two or three resamples.
-        """
-        ours, theirs = (self.replicates(system, statistic, domain) for system in (first, second))
-        value, spread = _split(ours - theirs)
-        if value is None or spread is None:
-            return Difference(value, None, None, None)
-        error = float(spread.std(ddof=1))
-        if error < 1e-9:
+        self, first: str, second: str, statistic: Statistic = "weighted_mean", comparisons: int = 1
+    ) -> Estimate:
+        """First minus second, with Bonferroni's correction."""
+        # The limits come from the bootstrap standard error: percentiles as far out as corrected
+        # ones lie would rest on two or three resamples.
+        ours, theirs = (self.replicates(system, statistic) for system in (first, second))
+        value, spread = self._split(ours - theirs)
+        if value is None or not len(spread):
+            return Estimate(value)
+        if (error := float(spread.std(ddof=1))) < 1e-9:
             # Either the systems are the same, or there are too few pairs to show any spread.
-            same = abs(value) < 1e-9
-            return Difference(0.0, 0.0, 0.0, 1.0) if same else Difference(value, None, None, None)
+            return Estimate(0.0, 0.0, 0.0, 1.0) if abs(value) < 1e-9 else Estimate(value)
         margin = error * NormalDist().inv_cdf(1 - (1 - self.confidence) / (2 * comparisons))
         p = min(1.0, comparisons * erfc(abs(value) / error / sqrt(2)))
-        return Difference(value, max(value - margin, -2.0), min(value + margin, 2.0), p)
-
-
-def _split(replicates: np.ndarray) -> tuple[float | None, np.ndarray | None]:
-    if np.isnan(replicates[0]):
-        return None, None
-    defined = replicates[1:][~np.isnan(replicates[1:])]
-    return float(replicates[0]), defined if len(defined) > len(replicates) / 2 else None
+        return Estimate(value, max(value - margin, -2.0), min(value + margin, 2.0), p)
 
 
 def draw_counts(units: list[np.ndarray], resamples: int, seed: int) -> Iterator[list[np.ndarray]]:

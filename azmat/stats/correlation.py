@@ -3,9 +3,8 @@
 A correlation that does not exist is None, never NaN or 0; :func:`why_undefined` gives the reason.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Hashable, Iterable
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,8 +12,7 @@ from numpy.typing import ArrayLike
 Method = Literal["pearson", "spearman"]
 
 
-@dataclass(frozen=True)
-class Summary:
+class Summary(NamedTuple):
     """The means leave out domains with constant ratings, where no system has a correlation."""
 
     by_domain: dict[str, float | None]
@@ -57,15 +55,16 @@ def pearson(gold: ArrayLike, prediction: ArrayLike) -> float | None:
 
 
 def spearman(gold: ArrayLike, prediction: ArrayLike) -> float | None:
-    if why_undefined(gold, prediction):
-        return None
-    return pearson(_ranks(gold), _ranks(prediction))
+    from scipy.stats import rankdata
+
+    is_defined = not why_undefined(gold, prediction)
+    return pearson(rankdata(gold), rankdata(prediction)) if is_defined else None
 
 
-def _ranks(values: ArrayLike) -> np.ndarray:
-    """Tied values share their mean rank."""
-    _, level, counts = np.unique(np.asarray(values), return_inverse=True, return_counts=True)
-    return (counts.cumsum() - (counts - 1) / 2)[level]
+def numbered(keys: Iterable[Hashable]) -> np.ndarray:
+    """Number the distinct keys in order of first appearance."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=int)
 
 
 def domain_rows(domains: Iterable[str]) -> dict[str, np.ndarray]:

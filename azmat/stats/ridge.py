@@ -107,10 +107,8 @@ class RidgeFolds:
         return _best(penalties, criterion, np.arange(len(self.target)), self.out_of_fold(penalties))
 
     def nested(self, penalties: Sequence[float], criterion: Criterion) -> np.ndarray:
-        """Held-out predictions in which each fold's penalty, too, is chosen without that fold.
-
-        Two folds leave nothing to choose with, so they take the middle penalty.
-        """
+        """Held-out predictions in which each fold's penalty, too, is chosen without that fold."""
+        # Two folds leave nothing to choose with, so they take the middle penalty.
         if self.n_folds < 3:
             return self.out_of_fold([sorted(penalties)[len(penalties) // 2]])[:, 0]
         inner = np.empty((len(self.target), len(penalties)))
@@ -137,10 +135,8 @@ def _codes(labels: ArrayLike | None, rows: int) -> np.ndarray:
     return np.unique(np.asarray(labels), return_inverse=True)[1]
 
 
-def _best(
-    penalties: Sequence[float], criterion: Criterion, rows: np.ndarray, predictions: np.ndarray
-) -> float:
+def _best(penalties: Sequence, criterion: Criterion, rows: np.ndarray, found: np.ndarray) -> float:
     """Ties, and criteria that are undefined throughout, go to the stronger penalty."""
-    scores = [criterion(rows, column) for column in predictions.T]
+    scores = [criterion(rows, column) for column in found.T]
     defined = [-np.inf if score is None else score for score in scores]
     return max(zip(defined, penalties, strict=True))[1]

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from azmat.english.frequency import is_punctuation, word_weights
-from azmat.english.normalisation import verbatim_spans
+from azmat.english.normalisation import source_spans
 from azmat.text import TextPair, normalise
 from azmat.trees.sentence import ParsedPair, TreeKind
 from azmat.trees.tree import Tree
@@ -30,6 +30,7 @@ CONFLICTS = {
     "contradiction": ("contradiction",),
 }
 _WORD = re.compile(r"\w+(?:['’]\w+)*|\S")
+Bounds = tuple[float, float] | None  # to which scores are clipped, if they are
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Account:
 
     texts: TextPair  # as the user gave them
     intercept: float
-    bounds: tuple[float, float] | None
+    bounds: Bounds
     contributions: Mapping[str, float]  # With the intercept, they add up to the raw score.
     spans: np.ndarray  # start and end, in characters of the word's text
     weight: np.ndarray  # how much it matters; 0 for punctuation
@@ -73,11 +74,7 @@ class Account:
 
     @classmethod
     def of_words(
-        cls,
-        texts: TextPair,
-        intercept: float,
-        bounds: tuple[float, float] | None,
-        contributions: Mapping[str, float],
+        cls, texts: TextPair, intercept: float, bounds: Bounds, contributions: Mapping[str, float]
     ) -> Self:
         """For a system that judges no words. A word is matched by its copy alone."""
         sides = [_WORD.findall(normalise(text)) for text in texts]
@@ -92,7 +89,7 @@ class Account:
         match = 1.0 * (partner >= 0)
         weight = word_weights([*a, *b]).clip(1e-3) * np.concatenate(is_word)
         said, whole = np.add.reduceat([weight * match, weight], [0, len(a)], axis=1)
-        spans = np.concatenate(list(map(verbatim_spans, texts, sides)))
+        spans = np.concatenate(list(map(source_spans, texts, map(normalise, texts), sides)))
         words = spans, weight, match, partner, np.full(len(match), "", object), similarity
         covered = float(said[0] / whole[0]), float(said[1] / whole[1])
         return cls(texts, intercept, bounds, contributions, *words, covered)
@@ -137,3 +134,25 @@ class Account:
         """With the words under a mask found to be said by the other sentence, in no conflict."""
         conflicts = np.where(words, "", self.conflicts)
         return replace(self, match=np.where(words, 1.0, self.match), conflicts=conflicts)
+
+
+def is_only_offered(account: Account, by: int) -> bool:
+    """Whether this side has the other's words only as one alternative, or with a condition."""
+    # The entailment model takes "it grows or shrinks" and "if it rains, it grows" to say "it
+    # grows".
+    assert account.sentences
+    parse, is_own = account.sentences[by].dependencies, account.in_a == (by == 0)
+    is_matched, has_all = account.match[is_own] >= MATCHED, (account.match[~is_own] == 1).all()
+    for word in np.flatnonzero(~is_matched):
+        form, head = parse.words[word].lower(), parse.heads[word]
+        is_condition = form in ("if", "unless") and parse.words[word - 1].lower() != "even"
+        if is_condition and has_all and (is_matched[head] or is_matched[parse.heads[head]]):
+            return True
+        if form == "or":
+            conjuncts = {head}
+            for other, (label, first) in enumerate(zip(parse.labels, parse.heads, strict=True)):
+                if label == "conj" and head in (first, other):
+                    conjuncts |= {first, other}
+            if len({is_matched[conjunct] for conjunct in conjuncts}) == 2:
+                return True
+    return False

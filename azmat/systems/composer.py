@@ -2,20 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from azmat.compose.composer import Composer
-from azmat.compose.plugin import open_plugin
-from azmat.compose.plugin_file import PluginFile
+from azmat.compose.head_word import HeadWord
+from azmat.compose.plugin import Plugin, PluginFile
 from azmat.compose.pooled import PairChunk
 from azmat.errors import AzmatError
 from azmat.files import sha256
 from azmat.systems.model_file import ModelFile
 from azmat.systems.system import Resources, Scorer, System, word_notes
 from azmat.trees.sentence import ParsedPair, Sentence
-from azmat.vectors.store import open_store
+from azmat.vectors.store import WordVectors, open_store
 
 KIND = "composer"
 SCORING_ARMS = ("leaves", "phrases")
@@ -25,23 +26,24 @@ FEATURES = 1
 
 class ComposerModel(Scorer[Sentence]):
     def __init__(self, file: ModelFile, resources: Resources) -> None:
-        self.settings, self.arrays, self._parse = file.settings, file.arrays, resources.parse
+        self.settings, self._parse = file.settings, resources.parse
         if self.settings["features"] != FEATURES:
             raise AzmatError(f"the model {file.name} is from a later release. Upgrade AZMAT.")
         for path, checksum in self.settings["reads"].items():
             is_plain = Path(path).is_file() or Path(path).is_dir()  # A device may never end.
             if not is_plain or sha256(Path(path)) != checksum:
-                raise AzmatError(
-                    f"{path}: missing or changed. The composer of the model {file.name} reads it, "
-                    f"and in training its SHA-256 was {checksum}."
-                )
+                cause = f"missing or changed. The composer of the model {file.name} reads it"
+                raise AzmatError(f"{path}: {cause}, and in training its SHA-256 was {checksum}.")
         if not 1 <= self.settings["fits"] <= 100:
             raise ValueError("its number of fits is not one that params.yaml allows")
         self._vectors = open_store(resources.folders["vectors"])
         source = PluginFile(resources.folders[KIND], self.settings[KIND]["sha256"])
         plugin = open_plugin(source, self._vectors, self.settings["seed"])
         self.fits: list[Mapping[str, Composer]] = [
-            {arm: plugin.fitted(self._weights(arm, fit), arm != "leaves") for arm in SCORING_ARMS}
+            {
+                arm: plugin.fitted(file.section(f"{arm}/{fit}"), arm != "leaves")
+                for arm in SCORING_ARMS
+            }
             for fit in range(self.settings["fits"])
         ]
 
@@ -68,9 +70,14 @@ class ComposerModel(Scorer[Sentence]):
         rows = self._vectors.rows(sentence.words)
         return [word for word, row in zip(sentence.words, rows, strict=True) if row < 0]
 
-    def _weights(self, arm: str, fit: int) -> dict[str, np.ndarray]:
-        prefix = f"{arm}/{fit}/"
-        return {k.removeprefix(prefix): v for k, v in self.arrays.items() if k.startswith(prefix)}
+
+def open_plugin(file: PluginFile, vectors: WordVectors, seed: int) -> Any:
+    """A ``Plugin``, or its like for a PyTorch class, which composes only once it is fitted."""
+    if "compose" in file.names or not hasattr(file.names.get("Composer"), "state_dict"):
+        return Plugin(file, vectors, seed)
+    from azmat.compose.network import NetworkPlugin
+
+    return NetworkPlugin(file, HeadWord(vectors, seed))
 
 
 def mean_features(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:

@@ -7,14 +7,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from azmat.artifacts import read_arrays, write_arrays
 from azmat.errors import AzmatError, printable
-from azmat.files import output_path
-from azmat.identity import Identity
+from azmat.files import Identity, output_path
 from azmat.limits import MAX_LINE, MB, parse_json
 from azmat.text import TextPair
 
@@ -43,13 +42,9 @@ class ModelFile:
             return self.kind
         return "contextual" if "encoder" in self.resources else "static"
 
-    def having_seen(
-        self, texts: Iterable[TextPair], start: "ModelFile | None" = None
-    ) -> "ModelFile":
-        """The model, with eight bytes for each training pair, so that a test on it is flagged.
-
-        An adapted model has also seen the pairs of the one that it started from.
-        """
+    def having_seen(self, texts: Iterable[TextPair], start: Self | None = None) -> Self:
+        """The model, with eight bytes for each training pair, so that a test on it is flagged."""
+        # An adapted model has also seen the pairs of the one that it started from.
         digests = _digests(texts)
         earlier = start.arrays.get(_SEEN, digests) if start else digests
         return replace(self, arrays={**self.arrays, _SEEN: np.union1d(digests, earlier)})
@@ -59,13 +54,9 @@ class ModelFile:
         return np.isin(_digests(texts), self.arrays[_SEEN]) if _SEEN in self.arrays else None
 
     def save(self, path: Path) -> None:
-        manifest = {
-            "name": self.name,
-            "kind": self.kind,
-            "settings": self.settings,
-            "resources": {role: asdict(identity) for role, identity in self.resources.items()},
-            "provenance": self.provenance,
-        }
+        resources = {role: asdict(identity) for role, identity in self.resources.items()}
+        manifest = {**vars(self), "resources": resources}
+        del manifest["arrays"]
         encoded = np.frombuffer(json.dumps(manifest, allow_nan=False).encode(), dtype=np.uint8)
         arrays = {_MANIFEST: encoded, **self.arrays}
         write_arrays(output_path(path), arrays, MODEL_FORMAT, compress=True)
@@ -84,11 +75,14 @@ class ModelFile:
                 raise AzmatError(f"{path}: damaged model: the array {name!r} {problem}")
         return cls(arrays=arrays, **fields)
 
-    def check_shapes(self, shapes: Mapping[str, str]) -> None:
-        """A letter for each axis of each named array, as in einsum: one letter, one length.
+    def section(self, name: str) -> dict[str, np.ndarray]:
+        """The arrays called NAME/KEY, by their keys."""
+        prefix, arrays = f"{name}/", self.arrays
+        return {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
 
-        numpy would stretch an axis of length 1 without a word.
-        """
+    def check_shapes(self, shapes: Mapping[str, str]) -> None:
+        """A letter for each axis of each named array, as in einsum: one letter, one length."""
+        # numpy would stretch an axis of length 1 without a word.
         lengths: dict[str, int] = {}
         for name, axes in shapes.items():
             shape = self.arrays[name].shape
@@ -97,10 +91,8 @@ class ModelFile:
                 raise self.misshapen(name)
 
     def misshapen(self, name: str) -> AzmatError:
-        return AzmatError(
-            f"the model {self.name} is damaged: the array {name!r} has the shape "
-            f"{self.arrays[name].shape}, which does not fit the rest"
-        )
+        cause = f"has the shape {self.arrays[name].shape}, which does not fit the rest"
+        return AzmatError(f"the model {self.name} is damaged: the array {name!r} {cause}")
 
 
 def _read_manifest(encoded: np.ndarray) -> dict[str, Any]:
@@ -108,10 +100,8 @@ def _read_manifest(encoded: np.ndarray) -> dict[str, Any]:
         raise ValueError(f"it is over {MAX_LINE // MB} MB, which is the limit")
     fields = parse_json(encoded.tobytes(), parse_float=_finite, parse_constant=_finite)
     # A resource is named after the user's file, which may be called anything.
-    resources = {
-        role: Identity(**{key: printable(text) for key, text in identity.items()})
-        for role, identity in fields.pop("resources").items()
-    }
+    named = fields.pop("resources").items()
+    resources = {role: Identity(**{k: printable(v) for k, v in one.items()}) for role, one in named}
     if {key: type(value) for key, value in fields.items()} != _TYPES:
         raise TypeError
     names = "".join([fields["name"], fields["kind"], *resources])

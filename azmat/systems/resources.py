@@ -3,37 +3,28 @@
 from pathlib import Path
 
 from azmat.errors import AzmatError
-from azmat.identity import Identity, identify
-from azmat.resources import spacy_model, wordnet
-from azmat.resources.cache import OWN, cache_own, copy_files
+from azmat.files import Identity, identify
+from azmat.resources import word_vectors, wordnet
+from azmat.resources.cache import OWN, Prepare, cache_own, copy_files
 from azmat.resources.hub_models import EIGHT_BITS, ENCODERS, ENTAILERS, as_trained, fetch_encoder
 from azmat.resources.vector_files import import_vectors
 from azmat.resources.word_vectors import fetch_vectors
 from azmat.trees.parsers import BACKENDS, backend_module, locate_parser
 from azmat.vectors.store import STORE_FORMAT, open_store
 
-DEFAULTS = {
-    "parser": spacy_model.NAME,
-    "vectors": spacy_model.NAME,
-    "wordnet": wordnet.NAME,
-    "encoder": EIGHT_BITS,
-    "entailer": ENTAILERS.default,
-}
+ON_THE_HUB = {"encoder": ENCODERS, "entailer": ENTAILERS}
+DEFAULTS = {"parser": word_vectors.NAME, "vectors": word_vectors.NAME, "wordnet": wordnet.NAME}
+DEFAULTS |= {"encoder": EIGHT_BITS, "entailer": ENTAILERS.default}
 
 
 def fetch(role: str, name: str) -> Path:
     """The cached folder for an ``Identity.name``, downloaded if need be."""
     if name == OWN + role:
-        raise AzmatError(
-            f"this needs the {role} that its maker supplied, which cannot be downloaded; "
-            "give the path of that file or folder"
-        )
-    if role == "vectors":
-        return fetch_vectors(name)
-    if role == "encoder":
-        return fetch_encoder(name)
-    if role == "entailer":
-        return ENTAILERS.fetch(name)
+        cause = f"this needs the {role} that its maker supplied, which cannot be downloaded"
+        raise AzmatError(f"{cause}; give the path of that file or folder")
+    by_name = {"vectors": fetch_vectors, "encoder": fetch_encoder, "entailer": ENTAILERS.fetch}
+    if role in by_name:
+        return by_name[role](name)
     if role == "wordnet" and name == wordnet.NAME:
         return wordnet.fetch_wordnet()
     if role == "parser" and name in BACKENDS:
@@ -53,14 +44,17 @@ def matching(folder: Path, wanted: Identity) -> Path | None:
 
 def adopt(role: str, path: Path) -> Path:
     """A stamped folder for a user's own resource, with the Identity that the pipeline gives it."""
+    return cache_own(role, *preparation(role, path))
+
+
+def preparation(role: str, path: Path) -> tuple[Path, Prepare, int]:
+    """What to prepare a user's own resource from, how, and the version of that way."""
     if role == "vectors":
         if path.is_dir():
             open_store(path)  # Refuses any other folder, before its content is read.
-        return cache_own(role, path, import_vectors, STORE_FORMAT)
+        return path, import_vectors, STORE_FORMAT
     if role == "parser":
-        return cache_own(role, locate_parser(path)[1], copy_files)
-    if role == "encoder":
-        return cache_own(role, path, ENCODERS.copy, ENCODERS.preparation)
-    if role == "entailer":
-        return cache_own(role, path, ENTAILERS.copy)
-    raise AzmatError(f"{path}: the {role} cannot be replaced by a file of your own")
+        return locate_parser(path)[1], copy_files, 1
+    if role not in ON_THE_HUB:
+        raise AzmatError(f"{path}: the {role} cannot be replaced by a file of your own")
+    return path, ON_THE_HUB[role].copy, ON_THE_HUB[role].preparation

@@ -1,27 +1,28 @@
-"""What a system's module declares, and what an opened model offers to scoring."""
+"""What a system declares, what an opened model offers, and the one way in which it is fitted."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 from threading import get_ident
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from azmat.english.frequency import is_punctuation
-from azmat.identity import identify
+from azmat.files import identify
+from azmat.lazy import pd
 from azmat.systems.account import Account
 from azmat.systems.model_file import ModelFile
 from azmat.text import TextPair, chunked
 from azmat.trees.sentence import Parse, ParsedPair, Sentence
-
-if TYPE_CHECKING:
-    import pandas as pd
+from azmat.version import __version__
 
 Prepared = TypeVar("Prepared")
 Opened = TypeVar("Opened")
+Pairs = Sequence[tuple[Prepared, Prepared]]
 MOST_WORDS_NOTED, LONGEST_WORD_NOTED = 8, 30
 
 
@@ -63,9 +64,9 @@ class Scorer(ABC, Generic[Prepared]):
     def prepare(self, texts: Sequence[str]) -> Sequence[Prepared]: ...
 
     @abstractmethod
-    def scores(self, pairs: Sequence[tuple[Prepared, Prepared]]) -> np.ndarray: ...
+    def scores(self, pairs: Pairs[Prepared]) -> np.ndarray: ...
 
-    def raw_scores(self, pairs: Sequence[tuple[Prepared, Prepared]]) -> np.ndarray:
+    def raw_scores(self, pairs: Pairs[Prepared]) -> np.ndarray:
         """Before they are clipped to the scale."""
         return self.scores(pairs)
 
@@ -81,23 +82,19 @@ class Explainer(Scorer[Prepared]):
     bounds: tuple[float, float] | None  # the range to which raw scores are clipped, if they are
 
     @abstractmethod
-    def contributions(self, pairs: Sequence[tuple[Prepared, Prepared]]) -> "pd.DataFrame":
+    def contributions(self, pairs: Pairs[Prepared]) -> "pd.DataFrame":
         """One row per pair, one named column per part."""
 
-    def accounts(
-        self, texts: Sequence[TextPair], pairs: Sequence[tuple[Prepared, Prepared]]
-    ) -> list[Account]:
+    def accounts(self, texts: Sequence[TextPair], pairs: Pairs[Prepared]) -> list[Account]:
         """One for each prepared pair. Its offsets are into ``texts``, as the user gave them."""
         rows = self.contributions(pairs).astype(float).rename(columns=str).to_dict("records")
-        return [
-            Account.of_words(pair, self.intercept, self.bounds, row)
-            for pair, row in zip(texts, rows, strict=True)
-        ]
+        both = zip(texts, rows, strict=True)
+        return [Account.of_words(pair, self.intercept, self.bounds, row) for pair, row in both]
 
-    def raw_scores(self, pairs: Sequence[tuple[Prepared, Prepared]]) -> np.ndarray:
+    def raw_scores(self, pairs: Pairs[Prepared]) -> np.ndarray:
         return self.contributions(pairs).to_numpy(dtype=float).sum(axis=1) + self.intercept
 
-    def scores(self, pairs: Sequence[tuple[Prepared, Prepared]]) -> np.ndarray:
+    def scores(self, pairs: Pairs[Prepared]) -> np.ndarray:
         raw = self.raw_scores(pairs)
         return raw if self.bounds is None else raw.clip(*self.bounds)
 
@@ -163,17 +160,36 @@ def score_texts(scorer: Scorer, pairs: Sequence[TextPair]) -> np.ndarray:
 
 
 def word_notes(pair: ParsedPair, unknown_words: Callable[[Sentence], list[str]]) -> list[str]:
-    notes = [
-        f"the {place} sentence has no words"
-        for place, sentence in zip(("first", "second"), pair, strict=True)
-        if all(map(is_punctuation, sentence.words))
-    ]
+    is_wordless = (all(map(is_punctuation, sentence.words)) for sentence in pair)
+    notes = [f"the {at} sentence has no words" for at in compress(("first", "second"), is_wordless)]
     if unknown := list(dict.fromkeys(word for side in pair for word in unknown_words(side))):
-        shown = ", ".join(map(_shorten, unknown[:MOST_WORDS_NOTED]))
+        short = (w[:LONGEST_WORD_NOTED] + "..." * (len(w) > LONGEST_WORD_NOTED) for w in unknown)
+        shown = ", ".join(list(short)[:MOST_WORDS_NOTED])
         more = len(unknown) - MOST_WORDS_NOTED
         notes.append(f"unknown words: {shown}" + (f" and {more} more" if more > 0 else ""))
     return notes
 
 
-def _shorten(word: str) -> str:
-    return word if len(word) <= LONGEST_WORD_NOTED else f"{word[:LONGEST_WORD_NOTED]}..."
+def fit_system(system: System, training: Training) -> Fitted:
+    """From features that ``system.extract`` has written."""
+    texts = training.texts
+    if system.fit is None:
+        file = untrained(training.name, training.resources.folders)
+        return Fitted([file], predict(system, file, training))
+    fitted, made = system.fit(training), {"azmat": __version__, "pairs": len(texts)}
+    if start := training.start:
+        made["adapted_from"] = {"name": start.name, **start.provenance}
+    models = (replace(file, provenance=made | file.provenance) for file in fitted.models)
+    return replace(fitted, models=[file.having_seen(texts, start) for file in models])
+
+
+def predict(system: System, file: ModelFile, given: Training) -> np.ndarray:
+    """From the features that ``system.extract`` has written, if the system can use them."""
+    if system.predict:
+        return system.predict(file, given)
+    return score_texts(system.open(file, given.resources), given.texts)
+
+
+def untrained(name: str, folders: Mapping[str, Path]) -> ModelFile:
+    resources = {role: identify(folder) for role, folder in folders.items()}
+    return ModelFile(name, name, {}, {}, resources, {"azmat": __version__})

@@ -12,9 +12,9 @@ from typing import Any, BinaryIO
 
 import chardet
 
-from azmat.errors import AzmatError
+from azmat.errors import AzmatError, tell
 from azmat.limits import MAX_LINE, MB, check_unpacked
-from azmat.tables.problems import damaged, tell
+from azmat.tables.records import damaged
 
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252"
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
@@ -108,10 +108,9 @@ def decode_lines(
             if bad := _NOT_TEXT.search(line):
                 near = line[max(0, bad.start() - 10) : bad.end() + 10].strip()
                 cause = "holds a zero byte" if bad[0] == "\0" else "is not text"
-                raise AzmatError(
-                    f"{name}, line {number}: {cause} as {encoding}: {near!r}. "
-                    "Save the file as UTF-8, or name its encoding (--encoding)."
-                )
+                place = f"{name}, line {number}"
+                advice = "Save the file as UTF-8, or name its encoding (--encoding)."
+                raise AzmatError(f"{place}: {cause} as {encoding}: {near!r}. {advice}")
             # Files joined with `cat` keep a mark at the start of each part.
             yield line.lstrip("\ufeff")
     except LookupError:

@@ -15,14 +15,8 @@ from statistics import mode
 
 from azmat.errors import AzmatError
 from azmat.limits import MAX_COLUMNS, MAX_LINE
-from azmat.tables.columns import (
-    NAMES,
-    Columns,
-    is_usual_header,
-    matching,
-    name_key,
-    named_sentences,
-)
+from azmat.tables import columns
+from azmat.tables.columns import NAMES, Columns, matching, name_key, named_sentences
 from azmat.tables.decoding import display_name, read_lines, text_suffix
 from azmat.tables.records import HEAD_ROWS, Record, Table
 
@@ -88,7 +82,8 @@ def _guess_delimiter(head: Sequence[str], given: Columns) -> str:
     def is_header(cells: list[str]) -> bool:
         is_given = len(cells) > 1 and all(matching(cells, name) for name in names)
         # In some of SemRel's files commas separate the cells, although each row holds a tab.
-        return is_usual_header(cells) or (is_given if names else bool(named_sentences(cells)))
+        is_named = is_given if names else bool(named_sentences(cells))
+        return is_named or columns.is_usual_header(cells)
 
     def evidence(delimiter: str) -> tuple[bool, bool, float]:
         rows = [_split(line, delimiter) for line in lines]
@@ -237,12 +232,9 @@ def with_gold(lines: Iterable[str], path: Path, partner: Path) -> Iterator[tuple
     for number, (line, rating) in enumerate(zip_longest(lines, read_lines(partner)), 1):
         if line and line.strip():
             if rating is None:
-                raise AzmatError(
-                    f"{partner}: ends at line {number - 1}, before {path.name} does. "
-                    "It needs a line for each pair, blank if the pair is unrated."
-                )
+                cause = f"{partner}: ends at line {number - 1}, before {path.name} does."
+                raise AzmatError(f"{cause} It needs a line for each pair, blank if it is unrated.")
             yield number, line, rating
         elif rating and rating.strip():
-            raise AzmatError(
-                f"{partner}, line {number}: a rating with no pair on that line of {path.name}"
-            )
+            cause = f"a rating with no pair on that line of {path.name}"
+            raise AzmatError(f"{partner}, line {number}: {cause}")

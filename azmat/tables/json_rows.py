@@ -8,9 +8,8 @@ from itertools import count
 from statistics import mode
 from typing import IO, Any
 
-from azmat.errors import AzmatError
+from azmat.errors import AzmatError, quoted
 from azmat.limits import MAX_COLUMNS, MAX_LINE, MB, TOO_DEEP, check_depth, parse_json
-from azmat.tables.problems import quoted
 from azmat.tables.records import Record, Table, Typed, check_width
 
 _LINES = re.compile(r'\s*(\{\s*"[^"]*"\s*:|\[\s*("[^"]*"|[-\d.]+)\s*,.*\]\s*$)')

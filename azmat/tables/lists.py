@@ -6,13 +6,11 @@ from dataclasses import replace
 from math import nan
 from pathlib import Path
 
-from azmat.errors import AzmatError
+from azmat.errors import AzmatError, quoted, tell
 from azmat.tables.columns import NAMES, Column, Columns, columns_under, find_column, listing
-from azmat.tables.header import find_header, named_row
-from azmat.tables.layout import Layout
-from azmat.tables.problems import Problems, quoted, tell
+from azmat.tables.layout import Layout, find_header, named_row
 from azmat.tables.reader import PairFile, Row, not_a_sentence, open_table
-from azmat.tables.records import Record, Table, usual_width
+from azmat.tables.records import Problems, Record, Table, usual_width
 from azmat.text import normalise, sentence_problem
 
 _ANSWERS = ("answer", "response", "recall")
@@ -47,19 +45,21 @@ def open_list(path: Path | str, columns: Columns | None = None) -> Iterator[List
         yield ListFile(path, table, _find_layout(table, columns), columns)
 
 
+def read_whole(path: Path | str, columns: Columns) -> tuple[ListFile, list[Row]]:
+    """Bad rows raise together."""
+    with open_list(path, columns) as source:
+        rows = list(source)
+    Problems(source.name, ((row.line, row.problem) for row in rows)).check()
+    return source, rows
+
+
 def read_list(path: Path | str, columns: Columns | None = None) -> list[str]:
-    """References or ideas, as they were typed. Bad rows raise together."""
-    problems, texts = Problems(), []
-    with open_list(path, columns or Columns(responses=True)) as source:
-        tell(source.layout.guess)
-        for row in source:
-            texts.append(source.given(row)[-1])
-            if row.problem:
-                problems.add(source.name, row.line, row.problem)
-    problems.check()
-    if not texts:
+    """References or ideas, as they were typed."""
+    source, rows = read_whole(path, columns or Columns(responses=True))
+    tell(source.layout.guess)
+    if not rows:
         raise AzmatError(f"{source.name}: has no sentences")
-    return texts
+    return [source.given(row)[-1] for row in rows]
 
 
 def _find_layout(table: Table, given: Columns) -> Layout:

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from azmat.limits import check_unpacked
+from azmat.tables import records
 from azmat.tables.json_rows import typed_cell
-from azmat.tables.problems import damaged
-from azmat.tables.records import Cell, Record, Table, Typed, check_width, in_proportion, value_of
+from azmat.tables.records import Cell, Record, Table, Typed, damaged, in_proportion, value_of
 
 _BATCH_ROWS, _BATCH_CELLS = 1024, 1_000_000
 _UNFIT = (pa.ArrowException, OverflowError, TypeError, ValueError)
@@ -26,7 +26,7 @@ def parquet_table(name: str, stream: IO[bytes]) -> Table:
         import pandas.core.arrays.arrow.extension_types  # noqa: F401
 
         metadata = pq.read_metadata(stream)
-        check_width(name, metadata.num_columns)
+        records.check_width(name, metadata.num_columns)
         groups = map(metadata.row_group, range(metadata.num_row_groups))
         chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
         # A run of one value takes a few bytes, however long it is.
@@ -68,9 +68,7 @@ def _cells(column: pa.Array) -> Iterator[str]:
 
 
 @contextmanager
-def parquet_rows(
-    stream: IO[bytes], names: Sequence[str]
-) -> Iterator[Callable[[Sequence[Cell]], None]]:
+def parquet_rows(stream: IO[bytes], names: Sequence[str]) -> Iterator[Callable[[Any], None]]:
     """A column has one type, which its last row may change, so all wait in memory as Arrow."""
     columns: list[list[pa.Array]] = [[] for _ in names]
     rows: list[Sequence[Cell]] = []

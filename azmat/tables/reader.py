@@ -10,32 +10,21 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from azmat.errors import AzmatError
+from azmat.errors import AzmatError, quoted, tell
+from azmat.lazy import pd
 from azmat.stats.correlation import spearman
-from azmat.tables.cells import (
-    is_number,
-    number_reader,
-    off_scale,
-    one_spelling,
-    parse_numbers,
-    parts_of,
-    unprotect,
-)
-from azmat.tables.columns import Column, Columns, distinct_names, find_column, named_sentences
+from azmat.tables import columns as cols
+from azmat.tables import records
+from azmat.tables.columns import Column, Columns, distinct_names, off_scale, parts_of, unprotect
 from azmat.tables.decoding import decode_lines, display_name, open_bytes, text_suffix
 from azmat.tables.delimited import domain_in_name, text_table
 from azmat.tables.json_rows import is_array, is_json, json_table
 from azmat.tables.layout import Layout, find_layout
-from azmat.tables.problems import SKIP_FLAG, Problems, quoted, tell
-from azmat.tables.records import HEAD_ROWS, Fitness, Record, Table, usual_width, value_of
+from azmat.tables.records import HEAD_ROWS, SKIP_FLAG, Fitness, Problems, Record, Table, value_of
 from azmat.text import normalise, pair_problem
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _FIELDS = ("line", "a", "b", "gold", "domain")
 # Quora's 404,290 pairs have two empty questions. So few need no flag.
@@ -75,14 +64,11 @@ class PairFile:
         is_ours = any(name.startswith("azmat_") for name in self.header)
         self._unprotected = unprotect if table.delimiter and is_ours else lambda cell: cell
         body = table.head[layout.skip :]
-        self._usual_width = usual_width(body)
+        self._usual_width = records.usual_width(body)
         # The columns whose mean is the rating, and how to read each column of ratings.
         self._averaged = {*layout.raters} if layout.rating in layout.raters else {layout.rating}
-        self._readers = {
-            index: number_reader(Column(index, "", body).cells, table.delimiter)
-            for index in (layout.rating, *layout.raters)
-            if index is not None
-        }
+        ratings = [Column(at, "", body) for at in (layout.rating, *layout.raters) if at is not None]
+        self._readers = {c.index: cols.number_reader(c.cells, table.delimiter) for c in ratings}
 
     def __iter__(self) -> Iterator[Row]:
         cells = empty = 0
@@ -148,7 +134,7 @@ class PairFile:
             return [*cells[: width - 1], last], problem or f"{miscounted}; {hint}"
         if len(cells) < width:
             cells = cells + [""] * (width - len(cells))
-            if any(is_number(cells[at]) for at in self.layout.texts[-2:]):
+            if any(cols.is_number(cells[at]) for at in self.layout.texts[-2:]):
                 problem = problem or miscounted
         elif self.layout.has_header and cells == self.header:
             problem = "repeats the header"
@@ -173,7 +159,7 @@ def open_pairs(
             layout = find_layout(sheet, columns, need_gold=False)
         except AzmatError:
             return 0
-        return 1 + bool(layout.has_header and named_sentences(layout.header))
+        return 1 + bool(layout.has_header and cols.named_sentences(layout.header))
 
     with open_table(path, columns, fitness, is_list=False) as table:
         yield PairFile(path, table, find_layout(table, columns, need_gold), columns, need_gold)
@@ -242,8 +228,6 @@ def read_rated(
     If the file has several raters, ``attrs["raters"]`` has each one's ratings, by name.
     ``attrs["skipped"]`` counts bad rows that were left out; the error names ``skip_with`` for that.
     """
-    import pandas as pd
-
     columns, problems = columns or Columns(), Problems()
     with open_pairs(path, columns, need_gold=True) as source:
         tell(source.layout.guess)
@@ -260,10 +244,8 @@ def read_rated(
     good = []
     for row in rows:
         causes = row.problem, *map(far_of_rater.get, row.ratings), far.get(row.gold)
-        if cause := next(filter(None, causes), ""):
-            problems.add(source.name, row.line, cause)
-        else:
-            good.append(row)
+        problems.add(source.name, row.line, cause := next(filter(None, causes), ""))
+        good += [row] * (not cause)
     if not good:
         problems.check("No row can be used. Are these the right columns?")
     is_rare = problems.rows <= _RARE * len(good)
@@ -273,11 +255,9 @@ def read_rated(
     if not rated:
         raise AzmatError(f"{source.name}: has no rated pairs")
     kept = good if keep_unrated else rated
-    frame = pd.DataFrame(
-        ((row.line, row.a, row.b, row.gold, row.domain, *map(str, row.cells)) for row in kept),
-        columns=[*_FIELDS, *distinct_names(source.header, _FIELDS)],
-    )
-    frame["domain"] = one_spelling(frame["domain"].tolist(), source.name)
+    cells = ((row.line, row.a, row.b, row.gold, row.domain, *map(str, row.cells)) for row in kept)
+    frame = pd.DataFrame(cells, columns=[*_FIELDS, *distinct_names(source.header, _FIELDS)])
+    frame["domain"] = cols.one_spelling(frame["domain"].tolist(), source.name)
     frame.attrs = {"file": source.name, "header": source.header, "unrated": len(good) - len(rated)}
     frame.attrs |= {"skipped": problems.rows, "skips": columns.skip_bad_rows}
     if raters:
@@ -302,21 +282,20 @@ def _unless_noted(row: Row, header: list[str]) -> Row:
 def number_column(rated: "pd.DataFrame", column: str) -> np.ndarray:
     """One of :func:`read_rated`'s own columns, by name or position, as numbers; NaN if blank."""
     (name, cells), facts = _own_column(rated, column), rated.attrs
-    return np.array(parse_numbers(cells, rated["line"], facts["file"], name, facts["skips"]))
+    return np.array(cols.parse_numbers(cells, rated["line"], facts["file"], name, facts["skips"]))
 
 
 def group_column(rated: "pd.DataFrame", column: str) -> list[str]:
     """Likewise, as the names of two or more groups, whatever their case and spacing."""
-    (name, cells), file, problems = _own_column(rated, column), rated.attrs["file"], Problems()
+    (name, cells), file = _own_column(rated, column), rated.attrs["file"]
     groups = [" ".join(cell.casefold().split()) for cell in cells]
-    for line in rated["line"][[not group for group in groups]]:
-        problems.add(file, line, f"the column {quoted(name)} is empty")
-    problems.check()
+    empty = rated["line"][[not group for group in groups]]
+    Problems(file, ((line, f"the column {quoted(name)} is empty") for line in empty)).check()
     if len(set(groups)) < 2:
         raise AzmatError(f"{file}: every row has the same {quoted(name)}")
     return groups
 
 
 def _own_column(rated: "pd.DataFrame", column: str) -> tuple[str, list[str]]:
-    index = find_column(rated.attrs["header"], column, rated.attrs["file"])
+    index = cols.find_column(rated.attrs["header"], column, rated.attrs["file"])
     return rated.attrs["header"][index], rated.iloc[:, len(_FIELDS) + index].tolist()

@@ -1,17 +1,22 @@
-"""What every file format is read into, before any column has a meaning."""
+"""What every file format is read into, before any column has a meaning, and its bad rows."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from statistics import mode
 from typing import Any, NamedTuple, Self
 
-from azmat.errors import AzmatError
+from azmat.errors import AzmatError, tell
 from azmat.limits import MAX_COLUMNS, MB, check_unpacked
 
 # A file's shape is worked out from this many rows; the rest are only streamed.
 HEAD_ROWS = 200
+
+SKIP_FLAG = "--skip-bad-rows"
+_CAUSES_SHOWN = 50
+_RUNS_SHOWN = 200
 
 
 class Typed(str):
@@ -90,3 +95,67 @@ def in_proportion(name: str, records: Iterable[Record], packed: int) -> Iterator
 def usual_width(records: Sequence[Record]) -> int:
     """The commonest number of cells, among the rows that have several."""
     return mode([len(record.cells) for record in records if len(record.cells) > 1] or [1])
+
+
+class Problems:
+    def __init__(self, file: object = "", causes: Iterable[tuple[int, str]] = ()) -> None:
+        self._lines: dict[tuple[str, str], list[int]] = {}
+        for line, cause in causes:
+            self.add(file, line, cause)
+
+    def add(self, file: object, line: int, cause: str) -> None:
+        """A row that has no cause is no problem."""
+        if cause:
+            self._lines.setdefault((str(file), cause), []).append(line)
+
+    @property
+    def rows(self) -> int:
+        return len({(file, line) for (file, _), lines in self._lines.items() for line in lines})
+
+    def check(self, advice: str = "") -> None:
+        """Raise if there are any: one line per cause, with the rows that share it."""
+        if self._lines:
+            heading = [f"{self.rows} rows cannot be used:"] if self.rows > 1 else []
+            raise AzmatError("\n  ".join([*heading, *self._causes(), *filter(None, [advice])]))
+
+    def settle(self, skip: bool, way: str = SKIP_FLAG) -> None:
+        """Say which rows are skipped, or else raise, naming the ``way`` to skip them."""
+        if not skip:
+            self.check(f"To leave out and count such rows, use {way}.")
+        elif self._lines:
+            tell(f"skipped {self.rows:,} bad row{'s' * (self.rows > 1)}:", *self._causes())
+
+    def _causes(self) -> list[str]:
+        found, rest = list(self._lines.items()), dict[str, set[int]]()
+        message = [f"{file}, {_name(at)}: {cause}" for (file, cause), at in found[:_CAUSES_SHOWN]]
+        for (file, _), lines in found[_CAUSES_SHOWN:]:
+            rest.setdefault(file, set()).update(lines)
+        return message + [f"{file}: also {_name(sorted(lines))}" for file, lines in rest.items()]
+
+
+@contextmanager
+def damaged(name: str, kind: str, errors: tuple[type[Exception], ...]) -> Iterator[None]:
+    """Take a library's errors for damage to the file."""
+    try:
+        yield
+    except AzmatError:
+        raise
+    except errors as error:
+        raise AzmatError(f"{name}: damaged {kind} file ({error})") from None
+
+
+def rows_have(count: int) -> str:
+    return "1 row has" if count == 1 else f"{count:,} rows have"
+
+
+def _name(lines: list[int]) -> str:
+    """For example "lines 2, 5-9"."""
+    runs: list[list[int]] = []
+    for line in lines:
+        if runs and line == runs[-1][1] + 1:
+            runs[-1][1] = line
+        else:
+            runs.append([line, line])
+    listed = ", ".join(f"{a}-{b}" if b > a else str(a) for a, b in runs[:_RUNS_SHOWN])
+    more = sum(b - a + 1 for a, b in runs[_RUNS_SHOWN:])
+    return f"line{'s' * (len(lines) > 1)} {listed}" + (f" and {more} more" if more else "")

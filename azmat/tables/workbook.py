@@ -18,9 +18,9 @@ from openpyxl.cell.read_only import ReadOnlyCell
 
 from azmat.errors import AzmatError
 from azmat.limits import MAX_LINE, MB, check_unpacked
+from azmat.tables import records
 from azmat.tables.columns import find_column
-from azmat.tables.problems import damaged
-from azmat.tables.records import Cell, Fitness, Record, Table, Typed, in_proportion, value_of
+from azmat.tables.records import Cell, Fitness, Record, Table, Typed, damaged, value_of
 
 SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
 # A wider run of empty columns lies between the table and some stray note.
@@ -58,10 +58,8 @@ def sheet_table(
     with damaged(name, "xlsx", _DAMAGE + _NONSENSE):
         with zipfile.ZipFile(stream) as archive:
             _repack(name, archive, size, copy)
-        values, formulas = (
-            stack.enter_context(closing(openpyxl.load_workbook(copy, read_only=True, data_only=d)))
-            for d in (True, False)
-        )
+        books = (openpyxl.load_workbook(copy, read_only=True, data_only=d) for d in (True, False))
+        values, formulas = map(stack.enter_context, map(closing, books))
     titles, tables = [sheet.title for sheet in values.worksheets], {}
     if wanted is not None:
         chosen = [titles[find_column(titles, wanted, name, "sheet")]]
@@ -69,8 +67,8 @@ def sheet_table(
         raise AzmatError(f"{name}: has no visible sheet")
     for title in chosen:
         place = f"{name}, sheet {title!r}" if len(titles) > 1 else name
-        records = _records(place, values[title], formulas[title])
-        tables[title] = Table(place, in_proportion(place, records, size))
+        rows = _records(place, values[title], formulas[title])
+        tables[title] = Table(place, records.in_proportion(place, rows, size))
     fits = {title: fitness(table) for title, table in tables.items()}
     best = [title for title in tables if fits[title] == max(fits.values())]
     if len(best) > 1 and fits[best[0]]:

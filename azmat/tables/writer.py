@@ -9,12 +9,11 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from azmat.errors import AzmatError, printable
 from azmat.files import atomic, output_path
-from azmat.tables.cells import protect
-from azmat.tables.columns import distinct_names
+from azmat.tables.columns import distinct_names, protect
 from azmat.tables.delimited import gold_partner
 from azmat.tables.reader import PairFile
 from azmat.tables.records import Cell, value_of
@@ -23,22 +22,14 @@ FORMATS = ("csv", "tsv", "jsonl", "xlsx", "parquet")
 
 _ALIASES = {"txt": "tsv", "tab": "tsv", "ndjson": "jsonl", "pq": "parquet", "htm": "html"}
 Source = PairFile | Path | str | None
+# Takes a row. Text stays text, and a number a number; None or NaN is empty.
 Write = Callable[[Sequence[Cell]], object]
-
-
-class Writer(NamedTuple):
-    """``write(cells)`` takes a row. Text stays text, a number a number; None or NaN is empty."""
-
-    write: Write
 
 
 @contextmanager
 def open_writer(
-    path: Path | str | None,
-    format: str | None,
-    header: Sequence[str],
-    source: Source = None,
-) -> Iterator[Writer]:
+    path: Path | str | None, format: str | None, header: Sequence[str], source: Source = None
+) -> Iterator[Write]:
     """Write to ``path``, which appears whole or not at all, or to standard output for None or "-".
 
     ``format`` defaults to the one that the path's suffix names. ``source`` is never overwritten.
@@ -60,7 +51,7 @@ def open_writer(
             write = _delimited_rows(stream, "," if format == "csv" else "\t")
         if format not in ("jsonl", "parquet"):
             write(header)
-        yield Writer(write)
+        yield write
 
 
 @contextmanager
@@ -74,10 +65,8 @@ def open_text(output: Path | str | None, source: Source, binary: bool = False) -
             raise AzmatError("this format cannot be shown in a terminal; name an output file")
         yield sys.stdout.buffer if binary else sys.stdout
         return
-    with (
-        replacing(path) as place,
-        place.open("wb") if binary else place.open("w", encoding="utf-8", newline="") as stream,
-    ):
+    how: Any = {"mode": "wb"} if binary else {"mode": "w", "encoding": "utf-8", "newline": ""}
+    with replacing(path) as place, place.open(**how) as stream:
         yield stream
 
 
@@ -108,10 +97,8 @@ def refuse_overwrite(output: Path | None, source: Path | str) -> None:
     written = _file_identity(_target(output) or sys.stdout)
     inputs = [sys.stdin] if str(source) == "-" else [Path(source), gold_partner(Path(source))]
     if written and written in map(_file_identity, filter(None, inputs)):
-        raise AzmatError(
-            f"{output or 'standard output'}: is the input, and AZMAT will not overwrite it. "
-            "Choose another file."
-        )
+        cause = "is the input, and AZMAT will not overwrite it. Choose another file."
+        raise AzmatError(f"{output or 'standard output'}: {cause}")
 
 
 def _file_identity(file: Any) -> tuple[int, int] | None:
@@ -122,17 +109,13 @@ def _file_identity(file: Any) -> tuple[int, int] | None:
     return (found.st_dev, found.st_ino) if stat.S_ISREG(found.st_mode) else None
 
 
-def choose_format(
-    output: Path | str | None, format: str | None, formats: Sequence[str] = FORMATS
-) -> str:
+def choose_format(output: Path | str | None, format: str | None, formats: tuple = FORMATS) -> str:
     path = _target(output)
     suffix = path.suffix.lower()[1:] if path else ""
     format = format or _ALIASES.get(suffix, suffix or "csv")
     if format not in formats:
-        raise AzmatError(
-            f"{path or 'standard output'}: cannot write {format!r}; "
-            f"the formats are {', '.join(formats)}"
-        )
+        cause = f"cannot write {format!r}; the formats are {', '.join(formats)}"
+        raise AzmatError(f"{path or 'standard output'}: {cause}")
     return format
 
 

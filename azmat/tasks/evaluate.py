@@ -12,14 +12,14 @@ from numpy.typing import ArrayLike
 from azmat.catalog import DEFAULT_MODEL
 from azmat.errors import AzmatError
 from azmat.model import Model, load
+from azmat.runtime.engine import announce
 from azmat.runtime.inputs import Pairs, text_pairs
 from azmat.runtime.locate import PathLike
-from azmat.runtime.waiting import announce
 from azmat.stats.agreement import agreement, classification, held_out_labels
-from azmat.stats.bootstrap import FEWEST_PAIRS, Bootstrap, Interval, Statistic
+from azmat.stats.bootstrap import FEWEST_PAIRS, Bootstrap, Estimate, Statistic
 from azmat.stats.correlation import Method, domain_rows, why_undefined
 from azmat.systems.baselines import BASELINES
-from azmat.tables.cells import is_yes_or_no, off_scale, one_spelling, parse_yes_or_no
+from azmat.tables.columns import is_yes_or_no, off_scale, one_spelling, parse_yes_or_no
 from azmat.text import TextPair, pair_problem
 
 CONFIDENCE = 0.95
@@ -30,6 +30,7 @@ METHODS: tuple[Method, ...] = ("pearson", "spearman")
 MEANS: tuple[Statistic, ...] = ("mean", "weighted_mean")
 
 Figures = dict[str, Any]
+Columns = Mapping[str, np.ndarray]
 
 
 def evaluate(
@@ -125,10 +126,10 @@ def _numbers(values: pd.Series) -> np.ndarray:
 def rated_figures(
     texts: Sequence[TextPair],
     gold: np.ndarray,
-    systems: Mapping[str, np.ndarray],
+    systems: Columns,
     domains: Sequence[str],
     seen: np.ndarray | None = None,
-    raters: Mapping[str, np.ndarray] | None = None,
+    raters: Columns | None = None,
 ) -> Figures:
     """The first system's figures, then the others', the baselines' and the paired tests.
 
@@ -137,10 +138,8 @@ def rated_figures(
     """
     rated = ~np.isnan(gold)
     used = rated & ~np.isnan(np.array(list(systems.values()))).any(axis=0)
-    baselines = {
-        name if name not in systems else f"{name} (baseline)": np.array([rule(*p) for p in texts])
-        for name, rule in BASELINES.items()
-    }
+    rules = {name + " (baseline)" * (name in systems): rule for name, rule in BASELINES.items()}
+    baselines = {name: np.array([rule(*pair) for pair in texts]) for name, rule in rules.items()}
     everyone, labels = {**systems, **baselines}, np.array(domains, dtype=object)
     first, *others = systems
     # The mean of several people's labels lies from 0 to 1.
@@ -150,6 +149,8 @@ def rated_figures(
         chosen = {name: scores[rows] for name, scores in everyone.items()}
         sample = _Sample(gold[rows], chosen, labels[rows])
         own = {name: sample.figures(name) | sample.as_rater(name, are_labels) for name in systems}
+        # Other systems are one family of comparisons, and the baselines another.
+        tests = [sample.compare(first, n, len(kind)) for kind in (others, baselines) for n in kind]
         return {
             "pairs": int(rows.sum()),
             "system": first,
@@ -157,12 +158,7 @@ def rated_figures(
             "others": own,
             "raters": raters and _among_raters(raters, systems, rows),
             "baselines": {name: sample.figures(name) for name in baselines},
-            # Other systems are one family of comparisons, and the baselines another.
-            "comparisons": [
-                sample.compare(first, name, len(family))
-                for family in (others, baselines)
-                for name in family
-            ],
+            "comparisons": tests,
         }
 
     overlap = None
@@ -179,9 +175,7 @@ def rated_figures(
     }
 
 
-def _among_raters(
-    raters: Mapping[str, np.ndarray], systems: Mapping[str, np.ndarray], rows: np.ndarray
-) -> Figures:
+def _among_raters(raters: Columns, systems: Columns, rows: np.ndarray) -> Figures:
     """One rater against another, and a system against one rater, on the pairs that two rated."""
     rows = rows & (np.isfinite(list(raters.values())).sum(axis=0) > 1)
     columns = [ratings[rows] for ratings in raters.values()]
@@ -222,16 +216,16 @@ class _Sample:
     def figures(self, system: str) -> Figures:
         scores = self.scores[system]
         pooled = {method: self.pooled[method].interval(system, "pooled") for method in METHODS}
-        figures = _figures(pooled, len(scores), why_undefined(self.gold, scores))
+        figures = _figures(pooled, why_undefined(self.gold, scores))
         domains = {}
         for domain, rows in self.domains.items():
             found = {m: self.within[m].interval(system, domain=domain) for m in METHODS}
             reason = why_undefined(self.gold[rows], scores[rows])
-            domains[domain] = {"pairs": len(rows), **_figures(found, len(rows), reason)}
+            domains[domain] = {"pairs": len(rows), **_figures(found, reason)}
         for mean in MEANS:
             found = {method: self.within[method].interval(system, mean) for method in METHODS}
             reason = "a domain's correlation is undefined" if domains else figures["undefined"]
-            figures[mean] = _figures(found, self.smallest, reason)
+            figures[mean] = _figures(found, reason, self.smallest >= FEWEST_PAIRS)
         return {**figures, "domains": domains}
 
     def as_rater(self, system: str, are_labels: bool) -> Figures:
@@ -250,24 +244,11 @@ class _Sample:
     def compare(self, first: str, second: str, comparisons: int) -> Figures:
         """The paired test of the difference in pooled Pearson r."""
         test = self.pooled["pearson"].difference(first, second, "pooled", comparisons=comparisons)
-        limits = _limits(test, len(self.gold))
-        return {
-            "first": first,
-            "second": second,
-            "difference": test.value,
-            "interval": limits,
-            "p": test.p if limits else None,
-            "corrected_for": comparisons,
-        }
+        figures = {"difference": test.value, "interval": test.limits, "p": test.p}
+        return {"first": first, "second": second, **figures, "corrected_for": comparisons}
 
 
-def _figures(found: Mapping[Method, Interval], pairs: int, reason: str | None) -> Figures:
-    return {
-        **{method: interval.value for method, interval in found.items()},
-        **{f"{method}_interval": _limits(interval, pairs) for method, interval in found.items()},
-        "undefined": reason if found["pearson"].value is None else None,
-    }
-
-
-def _limits(interval: Interval, pairs: int) -> list[float | None] | None:
-    return None if interval.low is None or pairs < FEWEST_PAIRS else [interval.low, interval.high]
+def _figures(found: Mapping[Method, Estimate], reason: str | None, limits: bool = True) -> Figures:
+    figures: Figures = {method: r.value for method, r in found.items()}
+    figures |= {f"{method}_interval": r.limits if limits else None for method, r in found.items()}
+    return figures | {"undefined": reason if found["pearson"].value is None else None}

@@ -18,18 +18,16 @@ from azmat.catalog import DEFAULT_MODEL, TRAINABLE
 from azmat.errors import AzmatError
 from azmat.model import Model
 from azmat.progress import progress_bar
-from azmat.runtime.engine import parser_in
+from azmat.runtime.engine import TRAINING_WORDS, announce, parser_in
 from azmat.runtime.inputs import Pairs, text_pairs
 from azmat.runtime.locate import PathLike, choose_resources
-from azmat.runtime.waiting import announce
 from azmat.settings import default_params
-from azmat.stats.correlation import is_constant
+from azmat.stats.correlation import is_constant, numbered
 from azmat.stats.folds import SENTENCE_FOLDS, group_folds, known_folds, sentence_groups
-from azmat.systems.system import Fitted, Resources, System, Training, score_texts
-from azmat.systems.training import fit_system, untrained
+from azmat.systems import system as systems
+from azmat.systems.system import Fitted, Resources, System, Training, score_texts, untrained
 from azmat.tasks.evaluate import check_scale
 from azmat.text import TextPair, pair_problem
-from azmat.trees.parsers.caching import TRAINING_WORDS
 from azmat.trees.sentence import Sentence
 
 FEWEST_PAIRS = 10
@@ -95,7 +93,7 @@ def train(
     low, high = map(float, options.scale or (gold.min(), gold.max()))
     table = pd.DataFrame(texts, columns=["a", "b"]).assign(gold=gold)
     table["domain"] = table["dataset"] = list(domains or [""] * len(gold))
-    linked = sentence_groups(table["a"], table["b"]) if groups is None else groups
+    linked = sentence_groups(table["a"], table["b"]) if groups is None else numbered(groups)
     if separable := len(set(linked)) > 1:
         folds = group_folds(linked, SENTENCE_FOLDS, params["seed"])
     else:
@@ -105,7 +103,7 @@ def train(
     if progress:
         announce(untrained(options.system, folders), len(texts))
     parser = parser_in(folders)
-    parser.capacity = TRAINING_WORDS
+    parser.recent.capacity = TRAINING_WORDS
     with progress_bar(None, "Reading", shown=progress, unit="sentences") as bar:
 
         def parse(sentences: Sequence[str]) -> list[Sentence]:
@@ -125,12 +123,9 @@ def train(
 def _check_pairs(texts: Sequence[TextPair], gold: np.ndarray) -> None:
     if gold.shape != (len(texts),):
         raise AzmatError(f"there are {len(texts)} pairs, but ratings of shape {gold.shape}")
-    problems = [
-        f"item {number}: {problem}"
-        for number, (pair, rating) in enumerate(zip(texts, gold, strict=True))
-        if (problem := pair_problem(*pair) or ("" if np.isfinite(rating) else "it has no rating"))
-    ]
-    if problems:
+    unrated = np.where(np.isfinite(gold), "", "it has no rating")
+    causes = (pair_problem(*pair) or lack for pair, lack in zip(texts, unrated, strict=True))
+    if problems := [f"item {number}: {cause}" for number, cause in enumerate(causes) if cause]:
         raise AzmatError("\n  ".join(["cannot train on these pairs:", *problems]))
     if len(texts) < FEWEST_PAIRS:
         raise AzmatError(f"training needs at least {FEWEST_PAIRS} rated pairs, not {len(texts)}")
@@ -142,17 +137,15 @@ def _extract_and_fit(system: System, training: Training) -> Fitted:
     with TemporaryDirectory(prefix="azmat-") as folder:
         training = replace(training, features=Path(folder))
         system.extract(training)
-        return fit_system(system, training)
+        return systems.fit_system(system, training)
 
 
 def _refit(system: System, training: Training, progress: bool) -> np.ndarray:
     """For features that learn from the sentences, as SUGA's do: each fold trains everything."""
     folds, held_out = training.folds, np.empty(len(training.pairs))
     for fold in progress_bar(np.unique(folds), "Cross-validating", shown=progress, unit="folds"):
-        inside, outside = (
-            replace(training, pairs=training.pairs[rows], folds=folds[rows])
-            for rows in (folds != fold, folds == fold)
-        )
+        inside = replace(training, pairs=training.pairs[folds != fold], folds=folds[folds != fold])
+        outside = replace(training, pairs=training.pairs[folds == fold])
         [file] = _extract_and_fit(system, inside).models
         held_out[folds == fold] = score_texts(system.open(file, training.resources), outside.texts)
     return held_out

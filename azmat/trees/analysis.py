@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from azmat.errors import AzmatError
-from azmat.trees.dependencies import Dependencies, dependents_of, top_down
 from azmat.trees.labels import RULES, read_rows, to_roles
+from azmat.trees.tree import Dependencies, dependents_of, top_down
 
 CACHE_SIZE = 1 << 15
 WH_TAGS = frozenset(["WDT", "WP", "WP$", "WRB"])
@@ -14,9 +15,7 @@ WH_TAGS = frozenset(["WDT", "WP", "WP$", "WRB"])
 PIED_PIPING = frozenset(["det", "poss", "advmod", "amod", "pobj", "prep"])
 PAIRED = {"(": ")", "[": "]", "{": "}"}
 CLASSES = {row[0]: frozenset(row[1:]) for _, row in read_rows(RULES / "classes.txt")}
-LISTED_WORDS = frozenset(
-    member[1:] for members in CLASSES.values() for member in members if member.startswith("=")
-)
+LISTED_WORDS = {one[1:] for members in CLASSES.values() for one in members if one[0] == "="}
 # The primitive that a clause takes from its first verb.
 FORMS = {"TO": "I", "VB": "B", "VBG": "G", "VBN": "A"}
 
@@ -74,9 +73,7 @@ class Condition:
             self.alternatives.append((needed, banned))
 
     def holds(self, traits: frozenset[str]) -> bool:
-        return any(
-            needed <= traits and banned.isdisjoint(traits) for needed, banned in self.alternatives
-        )
+        return any(needed <= traits and not banned & traits for needed, banned in self.alternatives)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +83,7 @@ class Rule:
     head: Condition
     dependent: Condition
     rank: int
-    # The table's remaining columns.
-    result: tuple[str, ...]
+    result: tuple[str, ...]  # the table's remaining columns
 
 
 class Rulebook:
@@ -110,11 +106,8 @@ class Rulebook:
 
     def for_words(self, heads: list[int], profiles: list[Profile]) -> list[Rule]:
         """The rule by which each word joins its head. The root counts as its own head."""
-        find = self.find
-        return [
-            find(profiles[head if head >= 0 else word], profiles[word], word < head)
-            for word, head in enumerate(heads)
-        ]
+        find, arcs = self.find, enumerate(heads)
+        return [find(profiles[h if h >= 0 else word], profiles[word], word < h) for word, h in arcs]
 
     def _search(self, head: Profile, dependent: Profile, on_left: bool) -> Rule:
         roles, sides = {dependent.role, "*"}, ("left" if on_left else "right", "*")
@@ -128,21 +121,17 @@ GCG_RULES = Rulebook(RULES / "gcg.txt", results=3)
 PHRASE_RULES = Rulebook(RULES / "phrase.txt", results=1)
 
 
-@dataclass(frozen=True)
-class Analysis:
+class Analysis(NamedTuple):
     """Every list has one entry per word."""
 
     dependencies: Dependencies
     heads: list[int]
     roles: list[str]
     profiles: list[Profile]
-    # Dependents on each side, nearest first.
-    left: list[list[int]]
+    left: list[list[int]]  # the dependents on that side, nearest first
     right: list[list[int]]
-    # The words, every dependent before its head.
-    order: list[int]
-    # The GCG rule by which each word joins its head.
-    rules: list[Rule]
+    order: list[int]  # the words, every dependent before its head
+    rules: list[Rule]  # the GCG rule by which each word joins its head
 
 
 @lru_cache(maxsize=1)  # A sentence's trees are usually built one after the other.
@@ -150,14 +139,12 @@ def analyse(dependencies: Dependencies) -> Analysis:
     words = [word.lower().replace("’", "'") for word in dependencies.words]
     heads, roles = to_roles(dependencies, words)
     left, right, order = _make_projective(heads, roles, words)
-    profiles = _profiles(dependencies.tags, words, roles, left, right, order)
+    profiles = _profiles(dependencies.tags, words, roles, (left, right), order)
     rules = GCG_RULES.for_words(heads, profiles)
     return Analysis(dependencies, heads, roles, profiles, left, right, order, rules)
 
 
-def _make_projective(
-    heads: list[int], roles: list[str], words: list[str]
-) -> tuple[list[list[int]], list[list[int]], list[int]]:
+def _make_projective(heads: list[int], roles: list[str], words: list[str]) -> tuple[list, ...]:
     """Grow each word's span over its adjacent dependents, and pass the others up to its head.
 
     Parsers disagree on punctuation, so it joins whichever head first spans both its neighbours.
@@ -211,14 +198,9 @@ def _make_projective(
 
 
 def _profiles(
-    tags: tuple[str, ...],
-    words: list[str],
-    roles: list[str],
-    left: list[list[int]],
-    right: list[list[int]],
-    order: list[int],
+    tags: tuple[str, ...], words: list[str], roles: list[str], sides: tuple, order: list[int]
 ) -> list[Profile]:
-    found: dict[int, Profile] = {}
+    (left, right), found = sides, dict[int, Profile]()
     wh = [tag in WH_TAGS for tag in tags]
     any_wh = True in wh
     for head in order:

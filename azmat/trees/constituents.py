@@ -3,13 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from heapq import merge
+from typing import NamedTuple
 
 from azmat.trees.analysis import CACHE_SIZE, PHRASE_RULES, Analysis, Rule
-from azmat.trees.dependencies import Dependencies
-from azmat.trees.tree import Tree
+from azmat.trees.tree import Dependencies, Tree
 
 # Roles whose word, not its head, carries the content: "in the *park*", "is *red*".
 CONTENT_ROLES = frozenset(["pobj", "pcomp", "pred"])
@@ -29,8 +28,7 @@ _PART = re.compile(r"[{}]|-(?=[a-z])")
 _OPERAND = re.compile(r"(?<=-[a-dgh])\$([XDF])")
 
 
-@dataclass(frozen=True)
-class Constituents:
+class Constituents(NamedTuple):
     words: tuple[str, ...]
     spans: Spans
 
@@ -79,9 +77,8 @@ def headed_tree(analysis: Analysis, children: Pairs, labels: Sequence[str], arcs
         content.append(content[outer if roles[word] in CONTENT_ROLES else inner])
         operations.append(operation[0] + ("b" if functor == left else "a"))
     links = relations(analysis.dependencies, children, content)
-    return Tree(
-        tuple(children), tuple(labels), tuple(formal), tuple(content), tuple(operations), links
-    )
+    heads = tuple(formal), tuple(content)
+    return Tree(tuple(children), tuple(labels), *heads, tuple(operations), links)
 
 
 def depths(analysis: Analysis) -> list[int]:
@@ -105,11 +102,9 @@ def arcs_of(analysis: Analysis, children: Pairs) -> Pairs:
     return arcs
 
 
-def relations(
-    dependencies: Dependencies, children: Pairs, content: Sequence[int]
-) -> tuple[str, ...]:
+def relations(parse: Dependencies, children: Pairs, content: Sequence[int]) -> tuple[str, ...]:
     """The parser's own label for each phrase: that of the arc between its two children."""
-    heads, labels = dependencies.heads, dependencies.labels
+    heads, labels = parse.heads, parse.labels
     top = list(range(len(heads)))
     found = []
     for node, (left, right) in enumerate(children, len(heads)):
@@ -139,10 +134,8 @@ def phrase_tree(analysis: Analysis) -> Tree:
 
 
 def binarize(analysis: Analysis, spans: Spans) -> tuple[Pairs, list[str]]:
-    """The children of each phrase and the label of each node, in a tree that has every span.
-
-    A flat phrase is built outward from its head, and its inner nodes repeat its label.
-    """
+    """The children of each phrase and the label of each node, in a tree that has every span."""
+    # A flat phrase is built outward from its head, and its inner nodes repeat its label.
     tags = analysis.dependencies.tags
     n = len(tags)
     ranks = [rule.rank for rule in PHRASE_RULES.for_words(analysis.heads, analysis.profiles)]
@@ -210,9 +203,8 @@ def gcg_tree(analysis: Analysis) -> Tree:
         head, word = arcs[phrase]
         left, right = children[phrase]
         inner, outer = (right, left) if word < head else (left, right)
-        slots[outer], slots[inner] = _split(
-            rules[word], slots[n + phrase], forms[inner], profiles[word].category
-        )
+        own = profiles[word].category
+        slots[outer], slots[inner] = _split(rules[word], slots[n + phrase], forms[inner], own)
     return headed_tree(analysis, children, [label for label, _ in slots], arcs)
 
 
@@ -239,13 +231,12 @@ def _split(rule: Rule, parent: Slot, form: str, own: str) -> tuple[Slot, Slot]:
     gap = carried.group() if carried else ""
     values = {"X": parent[1].removesuffix(gap), "F": form, "D": own}
     _, dependent, head = rule.result
-    if head == "=":
-        return _fill(dependent, values, ""), parent
-    return _fill(dependent, values, ""), _fill(head, values, gap)
+    return _fill(dependent, values, ""), parent if head == "=" else _fill(head, values, gap)
 
 
 def _fill(template: str, values: dict[str, str], gap: str) -> Slot:
-    text = _OPERAND.sub(lambda match: _operand(values[match[1]]), template)
+    operands = {name: one if len(one) == 1 else f"{{{one}}}" for name, one in values.items()}
+    text = _OPERAND.sub(lambda match: operands[match[1]], template)
     for name, value in values.items():
         text = text.replace(f"${name}", value)
     label, _, working = text.partition(">")
@@ -254,7 +245,3 @@ def _fill(template: str, values: dict[str, str], gap: str) -> Slot:
     if _NON_LOCAL.search(label):
         gap = ""
     return label + gap, working + gap
-
-
-def _operand(category: str) -> str:
-    return category if len(category) == 1 else f"{{{category}}}"

@@ -7,15 +7,13 @@ conjunction depends on the conjunct after it.
 from collections.abc import Iterator
 from pathlib import Path
 
-from azmat.trees.dependencies import Dependencies, dependents_of
+from azmat.trees.tree import Dependencies, dependents_of
 
 ASSETS = ("rules",)
 RULES = Path(__file__).parent / "rules"
 BE = frozenset(["be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m"])
 # In UD these depend on a predicate, but belong to its copula's clause.
-CLAUSAL = frozenset(
-    ["nsubj", "csubj", "expl", "aux", "mark", "advcl", "parataxis", "intj", "vocative"]
-)
+CLAUSAL = {"nsubj", "csubj", "expl", "aux", "mark", "advcl", "parataxis", "intj", "vocative"}
 # In ClearNLP these depend on a copula, but belong to its predicate.
 PREDICATE_MODIFIERS = frozenset(["prep", "advmod", "neg", "npadvmod"])
 SUBJECTS = frozenset(["nsubj", "csubj", "expl"])
@@ -41,7 +39,7 @@ def to_roles(dependencies: Dependencies, words: list[str]) -> tuple[list[int], l
     if "conj" in roles:
         _chain_conjuncts(heads, roles)
     if dependencies.scheme == "ud":
-        _promote_function_words(heads, roles, tags, words)
+        _promote_function_words(heads, roles, tags)
     else:
         if "advmod" in roles:
             _reattach_adverbs(heads, roles, words)
@@ -136,9 +134,7 @@ def _dominates(heads: list[int], word: int, other: int) -> bool:
     return other == word
 
 
-def _promote_function_words(
-    heads: list[int], roles: list[str], tags: tuple[str, ...], words: list[str]
-) -> None:
+def _promote_function_words(heads: list[int], roles: list[str], tags: tuple) -> None:
     """Put UD's copulas above their predicates, and its prepositions above their objects."""
     for word, head in enumerate(heads):
         # Each word of "instead of" or "so that" takes what follows it.
@@ -172,13 +168,8 @@ def _promote_function_words(
         copulas = [dependent for dependent in own if roles[dependent] == "cop"]
         if copulas:
             top = copulas[-1]
-            moved = {
-                dependent
-                for dependent in own
-                if roles[dependent] in CLAUSAL
-                or (roles[dependent] == "obl" and tag.startswith("NN"))
-                or (roles[dependent] == "conj" and is_clause(dependent))
-            }
+            clausal = CLAUSAL | {"obl"} if tag.startswith("NN") else CLAUSAL
+            moved = {w for w in own if roles[w] in clausal or (roles[w] == "conj" and is_clause(w))}
             promote(top, word, "pred", moved)
         for dependent in own:
             head = heads[dependent]
@@ -190,13 +181,8 @@ def _promote_function_words(
                 kind = "pcomp"
             else:
                 continue
-            parallel = {"case", "mark"}
-            moved = {
-                other
-                for other in own
-                if heads[other] == head and roles[other] == "conj" and has[other] & parallel
-            }
-            promote(dependent, head, kind, moved)
+            conjuncts = (other for other in own if heads[other] == head and roles[other] == "conj")
+            promote(dependent, head, kind, {w for w in conjuncts if has[w] & {"case", "mark"}})
             if roles[dependent] in ("nmod", "obl", "advcl", "acl"):
                 roles[dependent] = "prep"
     for word, role in enumerate(roles):

@@ -4,30 +4,20 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
-from azmat.batches import text_batches
 from azmat.errors import AzmatError
 from azmat.tables.decoding import read_lines
-from azmat.text import normalise
+from azmat.text import normalise, text_batches
+from azmat.trees import constituents
 from azmat.trees.analysis import Analysis, analyse
-from azmat.trees.brackets import SKIPPED, BracketedTree, penn_constituents, read_bracketed, unescape
-from azmat.trees.conllu import read_conllu
-from azmat.trees.constituents import (
-    Constituents,
-    Spans,
-    arcs_of,
-    binarize,
-    headed_tree,
-    penn_tree,
-    relations,
-    split_category,
-)
-from azmat.trees.dependencies import Dependencies
+from azmat.trees.constituents import Constituents, Spans, arcs_of, binarize, headed_tree, penn_tree
 from azmat.trees.labels import BE
 from azmat.trees.sentence import FALLBACK, Parser, Sentence
-from azmat.trees.tree import Tree
+from azmat.trees.tree import Dependencies, Tree
+from azmat.trees.treebanks import SKIPPED, read_bracketed, read_conllu, unescape
 
 BATCH_WORDS = 20_000
 # Treebanks write these in ASCII, and disagree on single and double quotes.
@@ -49,23 +39,18 @@ class OwnParse:
 
 def read_own_parses(path: Path) -> list[OwnParse]:
     """The parses in a file, whose content tells its format."""
-    lines = (line.strip() for line in read_lines(path))
+    lines, found = list(map(str.strip, read_lines(path))), list[Any]()
     first = next((line for line in lines if line and not line.startswith(SKIPPED)), "")
-    parses = []
     if first.startswith("("):
-        trees = list(read_bracketed(read_lines(path), str(path)))
-        gcg = any(map(is_gcg, trees))
-        kind, convert = ("gcg", gcg_constituents) if gcg else ("penn", penn_constituents)
-        for tree in trees:
-            place = f"{path}, line {tree.line}"
-            parses.append(OwnParse(kind, place, " ".join(tree.words), convert(tree)))
+        trees = list(read_bracketed(lines, str(path)))
+        labels = (label for tree in trees for chain in tree.chains.values() for label in chain)
+        kind = "gcg" if any(map(_GCG_LABEL.search, labels)) else "penn"
+        found = [(tree.line, " ".join(tree.words), tree.constituents(kind)) for tree in trees]
     else:
-        for sentence in read_conllu(read_lines(path), str(path)):
-            place = f"{path}, line {sentence.line}"
-            parses.append(OwnParse("conllu", place, sentence.text, sentence.dependencies))
-    if not parses:
+        kind, found = "conllu", list(read_conllu(lines, str(path)))
+    if not found:
         raise AzmatError(f"{path}: holds no CoNLL-U sentence and no bracketed tree")
-    return parses
+    return [OwnParse(kind, f"{path}, line {line}", *parse) for line, *parse in found]
 
 
 class OwnParses:
@@ -132,10 +117,8 @@ def sentence_key(text: str) -> str:
 
 def _without_added_stops(words: Sequence[str]) -> list[str]:
     """CoreNLP and the Penn Treebank end "in the U.S." with a second full stop; it becomes ""."""
-    return [
-        "" if word == "." and before.endswith(".") and before.strip(".") else word
-        for before, word in pairwise(["", *words])
-    ]
+    ends = [word.endswith(".") and word.strip(".") for word in ("", *words)]
+    return ["" if word == "." and after else word for word, after in zip(words, ends, strict=False)]
 
 
 def _spans(base: Sentence, parse: OwnParse) -> Spans:
@@ -148,30 +131,16 @@ def _spans(base: Sentence, parse: OwnParse) -> Spans:
     if "".join(ours) != "".join(theirs):
         ours, theirs = _without_added_stops(ours), _without_added_stops(theirs)
     if "".join(ours) != "".join(theirs):
-        raise AzmatError(
-            f"{parse.place}: this tree's words do not spell those of the sentence's CoNLL-U "
-            f"parse, {' '.join(base.words)!r}. Make the two agree, or remove one."
-        )
+        cause = f"do not spell those of the sentence's CoNLL-U parse, {' '.join(base.words)!r}"
+        raise AzmatError(f"{parse.place}: this tree's words {cause}. Mend or remove one of them.")
     word_at = {offset: word for word, offset in enumerate(accumulate(map(len, ours), initial=0))}
     moved = [word_at.get(offset, -1) for offset in accumulate(map(len, theirs), initial=0)]
-    return {
-        (moved[start], moved[end]): label
-        for (start, end), label in tree.spans.items()
-        if 0 <= moved[start] < moved[end]
-    }
-
-
-def is_gcg(tree: BracketedTree) -> bool:
-    return any(_GCG_LABEL.search(label) for chain in tree.chains.values() for label in chain)
-
-
-def gcg_constituents(tree: BracketedTree) -> Constituents:
-    """Of a unary chain, the top label stays: it is the one that the sister combines with."""
-    return Constituents(tree.words, {span: chain[0] for span, chain in tree.chains.items()})
+    spans = {(moved[start], moved[end]): label for (start, end), label in tree.spans.items()}
+    return {(start, end): label for (start, end), label in spans.items() if 0 <= start < end}
 
 
 def bare_category(label: str) -> str:
-    primitive, *parts = split_category(label)
+    primitive, *parts = constituents.split_category(label)
     return "-".join([primitive, *(part for part in parts if not _EXTRA.fullmatch(part))])
 
 
@@ -196,15 +165,11 @@ def modelblocks_tree(analysis: Analysis, spans: Spans) -> Tree:
         formal.append(formal[functor])
         is_empty = kind == "A" and _is_function_word(analysis, content[functor])
         content.append(content[other if kind == "C" or is_empty else functor])
-    found = relations(analysis.dependencies, children, content)
-    return Tree(
-        tuple(children), categories, tuple(formal), tuple(content), tuple(operations), found
-    )
+    found = constituents.relations(analysis.dependencies, children, content)
+    heads = tuple(formal), tuple(content)
+    return Tree(tuple(children), categories, *heads, tuple(operations), found)
 
 
-def _is_function_word(analysis: Analysis, word: int) -> bool:
-    return (
-        analysis.roles[word] in FUNCTION_ROLES
-        or analysis.dependencies.tags[word] in ("IN", "TO")
-        or analysis.dependencies.words[word].lower() in BE
-    )
+def _is_function_word(analysis: Analysis, at: int) -> bool:
+    parse, role = analysis.dependencies, analysis.roles[at]
+    return role in FUNCTION_ROLES or parse.tags[at] in ("IN", "TO") or parse.words[at].lower() in BE

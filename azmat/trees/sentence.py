@@ -1,42 +1,34 @@
 """A parsed input, its phrases' labels, and the protocol of the parsers that make one."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from operator import attrgetter
 from typing import Literal, Protocol
 
 from azmat.errors import AzmatError
 from azmat.trees.analysis import analyse
 from azmat.trees.constituents import gcg_tree, phrase_tree, valence
-from azmat.trees.dependencies import Dependencies
-from azmat.trees.tree import Tree
+from azmat.trees.tree import Dependencies, Tree
 
 TreeKind = Literal["gcg", "phrase"]
 FALLBACK = "fallback"
 LABEL_SETS = ("gcg", "dependency", "fine")
 
 
+@dataclass(eq=False, repr=False, slots=True)
 class Sentence:
     """One input with exactly one tree of each kind, both over ``dependencies.words``.
 
     A tree that is not given is derived from the dependencies when it is first asked for.
     """
 
-    __slots__ = ("_gcg", "_phrase", "dependencies", "source", "text")
-
-    def __init__(
-        self,
-        text: str,
-        dependencies: Dependencies,
-        gcg: Tree | None = None,
-        phrase: Tree | None = None,
-        source: str = "parser",
-    ) -> None:
-        self.text = text
-        self.dependencies = dependencies
-        self._gcg = gcg
-        self._phrase = phrase
-        # "parser", FALLBACK where it failed, or the kinds of own parse used, as in "conllu+penn".
-        self.source = source
+    text: str
+    dependencies: Dependencies
+    _gcg: Tree | None = None
+    _phrase: Tree | None = None
+    # "parser", FALLBACK where it failed, or the kinds of own parse used, as in "conllu+penn".
+    source: str = "parser"
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -58,10 +50,8 @@ class Sentence:
         return self.gcg if kind == "gcg" else self.phrase
 
     def __eq__(self, other: object) -> bool:
-        fields = ("text", "dependencies", "gcg", "phrase", "source")
-        return isinstance(other, Sentence) and all(
-            getattr(self, field) == getattr(other, field) for field in fields
-        )
+        fields = attrgetter("text", "dependencies", "gcg", "phrase", "source")
+        return isinstance(other, Sentence) and fields(self) == fields(other)
 
     def __hash__(self) -> int:
         return hash(self.text)
@@ -91,10 +81,8 @@ def phrase_labels(sentence: Sentence, tree: Tree, label_set: str) -> tuple[str, 
         upos, heads = sentence.dependencies.upos, tree.content_heads[tree.n_leaves :]
         return tuple(f"{r}/{upos[head]}" for r, head in zip(tree.relations, heads, strict=True))
     if label_set == "gcg":
-        return tuple(
-            _numbered(operation, tree.categories[left if operation[1] == "b" else right])
-            for operation, (left, right) in zip(tree.operations, tree.children, strict=True)
-        )
+        joins = zip(tree.operations, tree.children, strict=True)
+        return tuple(_numbered(how, tree.categories[both[how[1] != "b"]]) for how, both in joins)
     raise AzmatError(f"unknown label set {label_set!r}: choose from {', '.join(LABEL_SETS)}")
 
 

@@ -1,7 +1,8 @@
 """Parsed sentences as Parquet: one row per sentence, one list column per field."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,41 +10,24 @@ import numpy as np
 import pyarrow as pa
 
 from azmat.artifacts import open_table, write_batches
-from azmat.batches import batches
 from azmat.errors import AzmatError
-from azmat.trees.dependencies import Dependencies
+from azmat.text import batches
 from azmat.trees.sentence import FALLBACK, Sentence, TreeKind
-from azmat.trees.tree import Tree
+from azmat.trees.tree import Dependencies, Tree
 
 BATCH = 2048
 SOURCES = ("parser", "conllu", "penn", "gcg", FALLBACK)
 KINDS: tuple[TreeKind, ...] = ("gcg", "phrase")
 
 _TEXTS, _NUMBERS = pa.list_(pa.string()), pa.list_(pa.int32())
-_WORD_FIELDS = {
-    "words": _TEXTS,
-    "lemmas": _TEXTS,
-    "upos": _TEXTS,
-    "tags": _TEXTS,
-    "heads": _NUMBERS,
-    "labels": _TEXTS,
-}
+_WORD_FIELDS = "words", "lemmas", "upos", "tags", "heads", "labels"
 # Tree.children is stored as two columns, left and right, before these.
-_TREE_FIELDS = {
-    "categories": _TEXTS,
-    "formal_heads": _NUMBERS,
-    "content_heads": _NUMBERS,
-    "operations": _TEXTS,
-    "relations": _TEXTS,
-}
+_TREE_FIELDS = "categories", "formal_heads", "content_heads", "operations", "relations"
+_TREES = (f"{kind}_{name}" for kind in KINDS for name in ("left", "right", *_TREE_FIELDS))
+_LISTS = *_WORD_FIELDS, *_TREES
 SCHEMA = pa.schema(
     [(name, pa.string()) for name in ("text", "source", "scheme")]
-    + list(_WORD_FIELDS.items())
-    + [
-        (f"{kind}_{name}", type_)
-        for kind in KINDS
-        for name, type_ in {"left": _NUMBERS, "right": _NUMBERS, **_TREE_FIELDS}.items()
-    ]
+    + [(name, _NUMBERS if name.endswith(("heads", "left", "right")) else _TEXTS) for name in _LISTS]
 )
 
 
@@ -52,7 +36,7 @@ def write_sentences(path: Path, sentences: Iterable[Sentence]) -> None:
 
     def tables() -> Iterator[pa.Table]:
         yield SCHEMA.empty_table()
-        for batch in batches(map(_row, sentences), BATCH):
+        for batch in batches(map(to_row, sentences), BATCH):
             yield pa.table([list(column) for column in zip(*batch, strict=True)], schema=SCHEMA)
 
     write_batches(path, tables())
@@ -60,12 +44,8 @@ def write_sentences(path: Path, sentences: Iterable[Sentence]) -> None:
 
 def parse_sources(paths: Iterable[Path]) -> dict[str, int]:
     """How many sentences have only the parser's trees, each kind of own parse, or a fallback."""
-    sources = {
-        row["text"]: row["source"]
-        for path in paths
-        for batch in _batches(path, ["text", "source"])
-        for row in batch.to_pylist()
-    }
+    found = (batch.to_pydict() for path in paths for batch in _batches(path, ["text", "source"]))
+    sources = dict(chain.from_iterable(zip(*batch.values(), strict=True) for batch in found))
     counts = Counter(kind for source in sources.values() for kind in source.split("+"))
     return {kind: counts[kind] for kind in SOURCES}
 
@@ -76,7 +56,7 @@ def fallback_note(path: Path) -> str:
     return f"{count:,} sentences, {parse_sources([path])[FALLBACK]:,} of them with a fallback tree"
 
 
-def _row(sentence: Sentence) -> list[Any]:
+def to_row(sentence: Sentence) -> list[Any]:
     row: list[Any] = [sentence.text, sentence.source, sentence.dependencies.scheme]
     row += [getattr(sentence.dependencies, name) for name in _WORD_FIELDS]
     for kind in KINDS:
@@ -84,6 +64,12 @@ def _row(sentence: Sentence) -> list[Any]:
         row += [[left for left, _ in tree.children], [right for _, right in tree.children]]
         row += [getattr(tree, name) for name in _TREE_FIELDS]
     return row
+
+
+def from_row(row: Sequence[Any]) -> Sentence:
+    (text, source, scheme), cells = row[:3], list[Any](map(tuple, row[3:]))
+    gcg, phrase = (Tree(tuple(zip(*c[:2], strict=True)), *c[2:]) for c in (cells[6:13], cells[13:]))
+    return Sentence(text, Dependencies(*cells[:6], scheme), gcg, phrase, source)  # type: ignore[call-arg]
 
 
 def _batches(path: Path, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
@@ -112,16 +98,8 @@ class _Block:
             self._columns.append((flat, memoryview(column.offsets.to_numpy().copy())))
 
     def sentence(self, row: int) -> Sentence:
-        cells: list[Any] = [
-            tuple(flat[offsets[row] : offsets[row + 1]].tolist()) for flat, offsets in self._columns
-        ]
-        words, lemmas, upos, tags, heads, labels = cells[:6]
-        dependencies = Dependencies(words, lemmas, upos, tags, heads, labels, self._schemes[row])
-        gcg, phrase = (
-            Tree(tuple(zip(left, right, strict=True)), *fields)
-            for left, right, *fields in (cells[6:13], cells[13:])
-        )
-        return Sentence(self.texts[row], dependencies, gcg, phrase, self._sources[row])
+        cells = (flat[offsets[row] : offsets[row + 1]].tolist() for flat, offsets in self._columns)
+        return from_row([self.texts[row], self._sources[row], self._schemes[row], *cells])
 
 
 class _Stream:
@@ -140,9 +118,7 @@ class _Sentences(Mapping[str, Sentence]):
 
     def __init__(self, path: Path) -> None:
         blocks = map(_Block, _batches(path))
-        self._places = {
-            text: (block, row) for block in blocks for row, text in enumerate(block.texts)
-        }
+        self._places = {text: (one, row) for one in blocks for row, text in enumerate(one.texts)}
 
     def __getitem__(self, text: str) -> Sentence:
         block, row = self._places[text]

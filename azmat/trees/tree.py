@@ -1,9 +1,58 @@
-"""The binary tree that every later step works on."""
+"""A dependency tree as a parser gives it, and the binary tree that every later step works on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
+
+Scheme = Literal["clearnlp", "ud"]
+
+
+@dataclass(frozen=True)
+class Dependencies:
+    """One dependency tree over at least one word. Every tuple has one entry per word."""
+
+    words: tuple[str, ...]
+    lemmas: tuple[str, ...]
+    upos: tuple[str, ...]
+    tags: tuple[str, ...]  # Penn Treebank tags
+    heads: tuple[int, ...]  # -1 at the single root
+    labels: tuple[str, ...]
+    scheme: Scheme
+
+
+def join_roots(
+    heads: Sequence[int], labels: Sequence[str], upos: Sequence[str]
+) -> tuple[tuple[int, ...], tuple[str, ...]]:
+    """Make one tree of a forest: the first root that is a word governs the others."""
+    if heads.count(-1) == 1:
+        return tuple(heads), tuple(labels)
+    heads, labels = list(heads), list(labels)
+    roots = [word for word, head in enumerate(heads) if head < 0]
+    top = next((root for root in roots if upos[root] != "PUNCT"), roots[0])
+    for root in roots:
+        if root != top:
+            heads[root] = top
+            labels[root] = "punct" if upos[root] == "PUNCT" else "parataxis"
+    return tuple(heads), tuple(labels)
+
+
+def dependents_of(heads: Sequence[int]) -> list[list[int]]:
+    """Each word's dependents, left to right. An extra last entry, at -1, holds the root."""
+    dependents: list[list[int]] = [[] for _ in range(len(heads) + 1)]
+    for word, head in enumerate(heads):
+        dependents[head].append(word)
+    return dependents
+
+
+def top_down(dependents: Sequence[Sequence[int]]) -> list[int]:
+    """The words that the root reaches, every head before its dependents."""
+    order = list(dependents[-1])
+    for word in order:
+        order += dependents[word]
+    return order
 
 
 @dataclass(frozen=True)
@@ -48,6 +97,12 @@ class Tree:
         for left, right in self.children:
             spans.append((spans[left][0], spans[right][1]))
         return np.array(spans)
+
+    @property
+    def covers(self) -> np.ndarray:
+        """Nodes by words: whether the word is under the node."""
+        position = np.arange(self.n_leaves)
+        return (self.spans[:, :1] <= position) & (position < self.spans[:, 1:])
 
     def head_and_dependent(self, node: int) -> tuple[int, int]:
         """A phrase's two children, first the one that holds its content head."""

@@ -1,9 +1,9 @@
 """A sentence encoder, run through ONNX Runtime: a vector for each sentence and each word in it."""
 
 import logging
-from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from azmat.errors import AzmatError
 from azmat.files import read_json
+from azmat.text import Recent
 from azmat.vectors.graph import named_input_layer, open_session, quantise, read_model, run_by_length
 from azmat.vectors.pieces import Pieces, locate
 from azmat.vectors.recipe import POOLINGS, RECIPE
@@ -18,6 +19,7 @@ from azmat.vectors.recipe import POOLINGS, RECIPE
 # Longer texts are encoded in windows of this many tokens, so that nothing is cut off.
 WINDOW = 256
 CACHE_TOKENS = 50_000
+_INPUTS = "input_ids", "attention_mask", "token_type_ids"
 
 
 @dataclass(frozen=True)
@@ -52,37 +54,26 @@ class Encoder:
                 quantise(model)
             self._session = open_session(model, folder, threads)
         except Exception as error:  # None of these libraries has a narrower common class.
-            raise AzmatError(
-                f"{folder}: not an encoder with model.onnx and tokenizer.json ({error})"
-            ) from None
+            wanted = "an encoder with model.onnx and tokenizer.json"
+            raise AzmatError(f"{folder}: not {wanted} ({error})") from None
         self._inputs = [given.name for given in self._session.get_inputs()]
         outputs = self._session.get_outputs()
         per_token = [output.name for output in outputs if len(output.shape) == 3]
-        if not per_token or set(self._inputs) - {"input_ids", "attention_mask", "token_type_ids"}:
+        if not per_token or set(self._inputs) - set(_INPUTS):
             raise AzmatError(f"{folder / 'model.onnx'}: does not map token ids to token vectors")
         self._outputs = [per_token[0], input_layer or per_token[0]]
+        warn = partial(logging.getLogger(__name__).warning, "warning: the encoder in %s %s", folder)
         if not input_layer:
-            _warn(folder, "shows no input layer of its own width; its last layer stands in for it")
+            warn("shows no input layer of its own width; its last layer stands in for it")
         if left_out := ", ".join(recipe.get("left_out", ())):
-            _warn(folder, f"gives other sentence vectors than its makers'; left out: {left_out}")
-        self._recent: OrderedDict[str, Encoded] = OrderedDict()
-        self._recent_tokens = 0
+            warn(f"gives other sentence vectors than its makers'; left out: {left_out}")
+        self._recent = Recent(CACHE_TOKENS, lambda encoded: len(encoded.states))
 
     def sentence_vectors(self, texts: Sequence[str]) -> np.ndarray:
         return np.array([encoded.sentence_vector for encoded in self.encode(texts)])
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
-        for encoded in self._run([t for t in dict.fromkeys(texts) if t not in self._recent]):
-            self._recent[encoded.text] = encoded
-            self._recent_tokens += len(encoded.states)
-        for text in texts:
-            self._recent.move_to_end(text)
-        result = [self._recent[text] for text in texts]
-        # What was just asked for always stays: the next call often asks for it again.
-        asked = len(set(texts))
-        while self._recent_tokens > CACHE_TOKENS and len(self._recent) > asked:
-            self._recent_tokens -= len(self._recent.popitem(last=False)[1].states)
-        return result
+        return self._recent.recall(texts, self._run)
 
     def _run(self, texts: list[str]) -> list[Encoded]:
         windows = [self._windows(text) for text in texts]
@@ -103,23 +94,12 @@ class Encoder:
         ids, spans = self._pieces.split(text)
         before, after = self._pieces.before, self._pieces.after
         size = WINDOW - len(before) - len(after)
-        return [
-            (
-                before + ids[at : at + size] + after,
-                [(0, 0)] * len(before) + spans[at : at + size] + [(0, 0)] * len(after),
-            )
-            for at in range(0, max(len(ids), 1), size)
-        ]
+        starts = range(0, max(len(ids), 1), size)
+        parts = ((ids[at : at + size], spans[at : at + size]) for at in starts)
+        opening, closing = [(0, 0)] * len(before), [(0, 0)] * len(after)
+        return [(before + ids + after, opening + spans + closing) for ids, spans in parts]
 
     def _states(self, ids: np.ndarray) -> list[np.ndarray]:
-        known = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-        }
+        known = dict(zip(_INPUTS, (ids, np.ones_like(ids), np.zeros_like(ids)), strict=True))
         layers = self._session.run(self._outputs, {name: known[name] for name in self._inputs})
         return [np.asarray(layer, np.float32) for layer in layers]
-
-
-def _warn(folder: Path, message: str) -> None:
-    logging.getLogger(__name__).warning(f"warning: the encoder in {folder} {message}")

@@ -60,23 +60,19 @@ class Writer:
         self.graph = graph
 
     def __call__(self, operator: str, *inputs: Any, output: str = "", **attributes: Any) -> str:
-        names = [given if isinstance(given, str) else self._constant(given) for given in inputs]
+        names, constants = list(inputs), self.graph.initializer
+        for at in (at for at, given in enumerate(inputs) if not isinstance(given, str)):
+            names[at] = f"azmat/constant{len(constants)}"
+            constants.append(numpy_helper.from_array(np.asarray(inputs[at]), names[at]))
         output = output or f"azmat/{operator}{len(self.graph.node)}"
         self.graph.node.append(helper.make_node(operator, names, [output], **attributes))
         return output
 
-    def _constant(self, values: Any) -> str:
-        name = f"azmat/constant{len(self.graph.initializer)}"
-        self.graph.initializer.append(numpy_helper.from_array(np.asarray(values), name))
-        return name
-
 
 def quantise(model: onnx.ModelProto) -> None:
-    """Multiply token states by weight matrices in 8-bit integers.
-
-    Each token and each column has a scale of its own. ONNX Runtime's quantiser has one for the
-    whole batch, which would make a text's states depend on the texts beside it.
-    """
+    """Multiply token states by weight matrices in 8-bit integers."""
+    # Each token and each column has a scale of its own. ONNX Runtime's quantiser has one for the
+    # whole batch, which would make a text's states depend on the texts beside it.
     graph, write = model.graph, Writer(model.graph)
     matrices = {tensor.name: tensor for tensor in graph.initializer if len(tensor.dims) == 2}
     nodes, step, zero = list(graph.node), np.float32(1 / 127), np.uint8(128)
@@ -105,9 +101,7 @@ def quantise(model: onnx.ModelProto) -> None:
         model.opset_import.append(helper.make_opsetid(RUNTIME, 1))
 
 
-def open_session(
-    model: onnx.ModelProto, folder: Path, threads: int
-) -> onnxruntime.InferenceSession:
+def open_session(model: onnx.ModelProto, folder: Path, threads: int) -> Any:
     """``folder`` holds any weights that are kept beside the graph."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads

@@ -65,10 +65,8 @@ class Pieces:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
     def _letters(self, ids: list[int]) -> Iterator[tuple[str, int]]:
-        """What each piece spells, and how many of those letters it shares with the one before.
-
-        A character whose bytes lie in several pieces belongs to each of them.
-        """
+        """What each piece spells, and how many of those letters it shares with the one before."""
+        # A character whose bytes lie in several pieces belongs to each of them.
         pieces = list(map(self._bytes, ids))
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
         text, done, inside = b"".join(pieces).decode(errors="replace"), 0, False

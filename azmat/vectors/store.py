@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from azmat.errors import AzmatError
-from azmat.files import read_json, write_json
-from azmat.identity import Identity, identify
+from azmat.files import Identity, identify, read_json, write_json
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -119,9 +118,8 @@ class VectorStore:
         try:
             return np.load(path, mmap_mode="r", allow_pickle=False)
         except (ValueError, EOFError, FileNotFoundError) as error:
-            raise AzmatError(
-                f"{path}: damaged ({error}). Delete {self.folder} to have it made again."
-            ) from None
+            advice = f"Delete {self.folder} to have it made again."
+            raise AzmatError(f"{path}: damaged ({error}). {advice}") from None
 
 
 def open_store(folder: Path | str) -> VectorStore:
@@ -190,9 +188,7 @@ def write_index(folder: Path, words: Collection[bytes], rows: np.ndarray) -> Non
 
 
 def _header(dtype: str, shape: tuple[int, ...]) -> bytes:
-    """An .npy header of 128 bytes whatever the shape, so that it can be filled in last.
-
-    Written here also because models record the store's checksum: it must not vary with NumPy.
-    """
+    """An .npy header of 128 bytes whatever the shape, so that it can be filled in last."""
+    # Written here also because models record the store's checksum: it must not vary with NumPy.
     fields = f"{{'descr': '{dtype}', 'fortran_order': False, 'shape': {shape}, }}"
     return b"\x93NUMPY\x01\x00\x76\x00" + fields.ljust(117).encode() + b"\n"

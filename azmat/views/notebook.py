@@ -10,8 +10,7 @@ import pandas as pd
 from azmat.compose.composer import Composer
 from azmat.compose.encoder import EncoderComposer
 from azmat.compose.head_word import HeadWord
-from azmat.compose.plugin import Plugin, open_plugin
-from azmat.compose.plugin_file import PluginFile
+from azmat.compose.plugin import Plugin, PluginFile
 from azmat.compose.role_binding import RoleBinding
 from azmat.compose.weighted_sum import WeightedSum
 from azmat.errors import AzmatError
@@ -19,18 +18,15 @@ from azmat.model import Model, load
 from azmat.runtime.engine import parser_in
 from azmat.runtime.locate import PathLike, choose_resources
 from azmat.settings import default_params
+from azmat.systems.composer import open_plugin
 from azmat.text import normalise, sentence_problem
-from azmat.trees.brackets import to_brackets
 from azmat.trees.sentence import Sentence
+from azmat.trees.treebanks import to_brackets
 from azmat.vectors.encoder import Encoder
 from azmat.vectors.store import open_store
-from azmat.views.tree_drawing import single_tree
+from azmat.views.explanation import single_tree
 
-_UNTRAINED: dict[str, Callable[..., Composer]] = {
-    "G": HeadWord,
-    "weighted-sum": WeightedSum,
-    "role-binding": RoleBinding,
-}
+_UNTRAINED: dict = {"G": HeadWord, "weighted-sum": WeightedSum, "role-binding": RoleBinding}
 Choice = PathLike | Model | Callable[..., object]
 
 
@@ -69,10 +65,8 @@ class Parsed:
         chosen = _composer(composer, vectors)
         tree = self._sentence.tree(chosen.tree_kind)
         [nodes] = chosen.compose([self._sentence], [tree])
-        labels = [
-            (start, end, category, " ".join(self.words[start:end]))
-            for (start, end), category in zip(tree.spans.tolist(), tree.categories, strict=True)
-        ]
+        spans = zip(tree.spans.tolist(), tree.categories, strict=True)
+        labels = [(a, b, category, " ".join(self.words[a:b])) for (a, b), category in spans]
         index = pd.MultiIndex.from_tuples(labels, names=["start", "end", "category", "text"])
         return pd.DataFrame(np.asarray(nodes), index)
 
@@ -99,8 +93,6 @@ def _composer(choice: Choice, vectors: PathLike | None) -> Composer:
         return _UNTRAINED[str(choice)](store, seed)
     plugin = open_plugin(PluginFile(Path(choice).expanduser()), store, seed)
     if plugin.learns:
-        raise AzmatError(
-            f"{choice}: this composer learns from ratings. Run the pipeline, and then pass its "
-            f"model: azmat.load(NAME, composer={str(choice)!r})"
-        )
+        cause = f"{choice}: this composer learns from ratings. Run the pipeline, and then pass"
+        raise AzmatError(f"{cause} its model: azmat.load(NAME, composer={str(choice)!r})")
     return plugin

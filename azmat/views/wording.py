@@ -3,46 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from azmat.errors import printable
-from azmat.tasks.explain.chunks import Chunked, ChunkLink, Span
-from azmat.tasks.explain.explaining import Contribution, Reasons
+from azmat.files import package_data
+from azmat.tasks.explain.explaining import Chunked, ChunkLink, Contribution, Reasons, Span
 
-TREE_NAMES = {"gcg": "GCG", "phrase": "phrase-structure"}
-START = "The model starts from"
-REST = "The sentences as a whole, and their wording"
-HEADINGS = {
-    "conflicts": "In conflict",
-    "only_a": "Only in A",
-    "only_b": "Only in B",
-    "changed": "Changed",
-    "same": "The same",
-}
-_RELATIONS = {
-    "similar": "similar",
-    "related": "related",
-    "a-more-specific": "A says more",
-    "b-more-specific": "B says more",
-}
-_CONFLICTS = {
-    "negation": "one denies it",
-    "opposites": "opposites",
-    "numbers": "different numbers",
-    "role": "plays another part",
-    "question": "one only asks it",
-    "contradiction": "a contradiction",
-}
-# The contributions whose stored names would mislead a reader.
-_TERMS = {
-    "spelling": "letters not in common",
-    "calibration": "a constant for any difference",
-    "unmatched share": "share of words unmatched",
-    "unmatched amount": "amount of words unmatched",
-    "word alignment": "rare words unmatched",
-    "sentence vectors": "distance between the sentences",
-    "predicates": "verbs unmatched",
-    "arguments": "agents and patients unmatched",
-    "names": "names unmatched",
-}
+ASSETS = ("templates/wording.toml",)
+WORDS = package_data(__file__, ASSETS[0])
+HEADINGS = WORDS["headings"]
 _LEADING = 12
 _LEAST_SHOWN = 0.005  # Anything less prints as 0.00.
 
@@ -79,7 +45,7 @@ def total(reasons: Reasons) -> str:
 
 
 def terms(reasons: Reasons) -> list[Contribution]:
-    return [Contribution(_TERMS.get(part.name, part.name), part.value) for part in reasons.terms]
+    return [Contribution(WORDS["terms"].get(name, name), value) for name, value in reasons.terms]
 
 
 def leading(parts: list[Contribution]) -> list[Contribution]:
@@ -93,21 +59,6 @@ def leading(parts: list[Contribution]) -> list[Contribution]:
 
 def signed(points: float) -> str:
     return f"{points:+.2f}" if abs(points) >= _LEAST_SHOWN else "0"
-
-
-def shorten(text: str, longest: int) -> str:
-    """Cut from the middle, so that both ends of a phrase still show."""
-    if len(text) <= longest:
-        return text
-    start = longest // 2
-    head, tail = text[:start], text[start + 1 - longest :]
-    if " " in head and " " in tail:
-        return f"{head[: head.rindex(' ')]} … {tail[tail.index(' ') + 1 :]}"
-    return f"{head}…{tail}"
-
-
-def fit(text: str, longest: int = 24) -> str:
-    return shorten(printable(text), longest)
 
 
 def lines(chunked: Chunked) -> list[Line]:
@@ -153,7 +104,7 @@ def _matters(link: ChunkLink) -> bool:
 
 
 def _remark(link: ChunkLink) -> str:
-    return _CONFLICTS.get(link.conflict) or _RELATIONS.get(link.relation, "")
+    return WORDS["remarks"].get(link.conflict or link.relation, "")
 
 
 def _numbers(chunked: Chunked) -> dict[ChunkLink, int]:

@@ -1,9 +1,11 @@
 """Read params.yaml, apply its preset, and refuse mistakes before any work starts."""
 
+import os
 import re
 import reprlib
 from collections.abc import Iterator, Mapping
 from functools import reduce
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -13,19 +15,46 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError
 
+from azmat.catalog import DATASETS
 from azmat.errors import AzmatError, nearest
 from azmat.files import atomic, write_text
+from azmat.resources.pinning import read_pins
 from azmat.settings import Params, resolve_vectors
-from azmat.workspace.references import Problem, reference_problems
+from azmat.tables.delimited import domain_in_name, gold_partner
+from azmat.trees.parsers import BACKENDS
 
 PARAMS = Path("params.yaml")
 PRESETS = Path("workflow/presets")
 _READ_BY_DVC = ("files", "composers", "parser.shards", "data.own_test")
+_DEFAULTS = Params().model_dump()
+_SECTIONS = {name: keys for name, keys in _DEFAULTS.items() if isinstance(keys, dict) and keys}
+_KEYS = [f"{section}.{name}" for section, keys in _SECTIONS.items() for name in keys]
 _MOST_PROBLEMS = 20
 MOST_BYTES = 1_000_000
 MOST_VALUES = 10_000
 MOST_LEVELS = 20
 LONGEST_VALUE = 1_000
+
+Problem = tuple[str, str]  # a dotted key, and what is wrong with it
+
+_VECTORS = ("en_core_web_lg", "glove.42B.300d")
+# Each key that may hold names under `files`, with the other values that it takes.
+FILE_KEYS = {
+    "data.own_train": (),
+    "data.own_test": (),
+    "data.corpus": (),
+    "parser.own_parses": (),
+    "parser.model": ("default",),
+    "contextual.encoder": ("all-MiniLM-L6-v2-int8", "all-MiniLM-L6-v2"),
+    "entailment.entailer": ("nli-deberta-v3-xsmall",),
+    "vectors.default": _VECTORS,
+    **{f"vectors.{subsystem}": ("default", *_VECTORS) for subsystem in "UGA"},
+}
+_TAKEN = {
+    "files": ("default", *_VECTORS),
+    "composers": ("U", "G", "A", "weighted-sum", "role-binding", "encoder"),
+}
+_REPOSITORY = r"\w[\w.-]*/\w[\w.-]*(@\w[\w.-]*(/\w[\w.-]*)*)?"
 
 
 def load_params(root: Path = Path(), preset: str | None = None) -> dict[str, Any]:
@@ -99,24 +128,16 @@ def _preset_file(root: Path, name: str) -> Path:
 
 
 def _apply_preset(params: dict[str, Any], path: Path) -> None:
-    preset, defaults = _validate(path), Params().model_dump()
+    preset = _validate(path)
     for key in _READ_BY_DVC:
         # Older presets could name test sets, which `azmat init` has copied into params.yaml.
         copied = key == "data.own_test" and lookup(params, key)
-        if lookup(preset, key) != lookup(defaults, key) and not copied:
+        if lookup(preset, key) != lookup(_DEFAULTS, key) and not copied:
             raise _refusal(path, [(key, "only params.yaml can set this, since DVC reads it there")])
-    for key in _keys(defaults):
-        *section, name = key.split(".")
-        if key != "preset" and lookup(params, key) == lookup(defaults, key):
-            (params[section[0]] if section else params)[name] = lookup(preset, key)
-
-
-def _keys(params: Mapping[str, Any]) -> Iterator[str]:
-    for name, value in params.items():
-        if isinstance(value, dict) and value:
-            yield from (f"{name}.{key}" for key in value)
-        else:
-            yield name
+    for key in ("seed", *_KEYS):
+        section, _, name = key.rpartition(".")
+        if lookup(params, key) == lookup(_DEFAULTS, key):
+            params.get(section, params)[name] = lookup(preset, key)
 
 
 def _validate(path: Path) -> dict[str, Any]:
@@ -131,9 +152,8 @@ def _validate(path: Path) -> dict[str, Any]:
         raise _refusal(path, [_describe(details) for details in error.errors()]) from None
 
 
-def _without_empty(content: dict[Any, Any], defaults: Any = None) -> dict[Any, Any]:
+def _without_empty(content: dict[Any, Any], defaults: Any = _DEFAULTS) -> dict[Any, Any]:
     """A section, or a list that is empty by default, whose lines were all taken out."""
-    defaults = Params().model_dump() if defaults is None else defaults
     kept = {}
     for name, value in content.items():
         default = defaults.get(name)
@@ -147,7 +167,7 @@ def _without_empty(content: dict[Any, Any], defaults: Any = None) -> dict[Any, A
 def _describe(error: ErrorDetails) -> Problem:
     key = ".".join(str(part) for part in error["loc"] if part != "[key]")
     if error["type"] == "extra_forbidden":
-        if "." in str(error["loc"][-1]) and key in _keys(Params().model_dump()):
+        if "." in str(error["loc"][-1]) and key in _KEYS:
             section, name = key.split(".")
             return key, f"write `{name}:` on a line of its own, indented under `{section}:`"
         return key, f"no such parameter. Did you mean {_nearest_key(key)}?"
@@ -165,15 +185,12 @@ def _describe(error: ErrorDetails) -> Problem:
 
 
 def _nearest_key(key: str) -> str:
-    defaults = Params().model_dump()
     section, _, name = key.rpartition(".")
     # A right name in the wrong section is as common as a misspelling.
-    misplaced = [k for k in _keys(defaults) if k.lower().endswith(f".{name.lower()}")]
-    if misplaced:
+    if misplaced := [known for known in _KEYS if known.lower().endswith(f".{name.lower()}")]:
         return nearest(key, misplaced)
-    if isinstance(keys := defaults.get(section), dict) and keys:
-        return f"{section}.{nearest(name, keys)}"
-    return nearest(key, defaults)
+    keys = _SECTIONS.get(section)
+    return f"{section}.{nearest(name, keys)}" if keys else nearest(key, _DEFAULTS)
 
 
 def _refusal(path: Path, problems: list[Problem]) -> AzmatError:
@@ -251,3 +268,103 @@ def _check_size(path: Path, content: bytes) -> None:
             if found > limit:
                 line = event.start_mark.line + 1
                 raise AzmatError(f"{path}, line {line}: more than {limit:,} {what}")
+
+
+def names_at(params: dict[str, Any], key: str) -> list[str]:
+    value = lookup(params, key)
+    return value if isinstance(value, list) else [value]
+
+
+def own_files(params: dict[str, Any]) -> list[str]:
+    """The paths of those in use. A composer may read any of them."""
+    named = {name for key in FILE_KEYS for name in names_at(params, key)}
+    return [path for name, path in params["files"].items() if name in named or params["composers"]]
+
+
+def reference_problems(params: dict[str, Any], root: Path) -> Iterator[Problem]:
+    yield from _path_problems(params, root)
+    for key, built_in in FILE_KEYS.items():
+        valid = [*built_in, *params["files"]]
+        for name in names_at(params, key):
+            on_disk = _exists(root / name)
+            hub = key.endswith((".encoder", ".entailer")) and re.fullmatch(_REPOSITORY, name)
+            if name in valid or (hub and not on_disk):
+                continue
+            advice = f"To use a file, write `files: {{mine: {name}}}` and put `mine` here."
+            if valid and not on_disk:
+                advice = f"Did you mean {nearest(name, valid)}?"
+            yield key, f"{name!r} is not a name under `files` or a built-in one. {advice}"
+
+    data, parser = params["data"], params["parser"]
+    if parser["shards"] != list(range(len(parser["shards"]))):
+        yield "parser.shards", "should count from 0, as in [0, 1, 2]"
+    if (backend := parser["backend"]) not in BACKENDS:
+        yield "parser.backend", f"no parser {backend!r}. Did you mean {nearest(backend, BACKENDS)}?"
+    elif (extra := BACKENDS[backend].extra) and find_spec(extra) is None:
+        advice = f'in the checkout, pip install ".[{extra}]"'
+        yield "parser.backend", f"needs the extra `{extra}`: {advice}"
+    benchmarks = ["all", *sorted(DATASETS.keys() - {"semeval"})]
+    for name in sorted(set(data["benchmarks"]) - set(benchmarks)):
+        yield "data.benchmarks", f"no data set {name!r}. Did you mean {nearest(name, benchmarks)}?"
+    if not data["train_domains"] and not data["own_train"]:
+        yield "data.train_domains", "is empty and so is data.own_train: nothing to train on"
+    if len(set(data["own_test"])) < len(data["own_test"]):
+        yield "data.own_test", "names a file twice"
+    for name in sorted(set(data["own_train"]) & set(data["own_test"])):
+        yield "data.own_test", f"{name!r} is training data too"
+    pins = (Path(pin.path) for pin in read_pins("../datasets/pins/semeval.tsv"))
+    known = {domain_in_name(path) for path in pins if "2015" not in path.parent.name} - {""}
+    domains = ["all", *sorted(known)] if data["source"] == "semeval" else data["train_domains"]
+    for name in (name for name in data["train_domains"] if name not in domains):
+        yield "data.train_domains", f"no domain {name!r}. Did you mean {nearest(name, domains)}?"
+
+
+def _path_problems(params: dict[str, Any], root: Path) -> Iterator[Problem]:
+    listed = (root / path for path in params["files"].values())
+    watched = {path.resolve() for path in listed if _exists(path)}
+    for section in ("files", "composers"):
+        for name, written in params[section].items():
+            key, path, rule = f"{section}.{name}", root / written, name.replace("-", "_")
+            twins = (n for n in params[section] if n != name and n.replace("-", "_") == rule)
+            if not _exists(path):
+                yield key, f"{written}: no such file or folder. {_advice(params, written, path)}"
+            elif root.resolve().is_relative_to(path.resolve()):
+                yield key, f"{written!r} holds the workspace itself; name a file or folder in it"
+            elif name in _TAKEN[section]:
+                yield key, f"{name!r} is a built-in name; choose another"
+            elif section == "composers" and not path.is_file():
+                yield key, f"{written} is a folder, but a composer is one Python file"
+            elif "-" in name and (twin := next(twins, "")):
+                yield key, f"too like {twin!r}: Snakemake's rules spell a hyphen as an underscore"
+            elif (partner := gold_partner(path)) and partner.resolve() not in watched:
+                yield key, f"list {partner.name} under `files` too, so that its edits are noticed"
+
+
+def _advice(params: dict[str, Any], written: str, path: Path) -> str:
+    advice = (
+        f"Put it at {path.absolute()}, or correct this line. In a clone, get it from whoever ran "
+        "the pipeline: `dvc push` never carries such files, and git ignores them."
+    )
+    if not params["data"]["share_own"] and written in own_files(params):
+        advice += (
+            " Since data.share_own is false, their results were kept private too; "
+            "`dvc pull` cannot fetch them, and a run computes them again."
+        )
+    return advice
+
+
+def must_hold(params: dict[str, Any]) -> bool:
+    return bool(own_files(params)) and not params["data"]["share_own"]
+
+
+def hold_notice(params: dict[str, Any]) -> str:
+    return (
+        f"Your own files are in use ({', '.join(own_files(params))}), so `dvc push` uploads only "
+        "the public data sets: the resources, trees, features, models, predictions and report "
+        "stay on this machine, in .dvc/private, and a lab-mate's `dvc pull` fails on them. "
+        "To share them, set data.share_own to true and run again."
+    )
+
+
+def _exists(path: Path) -> bool:
+    return os.path.exists(path)  # noqa: PTH110 (Path.exists raises on a name that is too long)

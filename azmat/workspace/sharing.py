@@ -1,9 +1,16 @@
-"""Point a workspace at a lab's shared cache or remote, and keep that cache useful to all."""
+"""A lab's shared cache or remote, and how a user's own files are kept from it.
+
+There are three ways out. dvc.yaml sends every derived artifact to the remote named in ``SHARING``,
+which during a hold is `private`, a folder inside the workspace. A shared cache is refused. And git
+is told to ignore the files themselves.
+"""
 
 import os
+import re
 import shutil
 import stat
 import struct
+import subprocess
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,12 +18,21 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from azmat.errors import AzmatError
-from azmat.files import atomic
-from azmat.workspace.integrity import LOCK, OWN_CACHE, cached_objects, dvc_cache, shared_cache
-from azmat.workspace.privacy import hold_is_planned
-from azmat.workspace.running import dvc
+from azmat.experiment.stages import layout
+from azmat.files import atomic, read_json, write_text
+from azmat.workspace.running import LOCK, OWN_CACHE, cached_objects, dvc, dvc_cache, shared_cache
+
+SHARING = Path("workflow/sharing.yaml")
+# Whether the parameters last planned ask for a hold. SHARING follows it at the end of a run.
+HOLD = layout.DATA / "hold.json"
+_TEXT = """\
+# Written by the pipeline; commit it with dvc.lock. To share your own data, see data.share_own.
+push_to: {remote}
+"""
 
 REMOTE = "lab"
+_CONSENT = "set data.share_own to true"
+_EXPOSED = "your own files are in use, and the lab could read all that is made from them in"
 
 # Linux's encoding of a POSIX ACL: a version, then a tag, rights and an id for each entry.
 _DEFAULT_ACL = "system.posix_acl_default"
@@ -24,13 +40,56 @@ _ACL_VERSION, _ACL_ENTRY = struct.pack("<I", 2), struct.Struct("<HHi")
 _OWNER, _GROUP, _MASK, _OTHERS = 0x01, 0x04, 0x10, 0x20
 
 
+def hold_is_planned() -> bool:
+    return HOLD.exists() and read_json(HOLD)["hold"]
+
+
+def set_hold(hold: bool) -> None:
+    text = _TEXT.format(remote="private" if hold else '""')
+    if not SHARING.exists() or SHARING.read_text() != text:
+        write_text(SHARING, text)
+
+
+def check_cache_is_private() -> None:
+    if folder := shared_cache():
+        advice = "To keep it private, run `azmat share --leave-cache`. To share it,"
+        raise AzmatError(f"{_EXPOSED} the shared cache {folder}. {advice} {_CONSENT}.")
+
+
+def keep_from_git(name: str) -> None:
+    """Ignore a file or folder that `git add --all` or `dvc exp run` would begin to track."""
+    path = Path(name).resolve()
+    untracked = _git("--literal-pathspecs", "ls-files", "-o", "--exclude-standard", "--", path)
+    # Where there is no repository yet, one may be made later.
+    if untracked.stdout or (untracked.returncode and path.is_relative_to(Path.cwd())):
+        pattern = re.sub(r"[\\*?\[ ]", r"\\\g<0>", path.name)
+        add_ignores(path.parent / ".gitignore", [f"/{pattern}"])
+
+
+def add_ignores(file: Path, patterns: list[str]) -> None:
+    """Append those that the file lacks."""
+    before = file.read_bytes() if file.exists() else b""
+    lines = (pattern.encode(errors="surrogateescape") for pattern in patterns)
+    if missing := [line for line in lines if line not in before.splitlines()]:
+        with file.open("ab") as stream:
+            stream.write(b"\n" * (before[-1:] not in b"\n") + b"\n".join(missing) + b"\n")
+
+
+def git_carries(name: str) -> bool:
+    # 0 means ignored, and 128 outside the repository or no repository at all.
+    return _git("check-ignore", "--quiet", "--", name).returncode == 1
+
+
+def _git(*arguments: str | Path) -> subprocess.CompletedProcess[bytes]:
+    if not shutil.which("git"):
+        return subprocess.CompletedProcess([], 128, b"")
+    return subprocess.run(["git", *arguments], capture_output=True, check=False)
+
+
 def share_cache(folder: Path, group: str | None) -> None:
     """Use ``folder`` as this workspace's cache, and put there what a push would upload."""
     if hold_is_planned():
-        raise AzmatError(
-            f"your own files are in use, and the lab could read all that is made from them in "
-            f"{folder}. Use another workspace, or set data.share_own to true and run once."
-        )
+        raise AzmatError(f"{_EXPOSED} {folder}. Use another workspace, or {_CONSENT} and run once.")
     folder = folder.absolute()
     _make_group_folder(folder, group)
     _copy_results(folder, private_too=False)
@@ -128,11 +187,9 @@ def _make_cache_folder(cache: Path, folder: Path) -> None:
 
 
 def remember_locked_results() -> None:
-    """Enter the results that dvc.lock records into DVC's run cache.
-
-    A plain `dvc pull` brings a lab-mate's artifacts without their run-cache entries. Once an edit
-    had replaced them in dvc.lock, undoing the edit would compute them again.
-    """
+    """Enter the results that dvc.lock records into DVC's run cache."""
+    # A plain `dvc pull` brings a lab-mate's artifacts without their run-cache entries. Once an edit
+    # had replaced them in dvc.lock, undoing the edit would compute them again.
     if not LOCK.exists():
         return
     cache = dvc_cache()

@@ -11,7 +11,7 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from azmat.files import atomic
-from azmat.stopping import stop_on_signals, stop_with_caller
+from azmat.process import stop_on_signals, stop_with_caller
 
 
 def main() -> int:

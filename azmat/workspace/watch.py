@@ -11,19 +11,19 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
-from azmat.files import atomic, write_text
-from azmat.workspace.planning.plan import PACKAGE
+from azmat.files import PACKAGE, atomic, write_text
 
 WATCH = Path("workflow/watch")
 WATCHED_FILES = WATCH / "files"
 FOUND = Path("workflow/found")
 # In a workspace made by `azmat init`, the way from dvc.yaml to the installed source.
 PACKAGE_LINK = Path("workflow/package")
-_OUTDATED = WATCH / "plans-are-outdated"
+OUTDATED = WATCH / "plans-are-outdated"
 
 
 def watch_installation(libraries: Mapping[str, str]) -> None:
-    _link_package()
+    if PACKAGE_LINK.is_symlink():
+        _link(PACKAGE_LINK, PACKAGE)
     for name, version in libraries.items():
         link = WATCH / f"{name} {version} is no longer installed; run `azmat repair`"
         with suppress(metadata.PackageNotFoundError):
@@ -32,14 +32,10 @@ def watch_installation(libraries: Mapping[str, str]) -> None:
                 _link(link, folder.absolute())
 
 
-def _link_package() -> None:
-    if PACKAGE_LINK.is_symlink():
-        _link(PACKAGE_LINK, PACKAGE)
-
-
 def drop_broken_links() -> bool:
     """Clear the links that stop DVC, and have it plan again. Says whether there were any."""
-    _link_package()
+    if PACKAGE_LINK.is_symlink():
+        _link(PACKAGE_LINK, PACKAGE)
     broken = [link for link in WATCH.glob("*") if not link.exists()]
     if broken:
         mark_outdated()
@@ -50,11 +46,7 @@ def drop_broken_links() -> bool:
 
 def mark_outdated() -> None:
     """Make `configure` stale, for a change that DVC cannot see."""
-    write_text(_OUTDATED, secrets.token_hex(8))
-
-
-def mark_current() -> None:
-    _OUTDATED.unlink(missing_ok=True)
+    write_text(OUTDATED, secrets.token_hex(8))
 
 
 def _link(link: Path, target: Path) -> None:

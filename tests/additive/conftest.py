@@ -5,10 +5,9 @@ import pytest
 from azmat.datasets.sample import SAMPLE
 from azmat.datasets.semeval import read_semeval
 from azmat.resources.hub_models import fetch_encoder
-from azmat.resources.spacy_model import fetch_spacy_model
-from azmat.resources.word_vectors import fetch_vectors
+from azmat.resources.word_vectors import fetch_spacy_model, fetch_vectors
 from azmat.resources.wordnet import fetch_wordnet
-from azmat.runtime.engine import open_scorer
+from azmat.runtime.engine import Engine
 from azmat.systems.additive.extractor import Extractor
 from azmat.systems.system import Resources, prepare_pairs
 from azmat.tasks.train import Options, train
@@ -53,7 +52,7 @@ def trained(request, sample, folders):
 
 @pytest.fixture(scope="session")
 def system(trained, folders):
-    return open_scorer(trained[0], folders)
+    return Engine(trained[0], folders).scorer
 
 
 @pytest.fixture(scope="session")

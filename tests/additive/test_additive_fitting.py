@@ -7,13 +7,18 @@ from scipy.optimize import lsq_linear
 
 from azmat.runtime.locate import PRETRAINED
 from azmat.stats.correlation import pearson
-from azmat.systems.additive import fitting as additive_fitting
+from azmat.systems.additive import system as additive_fitting
 from azmat.systems.additive.conflict_model import SignTable, fit_conflict_model
-from azmat.systems.additive.features import DIFFERENT, Features, concatenate
-from azmat.systems.additive.fitting import Start, fit_additive
+from azmat.systems.additive.features import (
+    BETWEEN_GROUPS,
+    DIFFERENT,
+    Features,
+    Ratings,
+    concatenate,
+)
 from azmat.systems.additive.formula import Formula, _least_squares, fit_curves
 from azmat.systems.additive.lexicon import PRIORS
-from azmat.systems.additive.ratings import BETWEEN_GROUPS, Ratings
+from azmat.systems.additive.system import Start, fit_additive
 from azmat.systems.additive.word_model import WordTable, f_and_gradient
 from azmat.systems.model_file import ModelFile
 

@@ -8,8 +8,8 @@ import pytest
 
 import azmat
 from azmat.errors import AzmatError
-from azmat.experiment.studies.contrasts import contrast_pairs
-from azmat.runtime.engine import open_scorer
+from azmat.experiment.stages.inputs import minimal_pairs
+from azmat.runtime.engine import Engine
 from azmat.stats.correlation import pearson
 from azmat.systems.model_file import ModelFile
 from azmat.systems.system import score_texts
@@ -49,14 +49,14 @@ def test_a_saved_model_scores_a_pair_alone_as_in_a_batch(
 ):
     trained[0].save(tmp_path / "model.azmat")
     assert (tmp_path / "model.azmat").stat().st_size < 1_000_000
-    fresh = open_scorer(ModelFile.read(tmp_path / "model.azmat"), folders)
+    fresh = Engine(ModelFile.read(tmp_path / "model.azmat"), folders).scorer
     texts = list(zip(sample[0]["a"], sample[0]["b"], strict=True))
     alone = [fresh.scores([tuple(fresh.prepare(pair))])[0] for pair in texts[::7]]
     np.testing.assert_allclose(alone, system.scores(prepared(texts))[::7], atol=1e-5)
 
 
 def test_swaps_and_negations_score_below_passives(system):
-    pairs = contrast_pairs()
+    pairs = minimal_pairs()
     pairs["score"] = score_texts(system, list(zip(pairs["a"], pairs["b"], strict=True)))
     scores = pairs.pivot(index="frame", columns="kind", values="score")
     changed = scores[["role swap", "negation"]].max(axis=1)
@@ -65,7 +65,7 @@ def test_swaps_and_negations_score_below_passives(system):
 
 
 def test_training_on_ratings_without_swaps_does_not_raise_their_scores(trained, system):
-    swaps = contrast_pairs().query("kind == 'role swap'")
+    swaps = minimal_pairs().query("kind == 'role swap'")
     texts = list(zip(swaps["a"], swaps["b"], strict=True))
     shipped = azmat.load(trained[0].name).score(texts)
     assert score_texts(system, texts).mean() < shipped.mean() + 0.15
@@ -119,4 +119,4 @@ def test_unknown_words_leave_out_punctuation_and_numbers(system, parser):
 def test_a_model_of_later_features_is_refused(trained, folders):
     file = replace(trained[0], settings={**trained[0].settings, "features": 99})
     with pytest.raises(AzmatError, match="Upgrade AZMAT"):
-        open_scorer(file, folders)
+        assert Engine(file, folders).scorer

@@ -8,9 +8,9 @@ from azmat.errors import AzmatError
 from azmat.systems.additive.features import concatenate, read_features, write_features
 from azmat.systems.additive.first_release import FirstExtractor
 from azmat.systems.additive.lexicon import fit_space
-from azmat.systems.additive.phrases import Phrases
+from azmat.systems.additive.scorer import Phrases
 from azmat.systems.system import Resources
-from azmat.trees.dependencies import Dependencies
+from azmat.trees.tree import Dependencies
 
 
 def align(extractor, pairs):

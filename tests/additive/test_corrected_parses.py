@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from azmat.experiment.stages import layout, system_inputs
-from azmat.experiment.stages.job import Job
+from azmat.experiment.stages import layout, systems
+from azmat.experiment.stages.layout import Job
 from azmat.systems.additive.extractor import Extractor
 from azmat.trees.own_parses import OwnParses
 from azmat.trees.table import write_sentences
@@ -26,7 +26,7 @@ def test_a_corrected_sentence_is_not_parsed_again(text, parser, folders, tmp_pat
     write_sentences(layout.set_folder("mine") / "trees/0.parquet", stored)
     monkeypatch.setattr(Job, "stored", lambda *_: parser)
     job = Job({}, declared={"resources": ["parser"]}, editions={"parser": "test"})
-    resources = system_inputs.resources_of(job, "mine")
+    resources = systems.resources_of(job, "mine")
     extractor = Extractor(replace(resources, folders=folders), None)
 
     [(ours, theirs)] = extractor.corrected([extractor.prepare([text, PLAIN])])

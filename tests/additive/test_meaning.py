@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import azmat
-from azmat.experiment.studies.contrasts import contrast_pairs
+from azmat.experiment.stages.inputs import minimal_pairs
 
 # A sentence, one that means the same or nearly, and one that must score clearly lower.
 ORDERED = [
@@ -160,7 +160,7 @@ def test_a_score_lies_where_people_would_put_it(model, a, b, least, most):
 
 
 def test_swaps_and_negations_score_well_below_passives(model):
-    pairs = contrast_pairs()
+    pairs = minimal_pairs()
     scores = pairs.assign(score=model.score(pairs[["a", "b"]]))
     scores = scores.pivot(index="frame", columns="kind", values="score")
     assert (scores["passive"] - scores[["role swap", "negation"]].max(axis=1)).min() > 0.5

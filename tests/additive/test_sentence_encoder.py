@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from azmat.compose.encoder import EncoderComposer
+from azmat.compose.pooled import random_tree
 from azmat.errors import AzmatError
 from azmat.resources.hub_models import fetch_encoder
-from azmat.trees.random_tree import random_tree
 from azmat.vectors import encoder as module
 from azmat.vectors.encoder import Encoder
 from azmat.vectors.graph import onnxruntime

@@ -81,7 +81,7 @@ def test_no_text_is_parsed_encoded_or_judged_twice(built):
 
 def test_stored_verdicts_are_the_entailers_own(tmp_path):
     pairs = [("A dog runs.", "An animal moves."), ("It is open.", "It is shut.")]
-    stored = StoredEntailer(layout.ENTAILER, tmp_path / "store")
+    stored = StoredEntailer(layout.RAW / "entailer", tmp_path / "store")
     stored.judge(pairs[1:])
     for ours, own in zip(stored.judge(pairs), stored._entailer.judge(pairs), strict=True):
         np.testing.assert_allclose(ours, own, atol=1e-5)
@@ -96,7 +96,9 @@ def test_saved_models_give_the_pipelines_predictions(name):
     expected = model.score(test[["a", "b"]])
     np.testing.assert_allclose(found["prediction"], expected, atol=TOLERANCE[name])
     if name == "encoder-cosine":
-        a, b = (Encoder(layout.ENCODER).sentence_vectors(test[side].tolist()) for side in "ab")
+        a, b = (
+            Encoder(layout.RAW / "encoder").sentence_vectors(test[side].tolist()) for side in "ab"
+        )
         np.testing.assert_allclose(expected, (a * b).sum(axis=1), atol=1e-5)
     else:
         contrasts = read_table(layout.RESULTS / name / "contrasts.parquet")[:8]

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from azmat.trees.dependencies import Dependencies
 from azmat.trees.sentence import Sentence
-from azmat.trees.tree import Tree
+from azmat.trees.tree import Dependencies, Tree
 
 WORDS = [f"w{number}" for number in range(30)]
 LABELS = ("amod", "nsubj", "dobj")

@@ -12,7 +12,7 @@ from azmat.compose.autoencoder import (
     reconstructions,
     train_autoencoder,
 )
-from azmat.compose.forest import Forest
+from azmat.compose.composer import Forest
 from azmat.errors import AzmatError
 from azmat.settings import default_params
 from tests.compose.made_up import (

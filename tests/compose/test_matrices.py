@@ -132,7 +132,7 @@ def test_positive_pmi():
 
 
 def test_a_large_corpus_keeps_only_its_commonest_words(monkeypatch):
-    for name, limit in {"MAX_WORDS": 2, "MAX_CONTEXTS": 3, "_COUNTED_AT_ONCE": 10}.items():
+    for name, limit in {"MAX_WORDS": 2, "MAX_CONTEXTS": 3, "_COUNTED": 10}.items():
         monkeypatch.setattr(f"azmat.compose.matrices.{name}", limit)
     corpus = [modified(text) for n in range(60) for text in ("red ball", f"a{n} b{n}")]
     _, known = train_embeddings(corpus, 300, seed=1).lookup(["red", "ball", "a0", "b59"])

@@ -7,9 +7,9 @@ from pytest import approx
 
 from azmat.compose.head_word import HeadWord
 from azmat.compose.network import Network, rating_loss
-from azmat.compose.plugin import open_plugin
-from azmat.compose.plugin_file import PluginFile
+from azmat.compose.plugin import PluginFile
 from azmat.errors import AzmatError
+from azmat.systems.composer import open_plugin
 from benchmarks.batching import COMPOSERS, by_recursion, gradient
 from tests.compose.made_up import (
     LABELS,
@@ -107,7 +107,7 @@ def test_training_finds_a_planted_effect_of_roles_that_the_leaves_cannot_and_rep
     training, (sentences, trees, pairs, ratings) = swapped_roles(200, 0), swapped_roles(200, 1)
 
     def predictions(composes, seed):
-        composer = plugin.fitted(plugin.fit(*training, composes, seed), composes)
+        composer = plugin.fitted(plugin.fit(training, composes, seed), composes)
         return composer.rate(composer.compose(sentences, trees), trees, pairs)
 
     found = predictions(True, 0)
@@ -140,4 +140,4 @@ def test_faults_name_the_file(tmp_path, rest, message):
     (tmp_path / "mine.py").write_text(MINE + rest)
     with pytest.raises(AzmatError, match=rf"mine\.py.*{message}"):
         plugin = open_plugin(PluginFile(tmp_path / "mine.py"), VECTORS, 0)
-        plugin.fit(*swapped_roles(4, 0), True, 0)
+        plugin.fit(swapped_roles(4, 0), True, 0)

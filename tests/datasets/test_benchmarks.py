@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from azmat.datasets import paws, sick, sts3k
+from azmat.datasets import sick, structure, sts3k
 from azmat.datasets.dataset import COLUMNS
 
 
@@ -53,7 +53,7 @@ def test_sick_joins_train_and_trial(tmp_path):
 def test_sick_and_paws_have_their_published_sizes(mirror):
     sizes = sick.DATASET.read(sick.DATASET.fetch())["official_split"].value_counts()
     assert dict(sizes) == {"train": 4500, "trial": 500, "test": 4927}
-    pairs = paws.DATASET.read(paws.DATASET.fetch())
+    pairs = structure.PAWS.read(structure.PAWS.fetch())
     assert (len(pairs), pairs["gold"].sum(), set(pairs["split"])) == (8000, 3539, {"train"})
     sentences = pairs.melt("family", ["a", "b"])
     assert sentences.groupby("value")["family"].nunique().max() == 1

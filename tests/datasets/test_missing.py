@@ -7,11 +7,10 @@ import pytest
 
 from azmat.artifacts import read_table
 from azmat.datasets import sick
-from azmat.datasets.dataset import Unavailable
-from azmat.experiment.stages import download, layout, parse
-from azmat.experiment.stages.job import Job
-from azmat.files import read_json
-from azmat.identity import stamp
+from azmat.experiment.stages import fetch, layout, sentences
+from azmat.experiment.stages.layout import Job
+from azmat.files import read_json, stamp
+from azmat.resources.sources import Unavailable
 
 
 def job(name):
@@ -24,11 +23,11 @@ def job(name):
 
 def test_a_benchmark_becomes_an_empty_set_that_says_why(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    download.run(job("sick"))
+    fetch.run_download(job("sick"))
     layout.PARSER.mkdir()
     stamp(layout.PARSER, "never opened")
-    parse.run(replace(job("sick"), editions={"parser": "test"}))
-    assert "No source has it.\nThe report is built without it." in capsys.readouterr().err
+    sentences.run_parse(replace(job("sick"), editions={"parser": "test"}))
+    assert "No source has it.\n  The report is built without it." in capsys.readouterr().err
     assert read_table(layout.SETS / "sick/pairs.parquet").empty
     why = read_json(layout.SETS / "sick/about.json")["missing"]
     assert "dvc repro --force --single-item download@sick" in why
@@ -37,5 +36,5 @@ def test_a_benchmark_becomes_an_empty_set_that_says_why(tmp_path, monkeypatch, c
 def test_the_training_set_stops_the_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(Unavailable):
-        download.run(job("semeval"))
+        fetch.run_download(job("semeval"))
     assert not layout.SEMEVAL.exists()

@@ -1,9 +1,8 @@
 import pytest
 
-from azmat.english.clauses import mood, particles, slots
-from azmat.english.negation import negations
+from azmat.english.clauses import mood, negations, particles, slots
 from azmat.systems.additive.contraries import quantifier_gap
-from azmat.trees.dependencies import Dependencies
+from azmat.trees.tree import Dependencies
 
 
 @pytest.fixture

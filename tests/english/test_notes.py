@@ -1,8 +1,7 @@
 import pytest
 
-from azmat.english.language import is_foreign
-from azmat.english.notes import text_notes
-from azmat.english.typos import Typos, corrections
+from azmat.english.corrections import Typos, corrections, text_notes
+from azmat.english.frequency import is_foreign
 from azmat.english.wordnet import WordNet
 from azmat.resources.wordnet import fetch_wordnet
 

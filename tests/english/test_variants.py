@@ -1,9 +1,8 @@
 import pytest
 
 import azmat
+from azmat.english.corrections import respellings, text_notes
 from azmat.english.normalisation import normalise_english
-from azmat.english.notes import text_notes
-from azmat.english.variants import respellings
 
 EQUAL = [
     ("The probability is {}.", "0.25", "1/4", "25%", "a quarter", "one fourth", "¼", "one in four"),

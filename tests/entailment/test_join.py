@@ -6,10 +6,8 @@ import pytest
 import azmat
 from azmat.datasets.sample import SAMPLE
 from azmat.datasets.semeval import read_semeval
-from azmat.systems.additive.features import DIFFERENT
-from azmat.systems.additive.ratings import Ratings
-from azmat.systems.entailment.join import Basis, Join, columns, fit_join
-from azmat.systems.entailment.verdicts import PairVerdicts
+from azmat.systems.additive.features import DIFFERENT, Ratings
+from azmat.systems.entailment.join import Basis, Join, PairVerdicts, columns, fit_join
 
 PAIRS, WIDTH = 2000, 3
 NO_TRIPLES = np.empty((0, 2), int)

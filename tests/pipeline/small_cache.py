@@ -7,11 +7,10 @@ import shutil
 from safetensors.numpy import load_file, save_file
 
 from azmat.datasets.sample import SAMPLE
-from azmat.experiment.studies.contrasts import contrast_pairs
-from azmat.identity import stamp
+from azmat.experiment.stages.inputs import minimal_pairs
+from azmat.files import stamp
 from azmat.resources.hub_models import fetch_encoder
-from azmat.resources.spacy_model import NAME, fetch_spacy_model
-from azmat.resources.word_vectors import export_spacy_table, fetch_vectors
+from azmat.resources.word_vectors import NAME, export_spacy_table, fetch_spacy_model, fetch_vectors
 from azmat.resources.wordnet import fetch_wordnet
 from azmat.systems.resources import DEFAULTS, fetch
 
@@ -26,7 +25,7 @@ def make_small_cache(cache):
     for real in (fetch_wordnet(), fetch_encoder(), fetch_encoder("all-MiniLM-L6-v2")):
         (cache / real.name).symlink_to(real)
     texts = [path.read_text() for path in sorted(SAMPLE.glob("*/STS.input.*.txt"))]
-    text = " ".join([*texts, *contrast_pairs()["b"], *top_n_list("en", 2000)])
+    text = " ".join([*texts, *minimal_pairs()["b"], *top_n_list("en", 2000)])
     vocab = spacy.load(fetch_spacy_model(), exclude=["ner", "parser", "tagger"]).vocab
     forms = {form for word in re.findall(r"\w+|\S", text) for form in (word, word.lower())}
     words = sorted(filter(vocab.has_vector, forms))

@@ -11,7 +11,7 @@ from tests.conftest import ROOT
 from tests.pipeline.driver import system_stages
 
 PARSER = """
-from azmat.trees.dependencies import Dependencies
+from azmat.trees.tree import Dependencies
 from azmat.trees.sentence import Sentence
 
 class load:

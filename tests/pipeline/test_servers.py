@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from azmat.workspace.planning.runner import usable_cores
+from azmat.process import usable_cores
 from tests.pipeline.driver import sample_checkout
 
 pytestmark = pytest.mark.slow

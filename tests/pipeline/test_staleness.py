@@ -27,7 +27,7 @@ def test_a_fresh_clone_has_nothing_to_do_whatever_its_file_times(origin, clone):
     clone.set({"entailment.penalties": [0.5]})
     assert clone.scheduled() == rules({"fit@entailment", *predicting("entailment"), "write_report"})
     (clone / "params.yaml").write_bytes(params)
-    clone.append("azmat/cli/score.py")
+    clone.append("azmat/cli/responses.py")
     assert clone.build("snakemake") == set()
     template = next((clone / "azmat/experiment/report").rglob("*.css"))
     template.write_text(template.read_text() + "\n.edited { color: red }\n")
@@ -123,7 +123,7 @@ def test_a_plug_in_reruns_only_its_features_and_what_follows(clone):
 
 def test_an_edit_during_a_run_is_not_recorded_as_clean(clone):
     # The stage edits its own source, and then params.yaml, at a moment when it is surely running.
-    stage = clone / "azmat/experiment/stages/study_grouping.py"
+    stage = clone / "azmat/experiment/stages/open_points.py"
     source = stage.read_text()
     stage.write_text(source + "\nopen(__file__, 'a').write('# edited\\n')\n")
     assert "changed after this run was planned" in clone.fail("dvc", "repro", "study_grouping")

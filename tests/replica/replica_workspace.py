@@ -5,7 +5,7 @@ import pandas as pd
 
 from azmat.artifacts import write_table
 from azmat.experiment.stages import layout
-from azmat.identity import stamp
+from azmat.files import stamp
 from azmat.resources.vector_files import import_vectors
 from azmat.settings import default_params
 from azmat.trees.table import write_sentences

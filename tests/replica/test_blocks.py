@@ -4,7 +4,7 @@ import pytest
 from azmat.compose.head_word import HeadWord
 from azmat.settings import default_params
 from azmat.systems.replica.blocks import KINDS, Blocks, NodeCosines, node_cosines
-from azmat.systems.replica.features import PairFeatures, read_features, write_features
+from azmat.systems.replica.models import PairFeatures, read_features, write_features
 from tests.compose.made_up import (
     Vectors,
     random_sentences,

@@ -11,11 +11,11 @@ from azmat.compose.subsystems import open_subsystems, read_learned
 from azmat.errors import AzmatError
 from azmat.experiment.stages import layout
 from azmat.files import sha256
-from azmat.runtime.engine import open_scorer
+from azmat.runtime.engine import Engine
 from azmat.runtime.locate import find_resources
 from azmat.systems.model_file import ModelFile
 from azmat.systems.replica.blocks import Blocks
-from azmat.systems.replica.features import (
+from azmat.systems.replica.models import (
     ABLATIONS,
     MAX_PAIRS,
     MODELS,
@@ -24,8 +24,7 @@ from azmat.systems.replica.features import (
     parts_of,
 )
 from azmat.systems.replica.system import SYSTEM
-from azmat.systems.system import Resources, Training
-from azmat.systems.training import fit_system
+from azmat.systems.system import Resources, Training, fit_system
 from azmat.trees.table import write_sentences
 from tests.compose.made_up import random_sentences, random_vectors, right_branching, sentence
 from tests.replica.replica_workspace import (
@@ -100,7 +99,7 @@ def test_saved_models_give_the_pipelines_predictions(changes):
     _, parsed = make_workspace()
     run(toy_params(**changes), *FEATURES, *FIT_AND_TEST)
     for name in MODELS:
-        system, expected = open_scorer(saved(name), FOLDERS), predictions("test", name, "test")
+        system, expected = Engine(saved(name), FOLDERS).scorer, predictions("test", name, "test")
         np.testing.assert_allclose(system.scores(parsed[60:]), expected, atol=1e-10)
         assert system.scores(parsed[-1:])[0] == pytest.approx(expected[-1], abs=1e-10)
         assert system.bounds == ((0, 5) if changes else None)
@@ -139,15 +138,18 @@ def test_a_rerun_writes_the_same_bytes_even_with_one_domain():
 def test_composers_learn_from_the_corpus_but_not_from_test_sentences():
     def learned():
         run(toy_params(), "train matrices", "train autoencoder")
-        return sha256(layout.MATRICES), sha256(layout.AUTOENCODER)
+        return sha256(layout.COMPOSERS / "matrices"), sha256(layout.AUTOENCODER)
 
     make_workspace()
-    first, triples = learned(), read_arrays(layout.MATRICES / "model.npz")["triples"].sum()
+    first, triples = (
+        learned(),
+        read_arrays(layout.COMPOSERS / "matrices" / "model.npz")["triples"].sum(),
+    )
     make_workspace(test_seed=2)
     assert learned() == first
     write_sentences(layout.CORPUS / "0.parquet", [right_branching(8), *random_sentences(1, 5, 1)])
     assert not set(learned()) & set(first)
-    assert read_arrays(layout.MATRICES / "model.npz")["triples"].sum() == triples + 7
+    assert read_arrays(layout.COMPOSERS / "matrices" / "model.npz")["triples"].sum() == triples + 7
 
 
 def test_training_from_pairs_gives_the_pipelines_model():
@@ -155,7 +157,7 @@ def test_training_from_pairs_gives_the_pipelines_model():
     run(toy_params(), *FEATURES, *FIT_AND_TEST)
     for name in ("SUGA", "comp"):
         file = train_replica(name, pairs[:60], parsed)
-        scores = open_scorer(file, FOLDERS).scores(parsed[60:])
+        scores = Engine(file, FOLDERS).scorer.scores(parsed[60:])
         np.testing.assert_allclose(scores, predictions("test", name, "test"), atol=1e-4)
         assert file.provenance["converged"]
 
@@ -163,7 +165,7 @@ def test_training_from_pairs_gives_the_pipelines_model():
 def test_a_model_explains_itself_and_refuses_other_vectors(tmp_path):
     pairs, parsed = make_workspace()
     file = train_replica("SUGA", pairs[:60], parsed)
-    system = open_scorer(file, FOLDERS)
+    system = Engine(file, FOLDERS).scorer
     a, b = (sentence(text, [(0, "amod", "right")]) for text in ("zzqx w2", "w2 zzqx"))
     assert list(system.contributions([(a, b)]))[:3] == ["S surface", "U leaf", "U cross"]
     assert system.contributions([]).shape == (0, 10)
@@ -176,7 +178,7 @@ def test_a_model_explains_itself_and_refuses_other_vectors(tmp_path):
     with pytest.raises(AzmatError, match="trained with the vectors toy"):
         find_resources(file, None, [("vectors", tmp_path / "other")])
     with pytest.raises(AzmatError, match="SUGA is incomplete"):
-        open_scorer(replace(file, arrays={}), FOLDERS)
+        assert Engine(replace(file, arrays={}), FOLDERS).scorer
 
 
 def test_too_many_pairs_are_refused_before_any_work():

@@ -3,7 +3,7 @@ import pytest
 from azmat.datasets.semeval import fetch_semeval, read_semeval
 from azmat.stats.correlation import summarise
 from azmat.systems.baselines import token_cosine
-from azmat.systems.replica.features import SURFACE_NAMES, overlap, surface_features
+from azmat.systems.replica.models import SURFACE_NAMES, overlap, surface_features
 from tests.compose.made_up import sentence
 
 

@@ -3,16 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from azmat.experiment.report.published import BASELINE, DOMAINS, TABLE_1
-from azmat.experiment.report.results import Benchmark, Results
+from azmat.experiment.report.evidence import PUBLISHED, Benchmark, Results
+from azmat.experiment.scores import measure_effects
 from azmat.experiment.stages.inputs import prediction_table
-from azmat.experiment.studies.effects import measure_effects
-from azmat.identity import Identity
+from azmat.files import Identity
 from azmat.settings import default_params
 from azmat.systems.account import Account
 from azmat.tasks.explain.explaining import Reasons
 
-ABLATIONS, NODE_KINDS = tuple(TABLE_1), ("leaf", "comp", "cross")
+ABLATIONS, NODE_KINDS = tuple(PUBLISHED.TABLE_1), ("leaf", "comp", "cross")
 SYSTEMS = ("contextual", "encoder-cosine", "static", *ABLATIONS, *NODE_KINDS, "token-cosine")
 NOISE = dict.fromkeys(SYSTEMS, 1.5) | {
     "contextual": 0.3,
@@ -29,7 +28,7 @@ NOISE = dict.fromkeys(SYSTEMS, 1.5) | {
 KINDS = {"passive": 4.5, "paraphrase": 4.4, "role swap": 2.5, "negation": 3.0}
 
 
-def make_pairs(train=("news", "forum"), test=DOMAINS, size=60):
+def make_pairs(train=("news", "forum"), test=PUBLISHED.DOMAINS, size=60):
     """The last line of each test domain is unrated."""
     random = np.random.default_rng(0)
     rows = [
@@ -164,9 +163,9 @@ def experiments(pairs):
 
 def make_ranking():
     """Made-up runs, from .80 down in steps of .05."""
-    runs = ["best", *(f"run{n}" for n in range(2, 7)), BASELINE, "AZMAT-RUN"]
+    runs = ["best", *(f"run{n}" for n in range(2, 7)), PUBLISHED.BASELINE, "AZMAT-RUN"]
     ranking = pd.DataFrame({"run": runs, "mean": np.arange(80, 40, -5) / 100, "rank": range(1, 9)})
-    return ranking.assign(**dict.fromkeys(DOMAINS, ranking["mean"]))
+    return ranking.assign(**dict.fromkeys(PUBLISHED.DOMAINS, ranking["mean"]))
 
 
 def explain(model, pairs):

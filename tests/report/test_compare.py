@@ -10,7 +10,7 @@ import pytest
 from azmat.artifacts import write_table
 from azmat.cli.main import main
 from azmat.experiment.report.evidence import Evidence
-from azmat.experiment.report.runs import FILE, scored_pairs
+from azmat.experiment.report.metrics import FILE, scored_pairs
 from tests.report.synthetic import NOISE, make_benchmark, make_results
 
 

@@ -9,15 +9,14 @@ import pandas as pd
 import pytest
 
 from azmat.experiment.report import folder
-from azmat.experiment.report.evidence import Evidence
-from azmat.experiment.report.figures.scores import spread
+from azmat.experiment.report.evidence import PUBLISHED, Evidence
 from azmat.experiment.report.folder import bibliography
 from azmat.experiment.report.metrics import metrics, summary
-from azmat.experiment.report.published import DOMAINS, TABLE_2, TRAINING_DOMAINS
-from azmat.experiment.report.wording import change, ordinal, r3
-from azmat.experiment.studies.conclusions import verdict
-from azmat.experiment.studies.scores import Estimate
-from azmat.identity import Identity
+from azmat.experiment.report.score_figures import spread
+from azmat.experiment.report.tables import change, ordinal, r3
+from azmat.experiment.stages.conclusions import verdict
+from azmat.files import Identity
+from azmat.stats.bootstrap import Estimate
 from tests.report.pages import Page
 from tests.report.synthetic import (
     NOISE,
@@ -223,8 +222,10 @@ def test_conclusions_hold_or_fail_with_the_results():
 
 def test_the_baseline_is_said_to_match_only_if_every_figure_does():
     test, ranking = Evidence(make_results()).test, make_ranking()
-    ours = [test.in_domain("token-cosine", it) for it in DOMAINS] + [test.r("token-cosine")]
-    ranking.loc[6, [*DOMAINS, "mean"]] = [round(it.value, 4) for it in ours]
+    ours = [test.in_domain("token-cosine", it) for it in PUBLISHED.DOMAINS] + [
+        test.r("token-cosine")
+    ]
+    ranking.loc[6, [*PUBLISHED.DOMAINS, "mean"]] = [round(it.value, 4) for it in ours]
     assert "token cosine matches the official" in page_text(
         make_results(ranking=ranking), "replication"
     )
@@ -325,7 +326,9 @@ def test_departures_follow_the_parameters():
         return departures(make_results(pairs, settings=dotted))
 
     paper = topics(
-        make_pairs(TRAINING_DOMAINS), vectors_G="glove.42B.300d", matrices_embeddings="svd"
+        make_pairs(PUBLISHED.TRAINING_DOMAINS),
+        vectors_G="glove.42B.300d",
+        matrices_embeddings="svd",
     )
     assert set(topics()) - set(paper) == {
         "Training data",
@@ -352,8 +355,8 @@ def test_the_signature_changes_only_in_the_part_that_changed():
 
 
 def test_the_published_means_agree_with_the_published_domains():
-    sizes = [375 if it in ("belief", "answers-forums") else 750 for it in DOMAINS]
-    for *domains, mean, weighted in TABLE_2.values():
+    sizes = [375 if it in ("belief", "answers-forums") else 750 for it in PUBLISHED.DOMAINS]
+    for *domains, mean, weighted in PUBLISHED.TABLE_2.values():
         assert np.mean(domains) == pytest.approx(mean, abs=1e-4)
         assert np.average(domains, weights=sizes) == pytest.approx(weighted, abs=1e-4)
 

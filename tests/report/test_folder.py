@@ -14,8 +14,8 @@ import pandas as pd
 import pytest
 from scipy.stats import pearsonr, spearmanr
 
+from azmat.experiment.report.evidence import PUBLISHED
 from azmat.experiment.report.folder import write_report
-from azmat.experiment.report.published import DOMAINS
 from azmat.files import sha256
 from tests.report.pages import Page, width_on_a_phone
 from tests.report.synthetic import make_benchmark, make_pairs, make_results, phrase_study
@@ -70,7 +70,7 @@ def test_the_prediction_files_give_the_reported_scores(report):
     assert {it.name for it in (report / "predictions").iterdir()} == set(SYSTEMS.split())
     for system in SYSTEMS.split():
         by_domain = []
-        for domain in DOMAINS:
+        for domain in PUBLISHED.DOMAINS:
             scores = np.loadtxt(report / "predictions" / system / f"STS.output.{domain}.txt")
             gold = pairs["gold"][pairs["domain"] == domain].to_numpy()
             assert len(scores) == len(gold) == 60  # the unrated line too

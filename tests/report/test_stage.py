@@ -10,14 +10,12 @@ from azmat.artifacts import write_table
 from azmat.experiment.report import tabulate
 from azmat.experiment.report.evidence import Evidence
 from azmat.experiment.stages import layout
-from azmat.experiment.stages.job import Job
-from azmat.experiment.stages.study_phrases import own_ratings
+from azmat.experiment.stages.layout import Job
+from azmat.experiment.stages.phrases import own_ratings
 from azmat.experiment.stages.write_report import _resources, gather
-from azmat.files import write_json
-from azmat.identity import stamp
+from azmat.files import stamp, write_json
 from azmat.resources.vector_files import import_vectors
-from azmat.systems.system import Explainer, System
-from azmat.systems.training import untrained
+from azmat.systems.system import Explainer, System, untrained
 from azmat.trees.table import write_sentences
 from tests.report.synthetic import make_results
 
@@ -40,11 +38,17 @@ def test_gathering_a_workspace(parser, tmp_path, monkeypatch):
     settings = {f"vectors.{it}": "tiny" for it in ("default", "U", "G", "A")}
     made = make_results(settings=settings | {"data.source": "sample", "parser.own_parses": ["x"]})
     (tmp_path / "tiny.txt").write_text("the 1 0\ndog 0 1\n")
-    for folder in (layout.SEMEVAL, layout.PARSER, layout.WORDNET, layout.ENCODER, layout.VECTORS):
+    for folder in (
+        layout.SEMEVAL,
+        layout.PARSER,
+        layout.WORDNET,
+        layout.RAW / "encoder",
+        layout.VECTORS,
+    ):
         folder.mkdir(parents=True)
     (layout.VECTORS / "tiny").mkdir()
     import_vectors(tmp_path / "tiny.txt", layout.VECTORS / "tiny")
-    for folder in (layout.SEMEVAL, layout.PARSER, layout.WORDNET, layout.ENCODER):
+    for folder in (layout.SEMEVAL, layout.PARSER, layout.WORDNET, layout.RAW / "encoder"):
         stamp(folder, folder.name)
     stamp(layout.VECTORS / "tiny", "tiny")
     train, test = (made.pairs[made.pairs["split"] == it] for it in ("train", "test"))

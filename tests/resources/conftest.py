@@ -7,7 +7,8 @@ import pytest
 from huggingface_hub import constants
 
 from azmat.datasets import semeval
-from azmat.resources import corenlp, sources, spacy_model, word_vectors, wordnet
+from azmat.resources import sources, word_vectors, wordnet
+from azmat.trees.parsers import corenlp
 from tests.resources.hub import Hub
 from tests.resources.loopback import Server
 
@@ -21,7 +22,7 @@ def server(tmp_path, monkeypatch):
         monkeypatch.setenv("PATH", str(tmp_path / "bin"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(semeval, "GITHUB", f"{server.url}/github")
-        monkeypatch.setattr(spacy_model, "RELEASES", f"{server.url}/releases")
+        monkeypatch.setattr(word_vectors, "RELEASES", f"{server.url}/releases")
         monkeypatch.setattr(corenlp, "DOWNLOAD", f"{server.url}/stanford/corenlp.zip")
         monkeypatch.setattr(word_vectors, "STANFORD", f"{server.url}/stanford")
         monkeypatch.setattr(wordnet, "PRINCETON", f"{server.url}/princeton")

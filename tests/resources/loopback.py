@@ -5,8 +5,7 @@ import io
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-from azmat.files import files_under
-from azmat.identity import STAMP
+from azmat.files import STAMP, files_under
 from azmat.resources.pinning import Pin
 
 

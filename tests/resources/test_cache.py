@@ -5,8 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from azmat import files
-from azmat.files import PARTIAL
-from azmat.identity import STAMP, identify
+from azmat.files import PARTIAL, STAMP, identify
 from azmat.resources.cache import cached, install
 from azmat.resources.sources import mirror_folder
 from azmat.runtime.locate import find_resources

@@ -7,10 +7,10 @@ import zipfile
 import pytest
 
 from azmat.errors import AzmatError
-from azmat.identity import STAMP
-from azmat.resources import corenlp
-from azmat.resources.corenlp import MODELS, NAME, fetch_corenlp
+from azmat.files import STAMP
 from azmat.resources.pinning import Pin
+from azmat.trees.parsers import corenlp
+from azmat.trees.parsers.corenlp import MODELS, NAME, fetch_corenlp
 from tests.resources.loopback import write_files
 
 NEEDED = {f"{NAME}.jar": b"classes", "edu/grammar.gz": b"rules"}

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from azmat.errors import AzmatError
-from azmat.identity import STAMP, Identity, identify, stamp
+from azmat.files import STAMP, Identity, identify, stamp
 from azmat.resources import hub_models
 from azmat.resources.cache import install_own
 from azmat.resources.hub_models import ENCODERS, fetch_encoder

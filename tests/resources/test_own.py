@@ -7,11 +7,9 @@ import pytest
 
 from azmat.datasets import sample
 from azmat.errors import AzmatError
-from azmat.experiment.stages import download, install
-from azmat.experiment.stages.job import Job
-from azmat.experiment.stages.layout import ENCODER, PARSER, SEMEVAL, VECTORS
-from azmat.files import PARTIAL
-from azmat.identity import identify
+from azmat.experiment.stages import fetch
+from azmat.experiment.stages.layout import PARSER, RAW, SEMEVAL, VECTORS, Job
+from azmat.files import PARTIAL, identify
 from azmat.systems.resources import adopt
 from azmat.vectors.store import open_store
 from tests.resources.loopback import write_files
@@ -34,7 +32,7 @@ def workspace(tmp_path, monkeypatch):
 
 def install_vectors(**subsystems):
     files = {"a": Path("a.txt"), "b": Path("b.vec")}
-    install.run(Job({"vectors": subsystems}, ("vectors",), files=files))
+    fetch.run_install(Job({"vectors": subsystems}, ("vectors",), files=files))
 
 
 def test_each_subsystem_has_its_store_and_unused_ones_go():
@@ -56,12 +54,12 @@ def test_a_bad_file_leaves_the_earlier_stores():
 def test_the_pipeline_and_adopt_agree_whatever_the_file_is_called():
     install_vectors(default="a")
     parser = {"backend": "spacy", "model": "mine"}
-    install.run(Job({"parser": parser}, ("parser",), files={"mine": Path("package")}))
-    install.run(
+    fetch.run_install(Job({"parser": parser}, ("parser",), files={"mine": Path("package")}))
+    fetch.run_install(
         Job({"contextual": {"encoder": "mine"}}, ("encoder",), files={"mine": Path("export")})
     )
     given = [("vectors", "a.txt", VECTORS / "a"), ("parser", "package", PARSER)]
-    for role, name, installed in [*given, ("encoder", "export", ENCODER)]:
+    for role, name, installed in [*given, ("encoder", "export", RAW / "encoder")]:
         assert identify(adopt(role, Path(name).rename(f"moved {role}"))) == identify(installed)
         assert adopt(role, installed) == installed
     assert {f.name for f in PARSER.iterdir()} == {"config.cfg", "meta.json", "azmat-resource.json"}
@@ -87,7 +85,9 @@ def test_an_edited_resource_cannot_keep_its_identity():
     with pytest.raises(AzmatError, match="has changed"):
         adopt("encoder", folder)
     with pytest.raises(AzmatError, match="has changed"):
-        install.run(Job({"contextual": {"encoder": "mine"}}, ("encoder",), files={"mine": folder}))
+        fetch.run_install(
+            Job({"contextual": {"encoder": "mine"}}, ("encoder",), files={"mine": folder})
+        )
 
 
 @pytest.mark.parametrize(
@@ -110,11 +110,11 @@ def test_a_model_of_the_other_back_end_is_refused():
         {"parser": {"backend": "stanza", "model": "mine"}}, ("parser",), {"mine": Path("package")}
     )
     with pytest.raises(AzmatError, match=r"spacy model, but parser\.backend is stanza"):
-        install.run(job)
+        fetch.run_install(job)
 
 
 def test_the_sample_needs_no_download(server):
-    download.run(Job({}, ("semeval",), module=sample, declared={"used": True}))
+    fetch.run_download(Job({}, ("semeval",), module=sample, declared={"used": True}))
     assert identify(SEMEVAL).name == "sample"
     assert list(SEMEVAL.glob("STS2015-gold/STS.input.*.txt"))
     assert not server.requests

@@ -5,8 +5,7 @@ import tarfile
 
 import pytest
 
-from azmat.files import sha256
-from azmat.identity import STAMP, identify
+from azmat.files import STAMP, identify, sha256
 from azmat.resources import wordnet
 
 # Of the files in Princeton's WNdb-3.0.tar.gz. Its other files are the same as Debian's.
@@ -20,12 +19,12 @@ PRINCETON = {
 }
 # With Debian's offsets.
 UNDO = (
-    ("verb", 612841, b" 005 @", b" 004 @"),
-    ("verb", 612841, b" ~ 02423762 v 0000", b""),
-    ("verb", 2422681, b" 006 @", b" 007 @"),
-    ("verb", 2422681, b" ~ 02510337", b" ~ 02423762 v 0000 ~ 02510337"),
-    ("verb", 2423762, b" @ 00612841 v", b" @ 02422681 v"),
-    ("adj", 1681307, b': "', b':"'),
+    ("verb", 612841, " 005 @", " 004 @"),
+    ("verb", 612841, " ~ 02423762 v 0000", ""),
+    ("verb", 2422681, " 006 @", " 007 @"),
+    ("verb", 2422681, " ~ 02510337", " ~ 02423762 v 0000 ~ 02510337"),
+    ("verb", 2423762, " @ 00612841 v", " @ 02422681 v"),
+    ("adj", 1681307, ': "', ':"'),
 )
 
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 from azmat.datasets import semeval
-from azmat.datasets.dataset import Unavailable
 from azmat.errors import AzmatError
-from azmat.identity import identify
-from azmat.resources import spacy_model, word_vectors
+from azmat.files import identify
+from azmat.resources import word_vectors
 from azmat.resources.pinning import read_pins
+from azmat.resources.sources import Unavailable
 from azmat.systems import resources as catalog
 from azmat.vectors.store import open_store
 from tests.resources.loopback import checksum, content, pins_of, under, write_files, zipped
@@ -55,13 +55,13 @@ class TestSpacyModel:
     @pytest.fixture
     def files(self, monkeypatch):
         files = {"config.cfg": b"[nlp]", "parser/model": b"weights"}
-        monkeypatch.setattr(spacy_model, "read_pins", lambda _: pins_of(files))
+        monkeypatch.setattr(word_vectors, "PINS", pins_of(files))
         # A name that no real installed model answers to.
-        monkeypatch.setattr(spacy_model, "NAME", "en_tiny")
+        monkeypatch.setattr(word_vectors, "NAME", "en_tiny")
         return files
 
     def test_every_source_gives_one_identity(self, files, server, client, tmp_path, monkeypatch):
-        release, wheel = spacy_model.RELEASE, spacy_model.WHEEL
+        release, wheel = word_vectors.RELEASE, word_vectors.WHEEL
 
         def package(source):
             return under(f"en_tiny/{release}/", files | {"meta.json": source, "README.md": source})
@@ -69,7 +69,7 @@ class TestSpacyModel:
         def fetch(route):
             monkeypatch.setenv("AZMAT_CACHE", str(tmp_path / f"cache {route}"))
             monkeypatch.setenv("AZMAT_MIRROR", str(tmp_path / route))
-            folder = spacy_model.fetch_spacy_model()
+            folder = word_vectors.fetch_spacy_model()
             assert content(folder).keys() == {*files, "meta.json"}
             server.files = {}
             return identify(folder)
@@ -96,16 +96,16 @@ class TestSpacyModel:
         assert len(set(found)) == 1
 
     def test_every_failure_is_listed(self, files, mirror, client, hub):
-        write_files(mirror / "spacy", {spacy_model.WHEEL: b"half a wheel"})
+        write_files(mirror / "spacy", {word_vectors.WHEEL: b"half a wheel"})
         client("conda", "sys.exit('nothing provides it')")
         with pytest.raises(AzmatError, match=r"(?s)damaged.*404.*nothing provides it.*by hand"):
-            spacy_model.fetch_spacy_model()
+            word_vectors.fetch_spacy_model()
         assert not hub.requests
 
     def test_damage_is_mended_before_vectors_are_derived(self, files, mirror):
-        write_files(mirror / "spacy" / spacy_model.RELEASE, files)
-        (spacy_model.fetch_spacy_model() / "parser/model").write_bytes(b"rot")
-        assert content(spacy_model.fetch_spacy_model())["parser/model"] == b"weights"
+        write_files(mirror / "spacy" / word_vectors.RELEASE, files)
+        (word_vectors.fetch_spacy_model() / "parser/model").write_bytes(b"rot")
+        assert content(word_vectors.fetch_spacy_model())["parser/model"] == b"weights"
 
 
 class TestGlove:

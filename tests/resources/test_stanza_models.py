@@ -7,10 +7,9 @@ from importlib import metadata
 import pytest
 
 from azmat.errors import AzmatError
-from azmat.files import sha256
-from azmat.identity import identify
-from azmat.resources.stanza_models import PROCESSORS, fetch_stanza_models
+from azmat.files import identify, sha256
 from azmat.systems import resources as catalog
+from azmat.trees.parsers.stanza import PROCESSORS, fetch
 from tests.resources.loopback import write_files
 
 NEEDED = [*PROCESSORS.split(","), "pretrain"]
@@ -35,7 +34,7 @@ def index(server, monkeypatch):
 
 
 def test_the_processors_and_their_dependencies_are_fetched_once(index, server):
-    folder = fetch_stanza_models()
+    folder = fetch()
     found = {f.parent.name: f.read_bytes() for f in folder.glob("en/*/tiny.pt")}
     assert found == {kind: model(kind) for kind in NEEDED}
     server.requests.clear()
@@ -44,7 +43,7 @@ def test_the_processors_and_their_dependencies_are_fetched_once(index, server):
 
 
 def test_a_mirror_gives_the_same_identity(index, server, mirror, tmp_path, monkeypatch):
-    downloaded = identify(fetch_stanza_models())
+    downloaded = identify(fetch())
     files = {f"en/{kind}/tiny.pt": model(kind) for kind in [*NEEDED, "ner"]}
     # A later index: other models and packages have changed, and these have not.
     index["en"]["ner"]["tiny"]["md5"] = "retrained"
@@ -56,7 +55,7 @@ def test_a_mirror_gives_the_same_identity(index, server, mirror, tmp_path, monke
     write_files(mirror / "stanza", files)
     monkeypatch.setenv("AZMAT_CACHE", str(tmp_path / "another"))
     server.requests.clear()
-    assert identify(fetch_stanza_models()) == downloaded
+    assert identify(fetch()) == downloaded
     assert not server.requests
 
 
@@ -73,9 +72,9 @@ def test_damaged_models_are_refused_and_sound_ones_not_fetched_twice(index, serv
     write_files(mirror / "stanza", files | {"resources.json": json.dumps(index).encode()})
     server.files["/en/depparse/tiny.pt"] = b"<html>Busy</html>"
     with pytest.raises(AzmatError, match=r"(?s)not have the checksum.*md5 for.*by hand"):
-        fetch_stanza_models()
+        fetch()
     server.files["/en/depparse/tiny.pt"] = model("depparse")
-    assert (fetch_stanza_models() / "en/depparse/tiny.pt").read_bytes() == model("depparse")
+    assert (fetch() / "en/depparse/tiny.pt").read_bytes() == model("depparse")
     assert server.requests.count(("/en/tokenize/tiny.pt", None)) == 1
 
 
@@ -90,4 +89,4 @@ def test_the_missing_extra_names_itself(monkeypatch):
 
     monkeypatch.setattr(metadata, "version", absent)
     with pytest.raises(AzmatError, match=r"\.\[stanza\]"):
-        fetch_stanza_models()
+        fetch()

@@ -27,7 +27,7 @@ PRINCETON, DEBIAN = database(False), database(True)
 @pytest.fixture(autouse=True)
 def small(monkeypatch):
     monkeypatch.setattr(wordnet, "read_pins", lambda _: pins_of(DEBIAN))
-    monkeypatch.setattr(wordnet, "CORRECTIONS", [("verb", 0, b"veer", b"veer left")])
+    monkeypatch.setattr(wordnet, "CORRECTIONS", [("verb", 0, "veer", "veer left")])
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from azmat.stats.bootstrap import Bootstrap, Difference, Interval, draw_counts
+from azmat.stats.bootstrap import Bootstrap, Estimate, draw_counts
 from azmat.stats.correlation import summarise
 from benchmarks.simulation import check_bootstrap, draw
 
@@ -46,7 +46,7 @@ def test_correction_widens_the_interval_and_multiplies_p():
     one, two = (bootstrap.difference("better", "rival 0", comparisons=n) for n in (1, 2))
     assert (two.high - two.low) / (one.high - one.low) == approx(2.2414 / 1.96, abs=1e-3)
     assert two.p == approx(min(1, 2 * one.p))
-    assert bootstrap.difference("better", "better") == Difference(0, 0, 0, 1)
+    assert bootstrap.difference("better", "better") == Estimate(0, 0, 0, 1)
 
 
 @pytest.mark.parametrize("method", ["pearson", "spearman"])
@@ -54,7 +54,7 @@ def test_undefined_is_none_and_spoils_no_other_system(method):
     gold = np.arange(20.0)
     systems = {"flat": np.full(20, 0.1), "gap": np.where(gold == 3, np.nan, gold), "good": gold}
     bootstrap = Bootstrap(gold, systems, resamples=50, method=method)
-    assert bootstrap.interval("flat") == bootstrap.interval("gap") == Interval(None, None, None)
+    assert bootstrap.interval("flat") == bootstrap.interval("gap") == Estimate(None, None, None)
     assert bootstrap.difference("good", "flat").p is None
     assert bootstrap.interval("good").low == approx(1)
     assert Bootstrap([np.nan], {"any": [1]}, method=method).interval("any").value is None

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from azmat.errors import AzmatError
-from azmat.stats.folds import domain_folds, known_folds, sentence_folds, unknown_folds
+from azmat.stats.folds import domain_folds, known_folds, unknown_folds
 
 
 def frame(domains):
@@ -11,6 +11,10 @@ def frame(domains):
     return pd.DataFrame(
         {"a": [f"a{i}" for i in numbers], "b": [f"b{i}" for i in numbers], "domain": list(domains)}
     )
+
+
+def sentence_folds(a, b, k, seed):
+    return unknown_folds(pd.DataFrame({"a": [*a], "b": [*b], "domain": ""}), seed, k)
 
 
 def test_known_folds_are_stratified_and_seeded():

@@ -5,16 +5,16 @@ import pandas as pd
 from pytest import approx
 
 from azmat.compose.head_word import HeadWord
-from azmat.experiment.stages import study_grouping as stage
-from azmat.experiment.stages.job import Job
-from azmat.experiment.stages.study_grouping import (
+from azmat.experiment.stages import open_points as stage
+from azmat.experiment.stages.layout import Job
+from azmat.experiment.stages.open_points import (
     DEPTHS,
     depth_signal,
     fill_cells,
     groupings,
     pool_cells,
 )
-from azmat.experiment.studies.arms import HeldOutDomains
+from azmat.experiment.stages.phrases import HeldOutDomains
 from azmat.stats.correlation import pearson
 from tests.studies.toys import ToyVectors, toy_pairs
 
@@ -42,7 +42,7 @@ def test_partial_r_tells_new_signal_from_an_echo_of_the_leaves():
         cells[:, CELLS.index(cell), 0], cells[:, CELLS.index(cell), 2] = values, 1
     cells[300:, CELLS.index((1, 1))] = 0
     pairs = pd.DataFrame({"gold": leaves + new, "domain": "one"})
-    table = depth_signal(cells, pairs, 200, 0.95, 0).set_index(["depth_a", "depth_b"])
+    table = depth_signal(cells, pairs, resamples=200, seed=0).set_index(["depth_a", "depth_b"])
     assert table.loc[(1, 1), "pairs"] == 300
     assert table.loc[(1, 1), "r"] == approx(pearson(pairs["gold"][:300], new[:300]))
     assert table.loc[(1, 1), "partial_r"] == approx(1)
@@ -66,7 +66,7 @@ def test_depth_finds_a_rating_that_the_leaves_cannot():
 
 def test_switched_off_it_leaves_only_a_marker(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    stage.run(Job({"experiments": {"grouping": False}}))
+    stage.run_study_grouping(Job({"experiments": {"grouping": False}}))
     assert [path.name for path in (tmp_path / "data/results/grouping").iterdir()] == [
         "not-run.json"
     ]

@@ -8,10 +8,10 @@ import pytest
 from azmat.artifacts import read_table
 from azmat.compose.matrices import Matrices
 from azmat.experiment.stages import layout
-from azmat.experiment.stages.study_regressor import layout_grams, width_losses
-from azmat.experiment.stages.study_saturation import spectra
+from azmat.experiment.stages.open_points import spectra
+from azmat.experiment.stages.regressor import layout_grams, width_losses
 from azmat.systems.replica.blocks import Blocks, NodeCosines
-from azmat.systems.replica.features import read_features
+from azmat.systems.replica.models import read_features
 from tests.replica.replica_workspace import FEATURES, make_workspace, run, toy_params
 
 REGRESSOR, SATURATION = layout.RESULTS / "regressor", layout.RESULTS / "saturation"

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from pytest import approx
 
-from azmat.experiment.studies.effects import measure_effects
+from azmat.experiment.scores import measure_effects
 from benchmarks.simulation import planted_study, run_study, simulated_study
 
 

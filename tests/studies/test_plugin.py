@@ -98,4 +98,4 @@ def test_faults_of_fit_name_the_file(tmp_path, result, message):
     )
     training = [sentence], [sentence.tree()], np.zeros((2, 1), int), np.ones(1)
     with pytest.raises(AzmatError, match=rf"mine\.py.*{message}"):
-        Plugin(path, ToyVectors(), 0).fit(*training, True, 0)
+        Plugin(path, ToyVectors(), 0).fit(training, True, 0)

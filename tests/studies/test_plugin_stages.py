@@ -17,17 +17,16 @@ from azmat.datasets.sample import SAMPLE
 from azmat.datasets.semeval import read_semeval
 from azmat.errors import AzmatError
 from azmat.experiment.report.tabulate import phrase_seeds
-from azmat.experiment.stages import fit_plugin, layout
+from azmat.experiment.scores import seed_figures
+from azmat.experiment.stages import layout, plugins
 from azmat.experiment.stages.inputs import joined_rows, read_pairs
-from azmat.experiment.stages.study_phrases import own_ratings
-from azmat.experiment.studies.arms import fit_arms
-from azmat.experiment.studies.effects import seed_figures
+from azmat.experiment.stages.phrases import fit_arms, own_ratings
 from azmat.files import sha256, write_json
-from azmat.resources.spacy_model import fetch_spacy_model
+from azmat.resources.word_vectors import fetch_spacy_model
 from azmat.settings import default_params
 from azmat.trees.table import write_sentences
-from azmat.workspace.planning.plan import write_plans
-from azmat.workspace.planning.recipes import make_plans
+from azmat.workspace.plan import write_plans
+from azmat.workspace.recipes import make_plans
 from tests.conftest import ROOT, run_stage
 from tests.tasks.test_notebook import example
 
@@ -153,7 +152,7 @@ def test_a_set_with_its_own_training_split_is_fitted_to_that_alone(params):
 
 
 def test_an_interrupted_run_loses_one_fit_and_an_edit_loses_all(params, monkeypatch):
-    started, real, stops = [], fit_plugin._fit, {4, 8}
+    started, real, stops = [], plugins._fit, {4, 8}
 
     def fit(*arguments):
         started.append(arguments[-1])
@@ -161,7 +160,7 @@ def test_an_interrupted_run_loses_one_fit_and_an_edit_loses_all(params, monkeypa
             raise KeyboardInterrupt
         return real(*arguments)
 
-    monkeypatch.setattr(fit_plugin, "_fit", fit)
+    monkeypatch.setattr(plugins, "_fit", fit)
     for source in (MEMORY + "# first draft", MEMORY):
         with pytest.raises(KeyboardInterrupt):
             build(params, source)
@@ -212,7 +211,7 @@ def test_a_plug_in_is_planned_again_when_a_file_that_it_may_read_changes(params)
 
 
 def test_only_a_pytorch_plug_in_loads_pytorch():
-    modules = "fit_plugin", "pool", "study_phrases", "write_report"
+    modules = "plugins", "composers", "phrases", "write_report"
     script = "".join(f"import azmat.experiment.stages.{it}\n" for it in modules)
     script += "import sys; print(int('torch' in sys.modules))"
     assert json.loads(subprocess.check_output([sys.executable, "-c", script])) == 0

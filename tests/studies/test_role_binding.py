@@ -3,9 +3,9 @@ from pytest import approx
 
 from azmat.compose.composer import unit_rows
 from azmat.compose.head_word import HeadWord
+from azmat.compose.pooled import random_labels, random_tree
 from azmat.compose.role_binding import RoleBinding
 from azmat.compose.weighted_sum import WeightedSum
-from azmat.trees.random_tree import random_labels, random_tree
 from benchmarks.simulation import RandomVectors, clause
 
 VECTORS = RandomVectors(np.random.default_rng(0))

@@ -6,9 +6,9 @@ import pytest
 from azmat.artifacts import read_table, write_table
 from azmat.datasets.structure import read_near_copies
 from azmat.experiment.report.evidence import Evidence
-from azmat.experiment.stages import layout, study_conclusions, study_phrases
-from azmat.experiment.stages.job import Job
-from azmat.experiment.studies.contrasts import contrast_pairs
+from azmat.experiment.stages import conclusions, layout, phrases
+from azmat.experiment.stages.inputs import minimal_pairs
+from azmat.experiment.stages.layout import Job
 from azmat.files import read_json, write_json
 from azmat.settings import default_params
 from tests.report.synthetic import NOISE, make_pairs, make_results
@@ -30,11 +30,11 @@ def test_an_outlier_is_clipped_to_the_scale_that_the_arms_learned(trains, scale)
     for name, rows in sets.items():
         numbers = {"pair": range(rows.sum())}
         write_table(layout.set_folder(name) / "pairs.parquet", pairs[rows].assign(**numbers))
-        for composer in study_phrases.BUILT_IN:
+        for composer in phrases.BUILT_IN:
             path = layout.POOLED / name / "built-in" / f"{composer}.parquet"
             write_table(path, features[rows].assign(**numbers))
     write_json(layout.SETS / "new/about.json", {"scale": [1, 3]})
-    study_phrases.run(Job(default_params(), ("new",), declared={"sets": ["new"]}))
+    phrases.run_study_phrases(Job(default_params(), ("new",), declared={"sets": ["new"]}))
     found = read_table(layout.RESULTS / "phrases/new/predictions.parquet")
     assert tuple(found.query("system == 'A/phrases'")["prediction"].tail(2)) == scale
 
@@ -49,7 +49,7 @@ def test_the_sweep_reads_the_verdicts_that_the_report_gives():
     write_table(
         layout.RESULTS / "cross_validation/predictions.parquet", results.predictions[~tested]
     )
-    study_conclusions.run(Job(results.params))
+    conclusions.run_study_conclusions(Job(results.params))
     found, evidence = read_json(layout.RESULTS / "conclusions.json"), Evidence(results)
     assert found.pop("SUGA_r") == round(evidence.test.r("SUGA").value, 4)
     assert found == {name: judged.verdict for name, judged in evidence.conclusions.items()}
@@ -63,6 +63,6 @@ def test_the_sweep_reads_the_verdicts_that_the_report_gives():
 
 def test_the_minimal_pairs_are_not_among_the_near_copies_that_train():
     tested, trained = (
-        {*pairs["a"], *pairs["b"]} for pairs in (contrast_pairs(), read_near_copies())
+        {*pairs["a"], *pairs["b"]} for pairs in (minimal_pairs(), read_near_copies())
     )
     assert not tested & trained

@@ -21,9 +21,9 @@ def parquet(folder, columns, **options):
 
 
 def copied(source, target):
-    with open_pairs(source) as table, open_writer(target, None, table.header, table) as writer:
+    with open_pairs(source) as table, open_writer(target, None, table.header, table) as write:
         for row in table:
-            writer.write(row.cells)
+            write(row.cells)
     return target
 
 
@@ -75,10 +75,10 @@ def test_types_come_back_as_they_came(tmp_path):
 
 
 def test_a_columns_type_is_settled_by_all_its_rows(tmp_path):
-    with open_writer(tmp_path / "out.parquet", None, ["score", "id", "note", "note"]) as writer:
+    with open_writer(tmp_path / "out.parquet", None, ["score", "id", "note", "note"]) as write:
         for n in range(2_100):
-            writer.write([None if n < 1_024 else n, n, "", "late"])
-        writer.write([0.5, "x", "", ""])
+            write([None if n < 1_024 else n, n, "", "late"])
+        write([0.5, "x", "", ""])
     table = pq.read_table(tmp_path / "out.parquet")
     assert table.schema.types == [pa.float64(), *[pa.string()] * 3]
     assert table.take([0, 2_099, 2_100]).to_pydict() == {

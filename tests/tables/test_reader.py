@@ -1,6 +1,5 @@
 """Files as people save them give the clean file's pairs, or a message with the cause."""
 
-import argparse
 import io
 import json
 import sys
@@ -10,10 +9,10 @@ import unicodedata
 import numpy as np
 import pytest
 
-from azmat.cli.table_options import add_table_options, columns_from
+from azmat.cli.main import build_parser
+from azmat.cli.options import columns_from
 from azmat.errors import AzmatError
-from azmat.tables.cells import parse_numbers
-from azmat.tables.columns import Columns
+from azmat.tables.columns import Columns, parse_numbers
 from azmat.tables.reader import number_column, open_pairs, read_rated
 from tests.tables.tables import read_rows, save, triples
 
@@ -176,10 +175,8 @@ def test_json_rows(tmp_path):
 
 def test_predictions_are_not_taken_for_ratings(tmp_path):
     path = save(tmp_path, "s1;s2;Score;label;a;Genre\nx;y;0,25;1;7;news\nz;w;;2;8;chat\n")
-    parser = argparse.ArgumentParser()
-    add_table_options(parser)
-    parser.add_argument("--predictions", action="append")
-    rated = read_rated(path, columns_from(parser.parse_args(["--predictions", "score"])))
+    flags = build_parser().parse_args(["evaluate", str(path), "--predictions", "score"])
+    rated = read_rated(path, columns_from(flags))
     assert (list(rated["gold"]), list(rated["domain"])) == ([1, 2], ["news", "chat"])
     np.testing.assert_array_equal(number_column(rated, "score"), [0.25, np.nan])
     assert (list(number_column(rated, "a")), list(rated["a"])) == ([7, 8], ["x", "z"])

@@ -9,9 +9,9 @@ from azmat.datasets.own import read_own
 from azmat.datasets.sample import SAMPLE
 from azmat.datasets.semeval import read_semeval
 from azmat.errors import AzmatError
-from azmat.experiment.stages import layout, read_pairs
+from azmat.experiment.stages import layout, sentences
 from azmat.experiment.stages.inputs import prediction_table
-from azmat.experiment.stages.job import Job
+from azmat.experiment.stages.layout import Job
 from tests.tables.tables import save
 
 
@@ -23,7 +23,7 @@ def workspace(tmp_path, monkeypatch):
 
 def run(files=None, **data):
     defaults = {"train_domains": ["all"], "own_train": [], "skip_bad_rows": False}
-    read_pairs.run(Job(params={"data": defaults | data}, files=files or {}))
+    sentences.run_read_pairs(Job(params={"data": defaults | data}, files=files or {}))
     return read_table(layout.PAIRS)
 
 
@@ -70,7 +70,7 @@ def test_own_files(tmp_path):
         [218, "train", "law", 2, 1],
         [219, "train", "more", 4, 2],
     ]
-    [exam] = read_own({"exam": files["exam"]}, "test")
+    [exam] = read_own({"exam": files["exam"]}, "test", skip_bad_rows=False)
     assert exam[["split", "domain", "line"]].to_numpy().tolist() == [
         ["test", "exam", 1],
         ["test", "exam", 2],

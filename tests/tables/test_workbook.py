@@ -67,8 +67,8 @@ def test_strict_open_xml(tmp_path):
 
 @pytest.mark.parametrize("text", ["a _x000D_ b", "_x005F_x0041_", "_x000D\r\x1b\uffff", "_x00e9_"])
 def test_text_that_looks_like_an_escape_is_unchanged(tmp_path, text):
-    with open_writer(path := tmp_path / "out.xlsx", None, ["a", "b"]) as writer:
-        writer.write([text, "x"])
+    with open_writer(path := tmp_path / "out.xlsx", None, ["a", "b"]) as write:
+        write([text, "x"])
     assert read_rows(path)[0].cells[0] == text
     assert unescape(openpyxl.load_workbook(path).active["A2"].value) == text  # as Excel reads it
 

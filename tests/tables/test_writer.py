@@ -23,9 +23,9 @@ ROWS = [
 
 
 def write(path, rows=ROWS, header=HEADER, source=None):
-    with open_writer(path, None, header, source) as writer:
+    with open_writer(path, None, header, source) as write:
         for row in rows:
-            writer.write(row)
+            write(row)
     return path
 
 
@@ -101,8 +101,8 @@ def test_the_input_is_never_overwritten(tmp_path, monkeypatch):
 @pytest.mark.parametrize("format", FORMATS)
 def test_an_interruption_leaves_the_old_output(tmp_path, format):
     target = save(tmp_path, "old", f"out.{format}")
-    with pytest.raises(KeyboardInterrupt), open_writer(target, None, HEADER) as writer:
-        writer.write(ROWS[0])
+    with pytest.raises(KeyboardInterrupt), open_writer(target, None, HEADER) as write:
+        write(ROWS[0])
         raise KeyboardInterrupt
     assert (list(tmp_path.iterdir()), target.read_text()) == ([target], "old")
 
@@ -146,9 +146,9 @@ def test_a_tilde_that_the_shell_left_is_the_home_folder(tmp_path, monkeypatch):
 @pytest.mark.parametrize("format", FORMATS)
 def test_a_full_disk_gives_one_error_and_nothing_else(format, monkeypatch):
     monkeypatch.setattr(sys, "unraisablehook", (ignored := []).append)
-    with pytest.raises(OSError, match="No space"), open_writer("/dev/full", format, "a") as writer:
+    with pytest.raises(OSError, match="No space"), open_writer("/dev/full", format, "a") as write:
         for n in range(3_000):
-            writer.write([f"text {n}"])
-    del writer
+            write([f"text {n}"])
+    del write
     gc.collect()
     assert ignored == []

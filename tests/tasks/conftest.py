@@ -6,6 +6,8 @@ from azmat import load
 from azmat.cli.main import main
 from azmat.datasets.sample import SAMPLE
 from azmat.datasets.semeval import read_semeval
+from azmat.runtime.inputs import given_pairs
+from azmat.tasks.explain.explaining import explain_batch
 from azmat.tasks.train import Options, train
 
 
@@ -55,3 +57,8 @@ def table(tmp_path):
         return path
 
     return write
+
+
+def explain_all(model, pairs, unclipped=False):
+    """Each pair's score, notes and chunks, as `score --explain` gets them."""
+    return list(model._stream(given_pairs(pairs), 1, explain_batch, unclipped))

@@ -11,10 +11,9 @@ from pytest import approx
 
 from azmat import load
 from azmat.systems.account import Account
-from azmat.tasks.explain.chunks import chunk
-from azmat.tasks.explain.explaining import account_for
-from azmat.trees.dependencies import Dependencies
+from azmat.tasks.explain.explaining import account_for, chunk
 from azmat.trees.sentence import Sentence
+from azmat.trees.tree import Dependencies
 from scripts.ists import (
     AlignedPair,
     TokenLink,
@@ -24,6 +23,7 @@ from scripts.ists import (
     token_links,
 )
 from scripts.train_aligner import fit_aligner
+from tests.tasks.conftest import explain_all
 
 HEART = (
     "The heart pumps blood to the lungs and the brain",
@@ -224,26 +224,31 @@ def test_coverage(static, reference, response, least, most):
 @pytest.mark.parametrize("name", ["static", "static-1"])
 def test_labels_points_and_coverage_agree_on_a_conflict(name):
     pairs = [HEART, ("The dog chased the cat.", "The cat chased the dog.")]
-    results = load(name)._explain_all(pairs, workers=1)
+    results = explain_all(load(name), pairs)
     for kind, (_, _, found) in zip(("negation", "role"), results, strict=True):
         assert {link.conflict for link in found.links} == {kind, ""}
         assert all(link.points < -0.1 for link in found.links if link.conflict)
         assert found.a_covered == found.b_covered == 0
 
 
+def missing(found):
+    unsaid = (link for link in found.links if not (link.is_said or link.conflict))
+    return [link.a for link in unsaid if link.a and not link.is_minor]
+
+
 def test_another_verb_is_changed_and_not_credited(static):
     verbs = ("lost", "painted", "sold", "built", "cleaned", "burned")
     pairs = [(BOAT.replace("lost", a), BOAT.replace("lost", b)) for a, b in combinations(verbs, 2)]
-    for score, _, found in static._explain_all(pairs, workers=1):
+    for score, _, found in explain_all(static, pairs):
         [changed] = [link for link in found.links if link.heading != "same"]
         assert (changed.heading, changed.points) == ("changed", approx(score - 5, abs=1e-5))
         assert found.a_covered < 0.5
-        assert found.missing == [changed.a]
+        assert missing(found) == [changed.a]
 
 
 def test_what_is_called_the_same_costs_nothing(static, rated):
     pairs = [("I saw the doctor.", "I saw the physician."), *rated[["a", "b"]].to_numpy()[::5]]
-    results = [found for _, _, found in static._explain_all(pairs, workers=1)]
+    results = [found for _, _, found in explain_all(static, pairs)]
     assert results[0].links[-1].heading == "changed" and results[0].a_covered > 0.5
     assert {link.points for found in results for link in found.links if link.heading == "same"} == {
         0
@@ -258,13 +263,15 @@ def test_a_conjunct_that_is_there_is_not_missing(static):
 
 def test_what_is_matched_missing_and_contradicted(static):
     found = static.explain(*HEART).chunked
-    assert [found.b[slice(*span)] for span in found.matched] == [
+    assert [
+        found.b[slice(*span)] for span in sorted(x.b for x in found.links if x.b and x.is_said)
+    ] == [
         "The heart",
         "any blood",
         "to the lungs",
     ]
-    assert [found.a[slice(*span)] for span in found.missing] == ["the brain"]
-    assert [found.a[slice(*span)] for span in found.contradicted] == ["pumps"]
+    assert [found.a[slice(*span)] for span in missing(found)] == ["the brain"]
+    assert [found.texts(link)[0] for link in found.links if link.conflict] == ["pumps"]
 
 
 def test_labels_follow_an_amended_account(static):
@@ -275,7 +282,7 @@ def test_labels_follow_an_amended_account(static):
     first, second = chunk([denied, excused])
     assert (first.links[1].conflict, first.links[1].points) == ("contradiction", approx(loss - 1))
     assert {link.heading for link in second.links} == {"same"}
-    assert (excused.score, second.a_covered, second.missing) == (approx(4.8), 1, [])
+    assert (excused.score, second.a_covered, missing(second)) == (approx(4.8), 1, [])
 
 
 def test_a_contradiction_on_copies_keeps_its_points(static):
@@ -290,10 +297,10 @@ def test_a_contradiction_on_copies_keeps_its_points(static):
 def test_a_batch_gives_what_each_pair_gives_alone(static, rated):
     odd = [("...", "!!!"), ("a", "A"), ("and the", "5"), ("Not", "No. Never; not!"), ("and", "🍕")]
     pairs = [*odd, *zip(rated["a"][::6], rated["b"][::6], strict=True), *odd]
-    together = list(static._explain_all(pairs, workers=1))
-    assert [it.score for it in together] == approx(static.score(pairs))
+    together = list(explain_all(static, pairs))
+    assert [score for score, *_ in together] == approx(static.score(pairs))
     for pair, (_, _, chunked) in zip(pairs, together, strict=True):
-        [(_, _, alone)] = static._explain_all([pair], workers=1)
+        [(_, _, alone)] = explain_all(static, [pair])
         assert [it[:5] for it in chunked.links] == [it[:5] for it in alone.links]
         assert chunked.a_covered == approx(alone.a_covered)
         for side, text in enumerate(pair):

@@ -11,14 +11,13 @@ import pytest
 from matplotlib.image import imread
 
 from azmat import Explanation
+from azmat.markup import shorten
 from azmat.systems.account import Comparison
-from azmat.tasks.explain.chunks import Chunked, ChunkLink
-from azmat.tasks.explain.explaining import Contribution
-from azmat.trees.dependencies import Dependencies
+from azmat.tasks.explain.explaining import Chunked, ChunkLink, Contribution
 from azmat.trees.sentence import Sentence
-from azmat.trees.tree import Tree
-from azmat.views.explanation import to_json, to_page, to_text
-from azmat.views.wording import leading, shorten
+from azmat.trees.tree import Dependencies, Tree
+from azmat.views.explanation import to_page
+from azmat.views.wording import leading
 from tests.report.pages import Page, width_on_a_phone
 
 
@@ -65,7 +64,7 @@ def explanation(a, b, values=(-1.25, 0.5)):
 
 
 def test_the_terminal_shows_the_sum_the_alignment_and_the_trees():
-    text = to_text(explanation("dogs chase cats", "cats flee dogs"))
+    text = str(explanation("dogs chase cats", "cats flee dogs"))
     assert text.startswith("Score 3.25 out of 5,")
     assert re.findall(r"^  part \d +(\S+)", text, re.MULTILINE) == ["-1.25", "+0.50"]
     assert "1.00  dogs  ~  dogs" in text
@@ -73,7 +72,7 @@ def test_the_terminal_shows_the_sum_the_alignment_and_the_trees():
 
 
 def test_the_terminal_leads_with_the_marked_sentences_and_their_points():
-    text = to_text(explanation("dogs chase cats", "cats flee wolves"))
+    text = str(explanation("dogs chase cats", "cats flee wolves"))
     assert text.split("\n\n")[1].splitlines()[:2] == [
         "A  [~dogs~] [-chase cats-]",
         "B  [+cats flee+] [~wolves~]",
@@ -132,17 +131,17 @@ def test_scripts_and_control_characters_stay_text():
     page = Page(source := to_page(it))
     assert not {"script", "img"} & page.tags
     assert "<script>alert(1)</script>" in page.text
-    for output in (source, to_text(it), to_json(it)):
+    for output in (source, str(it), json.dumps(it.to_dict())):
         assert not set(output) & set("\x1b\x9b\x07\u202e")
-    assert r"\x1b[2J" in to_text(it)
-    assert json.loads(to_json(it))["a"] == odd
+    assert r"\x1b[2J" in str(it)
+    assert json.loads(json.dumps(it.to_dict()))["a"] == odd
 
 
 def test_the_longest_sentences_stay_usable(tmp_path):
     it = explanation(" ".join(["word"] * 500), " ".join(["other" * 30] * 500))
     source = to_page(it)
     assert len(source) < 1_500_000
-    assert max(map(len, to_text(it).splitlines())) <= 80
+    assert max(map(len, str(it).splitlines())) <= 80
     [picture] = Page(source).values("src")
     pixels = imread(io.BytesIO(base64.b64decode(picture.partition(",")[2])))
     assert pixels.shape[:2] == (999, 999)

@@ -9,8 +9,8 @@ from itertools import count
 import pytest
 
 import azmat
-from azmat.forking import fork_waits
-from azmat.trees.parsers.caching import CachingParser
+from azmat.process import fork_waits
+from azmat.runtime.engine import CachingParser
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 PAIR = "A dog chased the cat.", "The cat was chased by a dog."

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from azmat.views.heat_map import Entry, heat_map
+from azmat.views.pages import Entry, heat_map
 from tests.report.pages import title_in_a_frame
 
 TEXTS = ["A dog runs.", "Prices fell.", "The dog sleeps.", "Prices dropped."]

@@ -12,7 +12,7 @@ import pytest
 from pytest import approx
 
 from azmat.cli.main import main
-from azmat.views.heat_map import similarity_order
+from azmat.views.pages import similarity_order
 
 ROWS = [
     ("007", "A dog runs in the park.", "x"),
@@ -26,7 +26,7 @@ TEXTS = [text for _, text, _ in ROWS]
 
 @pytest.fixture(autouse=True)
 def loaded_once(static, monkeypatch):
-    monkeypatch.setattr("azmat.model.load", lambda *_, **__: static)
+    monkeypatch.setattr("azmat.cli.options.load", lambda *_, **__: static)
 
 
 @pytest.fixture
@@ -114,7 +114,7 @@ def test_the_column_that_is_read_is_always_named(items, capsys, command, flags):
 
 
 def test_a_list_is_held_only_up_to_its_limit(items, capsys, monkeypatch):
-    monkeypatch.setattr("azmat.cli.list_options.MAX_LIST_ROWS", 4)
+    monkeypatch.setattr("azmat.cli.lists.MAX_LIST_ROWS", 4)
     assert main(["match", str(items)]) == 1
     assert "has over 4 rows, the limit" in capsys.readouterr().err
 
@@ -175,7 +175,7 @@ def test_similar_sentences_come_side_by_side():
 )
 def test_refusals_come_before_any_work(azmat, lines, monkeypatch, count, arguments, message):
     monkeypatch.chdir(lines.parent)
-    monkeypatch.delattr("azmat.model.load")
+    monkeypatch.delattr("azmat.cli.options.load")
     lines.with_name("list.txt").write_text("".join(f"I see {n} cats.\n" for n in range(count)))
     command, *rest = arguments.split()
     assert message in azmat(command, "list.txt", *rest, status=1)

@@ -14,8 +14,8 @@ import azmat
 from azmat.errors import AzmatError
 from azmat.model import Model
 from azmat.systems.system import Scorer
-from azmat.tasks.lists import comparer, matching, shortlist
-from azmat.tasks.lists.screening import Screen, best_matches
+from azmat.tasks.lists import matching, matrix, shortlist
+from azmat.tasks.lists.shortlist import Screen, best_matches
 
 RELEASED = Path(__file__).parents[1] / "released" / "0.1.0"
 TEXTS = [
@@ -63,7 +63,7 @@ def lengths(static):
     "name", ["static", "static-1", "contextual", "encoder-cosine", RELEASED / "trained-SUGA.azmat"]
 )
 def test_any_models_matrix_and_matches_are_its_scores(name, monkeypatch):
-    monkeypatch.setattr(comparer, "TILE_SIDE", 4)
+    monkeypatch.setattr(matrix, "TILE_SIDE", 4)
     model = azmat.load(name)
     expected = pair_by_pair(model, TEXTS, TEXTS)
     assert model.matrix(TEXTS) == approx(expected, abs=1e-4)
@@ -175,7 +175,7 @@ def test_a_shortlist_finds_the_best_whatever_the_order_and_the_other_queries(
     exact = static.match(queries, candidates, 2)
     monkeypatch.setattr(matching, "SHORT_LIST", 0)
     monkeypatch.setattr(shortlist, "FIRST_ROUND", 16)
-    scored, scores = [], comparer.Comparer.scores
+    scored, scores = [], matrix.Comparer.scores
 
     def recorded(self, pairs, quick):
         scored.extend(pairs)
@@ -183,7 +183,7 @@ def test_a_shortlist_finds_the_best_whatever_the_order_and_the_other_queries(
         assert set(self._prepared) == {text for pair in scored for text in pair}
         return found
 
-    monkeypatch.setattr(comparer.Comparer, "scores", recorded)
+    monkeypatch.setattr(matrix.Comparer, "scores", recorded)
     found, together = static.match(queries, candidates, 2), set(scored)
     assert 0 < len(scored) < len(queries) * len(candidates) / 2
     assert np.isclose(found["azmat_score"], exact["azmat_score"], atol=1e-4).mean() > 0.9
@@ -227,8 +227,8 @@ def test_the_slow_part_of_a_model_scores_only_the_quick_parts_best(lengths, monk
 
 
 def test_prepared_sentences_are_kept_only_up_to_a_limit(lengths, monkeypatch):
-    monkeypatch.setattr(comparer, "BLOCKS_AHEAD", 1)
-    monkeypatch.setattr(comparer, "KEPT_BYTES", 0)
+    monkeypatch.setattr(matrix, "BLOCKS_AHEAD", 1)
+    monkeypatch.setattr(matrix, "KEPT_BYTES", 0)
     sizes, model = np.arange(1, 141), lengths(True)
     assert np.array_equal(model.matrix(["x" * size for size in sizes]), sizes[:, None] + sizes)
     assert len(model._engine.scorer.prepared) > len(sizes)

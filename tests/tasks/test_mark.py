@@ -13,8 +13,8 @@ from pytest import approx
 
 from azmat import AzmatError, load, mark
 from azmat.cli.main import main
-from azmat.identity import Identity
-from azmat.tasks.mark import answers, cache
+from azmat.files import Identity
+from azmat.tasks.mark import answers, marking
 from azmat.tasks.mark.marker import marker_of
 from tests.conftest import ROOT
 from tests.report.pages import title_in_a_frame
@@ -54,6 +54,8 @@ SAYING = {
     "A porter carried the suitcase at five or six.": "2",
     "A porter carried the suitcase. That was a lie. It snowed.": "3",
     "A porter carried the suitcase. Actually, he didn't.": "none",
+    "A porter carried the suitcase. Or maybe not.": "none",
+    "A porter carried the suitcase. Maybe he was tired.": "2",
     "A porter carried the suitcase. I could not believe it.": "2",
 }
 # This teacher accepts something that the reference does not say, and wants more than its words.
@@ -69,7 +71,7 @@ def default():
 
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(marking, "cache_folder", lambda: tmp_path / "cache")
     return tmp_path / "cache"
 
 
@@ -103,12 +105,20 @@ def test_each_answer_is_marked_by_its_questions_best_reference(default):
     assert alone["azmat_mark"].tolist() == ["contradictory"]
 
 
+def test_a_correct_answer_does_not_lack_what_it_rewords(default):
+    [row] = mark(["The metal gets bigger."], reference="The metal expands.", model=default).iloc
+    assert (row["azmat_mark"], row["azmat_missing"]) == ("correct", "")
+
+
 def test_the_references_words_earn_nothing_unless_asserted(default):
     is_right = {
         "The metal expands or contracts or stays the same.": False,
         "The metal expands. That is not true.": False,
         "It shrinks. Actually no, it expands.": True,
         "If you heat it, the metal expands.": True,
+        "The metal expands or gets bigger.": True,
+        "The metal expands or melts.": False,
+        "The metal expands. Or maybe not.": False,
     }
     found = mark(list(is_right), reference="The metal expands.", model=default)
     assert found["azmat_mark"].eq("correct").tolist() == list(is_right.values())

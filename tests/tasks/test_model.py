@@ -17,8 +17,8 @@ from pytest import approx
 import azmat
 from azmat.errors import AzmatError
 from azmat.model import Model
-from azmat.runtime import locate
-from azmat.trees.parsers import caching
+from azmat.runtime import engine, locate
+from tests.tasks.conftest import explain_all
 
 TIGER = "Zoo worker dies after tiger attack", "Teacher dies after attack in New Zealand"
 PAIRS = [("A man is playing a guitar.", "A man plays the guitar."), ("It rains.", "A cat sleeps.")]
@@ -106,7 +106,7 @@ def test_unclipped_scores_leave_the_scale(static):
     ]
     clipped, raw = static.score(pairs), static.score(pairs, unclipped=True)
     assert raw[1] < clipped[1] == 0 and raw[0] == approx(clipped[0])
-    assert [result.score for result in static._explain_all(pairs, 1, unclipped=True)] == approx(raw)
+    assert [score for score, *_ in explain_all(static, pairs, unclipped=True)] == approx(raw)
 
 
 def test_an_endless_input_streams(model):
@@ -191,9 +191,9 @@ def test_a_tilde_means_the_home_folder(model, tmp_path, monkeypatch):
 
 def test_the_parser_opens_once_and_its_cache_stays_bounded(monkeypatch, parser, tmp_path):
     opened = []
-    monkeypatch.setattr(caching, "open_parser", lambda folder: opened.append(folder) or parser)
-    cache = caching.CachingParser(tmp_path)
-    cache.capacity = 6
+    monkeypatch.setattr(engine, "open_parser", lambda folder: opened.append(folder) or parser)
+    cache = engine.CachingParser(tmp_path)
+    cache.recent.capacity = 6
     parsed = [cache(["cats", f"word{n}"]) for n in range(15)]
     assert len(opened) == 1
     assert parsed[-1][0] is parsed[0][0]

@@ -9,9 +9,17 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import cohen_kappa_score
 
 from azmat import AzmatError
-from azmat.tasks.mark.labels import read_credits, read_labels
 from azmat.tasks.mark.reading import sentence_spans
-from azmat.tasks.mark.teaching import Decisions, _fit, _within_groups, agreement, teach, to_review
+from azmat.tasks.mark.teaching import (
+    Decisions,
+    _fit,
+    _within_groups,
+    agreement,
+    read_credits,
+    read_labels,
+    teach,
+    to_review,
+)
 
 
 def test_sentences_are_cut_at_their_ends_and_long_ones_at_a_conjunction():

@@ -9,10 +9,10 @@ from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 
 from azmat import AzmatError, SimilarityRegressor, load
 from azmat.english.normalisation import normalise_english
-from azmat.systems.replica.features import MAX_PAIRS
+from azmat.runtime.engine import CachingParser
+from azmat.systems.replica.models import MAX_PAIRS
 from azmat.tasks import train as training
 from azmat.tasks.train import Options, train
-from azmat.trees.parsers.caching import CachingParser
 from azmat.trees.parsers.spacy import SpacyParser
 
 STATIC = "--system", "static", "--json"
@@ -181,8 +181,10 @@ def test_refusals_of_a_start_and_of_folds(azmat, table, tmp_path, flags, message
 def test_folds_by_participant_give_a_figure_for_one_shared_reference(
     azmat, table, rated, tmp_path, monkeypatch
 ):
-    folds, fit = [], training.fit_system
-    monkeypatch.setattr(training, "fit_system", lambda *it: folds.append(it[1].folds) or fit(*it))
+    folds, fit = [], training.systems.fit_system
+    monkeypatch.setattr(
+        training.systems, "fit_system", lambda *it: folds.append(it[1].folds) or fit(*it)
+    )
     rows = ([f"P{n % 3}", rated["a"].iloc[0], b, n % 5] for n, b in enumerate(rated["b"][:18]))
     command = "train", table("who a b rating", *rows), "-o", tmp_path / "m.azmat", *STATIC
     figures = json.loads(azmat(*command, "--folds-by", "who"))["cross_validation"]

@@ -1,8 +1,8 @@
 """Small sentences written by hand, and what must hold of any tree."""
 
-from azmat.trees.conllu import UPOS
-from azmat.trees.dependencies import Dependencies
 from azmat.trees.sentence import Sentence
+from azmat.trees.tree import Dependencies
+from azmat.trees.treebanks import UPOS
 
 
 def sentence(spec, scheme="clearnlp"):

@@ -11,16 +11,15 @@ import pytest
 
 from azmat.artifacts import write_table
 from azmat.cli.main import main
-from azmat.english.clauses import particles, slots
-from azmat.english.negation import negations
+from azmat.english.clauses import negations, particles, slots
 from azmat.errors import AzmatError
-from azmat.experiment.stages import layout, parse
-from azmat.experiment.stages.job import Job
-from azmat.identity import identify, stamp
+from azmat.experiment.stages import layout, sentences
+from azmat.experiment.stages.layout import Job
+from azmat.files import identify, stamp
 from azmat.systems import resources
 from azmat.trees import parsers, table
-from azmat.trees.brackets import to_brackets
 from azmat.trees.parsers import corenlp, open_parser
+from azmat.trees.treebanks import to_brackets
 from tests.trees.helpers import assert_well_formed, shape
 
 # 85 tokens, in clauses that parse quickly.
@@ -129,7 +128,7 @@ def test_the_stage_counts_a_long_sentence_parsed_in_pieces(stanford, tmp_path, m
     stamp(layout.PARSER, "stanford")
     write_table(layout.SENTENCES, pd.DataFrame({"text": ["Cats sleep.", LONG]}))
     params = {"parser": {"shards": [0], "own_parses": []}, "data": {"corpus": []}}
-    parse.run(Job(params, ("0",), editions={"parser": "test"}))
+    sentences.run_parse(Job(params, ("0",), editions={"parser": "test"}))
     said = capsys.readouterr().err
     assert "2 sentences, 1 of them with a fallback tree" in said
     assert "fallback tree for 'Dogs sleep ; the old" in said and "over 80 tokens" in said

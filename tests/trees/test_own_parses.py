@@ -3,8 +3,8 @@
 import pytest
 
 from azmat.errors import AzmatError
-from azmat.trees.brackets import to_brackets
 from azmat.trees.own_parses import OwnParses, read_own_parses
+from azmat.trees.treebanks import to_brackets
 from tests.trees.helpers import assert_well_formed, conllu, shape
 
 DOGS = conllu("Dogs/NNS/2/nsubj bark/VBP/0/root ././2/punct")

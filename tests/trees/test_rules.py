@@ -4,15 +4,14 @@ import random
 
 import pytest
 
+from azmat.compose.pooled import random_tree
 from azmat.errors import AzmatError
 from azmat.trees.analysis import GCG_RULES, Rulebook, analyse
-from azmat.trees.brackets import to_brackets
-from azmat.trees.conllu import UPOS
 from azmat.trees.constituents import penn_tree
-from azmat.trees.dependencies import Dependencies
 from azmat.trees.labels import SYNONYMS
-from azmat.trees.random_tree import random_tree
 from azmat.trees.sentence import Sentence, phrase_labels
+from azmat.trees.tree import Dependencies
+from azmat.trees.treebanks import UPOS, to_brackets
 from tests.trees.helpers import assert_well_formed, sentence, shape
 
 # Each case: the bracketing, then the sentence in ClearNLP, UD v1 and UD v2.

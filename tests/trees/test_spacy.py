@@ -45,7 +45,7 @@ def test_tokenized_text_is_not_split_again(parser):
 def test_shortcuts_and_reloading_change_nothing(monkeypatch):
     import spacy
 
-    from azmat.resources.spacy_model import fetch_spacy_model
+    from azmat.resources.word_vectors import fetch_spacy_model
 
     texts = [
         "Let's see what he's done, since that isn't hers.",

@@ -9,10 +9,10 @@ import pytest
 from azmat.artifacts import write_table
 from azmat.cli.main import main
 from azmat.errors import AzmatError
-from azmat.experiment.stages import layout, parse
-from azmat.experiment.stages.job import Job
-from azmat.identity import stamp
-from azmat.trees import parsers, table
+from azmat.experiment.stages import layout, sentences
+from azmat.experiment.stages.layout import Job
+from azmat.files import stamp
+from azmat.trees import table
 from tests.trees.helpers import conllu, sentence
 
 TEXTS = ["A bird sings.", "Cats sleep.", "Dogs bark.", "It rains.", "We left."]
@@ -24,7 +24,7 @@ DOGS_TREE = "(S (N-lA Dogs) (V-aN bark))"
 def loaded(parser, monkeypatch):
     """The real parser, without loading it again."""
     monkeypatch.setattr("azmat.experiment.stored.parser.open_parser", lambda _: parser)
-    monkeypatch.setattr(parsers, "open_parser", lambda _: parser)
+    monkeypatch.setattr("azmat.cli.inspect.open_parser", lambda _: parser)
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def run_stage(loaded, tmp_path, monkeypatch):
             "data": {"corpus": list(files.keys() & {"corpus"})},
         }
         for shard in shards:
-            parse.run(Job(params, (str(shard),), files, editions={"parser": "test"}))
+            sentences.run_parse(Job(params, (str(shard),), files, editions={"parser": "test"}))
 
     return run
 

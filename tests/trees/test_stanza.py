@@ -1,5 +1,6 @@
 """The real Stanza library, with a tiny pipeline in place of its pretrained models."""
 
+import json
 import shutil
 import socket
 import sys
@@ -7,10 +8,10 @@ import sys
 import pytest
 
 from azmat.errors import AzmatError
-from azmat.resources import stanza_models
-from azmat.trees.brackets import to_brackets
 from azmat.trees.parsers import open_parser
+from azmat.trees.parsers import stanza as stanza_models
 from azmat.trees.sentence import Sentence
+from azmat.trees.treebanks import to_brackets
 from tests.trees.helpers import assert_well_formed
 from tests.trees.tiny_stanza import tiny_stanza
 
@@ -87,7 +88,10 @@ def test_a_sentence_on_which_it_gets_stuck_is_a_reported_fallback(
 
 def test_the_trimmed_index_is_enough_to_load_the_models(folder, stanza_parser, tmp_path):
     copy = shutil.copytree(folder, tmp_path / "models")
-    stanza_models._trim_index(copy)
+    index = copy / "resources.json"
+    index.write_text(
+        json.dumps(stanza_models._trimmed_index(copy, json.loads(index.read_text())["en"]))
+    )
     texts = ["The man doesn't like birds."]
     assert list(open_parser(copy).parse(texts)) == list(stanza_parser.parse(texts))
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from azmat.errors import AzmatError
-from azmat.identity import identify
+from azmat.files import identify
 from azmat.systems.resources import DEFAULTS, adopt, fetch
 from azmat.vectors.entailer import CONTRADICTION, ENTAILMENT, Entailer
 

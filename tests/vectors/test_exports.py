@@ -10,10 +10,10 @@ from onnx import TensorProto, helper, numpy_helper
 
 import azmat
 from azmat.errors import AzmatError
-from azmat.identity import identify
+from azmat.files import identify
 from azmat.resources.hub_models import fetch_encoder
 from azmat.systems.resources import adopt
-from azmat.systems.training import untrained
+from azmat.systems.system import untrained
 from azmat.vectors.encoder import Encoder
 from azmat.vectors.graph import named_input_layer, read_model, traced_input_layer
 from tests.resources.loopback import write_files

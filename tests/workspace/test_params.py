@@ -7,7 +7,7 @@ from ruamel.yaml import YAML
 from azmat.errors import AzmatError
 from azmat.settings import Params, default_params
 from azmat.workspace.params import add_keys_for_dvc, load_params, set_preset
-from azmat.workspace.planning.recipes import recipes
+from azmat.workspace.recipes import recipes
 from tests.conftest import ROOT
 
 

@@ -10,17 +10,12 @@ import pytest
 
 from azmat.catalog import DATASETS, SYSTEMS
 from azmat.experiment.stages import layout
+from azmat.files import PACKAGE
 from azmat.settings import default_params
 from azmat.workspace import WORKFLOW_FORMAT
 from azmat.workspace.params import load_params
-from azmat.workspace.planning.plan import (
-    PACKAGE,
-    Sources,
-    drop_unplanned_parts,
-    plan_path,
-    write_plans,
-)
-from azmat.workspace.planning.recipes import make_plans, recipes
+from azmat.workspace.plan import Sources, drop_unplanned_parts, plan_path, write_plans
+from azmat.workspace.recipes import make_plans, recipes
 from tests.conftest import ROOT
 from tests.pipeline.driver import copy_source
 
@@ -64,9 +59,12 @@ def test_all_package_data_belongs_to_some_plan(plans):
         for path in PACKAGE.rglob("*")
         if path.is_file() and path.suffix not in (".py", ".pyc", ".typed")
     }
-    for_users = "tasks/", "views/", "systems/pretrained/"
+    for_users = "cli/", "tasks/", "views/", "systems/pretrained/"
     assert {name for name in data - planned if not name.startswith(for_users)} == {
-        "catalog.yaml"  # Each plan holds its own part of this.
+        # Each plan holds its own part of these.
+        "catalog.yaml",
+        "workspace/libraries.toml",
+        "workspace/stages.toml",
     }
 
 
@@ -196,7 +194,7 @@ def test_a_library_that_only_a_plug_in_imports_is_in_its_plans(tmp_path, monkeyp
 
 
 def test_a_folder_left_by_an_upgrade_does_not_hide_the_module_of_its_name(tmp_path, monkeypatch):
-    monkeypatch.setattr("azmat.workspace.planning.plan.PACKAGE", tmp_path)
+    monkeypatch.setattr("azmat.workspace.plan.PACKAGE", tmp_path)
     (tmp_path / "chunks/__pycache__").mkdir(parents=True)
     (tmp_path / "chunks.py").write_text("import numpy\n")
     code = Sources().describe("azmat.chunks")

@@ -10,11 +10,10 @@ from ruamel.yaml import YAML
 
 from azmat.errors import AzmatError
 from azmat.files import write_json, write_text
-from azmat.workspace import privacy, sharing
-from azmat.workspace.create import create_workspace
-from azmat.workspace.integrity import dvc_cache, shared_cache
-from azmat.workspace.params import load_params
-from azmat.workspace.references import FILE_KEYS
+from azmat.workspace import sharing
+from azmat.workspace.params import FILE_KEYS, load_params, must_hold
+from azmat.workspace.running import dvc_cache, shared_cache
+from azmat.workspace.upkeep import create_workspace
 from tests.conftest import ROOT
 
 LISTS = ("data.own_train", "data.own_test", "data.corpus", "parser.own_parses")
@@ -43,7 +42,7 @@ def test_any_use_of_an_own_file_starts_a_hold(tmp_path, key):
 
     def held():
         YAML().dump(params, tmp_path / "params.yaml")
-        return privacy.must_hold(load_params(tmp_path))
+        return must_hold(load_params(tmp_path))
 
     assert not held()
     params.setdefault(section, {})[name] = ["own"] if key in LISTS else "own"
@@ -53,27 +52,27 @@ def test_any_use_of_an_own_file_starts_a_hold(tmp_path, key):
 
 
 def test_own_files_are_committed_only_if_the_user_tracks_them(workspace):
-    listed = ["corpus [1].txt", "my parser/config.cfg", "sub/*.vec", "chosen.txt"]
+    listed = ["corpus [1].text", "my parser/config.cfg", "sub/*.vec", "chosen.txt"]
     tables = ["ratings.csv", "tests/exam.xlsx", "chosen.csv", "EXPORT.CSV", "answers.tsv.gz"]
-    tables += ["explained.html", "trained.azmat"]
-    for name in (*listed, *tables, "notes.txt", "sub/other.vec"):
+    tables += ["explained.html", "trained.azmat", "answers.txt", "sub/RECALLS.TXT", "pairs.json"]
+    for name in (*listed, *tables, "notes.md", "sub/other.vec"):
         write_text(Path(name), "text")
     git("add", "--force", "chosen.txt", "chosen.csv")
     for name in listed * 2:
-        privacy.keep_from_git(name.removesuffix("/config.cfg"))
+        sharing.keep_from_git(name.removesuffix("/config.cfg"))
     found = tracked()
     assert found & {*listed, *tables} == {"chosen.txt", "chosen.csv"}
-    assert {"notes.txt", "sub/other.vec", "params.yaml", "dvc.yaml"} <= found
+    assert {"notes.md", "sub/other.vec", "params.yaml", "dvc.yaml"} <= found
     assert Path("sub/.gitignore").read_text() == "/\\*.vec\n"
-    assert [privacy.git_carries(name) for name in ("chosen.txt", listed[0])] == [True, False]
+    assert [sharing.git_carries(name) for name in ("chosen.txt", listed[0])] == [True, False]
 
 
 def test_own_files_stay_out_of_a_repository_that_is_made_later(workspace):
     shutil.rmtree(".git")
-    write_text(Path("corpus.txt"), "text")
-    privacy.keep_from_git("corpus.txt")
+    write_text(Path("corpus.text"), "text")
+    sharing.keep_from_git("corpus.text")
     git("init")
-    assert tracked() & {"corpus.txt", "params.yaml"} == {"params.yaml"}
+    assert tracked() & {"corpus.text", "params.yaml"} == {"params.yaml"}
 
 
 def test_an_upgrade_adds_the_patterns_and_holds_own_resources(workspace):
@@ -84,7 +83,7 @@ def test_an_upgrade_adds_the_patterns_and_holds_own_resources(workspace):
     list(create_workspace(Path()))
     assert Path(".gitignore").read_text().startswith("mine\n")
     assert "ratings.csv" not in tracked()
-    assert "push_to: private" in privacy.SHARING.read_text()
+    assert "push_to: private" in sharing.SHARING.read_text()
 
 
 def test_a_shared_cache_gets_no_private_work(workspace, tmp_path, monkeypatch):
@@ -101,16 +100,16 @@ def test_a_shared_cache_gets_no_private_work(workspace, tmp_path, monkeypatch):
     def held_in(folder):
         return {path.read_text() for path in folder.glob("files/md5/*/*") if not path.suffix}
 
-    write_json(privacy.HOLD, {"hold": True})
+    write_json(sharing.HOLD, {"hold": True})
     with pytest.raises(AzmatError, match=r"the lab could read.*share_own"):
         sharing.share_cache(tmp_path / "cache", None)
-    privacy.check_cache_is_private()
+    sharing.check_cache_is_private()
 
-    privacy.HOLD.unlink()
+    sharing.HOLD.unlink()
     sharing.share_cache(tmp_path / "cache", None)
     assert held_in(tmp_path / "cache") == {"public"}
     with pytest.raises(AzmatError, match="azmat share --leave-cache"):
-        privacy.check_cache_is_private()
+        sharing.check_cache_is_private()
 
     Path(".dvc/cache").rename(".dvc/before")
     sharing.leave_cache()
@@ -126,7 +125,7 @@ def test_the_checkouts_own_files_are_not_ignored():
 
 
 def test_only_public_data_and_plans_are_pushed_during_a_hold(workspace):
-    privacy.set_hold(True)
+    sharing.set_hold(True)
     with Repo(".") as repo:
         pushed = {out.def_path for out in repo.index.outs if out.remote != "private"}
     public = ("semeval", "sts3k", "sick", "structure", "wordnet")

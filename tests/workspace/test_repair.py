@@ -12,8 +12,8 @@ from dvc.rwlock import rwlock
 
 from azmat.errors import AzmatError
 from azmat.files import partial_beside
-from azmat.workspace.repair import repair
 from azmat.workspace.running import RWLOCK
+from azmat.workspace.upkeep import repair
 from tests.conftest import ROOT
 
 

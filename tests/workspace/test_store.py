@@ -15,11 +15,12 @@ def asked():
 def job(tmp_path, asked, monkeypatch):
     monkeypatch.setattr(store, "BATCH", 2)
 
-    def compute(keys):
-        asked.extend(keys)
-        return [key.upper().encode() for key in keys]
+    class Capitals(Store):
+        def _compute(self, keys):
+            asked.extend(keys)
+            return [key.upper().encode() for key in keys]
 
-    return lambda edition="first": Store(tmp_path / edition, compute)
+    return lambda edition="first": Capitals(tmp_path, tmp_path / edition)
 
 
 def test_jobs_share_their_answers_even_while_both_run(job, asked):

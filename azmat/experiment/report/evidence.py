@@ -1,23 +1,34 @@
-"""The figures and verdicts that the pages and metrics.json share, each computed once."""
+"""What the stages hand to the report, and the verdicts that its pages and metrics.json share."""
 
+import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from hashlib import sha256
+from types import SimpleNamespace
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from azmat.datasets.paws import DATASET as PAWS
-from azmat.experiment.report.published import TABLE_1, TABLE_2
-from azmat.experiment.report.results import Benchmark, Results, Study, source_in_use
-from azmat.experiment.studies.conclusions import SCHEMES, judge_conclusions
-from azmat.experiment.studies.effects import ALL, SPLITS, parts_of
-from azmat.experiment.studies.scores import Estimate, Scores
+from azmat.datasets.structure import PAWS
+from azmat.experiment.scores import ALL, SPLITS, Scores, parts_of
+from azmat.experiment.stages.conclusions import SCHEMES, judge_conclusions
+from azmat.files import Identity, package_data
+from azmat.stats.bootstrap import Estimate
 from azmat.tasks.explain.explaining import Reasons
+from azmat.text import TextPair
+from azmat.version import __version__
 
+# A study's tables by their files' names; one that was not run has none.
+Study = dict[str, pd.DataFrame]
+# A model's reasons for some test pairs; None where it can give none.
+Explain = Callable[[str, Sequence[TextPair]], Sequence[Reasons | None]]
+
+ASSETS = ("published.toml",)
+PUBLISHED = SimpleNamespace(**package_data(__file__, ASSETS[0]))
 _METRICS = {"pearson": "Pearson r", "spearman": "Spearman ρ"}
 _TITLES = {"paws": PAWS.title, "near-copies": "model-labelled near copies"}
 _ERRORS_EACH_WAY = 3
@@ -25,6 +36,66 @@ _ERRORS_EACH_WAY = 3
 REFERENCES = {"grouping": "depth", "saturation": "plain", "widths": "published"}
 Key = TypeVar("Key")
 HELPS, NO_HELP, HURTS, UNJUDGED = "helps", "does not detectably help", "hurts", "cannot be judged"
+
+
+def source_in_use(params: dict[str, Any]) -> str | None:
+    """data.source, unless the user's own pairs replace it for both training and test."""
+    data = params["data"]
+    return data["source"] if data["train_domains"] or not data["own_test"] else None
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """A declared data set other than the main one."""
+
+    # What it declares; "trains" if it has training pairs; "missing", with why, if it is not used.
+    about: dict[str, Any]
+    pairs: pd.DataFrame  # its test pairs
+    predictions: pd.DataFrame
+    phrases: Study
+
+
+@dataclass(frozen=True)
+class Results:
+    params: dict[str, Any]
+    libraries: dict[str, str]
+    resources: dict[str, Identity]
+    pairs: pd.DataFrame
+    # The official runs, or None if the test set is not theirs.
+    ranking: pd.DataFrame | None
+    predictions: pd.DataFrame
+    solver: pd.DataFrame
+    contrasts: pd.DataFrame
+    loss: pd.DataFrame
+    # Its pairs, their predictions with a column per COMPOSER/ARM, and measure_effects' tables.
+    phrases: Study
+    benchmarks: dict[str, Benchmark]
+    # By model: its system's entry in the catalog; "data", its training pairs by data set; and
+    # "auc" if it has one.
+    trained: dict[str, dict[str, Any]]
+    explain: Explain
+    saturation: Study
+    grouping: Study
+    regressor: Study
+    # By the vectors' name: what vectors.coverage says, and "dimensions".
+    coverage: dict[str, dict[str, Any]]
+    word_vectors: Callable[[Sequence[str]], Any]  # a row for each word
+    parse_sources: dict[str, int]
+    # By data set, its sentences that the parser failed on, if there are any.
+    fallbacks: dict[str, int]
+
+    def signature(self) -> dict[str, str]:
+        """A checksum for each thing that shapes a report, and under "text" all in one line."""
+        contents = {
+            "data": self.pairs[["split", "domain", "a", "b", "gold"]].to_numpy().tolist(),
+            "resources": {role: identity.sha256 for role, identity in self.resources.items()},
+            "parameters": self.params,
+            "libraries": self.libraries,
+        }
+        parts = {"version": __version__}
+        for name, content in contents.items():
+            parts[name] = sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]
+        return {"text": "|".join(f"{name}:{value}" for name, value in parts.items()), **parts}
 
 
 class Finding(NamedTuple):
@@ -73,16 +144,12 @@ class PhraseStudy:
 
     def between(self, split: str, part: str = ALL) -> dict[tuple[str, str], Estimate]:
         """One composer's "phrases" arm minus another's, for each two in one order."""
-        return {
-            (str(row.composer), str(row.other)): Estimate.of(row.difference, row.low, row.high)
-            for row in self._rows("composers", split=split, part=part).itertuples()
-        }
+        rows: Any = self._rows("composers", split=split, part=part).itertuples()
+        return {(r.composer, r.other): Estimate.of(r.difference, r.low, r.high) for r in rows}
 
     def verdicts(self, contrast: str, part: str = ALL) -> dict[str, list[str]]:
-        """The composers that get each verdict. To help or to hurt, both splits must agree.
-
-        Test alone decides for a composer or a part that has no development figure.
-        """
+        """The composers that get each verdict. To help or to hurt, both splits must agree."""
+        # Test alone decides for a composer or a part that has no development figure.
         development, test = (self.effects(contrast, split, part) for split in SPLITS)
         verdicts: dict[str, list[str]] = {HELPS: [], NO_HELP: [], HURTS: [], UNJUDGED: []}
         for name, effect in test.items():
@@ -114,9 +181,7 @@ class PhraseStudy:
 
 def by_value(estimates: Mapping[Key, Estimate]) -> list[Key]:
     """The highest first, and the undefined last."""
-    return sorted(
-        estimates, key=lambda key: (estimates[key].value is None, -(estimates[key].value or 0))
-    )
+    return sorted(estimates, key=lambda k: (estimates[k].value is None, -(estimates[k].value or 0)))
 
 
 def on_side(estimates: Mapping[Key, Estimate], side: str) -> dict[Key, Estimate]:
@@ -165,12 +230,10 @@ class Evidence:
         self.is_official = results.ranking is not None
         self.train_pairs = results.pairs.query("split == 'train'")
         self.test_pairs = results.pairs.query("split == 'test'")
-        self.schemes = {
-            scheme: self._scores(self.test_pairs if scheme == "test" else self.train_pairs, scheme)
-            for scheme in SCHEMES
-        }
+        pairs = dict.fromkeys(SCHEMES, self.train_pairs) | {"test": self.test_pairs}
+        self.schemes = {scheme: self._scores(pairs[scheme], scheme) for scheme in SCHEMES}
         self.test, self.development = self.schemes["test"], self.schemes["unknown"]
-        self.variants = [name for name in (*TABLE_1, *TABLE_2) if name != "SUGA"]
+        self.variants = [name for name in PUBLISHED.TABLE_1 | PUBLISHED.TABLE_2 if name != "SUGA"]
         self.headline = sorted(self.test.predictions.keys() - self.variants, key=str.lower)
         self.systems = [*self.headline, *self.variants]
         # The test has no say in which system is called the best.
@@ -178,19 +241,15 @@ class Evidence:
         self.best = self.ranked[0]
         self.conclusions = judge_conclusions(self.schemes, self.is_sample)
         self.phrases = PhraseStudy(self.test_name, "weighted mean Pearson r", results.phrases)
-        self.benchmarks = {
-            name: BenchmarkEvidence(name, given, self.train_pairs, self.params)
-            for name, given in results.benchmarks.items()
-            if "missing" not in given.about
-        }
+        used = {name: one for name, one in results.benchmarks.items() if "missing" not in one.about}
+        given = self.train_pairs, self.params
+        self.benchmarks = {name: BenchmarkEvidence(name, one, *given) for name, one in used.items()}
         self.studies = [self.phrases, *(other.phrases for other in self.benchmarks.values())]
         self.findings = [finding for study in self.studies for finding in study.findings]
 
-    def _scores(
-        self, pairs: pd.DataFrame, scheme: str, predictions: pd.DataFrame | None = None
-    ) -> Scores:
-        predictions = self.results.predictions if predictions is None else predictions
-        return Scores(pairs, predictions[predictions["scheme"] == scheme], self.params)
+    def _scores(self, pairs: pd.DataFrame, scheme: str, table: Any = None) -> Scores:
+        table = self.results.predictions if table is None else table
+        return Scores(pairs, table[table["scheme"] == scheme], self.params)
 
     @property
     def test_name(self) -> str:
@@ -244,10 +303,9 @@ class Evidence:
     def experiments(self) -> dict[str, Scores]:
         """The held-out figures of each variant, in those experiments that were run."""
         studies = self.results.grouping, self.results.saturation, self.results.regressor
+        run = (pair for pair in zip(REFERENCES, studies, strict=True) if "predictions" in pair[1])
         return {
-            name: self._scores(self.train_pairs, "unknown", study["predictions"])
-            for name, study in zip(REFERENCES, studies, strict=True)
-            if "predictions" in study
+            n: self._scores(self.train_pairs, "unknown", study["predictions"]) for n, study in run
         }
 
     def variant_effects(self, experiment: str) -> dict[str, Estimate]:
@@ -265,10 +323,8 @@ class Evidence:
     def first_shares(self) -> dict[str, float]:
         """By variant, the first singular value's share, averaged over labels by their triples."""
         firsts = self.results.saturation["spectra"].query("rank == 1")
-        return {
-            str(variant): float(np.average(rows["share"], weights=rows["triples"]))
-            for variant, rows in firsts.groupby("variant", sort=False)
-        }
+        variants = firsts.groupby("variant", sort=False)
+        return {str(v): float(np.average(at["share"], weights=at["triples"])) for v, at in variants}
 
     @cached_property
     def c_curve(self) -> dict[str, dict[float, Estimate]]:
@@ -277,25 +333,16 @@ class Evidence:
             return {}
         table = table.assign(system=table["C"].map(repr)).sort_values("C", kind="stable")
         curves = {key: self._scores(self.train_pairs, key, table) for key in ("train", "unknown")}
-        return {
-            scheme: {float(c): r for c, r in scores.of().items()}
-            for scheme, scores in curves.items()
-        }
+        return {key: {float(c): r for c, r in curves[key].of().items()} for key in curves}
 
     @cached_property
     def without_overlap(self) -> dict[str, Scores]:
         """The test without the "pairs" that are training pairs, or that share "sentences"."""
-        train, test = (
-            pairs[["a", "b"]].to_numpy() for pairs in (self.train_pairs, self.test.pairs)
-        )
+        train, test = (both[["a", "b"]].to_numpy() for both in (self.train_pairs, self.test.pairs))
         pairs, sentences = set(map(frozenset, train)), set(train.flat)
-        kept = {
-            "pairs": [frozenset(pair) not in pairs for pair in test],
-            "sentences": [sentences.isdisjoint(pair) for pair in test],
-        }
-        return {
-            name: self._scores(self.test.pairs.loc[rows], "test") for name, rows in kept.items()
-        }
+        kept = {"pairs": [frozenset(pair) not in pairs for pair in test]}
+        kept["sentences"] = list(map(sentences.isdisjoint, test))
+        return {name: self._scores(self.test.pairs.loc[kept[name]], "test") for name in kept}
 
 
 def _wordings(pairs: pd.DataFrame) -> Iterator[frozenset[str]]:

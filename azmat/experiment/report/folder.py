@@ -7,17 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from azmat.artifacts import write_table
-from azmat.datasets.paws import DATASET as PAWS
 from azmat.datasets.semeval import write_predictions
-from azmat.experiment.report import metrics, published, runs, tabulate, wording
-from azmat.experiment.report.evidence import Evidence, by_value, on_side
-from azmat.experiment.report.figures import paper, scores
-from azmat.experiment.report.figures.canvas import Drawing, render_figure
-from azmat.experiment.report.results import Results
-from azmat.experiment.report.tables import TEMPLATES, Table, rows_to_csv
-from azmat.experiment.studies.effects import ALL
+from azmat.datasets.structure import PAWS
+from azmat.experiment.report import metrics, paper_figures, score_figures, tables, tabulate
+from azmat.experiment.report.canvas import Drawing, render_figure
+from azmat.experiment.report.evidence import PUBLISHED, Evidence, Results, by_value, on_side
+from azmat.experiment.scores import ALL
 from azmat.files import atomic, write_json, write_text
-from azmat.markup import render
+from azmat.markup import VIEWS, render
 from azmat.trees.parsers import BACKENDS
 from azmat.views import wording as explaining
 
@@ -34,9 +31,9 @@ def write_report(results: Results, path: Path) -> None:
         write_json(folder / "metrics.json", metrics.metrics(evidence))
         write_json(folder / "summary.json", metrics.summary(evidence))
         write_text(folder / "references.bib", bibliography(results))
-        write_table(folder / runs.FILE, runs.scored_pairs(evidence))
+        write_table(folder / metrics.FILE, metrics.scored_pairs(evidence))
         for name, rows in metrics.plots(evidence).items():
-            write_text(folder / "plots" / f"{name}.csv", rows_to_csv(rows))
+            write_text(folder / "plots" / f"{name}.csv", tables.rows_to_csv(rows))
         _write_predictions(evidence, folder / "predictions")
         _write_benchmarks(evidence, folder / "benchmarks")
 
@@ -47,15 +44,12 @@ def bibliography(results: Results) -> str:
     used = {"always", params["data"]["source"], params["parser"]["backend"], *params["composers"]}
     used |= {name.split(".")[0] for name in params["vectors"].values()}
     used |= set(re.findall(r"[\w-]+", " ".join(found.name for found in results.resources.values())))
-    groups = (TEMPLATES / "references.bib").read_text(encoding="utf-8").split("% if ")[1:]
+    groups = (tables.TEMPLATES / "references.bib").read_text(encoding="utf-8").split("% if ")[1:]
     parted = (group.split("\n", 1) for group in groups)
     entries = [text for names, text in parted if used & set(names.split())]
     trained = {dataset for record in results.trained.values() for dataset in record["data"]}
-    entries += [
-        benchmark.about["citation"]
-        for name, benchmark in results.benchmarks.items()
-        if name in trained or "missing" not in benchmark.about
-    ]
+    about = {name: benchmark.about for name, benchmark in results.benchmarks.items()}
+    entries += [about[n]["citation"] for n in about if n in trained or "missing" not in about[n]]
     entries += [PAWS.citation] if "paws" in trained else []
     return "\n\n".join(entry.strip() for entry in entries if entry) + "\n"
 
@@ -74,12 +68,12 @@ def _write_benchmarks(evidence: Evidence, folder: Path) -> None:
     for name, benchmark in evidence.benchmarks.items():
         pairs = benchmark.given.pairs.reindex(columns=list(headings), fill_value=ALL)
         pairs = pairs.rename(columns=headings)
-        tables = {"predictions": pairs.join(benchmark.predictions(evidence.systems))}
+        files = {"predictions": pairs.join(benchmark.predictions(evidence.systems))}
         if benchmark.repeated.any():
-            tables["repeated"] = pairs.assign(row=range(1, len(pairs) + 1))[benchmark.repeated]
-        for stem, table in tables.items():
+            files["repeated"] = pairs.assign(row=range(1, len(pairs) + 1))[benchmark.repeated]
+        for stem, table in files.items():
             rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
-            write_text(folder / name / f"{stem}.csv", rows_to_csv([table.columns, *rows]))
+            write_text(folder / name / f"{stem}.csv", tables.rows_to_csv([table.columns, *rows]))
 
 
 class Exhibits:
@@ -96,27 +90,27 @@ class Exhibits:
         self._figures += 1
         return self._figures, _embedded(svg), _embedded(phone_svg)
 
-    def table(self, name: str, table: Table, caption: str) -> None:
+    def table(self, name: str, table: tables.Table, caption: str) -> None:
         self.files[f"tables/{name}.csv"] = table.to_csv()
         self.files[f"tables/{name}.tex"] = table.to_latex(name, caption)
 
 
 def render_pages(evidence: Evidence) -> dict[str, str | bytes]:
     """Each page and each of their exhibits, by its path in the report."""
-    exhibits, views = Exhibits(), Path(explaining.__file__).parent / "templates"
+    exhibits = Exhibits()
     values = {
-        **dict(getmembers(wording, isfunction)),
+        **dict(getmembers(tables, isfunction)),
         **{"evidence": evidence, "results": evidence.results, "params": evidence.params},
-        **{"paper_figures": paper, "score_figures": scores},
+        **{"paper_figures": paper_figures, "score_figures": score_figures},
         **{"exhibits": exhibits, "tabulate": tabulate, "by_value": by_value, "on_side": on_side},
-        **{"published": published, "explaining": explaining},
+        **{"published": PUBLISHED, "explaining": explaining},
         "parser": BACKENDS[evidence.params["parser"]["backend"]],
     }
     pages = [(name, "") for name in PAGES] + [("benchmark", name) for name in evidence.benchmarks]
     for template, dataset in pages:
         page = f"{template}-{dataset}.html" if dataset else f"{template}.html"
         own = {"page": page, "dataset": dataset, "explained": set()}
-        exhibits.files[page] = render(TEMPLATES / f"{template}.html", views, **values, **own)
+        exhibits.files[page] = render(tables.TEMPLATES / f"{template}.html", VIEWS, **values | own)
     return exhibits.files
 
 

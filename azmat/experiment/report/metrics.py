@@ -1,18 +1,26 @@
-"""The report's figures as nested numbers, for ``dvc metrics`` and for scripts."""
+"""The report for programs: its figures as nested numbers, and each rated pair's predictions."""
 
 import math
-from collections.abc import Mapping
-from itertools import permutations
+from collections.abc import Collection, Iterator, Mapping
+from itertools import permutations, product
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from azmat.experiment import scores as scoring
 from azmat.experiment.report.evidence import Evidence, PhraseStudy
-from azmat.experiment.studies.effects import ALL, CONTRASTS, LABEL_CONTRASTS, SPLITS
-from azmat.experiment.studies.scores import STATISTICS, Estimate, Scores
+from azmat.experiment.scores import ALL, CONTRASTS, LABEL_CONTRASTS, SPLITS, STATISTICS, Scores
+from azmat.stats.bootstrap import Estimate
 
 # Further digits are noise that `dvc metrics diff` would report.
 _DIGITS = 6
+
+FILE = "scored_pairs.parquet"
+_SCORE = "score."
+_KEYS = ["set", "metric", "split", "domain", "part", "family", "text", "gold"]
+# Fixed, so that a comparison does not depend on either run's parameters.
+SETTINGS = {"seed": 0, "statistics": {"resamples": 2000, "confidence": 0.95}}
 
 
 def metrics(evidence: Evidence) -> dict[str, Any]:
@@ -67,11 +75,9 @@ def summary(evidence: Evidence) -> dict[str, Any]:
     learners = [name for name in evidence.headline if evidence.results.trained[name]["data"]]
     splits = {"dev": evidence.development, "test": evidence.test}
     splits |= {f"test_{name}": benchmark.test for name, benchmark in evidence.benchmarks.items()}
-    figures: dict[str, Any] = {
-        f"{split}_{system}": _round(scores.r(system).value, 4)
-        for split, scores in splits.items()
-        for system in learners
-    }
+    figures: dict[str, Any] = {}
+    for (split, scores), system in product(splits.items(), learners):
+        figures[f"{split}_{system}"] = _round(scores.r(system).value, 4)
     figures["test_token_cosine"] = _round(evidence.test.r("token-cosine").value, 4)
     return figures | {"unconverged_fits": _solver(evidence.results.solver)["unconverged"]}
 
@@ -83,14 +89,12 @@ def plots(evidence: Evidence) -> dict[str, list[list[Any]]]:
     curve = [[c, _round(math.log10(c)), r.value, held_out[c].value] for c, r in train.items()]
     scores = [[system, evidence.test.r(system).value] for system in evidence.systems]
     loss = evidence.results.loss[["epoch", "train", "held_out"]]
-    return {
-        "c_curve": [
-            ["C", "log10_C", "train", "held_out"],
-            *(row for row in curve if None not in row),
-        ],
-        "autoencoder_loss": [list(loss), *(list(map(_round, row)) for row in loss.to_numpy())],
-        "test_scores": [["system", "r"], *(row for row in scores if None not in row)],
+    tables: dict[str, list] = {
+        "c_curve": [["C", "log10_C", "train", "held_out"], *curve],
+        "test_scores": [["system", "r"], *scores],
     }
+    tables = {name: [row for row in rows if None not in row] for name, rows in tables.items()}
+    return tables | {"autoencoder_loss": [list(loss), *([*map(_round, r)] for r in loss.values)]}
 
 
 def _systems(scores: Scores) -> dict[str, dict[str, Any]]:
@@ -101,9 +105,7 @@ def _systems(scores: Scores) -> dict[str, dict[str, Any]]:
         if why := overall["weighted_mean"].why:
             figures["undefined"] = why
         figures["intervals"] = {name: _limits(r) for name, r in overall.items()}
-        figures["domains"] = _each(
-            {name: scores.in_domain(system, name) for name in scores.domains}
-        )
+        figures["domains"] = _each({d: scores.in_domain(system, d) for d in scores.domains})
     return found
 
 
@@ -136,11 +138,8 @@ def _experiments(evidence: Evidence) -> dict[str, Any]:
     if "saturation" in found:
         for variant, share in evidence.first_shares.items():
             found["saturation"][variant]["first_share"] = _round(share)
-    if evidence.c_curve:
-        found["regulariser"] = {
-            scheme: _each({f"{c:g}": r for c, r in curve.items()})
-            for scheme, curve in evidence.c_curve.items()
-        }
+    for scheme, curve in evidence.c_curve.items():
+        found.setdefault("regulariser", {})[scheme] = _each({f"{c:g}": r for c, r in curve.items()})
     return dict.fromkeys(["saturation", "grouping", "regulariser", "widths"], "not run") | found
 
 
@@ -153,10 +152,8 @@ def _solver(fits: pd.DataFrame) -> dict[str, Any]:
 
 
 def _each(estimates: Mapping[str, Estimate], name: str = "r") -> dict[str, dict[str, Any]]:
-    return {
-        key: {name: _round(r.value)} | _limits(r) | ({"undefined": r.why} if r.why else {})
-        for key, r in estimates.items()
-    }
+    found = {key: {name: _round(r.value)} | _limits(r) for key, r in estimates.items()}
+    return found | {key: found[key] | {"undefined": r.why} for key, r in estimates.items() if r.why}
 
 
 def _limits(estimate: Estimate) -> dict[str, Any]:
@@ -165,3 +162,60 @@ def _limits(estimate: Estimate) -> dict[str, Any]:
 
 def _round(value: Any, digits: int = _DIGITS) -> Any:
     return None if pd.isna(value) else round(float(value), digits)
+
+
+def scored_pairs(evidence: Evidence) -> pd.DataFrame:
+    """_KEYS, where ``text`` is a hash of the sentences, and a column per system and arm."""
+    results = evidence.results
+    held_out = results.predictions.query("scheme in ('unknown', 'test')")
+    systems = held_out.pivot(index="pair", columns="system", values="prediction")
+    main = "own" if evidence.params["data"]["own_test"] else evidence.params["data"]["source"]
+    scores = results.phrases["predictions"].join(systems[evidence.systems])
+    tables = [_rows(main, "pearson", results.pairs, scores)]
+    for name, benchmark in evidence.benchmarks.items():
+        pairs, arms = (benchmark.given.phrases[key] for key in ("pairs", "predictions"))
+        tested = benchmark.predictions(evidence.systems)[evidence.systems]
+        scores = arms.join(tested.set_axis(pairs["pair"][pairs["split"] == "test"]))
+        tables.append(_rows(name, benchmark.about["metric"], pairs, scores))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _rows(name: str, metric: str, pairs: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
+    pairs = pairs[pairs["gold"].notna()].set_index("pair")
+    text = pd.util.hash_pandas_object(pairs[["a", "b"]], index=False)
+    keys = pairs.assign(set=name, metric=metric, text=text).reindex(columns=_KEYS)
+    keys = keys.astype({"part": "string", "family": "string"})
+    return keys.join(scores.astype("float32").add_prefix(_SCORE))
+
+
+def systems_of(run: pd.DataFrame) -> list[str]:
+    return [name.removeprefix(_SCORE) for name in run.columns if name.startswith(_SCORE)]
+
+
+def matched(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """Pairs match by their set, split, domain, text and rating; copies match in order."""
+    keys = [key for key in _KEYS if key not in ("part", "family")]
+    first, second = (run.assign(copy=run.groupby(keys).cumcount()) for run in (first, second))
+    both = first.merge(second, "outer", [*keys, "copy"], suffixes=("", ".2"), indicator="found")
+    return both.assign(found=both["found"] == "both")
+
+
+def changes(both: pd.DataFrame, systems: Collection[str]) -> Iterator[dict[str, Any]]:
+    """Second minus first, for each system whose predictions differ, corrected for their number."""
+    for split, stored in SPLITS.items():
+        for name, rows in both[both["split"] == stored].groupby("set"):
+            shared, metric = rows[rows["found"]], rows["metric"].iloc[0]
+            two = {s: shared[[_SCORE + s, f"{_SCORE}{s}.2"]].to_numpy().T for s in systems}
+            changed = [s for s, (a, b) in two.items() if not np.isnan(a + b).any() and any(a != b)]
+            for part, pairs in scoring.parts_of(shared).items() if changed else ():
+                names = [system + run for system in changed for run in ("", ".2")]
+                scores = {name: pairs[_SCORE + name].to_numpy() for name in names}
+                bootstrap = scoring.resample(pairs, scores, SETTINGS, metric)
+                where = {"set": name, "split": split, "part": part, "metric": metric}
+                sizes = {"pairs": len(pairs), "unmatched": len(rows) - len(shared)}
+                for system in changed:
+                    first, second = (bootstrap.interval(system + run).value for run in ("", ".2"))
+                    d = bootstrap.difference(f"{system}.2", system, comparisons=len(changed))
+                    figures = {"first": first, "second": second, "difference": d.value}
+                    test = {"low": d.low, "high": d.high, "p": d.p, "comparisons": len(changed)}
+                    yield where | {"system": system} | sizes | figures | test

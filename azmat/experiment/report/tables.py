@@ -1,39 +1,26 @@
-"""A table, and how it is written on a page, as CSV and as LaTeX."""
+"""Numbers and names as the report writes them, and a table on a page, as CSV and as LaTeX."""
 
 import csv
 import io
-from collections.abc import Iterable
+import textwrap
+from collections.abc import Callable, Iterable
 from itertools import groupby
 from pathlib import Path
 
 import jinja2
 
-from azmat.experiment.report.wording import Style, interval, r3, r4
-from azmat.experiment.studies.scores import Estimate
-from azmat.markup import printable
-from azmat.tables.cells import protect
+from azmat.errors import printable
+from azmat.files import package_data
+from azmat.stats.bootstrap import Estimate
+from azmat.tables.columns import protect
+
+Style = Callable[[float], str]
 
 Cell = Estimate | float | str | None
 
 TEMPLATES = Path(__file__).parent / "templates"
-_ESCAPES = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {character: f"{{{character}}}" for character in "[]*"}  # after \\ these would be options
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        '"': "''",
-        "−": "$-$",
-        "×": r"$\times$",
-        "ρ": r"$\rho$",
-        "–": "--",
-        "\u00a0": "~",
-    }
-)
+_NAMES = package_data(__file__, "templates/names.toml")
+_ESCAPES = str.maketrans(_NAMES["latex"])
 _LATEX = jinja2.Environment(
     *("<%", "%>", "<<", ">>", "<#", "#>"),  # Jinja's own delimiters are full of braces
     loader=jinja2.FileSystemLoader(TEMPLATES),
@@ -43,16 +30,79 @@ _LATEX = jinja2.Environment(
 )
 
 
+def trim(text: str) -> str:
+    return text.replace("0.", ".", 1).replace("-", "−")
+
+
+def r3(value: float) -> str:
+    """A correlation, without the leading zero, as the field writes it."""
+    return trim(f"{value:z.3f}")
+
+
+def r2(value: float) -> str:
+    return trim(f"{value:z.2f}")
+
+
+def r4(value: float) -> str:
+    return trim(f"{value:z.4f}")
+
+
+def change(value: float) -> str:
+    """A difference of correlations. A small one gets a further digit, so that its sign shows."""
+    return trim(f"{value:+.4f}" if 0 < abs(value) < 0.0005 else f"{value:+z.3f}")
+
+
+def score(value: float) -> str:
+    return f"{value:z.2f}".replace("-", "−")
+
+
+def whole(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+def interval(estimate: Estimate, style: Style = r3) -> str:
+    if estimate.low is None or estimate.high is None:
+        return ""
+    return f"[{style(estimate.low)},\u00a0{style(estimate.high)}]"
+
+
+def stated(estimate: Estimate, style: Style = r3) -> str:
+    """For example ".801 [.785, .816]"."""
+    if estimate.value is None:
+        return f"undefined ({estimate.why})"
+    return f"{style(estimate.value)} {interval(estimate, style) or f'({estimate.why})'}"
+
+
+def listed(items: Iterable[str]) -> str:
+    *rest, last = list(items) or [""]
+    return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def ordinal(number: int) -> str:
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10) if number % 100 // 10 != 1 else None
+    return f"{number}{ending or 'th'}"
+
+
+def label(text: str, width: int, lines: int = 2) -> str:
+    """A name from the data, wrapped and cut to fit a figure."""
+    shown = printable(text)
+    return textwrap.fill(shown, width, max_lines=lines, placeholder="…", break_on_hyphens=False)
+
+
+def composer(name: str) -> str:
+    # No plug-in's name has a hyphen.
+    return _NAMES["composers"].get(name, name if "-" in name else f"{name} (plug-in)")
+
+
 class Column:
     """``group`` is a heading over neighbouring columns. Sentences are ``prose``, and may wrap."""
 
     def __init__(
-        self,
-        name: str,
-        cells: Iterable[Cell],
-        style: Style = r3,
-        group: str = "",
-        prose: bool = False,
+        self, name: str, cells: Iterable, style: Style = r3, group: str = "", prose: bool = False
     ) -> None:
         self.name, self.cells, self.style, self.group = name, list(cells), style, group
         self.full_name = f"{group} {name}".strip()
@@ -96,12 +146,8 @@ class Table:
     @property
     def notes(self) -> list[str]:
         """Why figures or intervals are missing."""
-        notes = (
-            f"{'Undefined' if cell.value is None else 'No interval'}: {cell.why}."
-            for row in self.rows
-            for cell in row
-            if isinstance(cell, Estimate) and cell.why
-        )
+        found = (r for row in self.rows for r in row if isinstance(r, Estimate) and r.why)
+        notes = (f"{'Undefined' if r.value is None else 'No interval'}: {r.why}." for r in found)
         return list(dict.fromkeys(notes))
 
     def to_csv(self) -> str:

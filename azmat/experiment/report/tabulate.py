@@ -2,25 +2,19 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import product
 from typing import Any
 
 import pandas as pd
 
-from azmat.experiment.report import published
-from azmat.experiment.report.evidence import (
-    REFERENCES,
-    BenchmarkEvidence,
-    Evidence,
-    Finding,
-    PhraseStudy,
-    WorstError,
-)
-from azmat.experiment.report.figures.paper import SHARES
-from azmat.experiment.report.tables import Cell, Column, Table
-from azmat.experiment.report.wording import Style, change, composer, listed, r4, score, whole
-from azmat.experiment.studies.arms import MEAN
-from azmat.experiment.studies.effects import ALL, SPLITS
-from azmat.experiment.studies.scores import STATISTICS, Estimate, Scores
+from azmat.experiment.report import evidence as facts
+from azmat.experiment.report import tables
+from azmat.experiment.report.evidence import PUBLISHED, REFERENCES, Evidence, Finding, PhraseStudy
+from azmat.experiment.report.paper_figures import SHARES
+from azmat.experiment.report.tables import Cell, Column, Style, Table, change, r4, score, whole
+from azmat.experiment.scores import ALL, SPLITS, STATISTICS, Scores
+from azmat.experiment.stages.phrases import MEAN
+from azmat.stats.bootstrap import Estimate
 from azmat.systems.baselines import token_cosine
 from azmat.views.wording import HEADINGS, cells
 
@@ -41,7 +35,7 @@ def answer(findings: Sequence[Finding]) -> Table:
     columns = [
         Column("Benchmark", (f"{row.title}\u00a0({row.study.measure[-1]})" for row in findings)),
         Column("Answer", (row.verdict for row in findings), prose=True),
-        Column("Composer", (composer(row.composer) for row in findings)),
+        Column("Composer", (tables.composer(row.composer) for row in findings)),
     ]
     for contrast, heading in gains.items():
         columns.append(Column(heading, (row.effect(contrast, "test") for row in findings), change))
@@ -50,20 +44,14 @@ def answer(findings: Sequence[Finding]) -> Table:
 
 def phrase_effects(study: PhraseStudy, contrasts: Mapping[str, str]) -> Table:
     """``contrasts`` has each one's heading."""
-    columns = {
-        (heading, split): partial(study.effects, contrast, split)
-        for contrast, heading in contrasts.items()
-        for split in SPLITS
-    }
+    cases = product(contrasts, SPLITS)
+    columns = {(contrasts[c], split): partial(study.effects, c, split) for c, split in cases}
     return _by_part(study, columns, change)
 
 
 def phrase_arms(study: PhraseStudy) -> Table:
-    columns = {
-        (split.capitalize(), heading): partial(study.arm, arm, split)
-        for split in SPLITS
-        for arm, heading in _ARMS.items()
-    }
+    cases = product(SPLITS, _ARMS)
+    columns = {(s.capitalize(), _ARMS[arm]): partial(study.arm, arm, s) for s, arm in cases}
     return _by_part(study, columns, r4)
 
 
@@ -72,20 +60,17 @@ def phrase_composers(study: PhraseStudy) -> Table:
 
 
 def _by_part(
-    study: PhraseStudy, columns: Mapping[tuple[str, str], Callable[[str], Mapping]], style: Style
+    study: PhraseStudy, columns: Mapping[tuple[str, str], Callable], style: Style
 ) -> Table:
     """Under its group and name, each column gives a part's figures by composer, or by two."""
-    figures = {
-        heading: {(part, key): cell for part in study.parts for key, cell in cells(part).items()}
-        for heading, cells in columns.items()
-    }
+    figures = {}
+    for heading, of_part in columns.items():
+        figures[heading] = {(p, key): cell for p in study.parts for key, cell in of_part(p).items()}
     keys = dict.fromkeys(key for cells in figures.values() for key in cells)
     rows = sorted(keys, key=lambda row: study.parts.index(row[0]))
-    names = (" − ".join(map(composer, [key] if isinstance(key, str) else key)) for _, key in rows)
+    names = (" − ".join(map(tables.composer, [k] if isinstance(k, str) else k)) for _, k in rows)
     parts = [Column("Part", (part for part, _ in rows))] if study.parts != [ALL] else []
-    values = (
-        Column(name, map(cells.get, rows), style, group) for (group, name), cells in figures.items()
-    )
+    values = (Column(name, map(figures[top, name].get, rows), style, top) for top, name in figures)
     return Table(*parts, Column("Composer", names), *values, merged=len(parts))
 
 
@@ -94,7 +79,7 @@ def phrase_seeds(seeds: pd.DataFrame) -> Table:
     r = seeds.dropna().set_index(["composer", "arm", "split", "seed"])["r"].to_dict()
     rows = [row for row in dict.fromkeys(key[:2] for key in r) if row[1] in _ARMS]
     columns = [
-        Column("Composer", (composer(name) for name, _ in rows)),
+        Column("Composer", (tables.composer(name) for name, _ in rows)),
         Column("Arm", (_ARMS[arm] for _, arm in rows)),
         Column("Development", (r.get((*row, "train", MEAN)) for row in rows), r4),
     ]
@@ -119,10 +104,8 @@ def systems(evidence: Evidence) -> Table:
 
 
 def training(evidence: Evidence) -> Table:
-    sets = (
-        listed(f"{title} ({pairs:,} pairs)" for title, pairs in sizes.items()) or "no ratings"
-        for sizes in map(evidence.training_sets, evidence.ranked)
-    )
+    sizes = map(evidence.training_sets, evidence.ranked)
+    sets = (tables.listed(f"{n} ({of[n]:,} pairs)" for n in of) or "no ratings" for of in sizes)
     columns = [Column("System", evidence.ranked), Column("Trained on", sets, prose=True)]
     if any(aucs := [evidence.results.trained[name].get("auc") for name in evidence.ranked]):
         columns.append(Column("PAWS AUC", aucs))
@@ -131,10 +114,8 @@ def training(evidence: Evidence) -> Table:
 
 def by_domain(scores: Scores, names: Sequence[str]) -> Table:
     sizes = [*map(len, scores.domains.values()), *[len(scores)] * len(STATISTICS)]
-    columns = [
-        Column("Domain", [*scores.domains, *STATISTICS.values()]),
-        Column("Pairs", sizes, whole),
-    ]
+    rows = [*scores.domains, *STATISTICS.values()]
+    columns = [Column("Domain", rows), Column("Pairs", sizes, whole)]
     for name in filter(scores.__contains__, names):
         domains = (scores.in_domain(name, domain) for domain in scores.domains)
         columns.append(Column(name, [*domains, *(scores.r(name, key) for key in STATISTICS)], r4))
@@ -142,15 +123,13 @@ def by_domain(scores: Scores, names: Sequence[str]) -> Table:
 
 
 def benchmark(
-    evidence: Evidence, found: BenchmarkEvidence, names: list[str], others: Sequence[Mapping] = ()
+    evidence: Evidence, found: facts.BenchmarkEvidence, names: list[str], others: Sequence = ()
 ) -> Table:
     """``others`` are published results, numbered so that the caption can give their sources."""
     cited = (f"{other['system']} [{number}]" for number, other in enumerate(others, 1))
-    sets = [listed(evidence.training_sets(name)) or "no ratings" for name in names]
-    columns = [
-        Column("System", [*names, *cited]),
-        Column("Trained on", [*sets, *(other.get("trained_on") for other in others)], prose=True),
-    ]
+    sets = [tables.listed(evidence.training_sets(name)) or "no ratings" for name in names]
+    sets += [other.get("trained_on") for other in others]
+    columns = [Column("System", [*names, *cited]), Column("Trained on", sets, prose=True)]
     for part, scores in (found.parts | {"without repeated pairs": found.unrepeated}).items():
         if scores is not None:
             theirs = (other.get(part) for other in others)
@@ -158,8 +137,8 @@ def benchmark(
     return Table(*columns)
 
 
-def worst_errors(errors: Sequence[WorstError], system: str) -> Table:
-    def why(error: WorstError) -> str:
+def worst_errors(errors: Sequence[facts.WorstError], system: str) -> Table:
+    def why(error: facts.WorstError) -> str:
         found = cells(error.reasons.chunked) if error.reasons else {}
         return ". ".join(f"{HEADINGS[heading]}: {text}" for heading, text in found.items() if text)
 
@@ -183,10 +162,10 @@ def contrasts(frame: pd.DataFrame) -> Table:
 
 
 def table_1(evidence: Evidence) -> Table:
-    columns = [Column("Model", published.TABLE_1)]
+    columns = [Column("Model", PUBLISHED.TABLE_1)]
     for scheme, name in SCHEMES.items():
-        ours = [evidence.schemes[scheme].r(model) for model in published.TABLE_1]
-        theirs = [figures.get(scheme) for figures in published.TABLE_1.values()]
+        ours = [evidence.schemes[scheme].r(model) for model in PUBLISHED.TABLE_1]
+        theirs = [figures.get(scheme) for figures in PUBLISHED.TABLE_1.values()]
         comparable = evidence.is_official or (scheme != "test" and not evidence.is_sample)
         columns += _beside(name, ours, theirs if comparable else ())
     return Table(*columns)
@@ -194,12 +173,12 @@ def table_1(evidence: Evidence) -> Table:
 
 def table_2(evidence: Evidence) -> Table:
     test = evidence.test
-    domains = published.DOMAINS if evidence.is_official else test.domains
+    domains = PUBLISHED.DOMAINS if evidence.is_official else test.domains
     columns = [Column("Domain", [*domains, "Mean", "Weighted mean"])]
     for model, name in _TABLE_2.items():
         ours = [test.in_domain(model, domain) for domain in domains]
         ours += [test.r(model, "mean"), test.r(model)]
-        columns += _beside(name, ours, published.TABLE_2[model] if evidence.is_official else ())
+        columns += _beside(name, ours, PUBLISHED.TABLE_2[model] if evidence.is_official else ())
     return Table(*columns, totals=2)
 
 
@@ -222,14 +201,14 @@ def conclusions(evidence: Evidence, claims: Mapping[str, str]) -> Table:
 
 def official(evidence: Evidence, ranking: pd.DataFrame) -> Table:
     def ours(system: str) -> list[Estimate]:
-        domains = (evidence.test.in_domain(system, domain) for domain in published.DOMAINS)
+        domains = (evidence.test.in_domain(system, domain) for domain in PUBLISHED.DOMAINS)
         return [*domains, evidence.test.r(system)]
 
-    runs = ranking.set_index("run")[[*published.DOMAINS, "mean"]].T
+    runs = ranking.set_index("run")[[*PUBLISHED.DOMAINS, "mean"]].T
     return Table(
-        Column("Domain", [*published.DOMAINS, "Weighted mean"]),
+        Column("Domain", [*PUBLISHED.DOMAINS, "Weighted mean"]),
         Column("ours", ours("token-cosine"), r4, "Token cosine"),
-        Column("official", runs[published.BASELINE], r4, "Token cosine"),
+        Column("official", runs[PUBLISHED.BASELINE], r4, "Token cosine"),
         Column(f"Winner ({runs.columns[0]})", runs.iloc[:, 0], r4),
         Column(evidence.best, ours(evidence.best), r4),
         totals=1,
@@ -273,7 +252,7 @@ def c_curve(curves: Mapping[str, Mapping[float, Estimate]]) -> Table:
 
 def widths(losses: pd.DataFrame) -> Table:
     shares = (
-        Column(name, losses[key], _PERCENT, group)
+        Column(name, losses[f"{group.lower()}_{key}"], _PERCENT, group)
         for group, parts in SHARES.items()
         for key, name in parts.items()
     )
@@ -281,28 +260,21 @@ def widths(losses: pd.DataFrame) -> Table:
 
 
 def overlap(evidence: Evidence) -> Table:
-    subsets = {
-        "All": evidence.test,
-        "Without repeated pairs": evidence.without_overlap["pairs"],
-        "Without shared sentences": evidence.without_overlap["sentences"],
-    }
-    figures = (
-        Column(f"{name} ({len(scores):,})", map(scores.r, evidence.ranked), r4)
-        for name, scores in subsets.items()
-    )
-    return Table(Column("System", evidence.ranked), *figures)
+    names, without = evidence.ranked, evidence.without_overlap
+    subsets = {"All": evidence.test, "Without repeated pairs": without["pairs"]}
+    subsets["Without shared sentences"] = without["sentences"]
+    figures = (Column(f"{key} ({len(on):,})", map(on.r, names), r4) for key, on in subsets.items())
+    return Table(Column("System", names), *figures)
 
 
 def coverage(vectors: Mapping[str, Mapping[str, Any]]) -> Table:
     table = pd.DataFrame(vectors.values())
-    unknown = (
-        ", ".join(f"{word!r}\u00a0({count:,})" for word, count in words) or "none"
-        for words in table["commonest_unknown"]
-    )
-    columns = [
+    lists = table["commonest_unknown"]
+    unknown = (", ".join(f"{w!r}\u00a0({n:,})" for w, n in words) or "none" for words in lists)
+    return Table(
         Column("Vectors", vectors),
         Column("Dimensions", table["dimensions"], whole),
         Column("Tokens", table["token_coverage"], _PERCENT),
         Column("Types", table["type_coverage"], _PERCENT),
-    ]
-    return Table(*columns, Column("Commonest unknown words", unknown, prose=True))
+        Column("Commonest unknown words", unknown, prose=True),
+    )

@@ -1,15 +1,20 @@
 """What stages leave for later ones: a data set's pairs, their trees, and predictions."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from azmat.artifacts import read_table
+from azmat.artifacts import read_table, write_table
 from azmat.experiment.stages import layout
+from azmat.files import atomic, write_json
 from azmat.trees.sentence import ParsedPair
 from azmat.trees.table import read_sentences
+
+ASSETS = ("minimal_pairs.tsv",)
 
 
 def read_pairs(name: str = layout.TRAINING) -> pd.DataFrame:
@@ -38,20 +43,31 @@ def joined_rows(tables: list[pd.DataFrame], sizes: list[int]) -> pd.DataFrame:
     return pd.concat(shifted, ignore_index=True)
 
 
-def prediction_table(
-    pair_ids: ArrayLike, system: str, scheme: str, values: ArrayLike
-) -> pd.DataFrame:
+def prediction_table(ids: ArrayLike, system: str, scheme: str, values: ArrayLike) -> pd.DataFrame:
     """Ids and values are matched by position.
 
     The scheme is known or unknown (held out by fold or by domain), test, or train (fitted values).
     """
-    pairs, predictions = np.asarray(pair_ids, dtype=np.int64), np.asarray(values, dtype=np.float64)
-    if pairs.shape != predictions.shape:
-        raise ValueError(f"{system}: {predictions.shape} predictions for {pairs.shape} pairs")
+    pairs, predictions = np.asarray(ids, dtype=np.int64), np.asarray(values, dtype=np.float64)
     if not np.isfinite(predictions).all():
-        raise ValueError(
-            f"{system}: no finite prediction for pairs {pairs[~np.isfinite(predictions)]}"
-        )
-    return pd.DataFrame(
-        {"pair": pairs, "system": system, "scheme": scheme, "prediction": predictions}
-    )
+        unscored = pairs[~np.isfinite(predictions)]
+        raise ValueError(f"{system}: no finite prediction for pairs {unscored}")
+    columns = {"pair": pairs, "system": system, "scheme": scheme, "prediction": predictions}
+    return pd.DataFrame(columns)
+
+
+def write_results(name: str, tables: Iterable[tuple[str, pd.DataFrame]]) -> None:
+    """Tables of one name are joined. A study that is switched off has none."""
+    parts = defaultdict(list)
+    for stem, table in tables:
+        parts[stem].append(table)
+    with atomic(layout.RESULTS / name) as folder:
+        for stem in parts:
+            write_table(folder / f"{stem}.parquet", pd.concat(parts[stem]))
+        if not parts:
+            write_json(folder / "not-run.json", {})
+
+
+def minimal_pairs() -> pd.DataFrame:
+    """Model-written, and never trained on. A passive or paraphrase keeps the meaning."""
+    return pd.read_csv(Path(__file__).with_name(ASSETS[0]), sep="\t")

@@ -12,16 +12,14 @@ import pandas as pd
 
 from azmat.artifacts import read_table
 from azmat.datasets.semeval import RANKING, read_ranking
+from azmat.experiment.report.evidence import Benchmark, Explain, Results, Study, source_in_use
 from azmat.experiment.report.folder import write_report
-from azmat.experiment.report.results import Benchmark, Explain, Results, Study, source_in_use
+from azmat.experiment.scores import measure_effects, seed_figures
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import joined_rows, prediction_table, read_pairs
-from azmat.experiment.stages.job import Job
-from azmat.experiment.stages.study_phrases import study_sets
-from azmat.experiment.stages.system_inputs import resources_of
-from azmat.experiment.studies.effects import measure_effects, seed_figures
-from azmat.files import read_json
-from azmat.identity import Identity, identify
+from azmat.experiment.stages.phrases import study_sets
+from azmat.experiment.stages.systems import resources_of
+from azmat.files import Identity, identify, read_json
 from azmat.stats.correlation import Method
 from azmat.systems.baselines import token_cosine
 from azmat.systems.model_file import ModelFile
@@ -31,14 +29,12 @@ from azmat.text import TextPair
 from azmat.trees.table import iter_sentences, parse_sources
 from azmat.vectors.store import coverage, open_store
 
-_UNKNOWN_WORDS_SHOWN = 12
 
-
-def run(job: Job) -> None:
+def run_write_report(job: layout.Job) -> None:
     write_report(gather(job), layout.REPORT)
 
 
-def gather(job: Job) -> Results:
+def gather(job: layout.Job) -> Results:
     data, vectors = job.params["data"], sorted(set(job.params["vectors"].values()))
     official = data["source"] == "semeval" and not data["own_test"]
     tests = [layout.OWN + name for name in data["own_test"]] or ["semeval"]
@@ -81,7 +77,7 @@ def _study(name: str) -> Study:
     return {path.stem: read_table(path) for path in files if path.suffix == ".parquet"}
 
 
-def _phrases(job: Job, name: str, names: list[str], metric: Method = "pearson") -> Study:
+def _phrases(job: layout.Job, name: str, names: list[str], metric: Method = "pearson") -> Study:
     """The tests are made here, so that the predictions of any COMPOSER/ARM can join them."""
     sets = list(study_sets(names).values())
     pairs = joined_rows(sets, list(map(len, sets)))
@@ -93,7 +89,7 @@ def _phrases(job: Job, name: str, names: list[str], metric: Method = "pearson") 
     return {"pairs": pairs, "predictions": arms, "seeds": seeds} | effects
 
 
-def _benchmark(job: Job, name: str) -> Benchmark:
+def _benchmark(job: layout.Job, name: str) -> Benchmark:
     about, pairs = read_json(layout.set_folder(name) / "about.json"), read_pairs(name)
     about["trains"] = "train" in set(pairs["split"])
     pairs = pairs[pairs["split"] == "test"]
@@ -103,18 +99,17 @@ def _benchmark(job: Job, name: str) -> Benchmark:
     return Benchmark(about, pairs, predictions, _phrases(job, name, [name], about["metric"]))
 
 
-def _trained(job: Job, test_set: str) -> dict[str, dict[str, Any]]:
+def _trained(job: layout.Job, test_set: str) -> dict[str, dict[str, Any]]:
     """Each system's declaration and record, under the name of each of its models."""
     trained = {"token-cosine": {"about": "word overlap, the task’s baseline", "data": {}}}
     for system, declared in job.declared["systems"].items():
         models = read_table(layout.PREDICTIONS / f"{system}-{test_set}.parquet")["system"].unique()
-        trained |= dict.fromkeys(
-            models, declared | read_json(layout.RESULTS / system / "model.json")
-        )
+        record = read_json(layout.RESULTS / system / "model.json")
+        trained |= dict.fromkeys(models, declared | record)
     return trained
 
 
-def _explainer(job: Job, trained: dict[str, dict[str, Any]], sets: list[str]) -> Explain:
+def _explainer(job: layout.Job, trained: dict[str, dict[str, Any]], sets: list[str]) -> Explain:
     @cache
     def scorer(model: str) -> Scorer | None:
         if "module" not in (declared := trained[model]):
@@ -133,7 +128,7 @@ def _explainer(job: Job, trained: dict[str, dict[str, Any]], sets: list[str]) ->
     return explain
 
 
-def _predicted(job: Job, name: str) -> pd.DataFrame:
+def _predicted(job: layout.Job, name: str) -> pd.DataFrame:
     paths = (layout.PREDICTIONS / f"{system}-{name}.parquet" for system in job.declared["systems"])
     return pd.concat(map(read_table, paths))
 
@@ -150,22 +145,14 @@ def _joined(studies: list[Study], table: str) -> pd.DataFrame:
     return pd.concat([study[table] for study in studies if table in study], ignore_index=True)
 
 
-def _resources(
-    job: Job, vectors: list[str], benchmarks: dict[str, Benchmark]
-) -> dict[str, Identity]:
-    folders: dict[str, Path] = {
-        **({"data": layout.SEMEVAL} if source_in_use(job.params) else {}),
-        "parser": layout.PARSER,
-        **{f"vectors {name}": layout.VECTORS / name for name in vectors},
-        "WordNet": layout.WORDNET,
-    }
+def _resources(job: layout.Job, vectors: list[str], benchmarks: dict) -> dict[str, Identity]:
+    folders = {"data": layout.SEMEVAL} if source_in_use(job.params) else {}
+    folders |= {"parser": layout.PARSER, **{f"vectors {v}": layout.VECTORS / v for v in vectors}}
     roles = {role for system in job.declared["systems"].values() for role in system["resources"]}
-    folders |= job.folders(sorted(roles & {"encoder", "entailer"}))
-    return {role: identify(folder) for role, folder in folders.items()} | {
-        f"data {name}": Identity(**benchmark.about["identity"])
-        for name, benchmark in benchmarks.items()
-        if "identity" in benchmark.about
-    }
+    folders |= {"WordNet": layout.WORDNET} | job.folders(sorted(roles & {"encoder", "entailer"}))
+    used = {name: one.about for name, one in benchmarks.items() if "identity" in one.about}
+    data = {f"data {name}": Identity(**about["identity"]) for name, about in used.items()}
+    return {role: identify(folder) for role, folder in folders.items()} | data
 
 
 def _fallbacks() -> dict[str, int]:
@@ -179,7 +166,4 @@ def _coverage(vectors: list[str], trees: list[Path]) -> dict[str, dict[str, Any]
     sentences = {one.text: one.words for folder in trees for one in iter_sentences(folder)}
     words = Counter(word for text in sorted(sentences) for word in sentences[text])
     stores = {name: open_store(layout.VECTORS / name) for name in vectors}
-    return {
-        name: {"dimensions": store.dimensions, **coverage(store, words, _UNKNOWN_WORDS_SHOWN)}
-        for name, store in stores.items()
-    }
+    return {n: {"dimensions": v.dimensions} | coverage(v, words, 12) for n, v in stores.items()}

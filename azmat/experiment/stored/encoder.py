@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load, save
@@ -13,20 +12,17 @@ from azmat.vectors.encoder import Encoded, Encoder
 _PER_TOKEN = "states", "embeddings"
 
 
-class Stored:
-    def __init__(self, folder: Path, store: Path, threads: int = 1) -> None:
-        self._folder, self._threads, self.store = folder, threads, Store(store, self._compute)
-
+class Stored(Store):
     def sentence_vectors(self, texts: Sequence[str]) -> np.ndarray:
-        return np.array([load(data)["sentence_vector"] for data in self.store.recall(texts)])
+        return np.array([load(data)["sentence_vector"] for data in self.recall(texts)])
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
-        stored = zip(texts, map(load, self.store.recall(texts)), strict=True)
+        stored = zip(texts, map(load, self.recall(texts)), strict=True)
         return [Encoded(text, **_with_states_as(np.float32, arrays)) for text, arrays in stored]
 
     @cached_property
     def _encoder(self) -> Encoder:
-        return Encoder(self._folder, self._threads)
+        return Encoder(self._source, self._threads)
 
     def _compute(self, texts: list[str]) -> Iterator[bytes]:
         for encoded in self._encoder.encode(texts):

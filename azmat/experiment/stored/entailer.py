@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load, save
@@ -12,14 +11,11 @@ from azmat.experiment.stored.store import Store
 from azmat.vectors.entailer import Entailer, Verdicts
 
 
-class Stored:
-    def __init__(self, folder: Path, store: Path, threads: int = 1) -> None:
-        self._folder, self._threads, self._store = folder, threads, Store(store, self._compute)
-
+class Stored(Store):
     def judge(self, pairs: Sequence[tuple[str, str]]) -> Verdicts:
         if not pairs:
             return self._entailer.judge(pairs)
-        rows = list(map(load, self._store.recall([json.dumps(pair) for pair in pairs])))
+        rows = list(map(load, self.recall([json.dumps(pair) for pair in pairs])))
         return Verdicts(*(np.array([row[field] for row in rows]) for field in Verdicts._fields))
 
     @property
@@ -28,7 +24,7 @@ class Stored:
 
     @cached_property
     def _entailer(self) -> Entailer:
-        return Entailer(self._folder, self._threads)
+        return Entailer(self._source, self._threads)
 
     def _compute(self, keys: list[str]) -> Iterator[bytes]:
         verdicts = self._entailer.judge([tuple(json.loads(key)) for key in keys])

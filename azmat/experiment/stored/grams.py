@@ -8,8 +8,7 @@ from azmat.artifacts import read_arrays, write_arrays
 from azmat.errors import AzmatError
 from azmat.experiment.stored.store import clear_beside
 from azmat.systems.replica.blocks import KINDS, Blocks
-from azmat.systems.replica.features import TREE_SUBSYSTEMS, PairFeatures
-from azmat.systems.replica.fitting import Grams, summed_grams
+from azmat.systems.replica.models import TREE_SUBSYSTEMS, Grams, PairFeatures, summed_grams
 from azmat.systems.replica.svr import Gram
 
 _ALL = (*KINDS, *TREE_SUBSYSTEMS)
@@ -23,7 +22,7 @@ class Stored:
 
     def __call__(self, names: Collection[str], features: PairFeatures, blocks: Blocks) -> Grams:
         folder = Path(f"{self._store}-{sha256(repr(blocks).encode()).hexdigest()[:12]}")
-        for name in (name for name in _ALL if name in names):
+        for name in filter(names.__contains__, _ALL):
             try:
                 yield name, _read(folder, name, len(features))
             except (AzmatError, FileNotFoundError):

@@ -7,24 +7,29 @@ Each batch is a file of its own that never changes, so jobs on many machines nee
 import json
 import secrets
 import time
-from collections.abc import Callable, Iterable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from zlib import crc32
 
-from azmat.batches import batches
 from azmat.files import atomic, remove
+from azmat.text import batches
 
 BATCH = 1000
 
 
-class Store:
+class Store(ABC):
     """A file has a line of JSON with each answer's key, size and checksum, then the answers."""
 
-    def __init__(self, folder: Path, compute: Callable[[list[str]], Iterable[bytes]]) -> None:
-        self._folder, self._compute = folder, compute
+    def __init__(self, source: Path, folder: Path, threads: int = 1) -> None:
+        self._source, self._folder, self._threads = source, folder, threads
         self._files: set[Path] = set()
         self._places: dict[str, tuple[Path, int, int, int]] = {}
+
+    @abstractmethod
+    def _compute(self, keys: list[str]) -> Iterable[bytes]:
+        """With the model in ``source``."""
 
     def fill(self, keys: Iterable[str]) -> None:
         for batch in batches(keys, BATCH):
@@ -64,9 +69,7 @@ class Store:
 
     def _write(self, answers: dict[str, bytes]) -> None:
         clear_beside(self._folder)
-        header = [
-            (key, len(data), crc32(data, crc32(key.encode()))) for key, data in answers.items()
-        ]
+        header = [(k, len(data), crc32(data, crc32(k.encode()))) for k, data in answers.items()]
         path = self._folder / f"{time.time_ns()}-{secrets.token_hex(4)}.batch"
         with atomic(path) as partial, partial.open("wb") as file:
             file.writelines([json.dumps(header).encode(), b"\n", *answers.values()])

@@ -4,7 +4,7 @@ A Reading is one sentence. A Block has the words of the distinct sentences of ma
 that needs no pair. Words has the same for a batch of those pairs, a sentence once for each pair.
 """
 
-from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -12,13 +12,14 @@ from itertools import chain
 import numpy as np
 
 from azmat.english import clauses
+from azmat.english.clauses import negations
 from azmat.english.frequency import HALF_WEIGHT
-from azmat.english.negation import negations
 from azmat.english.tokens import is_word
+from azmat.stats.correlation import numbered
 from azmat.systems.additive.lexicon import TRAITS, Lexeme, Lexicon, Token
 from azmat.systems.additive.segments import Cells, Segments, dots, unit
-from azmat.trees.dependencies import Dependencies
 from azmat.trees.sentence import Sentence
+from azmat.trees.tree import Dependencies
 
 DEEPEST = 4
 # Roles are numbered: these first, and then the prepositions.
@@ -245,8 +246,3 @@ class Words:
     def same(self, others: np.ndarray) -> np.ndarray:
         """Whether each word has the form or the lemma of its entry in ``others``."""
         return (self.form == self.form[others]) | (self.lemma == self.lemma[others])
-
-
-def numbered(keys: Iterable[Hashable]) -> np.ndarray:
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])

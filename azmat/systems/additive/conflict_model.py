@@ -14,9 +14,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from azmat.systems.additive.features import Columns, Features
+from azmat.systems.additive.features import Columns, Features, Ratings
 from azmat.systems.additive.lexicon import PRIORS
-from azmat.systems.additive.ratings import Ratings
 
 SIGN, SCALE = "sign.", "scale."
 _CONTRARIES = ("negation", "opposites", "contrary")
@@ -40,10 +39,8 @@ class SignTable:
         self.sign_names, self.names = halves[0], halves[0] + halves[1]
         self.words = np.flatnonzero(sum(columns[name] for name in self.sign_names))
         self.pairs = features.segments.of_word[self.words] // 2
-        self.signs, self.scales = (
-            np.column_stack([columns[name][self.words] for name in half]).astype(float)
-            for half in halves
-        )
+        tables = (np.column_stack([columns[name][self.words] for name in half]) for half in halves)
+        self.signs, self.scales = (table.astype(float) for table in tables)
 
     def by_pair(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self.pairs, values, self.size)

@@ -33,7 +33,7 @@ def quantifier_gap(a: str, b: str) -> float:
 
 _CLOSED = {word: at for at, word in enumerate(sorted(set(_QUANTIFIERS).union(*_OPPOSITES)))}
 _CLASH = np.array(
-    [[{a, b} in _OPPOSITES or quantifier_gap(a, b) > 0 for b in _CLOSED] for a in _CLOSED]
+    [[{a, b} in _OPPOSITES or quantifier_gap(a, b) for b in _CLOSED] for a in _CLOSED], bool
 )
 # A word whose partner is this similar is not the opposite of some other word.
 WELL_MATCHED = 0.8
@@ -104,10 +104,8 @@ class Contraries:
         }
 
     def questions(self) -> np.ndarray:
-        """The predicates of a statement and of a question that asks whether it holds.
-
-        "Do you sleep well?" is how a questionnaire says "I sleep well", so pronouns must agree.
-        """
+        """The predicates of a statement and of a question that asks whether it holds."""
+        # "Do you sleep well?" is how a questionnaire says "I sleep well", so pronouns must agree.
         words, segments, places = self._words, self._words.segments, self._places
         mood = np.array([reading.mood for reading in words.block.readings])[words.order]
         is_matched = np.where(words.is_a("PRON"), ~self._alignment.differs, self._alignment.linked)

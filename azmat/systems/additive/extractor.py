@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from azmat.english.corrections import Typos, corrections, text_notes
 from azmat.english.normalisation import normalise_english
-from azmat.english.notes import text_notes
-from azmat.english.typos import Typos, corrections
 from azmat.english.wordnet import WordNet
 from azmat.systems.additive import evidence
 from azmat.systems.additive.alignment import Alignment, align
@@ -31,11 +30,8 @@ def with_emoji_named(text: str) -> str:
     """To an encoder they are all one unknown token."""
     if text.isascii():
         return text
-    named = (
-        f" {unicodedata.name(c)} " if c >= "\u2600" and unicodedata.category(c) == "So" else c
-        for c in text
-    )
-    return " ".join("".join(named).split())
+    emoji = {c for c in text if c >= "\u2600" and unicodedata.category(c) == "So"}
+    return " ".join(text.translate({ord(c): f" {unicodedata.name(c)} " for c in emoji}).split())
 
 
 class Extractor:
@@ -78,10 +74,8 @@ class Extractor:
 
     def notes(self, a: Reading, b: Reading) -> list[str]:
         first, second = self._corrections(a, b)
-        return [
-            *text_notes(a.text, first, "the first sentence"),
-            *text_notes(b.text, second, "the second sentence"),
-        ]
+        notes = text_notes(a.text, first, "the first sentence")
+        return notes + text_notes(b.text, second, "the second sentence")
 
     def batches(self, pairs: Sequence[ReadPair]) -> Iterator[Features]:
         return map(self.features, self.alignments(self.corrected(pairs)))

@@ -1,4 +1,4 @@
-"""The additive systems' features: a table of words and a table of pairs, in memory and on disk."""
+"""What the additive systems learn from: features of words and of pairs, and weighted ratings."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -6,8 +6,11 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from azmat.artifacts import open_table, write_batches
+from azmat.lazy import pa
+from azmat.stats.correlation import numbered
 from azmat.systems.additive.block import Words
 from azmat.systems.additive.segments import Segments
 
@@ -15,6 +18,12 @@ Columns = dict[str, np.ndarray]
 # The column that is 0 where two sentences have the same words, case and punctuation aside.
 DIFFERENT = "not identical"
 _WORDS = "words."
+
+SCALE = 5.0
+# A group's mean rating is as much evidence as this many pairs: data sets differ in their raters.
+BETWEEN_GROUPS = 2.0
+# Domains weigh as the root of their size, except that those much below this size weigh per pair.
+SMALL_DOMAIN = 100
 
 
 @dataclass(frozen=True)
@@ -27,7 +36,8 @@ class Features:
 
     @classmethod
     def of(cls, words: Words, by_word: Columns, by_pair: Columns) -> "Features":
-        return cls(words.segments.lengths, _float32(by_word), _float32(by_pair))
+        single = ({name: np.asarray(c[name], np.float32) for name in c} for c in (by_word, by_pair))
+        return cls(words.segments.lengths, *single)
 
     def __len__(self) -> int:
         return len(self.lengths) // 2
@@ -47,10 +57,6 @@ class Features:
         by_word = {name: values[words] for name, values in self.words.items()}
         by_pair = {name: values[chosen] for name, values in self.pairs.items()}
         return Features(self.lengths[sentences], by_word, by_pair)
-
-
-def _float32(columns: Columns) -> Columns:
-    return {name: values.astype(np.float32, copy=False) for name, values in columns.items()}
 
 
 def joined(parts: Sequence[Columns]) -> Columns:
@@ -75,7 +81,6 @@ def selected(chunks: Iterable[Features], chosen: np.ndarray) -> Iterator[Feature
 
 def write_features(path: Path, chunks: Iterable[Features]) -> None:
     """One row per pair; a word column holds the list of both sentences' values."""
-    import pyarrow as pa
 
     def table(chunk: Features) -> pa.Table:
         bounds = chunk.segments.bounds[::2].astype(np.int32)
@@ -99,3 +104,36 @@ def read_features(path: Path) -> Iterator[Features]:
                     pairs[name] = column.to_numpy()
             lengths = np.column_stack([pairs.pop("first"), pairs.pop("second")]).ravel()
             yield Features(lengths, words, pairs)
+
+
+def domain_weights(names: Iterable[str]) -> np.ndarray:
+    domains = numbered(names)
+    weights = (np.bincount(domains)[domains] + SMALL_DOMAIN) ** -0.5
+    return weights / weights.mean()
+
+
+class Ratings:
+    """A held-out pair has weight 0, and so takes no part in any mean or fit."""
+
+    def __init__(self, values: np.ndarray, weights: np.ndarray, groups: np.ndarray) -> None:
+        self.values, self.weights, self.groups = values, weights, groups
+        self.used = weights > 0
+        totals = np.bincount(groups, weights).clip(1e-12)
+        self._means = csr_array((weights / totals[groups], (groups, np.arange(len(groups)))))
+        sizes = np.bincount(groups, self.used)
+        self._removed = 1 - np.sqrt(BETWEEN_GROUPS / (BETWEEN_GROUPS + sizes))
+
+    def select(self, chosen: np.ndarray) -> "Ratings":
+        return Ratings(self.values[chosen], self.weights[chosen], self.groups[chosen])
+
+    def only(self, used: np.ndarray) -> "Ratings":
+        return Ratings(self.values, self.weights * used, self.groups)
+
+    def mean(self, columns: np.ndarray) -> np.ndarray:
+        return self.weights @ columns / (self.weights.sum() or 1)
+
+    def centre(self, columns: np.ndarray) -> np.ndarray:
+        """Columns on which plain least squares is the weighted fit with random group intercepts."""
+        columns = columns - self.mean(columns)
+        offsets = ((self._means @ columns).T * self._removed).T
+        return ((columns - offsets[self.groups]).T * np.sqrt(self.weights)).T

@@ -7,17 +7,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from azmat.english.clauses import Slots, roles
-from azmat.english.forms import is_word, number, plain, spelled_out
-from azmat.english.negation import negations
-from azmat.english.tokens import Canonical
+from azmat.english.clauses import Slots, negations, roles
+from azmat.english.tokens import Canonical, is_plain_word, number, plain, spelled_out
 from azmat.systems.additive.alignment import Alignment
 from azmat.systems.additive.block import AGENT, NO_ROLE, PATIENT, Reading, Words
 from azmat.systems.additive.evidence import States, encoder_features, measure_pairs, word_evidence
 from azmat.systems.additive.extractor import Extractor
 from azmat.systems.additive.features import Features
 from azmat.systems.additive.lexicon import Lexicon, Token
-from azmat.systems.additive.phrases import Phrases
+from azmat.systems.additive.scorer import Phrases
 from azmat.systems.additive.segments import both, dots, unit
 from azmat.trees.sentence import Sentence
 
@@ -79,7 +77,7 @@ def _read(sentence: Sentence) -> Reading:
     parse, size = sentence.dependencies, len(sentence.words)
     tokens = list(zip(parse.words, parse.lemmas, parse.upos, [""] * size, strict=True))
     slots = Slots(*roles(parse), list(range(size)))
-    words, denied = list(map(is_word, parse.words)), negations(parse)  # only for explanations
+    words, denied = list(map(is_plain_word, parse.words)), negations(parse)  # only for explanations
     return Reading(sentence.text, sentence, tokens, words, slots, denied)
 
 
@@ -122,10 +120,8 @@ def _role_changes(alignment: Alignment) -> tuple[np.ndarray, np.ndarray]:
 
 def _traded(alignment: Alignment, role: np.ndarray, changed: np.ndarray) -> bool:
     """Whether two of the words whose roles changed took each other's, within one clause."""
-    changes = {
-        (role[word], role[other], _clause(alignment.words, word), _clause(alignment.words, other))
-        for word, other in zip(changed, alignment.partner[changed], strict=True)
-    }
+    words, both = alignment.words, zip(changed, alignment.partner[changed], strict=True)
+    changes = {(role[i], role[j], _clause(words, i), _clause(words, j)) for i, j in both}
     return any((new, old, here, there) in changes for old, new, here, there in changes)
 
 
@@ -141,10 +137,8 @@ def _clause(words: Words, word: int) -> int:
 
 def _misparsed(words: Words, role: np.ndarray, a: slice, b: slice) -> bool:
     """Whether word order is all there is to go by, as it often is in "Dog bites man"."""
-    voices = {
-        not _PASSIVE.isdisjoint(parse.labels) or "by" in map(str.lower, parse.words)
-        for parse in map(words.parse_of, (a.start, b.start))
-    }
+    parses = map(words.parse_of, (a.start, b.start))
+    voices = {bool(_PASSIVE & set(p.labels)) or "by" in map(str.lower, p.words) for p in parses}
     return len(voices) == 1 and not all({AGENT, PATIENT} <= set(role[side]) for side in (a, b))
 
 

@@ -5,7 +5,7 @@ Conflicts then take their shares of what the curves leave.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -14,12 +14,11 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
 
 from azmat.systems.additive.conflict_model import ConflictModel, SignTable
-from azmat.systems.additive.features import DIFFERENT, Columns, Features
+from azmat.systems.additive.features import DIFFERENT, SCALE, Columns, Features, Ratings
 from azmat.systems.additive.lexicon import PRIORS
-from azmat.systems.additive.ratings import SCALE, Ratings
 from azmat.systems.additive.word_model import WordModel, WordTable
 
-SEGMENTS = 4
+_QUANTILES = np.linspace(0, 1, 5)
 # These are not differences, so their curves may go either way.
 UNSIGNED = frozenset(("length: total", "length: matched"))
 # Added to the ridge penalty as FEW_PAIRS / n, so that no penalty is too weak for a small set.
@@ -73,9 +72,6 @@ class Formula:
             conflicts = ConflictModel(newer | _renamed(**settings["conflicts"]))
         return cls(words, curves, conflicts, settings["bottom"], settings["top"])
 
-    def settings(self) -> dict[str, Any]:
-        return asdict(self)
-
     @property
     def bounds(self) -> tuple[float, float]:
         return min(self.bottom, self.top), max(self.bottom, self.top)
@@ -102,13 +98,13 @@ def _renamed(coefficients: Mapping[str, float]) -> dict[str, float]:
 
 
 def fit_curves(
-    measures: Mapping[str, np.ndarray],
-    ratings: Ratings,
-    penalties: Sequence[float],
-    adapted: Curves | None = None,
+    measures: Columns, ratings: Ratings, penalties: Sequence[float], adapted: Curves | None = None
 ) -> list[Curves]:
     """For each penalty, non-negative ridge regression on the slopes between knots."""
-    knots = {n: _knots(v[ratings.used]) for n, v in sorted(measures.items()) if n != DIFFERENT}
+    knots = {}
+    for name in sorted(measures.keys() - {DIFFERENT}):  # Each segment has as many pairs.
+        quantiles = np.quantile(measures[name][ratings.used].astype(float), _QUANTILES)
+        knots[name] = np.unique(quantiles.round(5)).tolist()
     if adapted:
         knots = {name: list(adapted.points[name][0]) for name in knots}
     segments = [(name, *ends) for name in knots for ends in pairwise(knots[name])]
@@ -141,12 +137,6 @@ def fit_curves(
             points[name], constant = (its_knots, (heights - average).tolist()), constant + average
         fits.append(Curves(constant, points))
     return fits
-
-
-def _knots(values: np.ndarray) -> list[float]:
-    """Quantiles, so that each segment has as many pairs to learn from."""
-    quantiles = np.quantile(values.astype(float), np.linspace(0, 1, SEGMENTS + 1))
-    return np.unique(quantiles.round(5)).tolist()
 
 
 def _least_squares(gram: np.ndarray, moments: np.ndarray, unsigned: np.ndarray) -> np.ndarray:

@@ -1,26 +1,24 @@
 """What is known of a word out of context, worked out once per word."""
 
-import tomllib
 import zlib
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from wordfreq import top_n_list
 
-from azmat.english.forms import NEGATORS
 from azmat.english.frequency import HALF_WEIGHT, frequency
-from azmat.english.tokens import Canonical, canonical
+from azmat.english.tokens import NEGATORS, Canonical, canonical
 from azmat.english.wordnet import WordNet
+from azmat.files import package_data
 from azmat.systems.additive.segments import unit
 from azmat.vectors.store import WordVectors
 
 ASSETS = ("priors.toml",)
-PRIORS = tomllib.loads((Path(__file__).parent / ASSETS[0]).read_text(encoding="utf-8"))
+PRIORS = package_data(__file__, ASSETS[0])
 REMEMBERED = 40_000
 COMMON_WORDS = 20_000
 TRAITS = ("frequency", "number", "negator", "content", "known", "norm", "raw_norm", "crowding")
@@ -47,10 +45,8 @@ class Space:
     axes: np.ndarray  # one row per principal axis, the strongest first
 
     def project(self, rows: np.ndarray) -> np.ndarray:
-        """A typical word comes out with a length of about 1.
-
-        In float64, so that a row, once rounded to float32, does not depend on the other rows.
-        """
+        """A typical word comes out with a length of about 1."""
+        # In float64, so that a row, once rounded to float32, does not depend on the other rows.
         return (rows - self.mean).astype(float) @ self.axes.T.astype(float)
 
 
@@ -125,10 +121,8 @@ class Lexicon:
         mention = f" {word.lemma}" if len(word.lemma) > 4 else f" {word.lemma} "
         mention = " \n" if word.row[TRAITS.index("frequency")] > HALF_WEIGHT else mention
         # An adjective is also opposed to what resembles its antonym: happy, unhappy, sad.
-        resembles, opposes = (
-            [b"&" + synset for synset in synsets if word.part == "a"]
-            for synsets in (entry.similar, entry.opposite)
-        )
+        similar = (entry.similar, entry.opposite) if word.part == "a" else ((), ())
+        resembles, opposes = ([b"&" + synset for synset in synsets] for synsets in similar)
         links = {
             "definition": {w[:KEY_LETTERS] for w in set(entry.definitions.encode().split(b" "))},
             "synonym": entry.senses,
@@ -205,9 +199,7 @@ class Lexicon:
             found = found._replace(lemma=self.wordnet.base_form(found.lemma))
         return found, found.lemma
 
-    def _raw_vectors(
-        self, words: Sequence[str], lowers: Sequence[str], lemmas: Sequence[str]
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _raw_vectors(self, words: Sequence, lowers: Sequence, lemmas: Sequence) -> tuple:
         """The mean of each word's vector, in lower case if it has one so, and its lemma's."""
         own, known = self.vectors.lookup(lowers)
         cased = np.flatnonzero(~known)

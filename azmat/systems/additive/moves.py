@@ -216,11 +216,10 @@ def addressees(places: Places) -> np.ndarray:
 
 
 def _shifts(alignment: Alignment, places: Places) -> np.ndarray:
-    """Arguments that change role under one predicate, though no shared word takes their place.
-
-    "He broke the cup" and "the cup broke" agree. So both slots must be filled in both sentences,
-    or a passive must show that the role has changed: "the dog chased a cat", "the dog was chased".
-    """
+    """Arguments that change role under one predicate, though no shared word takes their place."""
+    # "He broke the cup" and "the cup broke" agree. So both slots must be filled in both sentences,
+    # or a passive must show that the role has changed: "the dog chased a cat", "the dog was
+    # chased".
     partner, contested = places.partner, places.has_rival(places.is_argument)
     same_predicate = places.governor == places.governor[partner]
     same_predicate &= alignment.linked[places.words.governor]

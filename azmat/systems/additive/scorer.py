@@ -1,29 +1,59 @@
-"""The static and contextual systems, opened from a model file."""
+"""The static and contextual systems, opened from a model file, with the links that they show."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from azmat.english.frequency import is_punctuation
+from azmat.lazy import pd
 from azmat.systems.account import Account, Comparison
 from azmat.systems.additive.account import WEAKEST_LINK, Verdicts
 from azmat.systems.additive.alignment import Alignment
-from azmat.systems.additive.block import Reading, ReadPair, Words
+from azmat.systems.additive.block import Block, Reading, ReadPair, Words
 from azmat.systems.additive.extractor import Extractor
 from azmat.systems.additive.features import Features, joined
 from azmat.systems.additive.formula import Formula
-from azmat.systems.additive.phrases import Phrases
-from azmat.systems.additive.segments import unit
+from azmat.systems.additive.segments import Cells, Segments, both, pair_min, ranges, unit
 from azmat.systems.system import Explainer, word_notes
 from azmat.text import TextPair
 from azmat.trees.sentence import Sentence
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 # Weaker links are only what is left over from aligning one to one, and are not shown.
 WEAKEST_PHRASE_LINK = 0.5
+
+
+class Phrases:
+    """Phrase k runs from word ``first[k]`` to word ``last[k]``."""
+
+    def __init__(self, words: Words | Block, vectors: np.ndarray) -> None:
+        first, last = _extents(words.head)
+        bounds = words.segments.bounds
+        subtrees = (first * len(words) + last)[last > first]
+        spans = np.append(subtrees, bounds[:-1] * len(words) + bounds[1:] - 1)
+        self.first, self.last = np.divmod(np.unique(spans), len(words))
+        self.segments = Segments(np.bincount(words.segments.of_word[self.first]))
+        sizes = self.last - self.first + 1
+        starts = np.concatenate([[0], sizes.cumsum()])
+        members = ranges(self.first, sizes)
+        inside = csr_array((np.ones(len(members), np.float32), members, starts))
+        self.vectors = unit(inside @ vectors)
+        self.weights = inside @ words.information / sizes
+
+    def links(self, order: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For the sentences that ``order`` pairs: phrases, their partners, and their cosines."""
+        segments, source = self.segments.arranged(order)
+        cells = Cells(segments)
+        found = self.segments.cosines(self.vectors, order)
+        i, j = cells.assign(-found)
+        return source[i], source[j], found[cells.at(i, j)]
+
+    def similarity(self, order: np.ndarray) -> np.ndarray:
+        """Per pair, the weighted mean cosine of a phrase with its partner, or 0 if it has none."""
+        i, j, found = self.links(order)
+        links = Segments(pair_min(self.segments.lengths[order]))
+        linked = links.total(found * (self.weights[i] + self.weights[j]))
+        return linked / both(self.segments.total(self.weights)[order])
 
 
 class AdditiveScorer(Explainer[Reading]):
@@ -44,8 +74,6 @@ class AdditiveScorer(Explainer[Reading]):
         return self.extractor.notes(a, b) + unknown
 
     def contributions(self, pairs: Sequence[ReadPair]) -> "pd.DataFrame":
-        import pandas as pd
-
         batches = list(map(self.formula.contributions, self.extractor.batches(pairs)))
         return pd.DataFrame(joined(batches) if batches else {})
 
@@ -87,16 +115,11 @@ class AdditiveScorer(Explainer[Reading]):
 
 def _word_links(alignment: Alignment) -> list[tuple[int, int, float]]:
     position, (first, _) = alignment.words.position.tolist(), next(alignment.words.segments.pairs())
-    return [
-        (position[word], position[alignment.partner[word]], min(similarity, 1))
-        for word, similarity in enumerate(alignment.partner_similarity[first].tolist())
-        if similarity >= WEAKEST_LINK
-    ]
+    links = enumerate(alignment.partner_similarity[first].clip(max=1).tolist())
+    return [(position[i], position[alignment.partner[i]], s) for i, s in links if s >= WEAKEST_LINK]
 
 
-def _phrase_links(
-    words: Words, vectors: np.ndarray, under: Sequence[np.ndarray]
-) -> list[tuple[int, int]]:
+def _phrase_links(words: Words, vectors: np.ndarray, under: Sequence) -> list[tuple[int, int]]:
     """Aligned phrases, each as the lowest GCG node over just its words, where there is one."""
     node_of = {
         (at[0], at[-1]): node
@@ -106,11 +129,9 @@ def _phrase_links(
     }
     phrases = Phrases(words, vectors)
     spans = list(zip(phrases.first, phrases.last, strict=True))
-    return [
-        (node_of[spans[i]], node_of[spans[j]])
-        for i, j, cosine in zip(*phrases.links(np.arange(2)), strict=True)
-        if cosine >= WEAKEST_PHRASE_LINK and spans[i] in node_of and spans[j] in node_of
-    ]
+    i, j, cosines = phrases.links(np.arange(2))
+    links = ((spans[a], spans[b]) for a, b in np.c_[i, j][cosines >= WEAKEST_PHRASE_LINK])
+    return [(node_of[a], node_of[b]) for a, b in links if a in node_of and b in node_of]
 
 
 def _words_under_nodes(words: Words, side: int) -> np.ndarray:
@@ -118,3 +139,13 @@ def _words_under_nodes(words: Words, side: int) -> np.ndarray:
     spans, position = words.readings[side].sentence.gcg.spans, words.position
     inside = (spans[:, :1] <= position) & (position < spans[:, 1:])
     return (inside & (words.segments.of_word == side)).astype(np.float32)
+
+
+def _extents(heads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first and last word under each word. Each round reaches twice as far up the trees."""
+    first, last, above = np.arange(len(heads)), np.arange(len(heads)), heads
+    for _ in range(len(heads).bit_length()):
+        np.minimum.at(first, above, first.copy())
+        np.maximum.at(last, above, last.copy())
+        above = above[above]
+    return first, last

@@ -72,11 +72,9 @@ class Segments:
         return csr_array(layout, shape=(len(bounds) - 1, len(rows))) @ rows
 
     def cosines(self, vectors: np.ndarray, order: np.ndarray) -> np.ndarray:
-        """For each cell of the sentences that ``order`` pairs, from their words' unit vectors.
-
-        A product for each pair, since the last digits of one large product would depend on the
-        other pairs, and they decide ties between alignments.
-        """
+        """For each cell of the sentences that ``order`` pairs, from their words' unit vectors."""
+        # A product for each pair, since the last digits of one large product would depend on the
+        # other pairs, and they decide ties between alignments.
         rows = [vectors[words] for words in self.slices()]
         columns = [matrix.T for matrix in rows]
         pairs = order.reshape(-1, 2).tolist()
@@ -136,10 +134,8 @@ class Cells:
         """The words and their partners, one to one, at the least cost to each pair."""
         heights, widths = self.segments.lengths.reshape(-1, 2).T
         costs, bounds = costs.astype(float, copy=False), [0, *(heights * widths).cumsum().tolist()]
-        links = [
-            linear_sum_assignment(costs[start:end].reshape(-1, width))
-            for (start, end), width in zip(pairwise(bounds), widths.tolist(), strict=True)
-        ]
+        tables = zip(pairwise(bounds), widths.tolist(), strict=True)
+        links = [linear_sum_assignment(costs[a:b].reshape(-1, width)) for (a, b), width in tables]
         rows, columns = map(np.concatenate, zip(*links, strict=True))
         starts = self.segments.bounds[:-1].reshape(-1, 2).repeat(np.minimum(heights, widths), 0)
         return rows + starts[:, 0], columns + starts[:, 1]

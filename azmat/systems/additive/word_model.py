@@ -15,9 +15,8 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import expit
 
-from azmat.systems.additive.features import Columns, Features
+from azmat.systems.additive.features import Columns, Features, Ratings
 from azmat.systems.additive.lexicon import PRIORS
-from azmat.systems.additive.ratings import Ratings
 from azmat.systems.additive.segments import both, pair_max, pair_min
 
 KNOTS = PRIORS["knots"]

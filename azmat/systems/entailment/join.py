@@ -8,18 +8,18 @@ a share of what lies above 2, each with a weight for the weaker direction and th
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from itertools import compress
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import solve
 from scipy.special import softmax
 
 from azmat.systems.account import CONFLICTS
-from azmat.systems.additive.features import DIFFERENT, Columns, Features, joined
+from azmat.systems.additive.block import ReadPair
+from azmat.systems.additive.features import DIFFERENT, SCALE, Columns, Features, Ratings, joined
 from azmat.systems.additive.formula import Formula
-from azmat.systems.additive.ratings import SCALE, Ratings
-from azmat.systems.entailment.verdicts import PairVerdicts
-from azmat.vectors.entailer import CONTRADICTION, ENTAILMENT
+from azmat.vectors.entailer import CONTRADICTION, ENTAILMENT, Entailer
 
 # Softened this much, a verdict still tells a near miss from a far one.
 TEMPERATURE = 4
@@ -39,6 +39,47 @@ STATE_PENALTY, MEASURE_PENALTY = 0.5, 0.05
 START_PAIRS = 3000
 # A paraphrase should beat its near copy by this many points, and a miss counts as so many ratings.
 MARGIN, RANKING_WEIGHT = 0.4, 8.0
+
+# The model calls unrelated sentences contradictions. So its say grows from nothing to all
+# between these cosines of the encoder's sentence vectors.
+RELATED_COSINES = 0.25, 0.4
+# Where the longer text has less than this chance of entailing the shorter, the reverse is not run.
+HOPELESS = 0.002
+
+
+class PairVerdicts(NamedTuple):
+    relatedness: np.ndarray  # from 0, for a pair that was not judged, to 1
+    logits: np.ndarray  # pairs by premise (A, B) by label; a skipped pass repeats the other
+    was_run: np.ndarray  # pairs by premise
+    states: np.ndarray  # the mean over tokens and passes
+
+
+def judge(entailer: Entailer, pairs: Sequence[ReadPair], wanted: np.ndarray) -> PairVerdicts:
+    """For the ``wanted`` pairs that are related. Which sentence comes first makes no difference."""
+    relatedness = np.zeros(len(pairs))
+    cosines = [a.encoding[-1] @ b.encoding[-1] for a, b in compress(pairs, wanted)]
+    relatedness[wanted] = np.interp(cosines, RELATED_COSINES, (0, 1))
+    rows = np.flatnonzero(relatedness)
+    texts = [[reading.sentence.text for reading in pairs[row]] for row in rows.tolist()]
+    longer = np.array([(len(b), b) > (len(a), a) for a, b in texts], int)
+
+    first = entailer.judge(premise_first(pairs, rows, longer))
+    logits, was_run = np.zeros((len(pairs), 2, 3), np.float32), np.zeros((len(pairs), 2), bool)
+    states = np.zeros((len(pairs), first.means.shape[1]), np.float16)
+    logits[rows], states[rows], was_run[rows, longer] = first.logits[:, None], first.means, True
+
+    again = softmax(first.logits, axis=1)[:, ENTAILMENT] >= HOPELESS
+    rows, shorter = rows[again], 1 - longer[again]
+    second = entailer.judge(premise_first(pairs, rows, shorter))
+    logits[rows, shorter], was_run[rows, shorter] = second.logits, True
+    states[rows] = (first.means[again] + second.means) / 2
+    return PairVerdicts(relatedness, logits, was_run, states)
+
+
+def premise_first(pairs: Sequence[ReadPair], rows: np.ndarray, premises: np.ndarray) -> list:
+    """The texts of these rows, as they were respelled. A premise is 0 for A, or 1 for B."""
+    texts = ([reading.sentence.text for reading in pairs[row]] for row in rows.tolist())
+    return [(both[at], both[1 - at]) for both, at in zip(texts, premises.tolist(), strict=True)]
 
 
 class Basis(NamedTuple):
@@ -77,17 +118,17 @@ class Join:
         return np.minimum(change, MOST_GIVEN_BACK * (SCALE - basis.score).clip(0))
 
 
-def columns(
-    basis: Basis, verdicts: PairVerdicts, measures: Sequence[str], rows: np.ndarray
-) -> np.ndarray:
+def columns(basis: Basis, verdicts: PairVerdicts, measures: Sequence, rows: np.ndarray) -> Any:
     """A constant and the verdict terms, then the measures, then the states twice."""
     score, moves = basis.score[rows, None].clip(0, SCALE), basis.moves[rows, None]
     weaker_first = np.sort(softmax(verdicts.logits[rows] / TEMPERATURE, axis=2), axis=1)
     entails, contradicts = weaker_first[..., ENTAILMENT], weaker_first[..., CONTRADICTION]
+    given_back = entails * (SCALE - score - moves), entails * moves
     terms = (
-        *(np.ones_like(score), score, moves),
-        entails * (SCALE - score - moves),
-        entails * moves,
+        np.ones_like(score),
+        score,
+        moves,
+        *given_back,
         contradicts * (score - SAME_TOPIC).clip(0),
     )
     states = verdicts.states[rows].astype(float)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from azmat.compose.composer import Composer, unit_rows
-from azmat.trees.sentence import Sentence
+from azmat.trees.sentence import ParsedPair
 
 # By how many of a block's two nodes are phrases.
 KINDS = ("leaf", "cross", "comp")
@@ -22,9 +22,7 @@ class NodeCosines(NamedTuple):
     values: np.ndarray
 
 
-def node_cosines(
-    composer: Composer, pairs: Sequence[tuple[Sentence, Sentence]]
-) -> list[NodeCosines]:
+def node_cosines(composer: Composer, pairs: Sequence[ParsedPair]) -> list[NodeCosines]:
     """A node whose vector is zero has cosine 0 with everything."""
     sentences = list({sentence.text: sentence for pair in pairs for sentence in pair}.values())
     trees = [sentence.tree(composer.tree_kind) for sentence in sentences]
@@ -33,16 +31,10 @@ def node_cosines(
     for sentence, tree, nodes in composed:
         depths[sentence.text] = tree.depths.astype(np.int16)
         units[sentence.text] = unit_rows(nodes.astype(np.float64))
+    texts = [(a.text, b.text) for a, b in pairs]
     return [
-        NodeCosines(
-            depths[a.text], depths[b.text], (units[a.text] @ units[b.text].T).astype(np.float16)
-        )
-        for a, b in pairs
+        NodeCosines(depths[a], depths[b], (units[a] @ units[b].T).astype("f2")) for a, b in texts
     ]
-
-
-def kind_of(x: int, y: int) -> str:
-    return KINDS[(x > 0) + (y > 0)]
 
 
 @dataclass(frozen=True)
@@ -67,7 +59,7 @@ class Blocks:
         return replace(self, depth_pairs=tuple(xy for xy in self.depth_pairs if keep(*xy)))
 
     def of_kind(self, kind: str) -> "Blocks":
-        return self.where(lambda x, y: kind_of(x, y) == kind)
+        return self.where(lambda x, y: KINDS[(x > 0) + (y > 0)] == kind)
 
     def side(self, depth: int) -> int:
         """words / 2^depth: the nodes at that depth in a balanced tree."""

@@ -8,10 +8,10 @@ since a held-out pair has cost 0. That pair's f is then its prediction.
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import get_lapack_funcs
 
 # Rows per panel: enough for BLAS to run at full speed.
 _PANEL = 512
@@ -80,10 +80,8 @@ class Gram:
 
 
 def _split(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Centred C and F with XX' = CC' + FF': the means of runs of columns, and what those leave.
-
-    F is so small that float32, at twice the speed, is precise enough for it.
-    """
+    """Centred C and F with XX' = CC' + FF': the means of runs of columns, and what those leave."""
+    # F is so small that float32, at twice the speed, is precise enough for it.
     count, width = features.shape
     runs = width // _RUN if features.dtype == np.float16 and width >= _WIDE else 0
     fine = features[:, : runs * _RUN].astype(np.float32).reshape(count, runs, _RUN)
@@ -103,8 +101,6 @@ class Cholesky:
     """
 
     def __init__(self, gram: Gram, shift: float) -> None:
-        from scipy.linalg import get_lapack_funcs
-
         largest = max(panel.diagonal(start).max() for start, _, panel in gram.panels)
         noise = largest * np.sqrt(gram.size)
         self._type = np.float32 if 4 * noise * np.finfo(np.float32).eps < shift else np.float64
@@ -150,19 +146,12 @@ class Fits:
     converged: np.ndarray
 
 
-def fit_svr(
-    gram: Gram, gold: np.ndarray, training: np.ndarray, settings: Mapping[str, Any]
-) -> Fits:
+def fit_svr(gram: Gram, gold: np.ndarray, training: np.ndarray, settings: Mapping) -> Fits:
     """One fit for each row of the mask ``training``; ``settings`` are the ``svr`` parameters."""
     count, limit = len(training), settings["max_iterations"]
-    fits = Fits(
-        alpha=np.zeros(training.shape),
-        intercept=np.zeros(count),
-        predictions=np.zeros(training.shape),
-        gap=np.full(count, np.inf),
-        iterations=np.zeros(count, dtype=int),
-        converged=np.zeros(count, dtype=bool),
-    )
+    alpha, predictions = np.zeros((2, *training.shape))
+    ends = np.full(count, np.inf), np.zeros(count, int), np.zeros(count, bool)
+    fits = Fits(alpha, np.zeros(count), predictions, *ends)
     active = np.arange(count)
     admm = _Admm(gram, gold, training, settings["C"], settings["epsilon"])
     for iteration in range(1, limit + 1):
@@ -196,15 +185,12 @@ def held_out(predictions: np.ndarray, folds: np.ndarray) -> np.ndarray:
 def solver_table(system: str, scheme: str, fits: Fits, rows: slice = slice(None)) -> pd.DataFrame:
     """How each of some fits ended. Any that did not converge are also named on the terminal."""
     if not fits.converged[rows].all():
-        logging.getLogger(__name__).warning(
-            f"warning: the SVR for {system} did not converge in {fits.iterations[rows].max()} "
-            f"iterations (duality gap {fits.gap[rows].max():.2g}). Raise svr.max_iterations, "
-            "or lower svr.C."
-        )
+        end = f"{fits.iterations[rows].max()} iterations (duality gap {fits.gap[rows].max():.2g})"
+        cause = f"warning: the SVR for {system} did not converge in {end}."
+        logging.getLogger(__name__).warning(f"{cause} Raise svr.max_iterations, or lower svr.C.")
     ends = {name: getattr(fits, name)[rows] for name in ("gap", "iterations", "converged")}
-    return pd.DataFrame(
-        {"system": system, "scheme": scheme, "fold": range(len(ends["gap"])), **ends}
-    )
+    folds = range(len(ends["gap"]))
+    return pd.DataFrame({"system": system, "scheme": scheme, "fold": folds, **ends})
 
 
 class _Admm:

@@ -226,10 +226,8 @@ def _in_nearest_sentence(chunks: Chunks) -> np.ndarray:
 
 
 def _merged(chunks: Chunks, partner: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each word's chunk and each chunk's partner, once chunks that were cut unalike are joined.
-
-    A chunk with no partner joins its neighbour if the neighbour's partner has its words.
-    """
+    """Each word's chunk and each chunk's partner, once chunks that were cut unalike are joined."""
+    # A chunk with no partner joins its neighbour if the neighbour's partner has its words.
     grid, side, words = chunks.grid, chunks.side, chunks.words
     sentence = words.sentence[chunks.starts]
     joins_previous = np.zeros(len(side), bool)

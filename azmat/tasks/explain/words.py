@@ -7,27 +7,17 @@ dependencies cut them, since a trained chunker suits only its own kind of text.
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from string import ascii_lowercase
+from types import SimpleNamespace
 
 import numpy as np
 
-from azmat.english.clauses import slots
+from azmat.english.clauses import GRAMMAR, slots
 from azmat.english.frequency import frequency
 from azmat.systems.account import MATCHED, Account
-from azmat.trees.dependencies import Dependencies
+from azmat.trees.tree import Dependencies
 
-_CONTENT = ("NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM", "SYM", "X", "INTJ")
-# "Is still contained in" says little more than "is in".
-_LIGHT = ("be", "have", "still", "contain", "locate", "situate")
+_CLASSES = SimpleNamespace(**GRAMMAR["chunks"])
 _RARE = 1e-4  # a frequency
-_NEVER_AFTER_AN_ARTICLE = frozenset(("AUX", "CCONJ", "SCONJ", "ADP", "DET", "PRON", "END"))
-_DETERMINERS = ("det", "predet", "det:predet", "poss", "nmod:poss", "preconj")
-_BEFORE_A_NOUN = (*_DETERMINERS, "amod", "compound", "nummod", "quantmod")
-_AUXILIARIES = ("aux", "auxpass", "aux:pass")
-_JOIN_THEIR_HEAD = (*_AUXILIARIES, "case", "flat", "fixed", "neg", "prt", "compound:prt", "pobj")
-_PREPOSITIONAL = ("as", "after", "before", "while", "until", "since", "for", "than")
-_BEFORE_A_PREPOSITION = ("next", "close", "out", "away", "ahead", "due", "instead", "because")
-_AFTER_AN_AUXILIARY = ("not", "still", "also", "always")
-_PARTICLES = ("up", "down", "out", "off", "away")
 
 
 class Words:
@@ -55,9 +45,9 @@ class Words:
         self.is_ud = np.array([parse.scheme == "ud" for parse in parses])[self.side]
         self.is_word, self.is_number = self.weight > 0, among(self.upos, ("NUM",))
         is_rare = np.fromiter(map(frequency, self.forms), float) < _RARE
-        is_light = among([lemma for parse in parses for lemma in parse.lemmas], _LIGHT)
+        is_light = among([lemma for parse in parses for lemma in parse.lemmas], _CLASSES.light)
         is_clitic = np.array(["'" in form[:2] for form in self.forms])
-        self.is_content = (among(self.upos, _CONTENT) | (is_rare & ~is_clitic)) & ~is_light
+        self.is_content = (among(self.upos, _CLASSES.content) | (is_rare & ~is_clitic)) & ~is_light
         self.is_content &= self.is_word
         self.is_letter = self.is_content & among(self.forms, ascii_lowercase)
 
@@ -126,7 +116,7 @@ def _parts_of_speech(parse: Dependencies) -> list[str]:
     for at, word in enumerate(parse.words):
         if len(word) > 1 or not word.isalpha() or word in "iI":
             continue
-        if word in "aA" and upos[at + 1] not in _NEVER_AFTER_AN_ARTICLE:
+        if word in "aA" and upos[at + 1] not in _CLASSES.never_after_an_article:
             is_capital = word == "A" and at and words[at - 1].isalpha() and words[at + 1].islower()
             if not (is_capital or words[at + 1] in ".,;" or _is_finite_or_plural(parse, at + 1)):
                 continue
@@ -188,19 +178,20 @@ def _anchors(words: Words) -> np.ndarray:
     """For each word, the highest one that it reaches by dependencies within a chunk."""
     head, labels, everyone = words.head, words.labels, words.all
     verbal, before = among(words.upos, ("VERB", "AUX")), everyone < head
-    joins = among(labels, _JOIN_THEIR_HEAD)
-    joins |= among(labels, _BEFORE_A_NOUN) & (before | words.is_number)
+    joins = among(labels, _CLASSES.join_their_head)
+    joins |= among(labels, _CLASSES.before_a_noun) & (before | words.is_number)
     joins &= ~(among(labels, ("compound",)) & verbal[head] & ~joins[head])
     joins |= before & ((among(labels, ("nmod",)) & ~words.is_ud) | among(words.tags, ("TO",)))
     first_auxiliary = np.full(len(words), len(words))
-    auxiliaries = np.flatnonzero(among(labels, _AUXILIARIES))
+    auxiliaries = np.flatnonzero(among(labels, _CLASSES.auxiliaries))
     np.minimum.at(first_auxiliary, head[auxiliaries], auxiliaries)
     within = ~verbal[head] | joins[head] | (first_auxiliary[head] < everyone)
     joins |= among(labels, ("advmod",)) & before & within
     joins |= among(labels, ("npadvmod",)) & before & joins[head]
     joins |= among(labels, ("conj",)) & (~verbal | joins[head]) & ~among(words.upos, ("ADP",))
     joins |= among(labels, ("appos", "pcomp")) & (head == everyone - 1)
-    joins |= among(words.forms, _PARTICLES) & among(labels, ("advmod",)) & (head == everyone - 1)
+    is_particle = among(words.forms, _CLASSES.particles) & among(labels, ("advmod",))
+    joins |= is_particle & (head == everyone - 1)
     anchor = _roots(np.where(joins, head, everyone))
     conjunctions = np.flatnonzero(among(labels, ("cc",))[:-1])
     joins[conjunctions] = anchor[conjunctions + 1] == anchor[head[conjunctions]]
@@ -210,17 +201,14 @@ def _anchors(words: Words) -> np.ndarray:
 def _glued(words: Words, word: np.ndarray, last: np.ndarray) -> np.ndarray:
     """Whether a word stays with the one before it, however they were parsed."""
     upos, forms, adjacent = words.upos, words.forms, word == last + 1
-    preposition = among(upos, ("ADP",))
-    leads = among(words.labels, ("prep",)) | (
-        among(words.labels, ("mark",)) & among(forms, _PREPOSITIONAL)
-    )
+    leads = among(words.labels, ("mark",)) & among(forms, _CLASSES.prepositional)
+    leads |= among(words.labels, ("prep",))
     glued = leads[last] & ~among(upos, ("AUX", "CCONJ", "SCONJ", "ADP"))[word]
-    glued |= (
-        among(forms, _BEFORE_A_PREPOSITION)[last] & preposition[word] & (words.head[word] == last)
-    )
+    takes_preposition = among(upos, ("ADP",))[word] & (words.head[word] == last)
+    glued |= among(forms, _CLASSES.before_a_preposition)[last] & takes_preposition
     glued |= among(forms, ("who",))[last] & among(upos, ("VERB",))[word]
     glued |= (words.conflicts == "negation")[last] & among(words.tags, ("TO",))[word]  # fails to
-    glued |= among(upos, ("AUX",))[last] & among(forms, _AFTER_AN_AUXILIARY)[word]
+    glued |= among(upos, ("AUX",))[last] & among(forms, _CLASSES.after_an_auxiliary)[word]
     return glued & adjacent
 
 

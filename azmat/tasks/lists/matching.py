@@ -1,24 +1,20 @@
 """Each query's best matches, among all the candidates or among a shortlist."""
 
-import heapq
 from collections.abc import Generator, Hashable, Iterator
+from heapq import heappop, heappush
 from itertools import islice, tee
 from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from azmat.errors import AzmatError
-from azmat.runtime.engine import NO_FINITE_SCORE, Engine
+from azmat.lazy import pd
+from azmat.runtime.engine import NO_FINITE_SCORE, Engine, announce
 from azmat.runtime.inputs import given_count
-from azmat.runtime.waiting import announce
 from azmat.runtime.workers import open_pool
-from azmat.tasks.lists.comparer import RELATED, Comparer, batches_in
-from azmat.tasks.lists.sentences import SentenceList
+from azmat.tasks.lists.matrix import RELATED, Comparer, SentenceList, batches_in
 from azmat.tasks.lists.shortlist import FIRST_FINALISTS, FIRST_ROUND, shortlists, vectors_of
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 COLUMNS = ("azmat_rank", "azmat_match", "azmat_match_row", "azmat_score", "azmat_note")
 MAX_MATCHES = 20_000_000
@@ -112,25 +108,20 @@ class Search:
         with open_pool(engine, workers, batches_in(len(asked) + len(offered), pairs)) as run:
             comparer = Comparer(run, progress)
             least = -np.inf if self._min_score is None else self._min_score
-            for tile in (
-                comparer.grid(*texts)
-                if exact
-                else shortlists(engine, comparer, texts, self._is_barred, shape[1], least)
-            ):
+            tiles = comparer.grid(*texts)
+            if not exact:
+                tiles = shortlists(engine, comparer, texts, self._is_barred, shape[1], least)
+            for tile in tiles:
                 self._keep(*tile)
             found, ahead = tee(self._matches())
-            notes = comparer.notes(
-                (self._queries.texts[match.query], self._candidates.texts[match.candidate])
-                for match in ahead
-                if match.candidate is not None
-            )
+            rows = ((m.query, m.candidate) for m in ahead if m.candidate is not None)
+            first, second = self._queries.texts, self._candidates.texts
+            notes = comparer.notes((first[i], second[j]) for i, j in rows)
             for match in found:
                 yield match._replace(note="; ".join(next(notes))) if match.rank else match
 
     def frame(self, matches: Iterator[Match], queries: Any) -> "pd.DataFrame":
         """A row for each match, under its query's position, or its label if ``queries`` has any."""
-        import pandas as pd
-
         found = list(matches)
         index: Any = [match.query for match in found]
         index = queries.index[index] if isinstance(queries, pd.Series | pd.DataFrame) else index
@@ -176,14 +167,12 @@ class Search:
         def offer(query: int) -> None:
             for row, score in islice((pair for pair in choices[query] if pair[0] not in taken), 1):
                 is_other = self._queries.texts[query] != self._candidates.texts[row]
-                heapq.heappush(
-                    waiting, (-round(score, 5), is_other, items[query], query, row, score)
-                )
+                heappush(waiting, (-round(score, 5), is_other, items[query], query, row, score))
 
         for query in items:
             offer(query)
         while waiting:
-            *_, query, row, score = heapq.heappop(waiting)
+            *_, query, row, score = heappop(waiting)
             if row in taken:
                 offer(query)
             else:
@@ -204,10 +193,8 @@ class Search:
                 yield Match(query, note=problem or taken or self._why_none(items[query]))
 
     def _why_none(self, item: int) -> str:
-        groups = self._offered.groups
-        if not len(groups) or (
-            self._is_one_list and self._offered.rows == [self._asked.rows[item][:1]]
-        ):
+        groups, own = self._offered.groups, self._asked.rows[item][:1]
+        if not len(groups) or (self._is_one_list and self._offered.rows == [own]):
             return "there is nothing to match it with"
         if groups[0] != NO_GROUP and (groups == self._asked.groups[item]).all():
             return "no candidate is outside its group"

@@ -9,18 +9,18 @@ from scipy.special import log_softmax, softmax
 from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.metrics.pairwise import rbf_kernel
 
-from azmat.tasks.explain.chunks import Chunked
-from azmat.tasks.explain.explaining import explain_pairs
-from azmat.tasks.mark.assertion import CORRECTED, LISTED, is_retracted, manners
+from azmat.stats.correlation import numbered
+from azmat.tasks.explain.explaining import Chunked, chunk
+from azmat.tasks.mark import reading
 from azmat.tasks.mark.marker import CONTRADICTED, MISSING, SAID, Evidence, Marker, Measured, Part
-from azmat.tasks.mark.reading import Reader, Span, Text, sentence_spans, unit
+from azmat.tasks.mark.reading import CORRECTED, LISTED, Reader, Span, Text, sentence_spans, unit
 from azmat.tasks.mark.teaching import Decisions
 from azmat.text import TextPair, normalise
 
-LABELS = "correct", "contradictory", "incorrect"
 MOST_REFERENCES = 3  # The entailment model reads only the nearest.
 MOST_SENTENCES = 12
 FEWEST_CLASSMATES = 8
+_ENTAILED = 10  # the feature that is the log odds of the answer entailing the reference
 
 
 class Question(NamedTuple):
@@ -36,28 +36,25 @@ def measure_answers(reader: Reader, marker: Marker, answers: Sequence[Response])
     windows = [_window(reader, question, text) for question, text in answers]
     passages = [text[slice(*span)] for (_, text), span in zip(answers, windows, strict=True)]
     read = reader.read(passages)
-    candidates = [
-        (row, question, number)
-        for row, (question, _) in enumerate(answers)
-        for number in _nearest(reader.read(question.references), read[row])
-    ]
-    features = answer_features(
-        reader, [(asked.text, asked.references[n], passages[row]) for row, asked, n in candidates]
-    )[:, : len(marker.answers.mean)]
+    candidates = []
+    for row, (asked, _) in enumerate(answers):
+        candidates += [(row, asked, n) for n in _nearest(reader.read(asked.references), read[row])]
+    triples = [(asked.text, asked.references[n], passages[row]) for row, asked, n in candidates]
+    features = answer_features(reader, triples)[:, : len(marker.answers.mean)]
     correct = log_softmax(marker.answers.logits(features), axis=1)[:, SAID]
     best = {candidates[index][0]: index for index in np.argsort(correct, kind="stable")}
     chosen = [candidates[best[row]] for row in range(len(answers))]
     pairs = [(question.references[number], passages[row]) for row, question, number in chosen]
-    explained = explain_pairs(reader.additive, pairs)
+    explained = chunk(reader.accounts(pairs))
     # A condition is no hedge here: "If you heat it, it expands" is a good answer.
-    manner = manners(reader, [(passage, reference) for reference, passage in pairs], "or")
+    manner = reading.manners(reader, [(passage, reference) for reference, passage in pairs], "or")
     for row, (_, text) in enumerate(answers):
         if windows[row][0] and len(sentence_spans(text)) <= MOST_SENTENCES:
             manner[row] = max(manner[row], CORRECTED)
     return [
         {"features": features[best[row]], "vector": read[row].vector, "manner": manner[row]}
         | {"reference": np.array(number), "window": np.array(windows[row])}
-        | {"parts": _parts(explained[row].chunked, pairs[row], windows[row][0])}
+        | {"parts": _parts(explained[row], pairs[row], windows[row][0])}
         for row, _, number in chosen
     ]
 
@@ -69,17 +66,12 @@ def answer_features(reader: Reader, triples: Sequence[tuple[str, str, str]]) -> 
     backward, backward_states = reader.judge([(wanted, answer) for _, wanted, answer in triples])
     verdicts = _verdicts(overlaps[:, 0], forward, backward)
     swapped = reader.swapped([triple[1:] for triple in triples]) * (overlaps[:, 0] - 0.8).clip(0)
-    return np.hstack(
-        [overlaps, verdicts, swapped[:, None], forward_states, backward_states], dtype=np.float32
-    )
+    return np.c_[overlaps, verdicts, swapped, forward_states, backward_states].astype(np.float32)
 
 
-def answer_decisions(
-    marker: Marker, answers: Sequence[Response], found: Sequence[Measured]
-) -> Decisions:
+def answer_decisions(marker: Marker, answers: list[Response], found: list[Measured]) -> Decisions:
     features, vectors = (np.array([row[name] for row in found]) for name in ("features", "vector"))
-    numbers: dict[Question, int] = {}
-    groups = np.array([numbers.setdefault(question, len(numbers)) for question, _ in answers])
+    groups = numbered(question for question, _ in answers)
     manner = np.array([row["manner"] for row in found])
     untaught = log_softmax(answer_logits(marker, features, groups, manner), axis=1)
     overall, states = np.hsplit(marker.answers.standardise(features), [len(marker.classmates)])
@@ -99,15 +91,15 @@ def answer_decisions(
     return Decisions(np.arange(len(answers)), groups, untaught, shared, kernel)
 
 
-def answer_evidence(
-    text: str, references: Sequence[str], found: Measured, verdict: int
-) -> Evidence:
+def answer_evidence(text: str, references: tuple, found: Measured, verdict: int) -> Evidence:
     """The words that decided it are one stretch of the answer, verbatim."""
     reference = references[int(found["reference"])]
     status, passages = found["parts"][:, 0], found["parts"][:, 3:]
     lengths = passages[:, 1] - passages[:, 0]
     if verdict == SAID:
-        status = np.where(status == CONTRADICTED, MISSING, status)
+        # A correct answer has reworded a part if it has something in its place, or entails it all.
+        is_entailed = found["features"][_ENTAILED] > 2
+        status = np.where((status == SAID) | (lengths > 0) | is_entailed, SAID, MISSING)
     elif verdict == CONTRADICTED and CONTRADICTED not in status:
         # No rule names the conflict, so it lies in what was replaced, or else in the whole.
         suspects = (status == MISSING) & (lengths > 0), status == MISSING, lengths >= 0
@@ -124,10 +116,8 @@ def answer_evidence(
     if (totals := np.bincount(sentence, weights)).any():
         deciding = sentences[np.flatnonzero(totals >= totals.max() / 3)]
         start, end = deciding.min(), deciding.max()
-    missing, contradicted = (
-        "; ".join(part.text for part in parts if part.status == kind)
-        for kind in (MISSING, CONTRADICTED)
-    )
+    texts = ([part.text for part in parts if part.status == k] for k in (MISSING, CONTRADICTED))
+    missing, contradicted = map("; ".join, texts)
     if verdict != SAID and not (missing or contradicted):
         missing = reference  # Its words are there, but do not say it.
     return Evidence(text[start:end].strip(), missing, contradicted, reference, parts)
@@ -142,9 +132,8 @@ def answer_logits(
     shift = classmates_mean(overall, questions) @ marker.classmates
     # Bounded, so that a very strong or weak class cannot overturn a clear case.
     logits += shift / np.ptp(shift, axis=1, keepdims=True).clip(1)
-    logits[:, SAID] = logits[:, SAID].clip(
-        max=np.where(manner < LISTED, np.inf, logits[:, MISSING] - 1)
-    )
+    most = np.where(manner < LISTED, np.inf, logits[:, MISSING] - 1)
+    logits[:, SAID] = logits[:, SAID].clip(max=most)
     return logits
 
 
@@ -158,16 +147,11 @@ def classmates_mean(features: np.ndarray, questions: np.ndarray) -> np.ndarray:
 
 def _overlaps(question: Text, reference: Text, answer: Text) -> list[float]:
     # A word that the question has given away earns little.
-    wanted, offered = (
-        text.weights * (1.05 - text.lexical(question).max(axis=1) ** 2)
-        for text in (reference, answer)
-    )
+    both, asked = (reference, answer), question.vector
+    wanted, offered = (t.weights * (1.05 - t.lexical(question).max(axis=1) ** 2) for t in both)
     lexical = reference.lexical(answer).max(axis=1)
     cosines = reference.contextual @ answer.contextual.T
-    beyond_question = [
-        unit(text.vector - (text.vector @ question.vector) * question.vector)
-        for text in (reference, answer)
-    ]
+    beyond_question = [unit(text.vector - (text.vector @ asked) * asked) for text in both]
     return [
         *np.average([cosines.max(axis=1), lexical, lexical > 0.99], axis=1, weights=wanted),
         np.average(cosines.max(axis=0), weights=offered),
@@ -191,22 +175,16 @@ def _verdicts(covered: np.ndarray, forward: np.ndarray, backward: np.ndarray) ->
 
 
 def _nearest(references: Sequence[Text], answer: Text) -> list[int]:
-    nearness = [
-        reference.vector @ answer.vector
-        + np.average(reference.lexical(answer).max(axis=1), weights=reference.weights)
-        for reference in references
-    ]
+    copied = [np.average(r.lexical(answer).max(axis=1), weights=r.weights) for r in references]
+    nearness = np.add([one.vector @ answer.vector for one in references], copied)
     return np.argsort(nearness)[-MOST_REFERENCES:].tolist()
 
 
 def _window(reader: Reader, question: Question, text: str) -> Span:
     """The answer from its last retraction on or, of a long one, its nearest run of sentences."""
     if len(spans := sentence_spans(text)) <= MOST_SENTENCES:
-        ends = [
-            end
-            for (start, end), remark in pairwise(spans)
-            if is_retracted(reader, text[start:end], text[slice(*remark)])
-        ]
+        turns = ((text[a:b], text[c:d], b) for (a, b), (c, d) in pairwise(spans))
+        ends = [end for said, remark, end in turns if reading.is_retracted(reader, said, remark)]
         return max(ends, default=0), len(text)
     sentences = np.array([read.vector for read in reader.read([text[a:b] for a, b in spans])])
     references = np.array([read.vector for read in reader.read(question.references)])

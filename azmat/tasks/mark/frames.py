@@ -6,13 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from azmat.errors import AzmatError
+from azmat.errors import AzmatError, quoted
 from azmat.model import Model, load
 from azmat.runtime.inputs import Sentences, given_sentences, is_frame
 from azmat.runtime.locate import PathLike
 from azmat.tables.columns import distinct_names, find_column, matching
-from azmat.tables.problems import Problems, quoted
-from azmat.tables.records import Cell, Typed, value_of
+from azmat.tables.records import Cell, Problems, Typed, value_of
 from azmat.tasks.mark.answers import Question
 from azmat.tasks.mark.marker import SAID
 from azmat.tasks.mark.marking import Marking, Row
@@ -68,9 +67,8 @@ def mark(
     if not isinstance(model, Model):
         model = load() if model is None else load(model)
     declared = [Typed.of(str(label), label) for label in labels]
-    lesson = Marking(model, ideas is not None, declared, accuracy, cache, workers, progress).run(
-        rows
-    )
+    marking = Marking(model, ideas is not None, declared, accuracy, cache, workers, progress)
+    lesson = marking.run(rows)
     header = added_header(0 if ideas is None else len(entries))
     added = [list(map(value_of, added_cells(row, header))) for row in rows]
     renamed = zip(frame, distinct_names(list(map(str, frame)), header), strict=True)
@@ -90,13 +88,10 @@ def keyed_rows(
         known = questions.get(_spelling(name), Question((), name=str(name)))
         # A column `question` may hold only the questions' numbers.
         asked = known.text or normalise(asked if " " in asked.strip() else "")
-        questions[_spelling(name)] = Question(
-            (*known.references, str(reference)), asked, known.name
-        )
-        if problem := sentence_problem(normalise(reference), "the reference"):
-            problems.add(source, line, problem)
-        if asked and (problem := sentence_problem(asked, "the question")):
-            problems.add(source, line, problem)
+        references = *known.references, str(reference)
+        questions[_spelling(name)] = Question(references, asked, known.name)
+        problems.add(source, line, sentence_problem(normalise(reference), "the reference"))
+        problems.add(source, line, asked and sentence_problem(asked, "the question"))
         if not name.strip() and any(entry[1] for entry in key):
             problems.add(source, line, "it does not say which question it is for")
     problems.check()
@@ -117,17 +112,13 @@ def added_header(ideas: int) -> list[str]:
 
 
 def added_cells(row: Row, header: Sequence[str]) -> list[Cell]:
-    words, missing, contradicted, reference, parts = row.evidence
+    parts = row.evidence.parts
     said = [part.probability for part in parts if part.probability is not None]
     cells: dict[str, Cell] = {
-        "mark": row.mark,
-        "confidence": row.confidence,
+        **vars(row),
+        **row.evidence._asdict(),
         "review": "yes" if row.review else "no",
-        "evidence": words,
-        "missing": missing,
-        "contradicted": contradicted,
-        "reference": reference,
-        "note": row.note,
+        "evidence": row.evidence.words,
         **{f"idea_{number}": probability for number, probability in enumerate(said, 1)},
         "ideas_total": round(sum(said), 3) if said else None,
         "ideas_missing": "; ".join(part.text for part in parts if part.status != SAID),

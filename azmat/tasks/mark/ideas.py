@@ -11,9 +11,8 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import expit, logsumexp, softmax
 
-from azmat.tasks.mark.assertion import LISTED, is_retracted, manners
 from azmat.tasks.mark.marker import CONTRADICTED, MISSING, SAID, Evidence, Marker, Measured, Part
-from azmat.tasks.mark.reading import Reader, Text, sentence_spans
+from azmat.tasks.mark.reading import LISTED, Reader, Text, is_retracted, manners, sentence_spans
 from azmat.tasks.mark.teaching import Decisions
 from azmat.text import TextPair, normalise
 
@@ -38,16 +37,10 @@ def measure_ideas(reader: Reader, ideas: Sequence[str], texts: Sequence[str]) ->
     read = reader.read(ideas)
     found = [_search(reader, read, text) for text in texts]
     # An idea's passages, by response, idea and choice.
-    keys = [
-        (row, idea, choice)
-        for row, measured in enumerate(found)
-        for idea, choice in np.argwhere(measured["worth judging"])
-    ]
-    passages = [texts[row][slice(*found[row]["spans"][idea, n])] for row, idea, n in keys]
-    pairs = [
-        (passage, _statement(ideas[idea], passage))
-        for passage, (_, idea, _) in zip(passages, keys, strict=True)
-    ]
+    keys, pairs = np.argwhere([measured["worth judging"] for measured in found]).tolist(), []
+    for row, idea, choice in keys:
+        passage = texts[row][slice(*found[row]["spans"][idea, choice])]
+        pairs.append((passage, _statement(ideas[idea], passage)))
     verdicts = np.tile([-6.0, -6.0, 0.0, 0.0, 0.0], (len(texts), len(ideas), 3, 1))
     if keys:
         verdicts[tuple(np.transpose(keys))] = _verdicts(reader, pairs)
@@ -86,14 +79,10 @@ def idea_evidence(
 ) -> Evidence:
     status = np.select([said >= 0.5, denied], [SAID, CONTRADICTED], MISSING)
     parts = list(map(Part, ideas, status.tolist(), map(tuple, passages.tolist()), said.tolist()))
-    words, missing, contradicted = (
-        " | ".join(
-            f"{number}: {part.text if kind == MISSING else text[slice(*part.passage)]}"
-            for number, part in enumerate(parts, 1)
-            if part.status == kind
-        )
-        for kind in (SAID, MISSING, CONTRADICTED)
-    )
+    listed: dict[int, list[str]] = {SAID: [], MISSING: [], CONTRADICTED: []}
+    for number, (idea, kind, passage, *_) in enumerate(parts, 1):
+        listed[kind].append(f"{number}: {idea if kind == MISSING else text[slice(*passage)]}")
+    words, missing, contradicted = map(" | ".join, listed.values())
     return Evidence(words, missing, contradicted, parts=parts)
 
 
@@ -156,10 +145,8 @@ def _verdicts(reader: Reader, pairs: Sequence[TextPair]) -> np.ndarray:
         # "Maybe it rained" is taken to entail "It rained", but not "It rained for sure". An idea
         # that is itself hedged is not for sure even in its own words, and is not held to that.
         ideas = sorted({idea for _, idea in entailed})
-        probes = [
-            (text, f"{idea} for sure.")
-            for text, idea in (*entailed, *zip(ideas, ideas, strict=True))
-        ]
+        claims = *entailed, *zip(ideas, ideas, strict=True)
+        probes = [(text, f"{idea} for sure.") for text, idea in claims]
         doubts, own = np.split(-_log_odds(reader.judge(probes)[0], 0) - HEDGED, [len(rows)])
         is_plain = dict(zip(ideas, own < 0, strict=True))
         verdicts[rows, 2] = doubts.clip(0) * [is_plain[idea] for _, idea in entailed]

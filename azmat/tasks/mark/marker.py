@@ -14,6 +14,7 @@ FOLDER = Path(__file__).parent / "markers"  # `make marker` fits them.
 MARKERS = {"entailment": "entailment", "contextual": "static", "static": "static"}  # by system
 # How a response treats a part of a reference, or an idea. Also the order of an answer's marks.
 SAID, CONTRADICTED, MISSING = range(3)
+LABELS = "correct", "contradictory", "incorrect"
 # What was found in one response: only numbers, so that it can be cached without its text.
 Measured = dict[str, np.ndarray]
 

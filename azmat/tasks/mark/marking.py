@@ -1,32 +1,60 @@
 """Mark responses: measure each, decide, learn from the user's marks, and give the evidence."""
 
+import os
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from hashlib import sha256
 from itertools import chain
+from pathlib import Path
+from zipfile import BadZipFile
 
+import joblib
 import numpy as np
 
-from azmat.batches import batches
-from azmat.errors import AzmatError
+from azmat.errors import AzmatError, quoted, tell
 from azmat.model import Model
 from azmat.progress import progress_bar
-from azmat.runtime.engine import Engine, job
-from azmat.runtime.waiting import announce
+from azmat.resources.cache import cache_folder
+from azmat.runtime.engine import Engine, announce, job
 from azmat.runtime.workers import open_pool
-from azmat.tables.problems import quoted, tell
 from azmat.tasks.mark import answers, ideas
-from azmat.tasks.mark.answers import LABELS, Question, Response
-from azmat.tasks.mark.assertion import NOTES
-from azmat.tasks.mark.cache import Cache
-from azmat.tasks.mark.labels import is_blank, read_credits, read_labels
-from azmat.tasks.mark.marker import Evidence, Marker, Measured, marker_of, resources_lacking
-from azmat.tasks.mark.reading import Reader
-from azmat.tasks.mark.teaching import Lesson, teach, to_review
-from azmat.text import normalise
+from azmat.tasks.mark.answers import Question, Response
+from azmat.tasks.mark.marker import LABELS, Evidence, Marker, Measured, marker_of, resources_lacking
+from azmat.tasks.mark.reading import NOTES, Reader
+from azmat.tasks.mark.teaching import Lesson, is_blank, read_credits, read_labels, teach, to_review
+from azmat.text import batches, normalise
+from azmat.version import __version__
 
 MOST_WORDS, MOST_CHARACTERS = 25_000, 400_000
 BATCH_CHARACTERS = 10_000
+
+KEPT_DAYS = 30
+
+
+class Cache:
+    """Only numbers, in a file named by a hash of the response and of what measured it."""
+
+    def __init__(self, enabled: bool, settings: object) -> None:
+        self._folder = _private_folder() if enabled else None
+        self._settings = joblib.hash((__version__, settings), "sha1")
+
+    def read(self, response: object) -> Measured:
+        """Empty if it is absent, or cut short or damaged, which a zip's checksums show."""
+        with suppress(OSError, EOFError, ValueError, BadZipFile):
+            return dict(np.load(self._folder / self._name(response))) if self._folder else {}
+        return {}
+
+    def write(self, response: object, measured: Measured) -> None:
+        with suppress(OSError):  # A full disk costs only the second run's speed.
+            if self._folder:
+                (entry := self._folder / self._name(response)).touch(0o600)
+                np.savez(entry, allow_pickle=False, **measured)
+
+    def _name(self, response: object) -> str:
+        return sha256(ascii((self._settings, response)).encode()).hexdigest() + ".npz"
 
 
 @dataclass
@@ -75,6 +103,17 @@ class Marking:
                 row.mark, row.confidence, row.review = row.given, 1.0, bool(row.note)
         return lesson
 
+    def summary(self, rows: Sequence[Row], lesson: Lesson | None) -> list[str]:
+        flags = [row.review for row in rows if not row.given]
+        lines = [str(lesson)] if lesson else []
+        if not lesson and len(flags) < len(rows):
+            lines.append("teaching needs at least two usable marks, so the untaught marker is used")
+        if flags:
+            flagged = f"{sum(flags):,} of {len(flags):,} rows are flagged for review"
+            left = f"which leaves {1 - sum(flags) / len(flags):.0%} unflagged"
+            lines.append(f"for an accuracy of {self.accuracy:.0%} in the rest, {flagged}, {left}")
+        return lines
+
     def _mark_answers(self, marker: Marker, rows: list[Row]) -> Lesson | None:
         names, given, classes, shipped = read_labels([row.given for row in rows], self.labels)
         if not (can_teach := (given >= 0).sum() > 1) and not shipped:
@@ -93,9 +132,8 @@ class Marking:
             row.confidence = round(float(np.exp(logs[index].max())), 3)
             final = normalise(row.given or row.mark).casefold()
             verdict = LABELS.index(final) if final in LABELS else verdicts[index]
-            row.evidence = answers.answer_evidence(
-                row.text, row.question.references, found[index], verdict
-            )
+            references = row.question.references
+            row.evidence = answers.answer_evidence(row.text, references, found[index], verdict)
             if row.given and given[index] < 0:
                 row.note = _stray(row.given, f"one of your labels ({', '.join(names[:12])})")
             elif not row.given:
@@ -126,7 +164,7 @@ class Marking:
         cache = Cache(self.cache, (marker, ideas.FEATURES, self.model._file, self.of_ideas))
         found = {response: cache.read(response) for response in sorted(set(responses))}
         new = [response for response, measured in found.items() if not measured]
-        tasks = list(batches(new, BATCH_CHARACTERS, _size))
+        tasks = [*batches(new, BATCH_CHARACTERS, lambda r: len(r[1]) + 50 * len(r[0].references))]
         passes = sum(len(asked.references) if self.of_ideas else 1 for asked, _ in new)
         if self.progress:
             announce(self.model._file, passes)
@@ -148,10 +186,6 @@ def _measured(engine: Engine, responses: list[Response], of_ideas: bool) -> list
     return answers.measure_answers(Reader(engine), marker_of(engine.file), responses)
 
 
-def _size(response: Response) -> int:
-    return len(response[1]) + 50 * len(response[0].references)
-
-
 def _problem(text: str) -> str:
     if len(text) > MOST_CHARACTERS:
         return f"the text has {len(text):,} characters; the limit is {MOST_CHARACTERS:,}"
@@ -162,3 +196,20 @@ def _problem(text: str) -> str:
 
 def _stray(mark: str, expected: str) -> str:
     return f"your mark {quoted(mark)} is not {expected}; it is kept, and teaches nothing"
+
+
+def _private_folder() -> Path | None:
+    folder = cache_folder() / f"marking-{os.getuid()}"  # A lab may share the rest of the cache.
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if folder.lstat().st_uid != os.getuid():
+            raise PermissionError(0, "it is not your own")
+        folder.chmod(0o700)
+    except OSError as error:
+        tell(f"nothing is kept for a second run in {folder}: {error.strerror}")
+        return None
+    for entry in folder.glob("*.npz"):
+        with suppress(OSError):  # Another run has removed it.
+            if entry.stat().st_mtime < time.time() - KEPT_DAYS * 24 * 3600:
+                entry.unlink()
+    return folder

@@ -1,15 +1,17 @@
-"""What marking asks of a model: vectors for words and sentences, and verdicts on passages."""
+"""What marking asks of a model: vectors, verdicts on passages, and how they put an idea."""
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from azmat.english.frequency import word_weights
 from azmat.english.normalisation import normalise_english
 from azmat.runtime.engine import Engine
-from azmat.systems.account import Account
+from azmat.systems.account import Account, is_only_offered
 from azmat.tasks.explain.explaining import account_for
 from azmat.text import TextPair
 from azmat.vectors.store import open_store
@@ -19,7 +21,18 @@ LONGEST_SENTENCE, SHORTEST_CLAUSE = 30, 8  # words
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
 _TOKEN = re.compile(r"\S{1,60}")
 _END = re.compile(r"(?<!\b[DMS][rst])(?<!\bMrs)[.!?][\"”’)]?(?=\s|[A-Z][a-z ])|\n(?![a-z\s])|\Z")
-_CONJUNCTIONS = {"and", "but", "so", "then", "when"}
+_JOINS = {"and", "but", "so", "then", "when"}
+
+ASSERTED, CORRECTED, TERSE, LISTED, OFFERED = range(5)  # The last two earn no credit.
+NOTES = dict.fromkeys((TERSE, LISTED), "it may only list the reference's words")
+NOTES[OFFERED] = "it may offer the reference only as one alternative"
+NOTES[CORRECTED] = "it seems to take a sentence back, so only what follows that is read"
+LONGEST_RETRACTION = 10  # words
+_READINGS = "That was surprising.", "That is not true.", "That did not happen.", "I was joking."
+_DOUBT = "That may not be true."
+_CORRECTION = re.compile(
+    r"(?i)\W*(?:no,? |but |oh,? )?(?:actually|wait)\b|no,? \w+ \w+(?:n['’]t| not)\W*$"
+)
 
 
 class Text(NamedTuple):
@@ -95,11 +108,67 @@ def sentence_spans(text: str) -> list[Span]:
             last = len(words)
             if last - first > LONGEST_SENTENCE:
                 cuts = range(first + SHORTEST_CLAUSE, min(first + LONGEST_SENTENCE, last - 4))
-                last = max(
-                    (words[cut - 1][0][-1] in ",;:", words[cut][0] in _CONJUNCTIONS, cut)
-                    for cut in cuts
-                )[2]
+                breaks = ((words[n - 1][0][-1] in ",;:", words[n][0] in _JOINS, n) for n in cuts)
+                last = max(breaks)[2]
             spans.append((words[first].start(), words[last - 1].end()))
             first = last
         start = end.end()
     return [span for span in spans if _WORD.search(text, *span)] or spans
+
+
+def manners(reader: Reader, pairs: Sequence[TextPair], hedges: str) -> np.ndarray:
+    """How each passage puts its statement. ``hedges`` is a pattern of words that may offer it."""
+    read = [reader.read(texts) for texts in zip(*pairs, strict=True)]
+    found = np.array(list(map(_listing, *read)))
+    hedge = re.compile(rf"(?i)\b(?:{hedges})\b")
+    is_hedged = np.array([bool(hedge.search(a) and not hedge.search(b)) for a, b in pairs])
+    rows = np.flatnonzero(is_hedged | (found != ASSERTED)).tolist()
+    for row, account in zip(rows, reader.accounts([pairs[row] for row in rows]), strict=True):
+        if not (account and account.sentences):
+            continue
+        own, wanted = (" ".join(side.dependencies.labels) for side in account.sentences)
+        # A statement that is no sentence, or mostly an enumeration, is rightly met by a list.
+        if "nsubj" not in wanted or 6 * wanted.count("conj") > len(wanted.split()):
+            found[row] = ASSERTED
+        elif found[row] == TERSE and "nsubj" not in own:
+            found[row] = LISTED
+        if is_hedged[row] and account.covered[1] > 0.9 and is_only_offered(account, by=0):
+            found[row] = found[row] if _is_rewording(reader, pairs[row][0]) else OFFERED
+    return found
+
+
+def _is_rewording(reader: Reader, passage: str) -> bool:
+    """Whether the alternatives entail each other, as in "It expands or gets bigger"."""
+    if not (reader.entailer and (parts := re.fullmatch(r"(.*\b)(\w+),? or (.+)", passage))):
+        return False
+    first, second = parts[1] + parts[2], parts[1] + parts[3]
+    return softmax(reader.judge([(first, second), (second, first)])[0], axis=1)[:, 0].min() > 0.9
+
+
+def is_retracted(reader: Reader, said: str, remark: str) -> bool:
+    """Whether a sentence is taken back, or put in doubt, by the remark that follows it."""
+    if not reader.entailer or len(remark.split()) > LONGEST_RETRACTION:
+        return False
+    logits, _ = reader.judge([(remark, reading) for reading in (_DOUBT, *_READINGS)])
+    doubt, surprise, *denials = softmax(logits, axis=1)[:, 0]
+    if max(denials) < 0.55 or surprise > 0.9:  # "I could not believe it" takes nothing back.
+        return bool(doubt > 0.9 and surprise < 0.9)
+    # "No one was there" denies something, but not the sentence before.
+    # Asked in these words, the entailment model is not content to find a copy of that sentence.
+    claim = f"It is true that {said[0].lower()}{said[1:]}"
+    entailed = softmax(reader.judge([(f"{said} {remark}", claim)])[0][0])[0]
+    return bool(_CORRECTION.match(remark)) or entailed < 0.1
+
+
+def _listing(passage: Text, statement: Text) -> int:
+    """Whether the passage has little but the statement's words, and none to join them."""
+    is_content, is_copied = passage.weights > 0.3, np.isin(passage.stems, statement.stems)
+    is_bare = (is_content | (passage.stems == "and")).all()
+    copied = (is_copied & is_content).sum()
+    if copied < 3 or not (copied >= 0.7 * is_content.sum() if is_bare else is_copied.all()):
+        return ASSERTED
+    content = statement.stems[statement.weights > 0.3]
+    neighbours = {*pairwise(statement.stems), *pairwise(content)}
+    if np.mean([pair in neighbours for pair in pairwise(passage.stems[is_copied])]) < 1 / 3:
+        return LISTED
+    return TERSE if is_bare and len(content) < len(statement.stems) else ASSERTED

@@ -45,9 +45,8 @@ def locate_parser(path: Path) -> tuple[str, Path]:
         for name, backend in BACKENDS.items():
             models = [file.parent for file in sorted(path.glob(depth + backend.marker))]
             if len(models) > 1:
-                raise AzmatError(
-                    f"{path}: holds several {backend.title} models; name one, such as {models[0]}"
-                )
+                cause = f"holds several {backend.title} models"
+                raise AzmatError(f"{path}: {cause}; name one, such as {models[0]}")
             if models:
                 return name, models[0]
     markers = ", ".join(f"{known.title}'s has {known.marker}" for known in BACKENDS.values())

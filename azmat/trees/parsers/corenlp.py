@@ -6,18 +6,20 @@ import shutil
 import subprocess
 import tempfile
 import weakref
+import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from azmat.errors import AzmatError
-from azmat.resources.corenlp import NAME, checked_jar, fetch_corenlp
-from azmat.trees.brackets import penn_constituents, read_bracketed
-from azmat.trees.conllu import UPOS
+from azmat.resources import pinning, sources
+from azmat.resources.pinning import copy_pinned, read_pins, unzipped
 from azmat.trees.parsers.parts import Part, Word, join_parts, sentence_of
 from azmat.trees.sentence import Sentence
+from azmat.trees.treebanks import UPOS, read_bracketed
 
 # The PCFG's time is cubic in a sentence's tokens, and its memory quadratic.
 MAX_TOKENS = 80
@@ -44,6 +46,14 @@ Annotated = dict[str, Any]  # a sentence of CoreNLP's JSON
 # Where a sentence that cannot be parsed whole is best cut.
 _PAUSES = frozenset([".", "!", "?", ";", ":", ",", "--", "—"])
 
+ASSETS = ("../../resources/pins/corenlp-4.5.10.tsv",)
+
+VERSION = "4.5.10"
+NAME = f"stanford-corenlp-{VERSION}"
+MODELS = f"{NAME}-models.jar"
+ARTIFACT = f"edu.stanford.nlp:stanford-corenlp:{VERSION}"
+DOWNLOAD = f"https://nlp.stanford.edu/software/{NAME}.zip"
+
 
 def find_java() -> str:
     java = shutil.which("java")
@@ -65,19 +75,16 @@ class Shell:
         held = ExitStack()
         self.close = weakref.finalize(self, held.close)
         log, pipe = held.enter_context(tempfile.TemporaryFile()), subprocess.PIPE  # noqa: SIM115
-        self._java = held.enter_context(
-            subprocess.Popen(command, bufsize=0, cwd=folder, stdin=pipe, stdout=pipe, stderr=log)
-        )
+        java = subprocess.Popen(command, bufsize=0, cwd=folder, stdin=pipe, stdout=pipe, stderr=log)
+        self._java = held.enter_context(java)
         held.callback(self._java.kill)
         if self.annotate("Start.") is None:
             log.seek(0)
             lines = log.read().decode(errors="replace").splitlines()
             said = " ".join([line for line in lines if not line[:1].isspace()][-2:])
             self.close()
-            raise AzmatError(
-                f"{folder}: CoreNLP did not start ({said or 'no message'}). {INSTALL_JAVA}. "
-                "If Java works, this folder is incomplete or damaged."
-            )
+            advice = f"{INSTALL_JAVA}. If Java works, this folder is incomplete or damaged."
+            raise AzmatError(f"{folder}: CoreNLP did not start ({said or 'no message'}). {advice}")
 
     def annotate(self, line: str) -> list[Annotated] | None:
         """The line's sentences, or None if Java has ended."""
@@ -134,10 +141,8 @@ class CoreNlpParser:
         tokens = [list(filter(None, spellings(sentence))) for sentence in sentences]
         if not (tokens and all(tokens)) or (tokenized and tokens != [words]):
             return [words]
-        return [
-            read_part(sentence) if is_parsed(sentence) else its_tokens
-            for sentence, its_tokens in zip(sentences, tokens, strict=True)
-        ]
+        both = zip(sentences, tokens, strict=True)
+        return [read_part(sentence) if is_parsed(sentence) else own for sentence, own in both]
 
     def _in_pieces(self, tokens: list[str], tokenized: bool) -> Iterator[Part]:
         """Halve a sentence until its pieces parse. A last single token stays unanalysed."""
@@ -196,11 +201,8 @@ def read_part(sentence: Annotated) -> Part:
             lemma, tag = token["lemma"].replace("\xa0", " ") or text, token["pos"]
             words.append(Word(text, lemma, _universal_tag(lemma, tag, label), tag, head, label))
     [tree] = read_bracketed([sentence["parse"]], "CoreNLP's output")
-    spans = {
-        (place[start], place[end]): label
-        for (start, end), label in penn_constituents(tree).spans.items()
-        if place[end] - place[start] > 1
-    }
+    found = tree.constituents().spans.items()
+    spans = {(place[a], place[b]): label for (a, b), label in found if place[b] - place[a] > 1}
     return Part(_mark_agents(words), spans)
 
 
@@ -222,9 +224,48 @@ def _mark_agents(words: list[Word]) -> list[Word]:
     """CoreNLP has obl:agent only among its enhanced dependencies."""
     passives = {word.head for word in words if word.label == "aux:pass"}
     after_by = {word.head for word in words if (word.label, word.text.lower()) == ("case", "by")}
-    return [
-        word._replace(label="obl:agent")
-        if word.label == "obl" and at in after_by and word.head in passives
-        else word
-        for at, word in enumerate(words)
+    agents = {i for i in after_by - {-1} if words[i].label == "obl" and words[i].head in passives}
+    return [w._replace(label="obl:agent") if at in agents else w for at, w in enumerate(words)]
+
+
+def fetch_corenlp() -> Path:
+    pins, mirror = read_pins(f"pins/corenlp-{VERSION}.tsv"), sources.mirror_folder() / "corenlp"
+    copy = _copy_from_jars if (mirror / MODELS).is_file() else partial(copy_pinned, pins=pins)
+    places = [
+        sources.mirrored(mirror / f"{NAME}.zip", _unpack, mirror, copy),
+        ("Maven", _from_maven),
+        sources.archive_at(DOWNLOAD, _unpack),
     ]
+    what = f"CoreNLP {VERSION} (500 MB, of which 26 are kept)"
+    by_hand = f"save {DOWNLOAD} in {mirror}, or put mvn on PATH"
+    return sources.fetch_first(NAME, pinning.edition(pins), places, what, by_hand)
+
+
+def checked_jar(folder: Path) -> str:
+    """The jar's name. It is run, so a folder that came with a model may not bring another."""
+    jar = read_pins(f"pins/corenlp-{VERSION}.tsv")[0]
+    try:
+        pinning.check_pins(folder, [jar])
+    except pinning.SourceFailed as failure:
+        raise AzmatError(f"{folder}: {failure}") from None
+    return jar.path
+
+
+def _from_maven(folder: Path) -> None:
+    with sources.scratch_for("mvn", ARTIFACT, folder) as scratch:
+        for artifact in (ARTIFACT, f"{ARTIFACT}:jar:models"):
+            options = f"-Dartifact={artifact}", f"-DoutputDirectory={scratch}"
+            sources.run_in(scratch, "mvn", "--batch-mode", "--quiet", "dependency:copy", *options)
+        _copy_from_jars(scratch, folder)
+
+
+def _unpack(archive: Path, folder: Path) -> None:
+    with unzipped(archive) as root:
+        _copy_from_jars(root / NAME, folder)
+
+
+def _copy_from_jars(source: Path | zipfile.Path, folder: Path) -> None:
+    jar, *models = read_pins(f"pins/corenlp-{VERSION}.tsv")
+    copy_pinned(source, folder, [jar])
+    with unzipped(source / MODELS) as root:
+        copy_pinned(root, folder, models)

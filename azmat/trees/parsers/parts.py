@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from azmat.resources.cache import say
+from azmat.errors import tell
 from azmat.trees.analysis import analyse
 from azmat.trees.constituents import Spans, penn_tree
-from azmat.trees.dependencies import Dependencies, join_roots
 from azmat.trees.sentence import FALLBACK, Sentence
+from azmat.trees.tree import Dependencies, join_roots
 
 
 class Word(NamedTuple):
@@ -35,11 +35,9 @@ def join_parts(parts: Iterable[Part]) -> tuple[Dependencies, Spans]:
     return Dependencies(texts, lemmas, upos, tags, *join_roots(heads, labels, upos), "ud"), spans
 
 
-def sentence_of(
-    text: str, dependencies: Dependencies, spans: Spans | None, trouble: str
-) -> Sentence:
+def sentence_of(text: str, parse: Dependencies, spans: Spans | None, trouble: str) -> Sentence:
     """Without spans, the phrase tree is projected. Any ``trouble`` makes it a reported fallback."""
-    phrase = None if spans is None else penn_tree(analyse(dependencies), spans)
+    phrase = None if spans is None else penn_tree(analyse(parse), spans)
     if trouble:
-        say(f"fallback tree for {text[:60]!r}{'...' * (len(text) > 60)}: {trouble}")
-    return Sentence(text, dependencies, phrase=phrase, source=FALLBACK if trouble else "parser")
+        tell(f"fallback tree for {text[:60]!r}{'...' * (len(text) > 60)}: {trouble}")
+    return Sentence(text, parse, None, phrase, FALLBACK if trouble else "parser")

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from azmat.batches import text_batches
 from azmat.errors import AzmatError
-from azmat.resources.spacy_model import NAME, fetch_spacy_model
-from azmat.stopping import is_command
-from azmat.trees.dependencies import Dependencies, Scheme, join_roots
+from azmat.process import is_command
+from azmat.resources.word_vectors import NAME, fetch_spacy_model
+from azmat.text import text_batches
 from azmat.trees.sentence import Sentence
+from azmat.trees.tree import Dependencies, Scheme, join_roots
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -78,9 +78,8 @@ class SpacyParser:
         heads = [word + offset if offset else -1 for word, offset in enumerate(offsets)]
         if "" in lemmas:
             lemmas = tuple(lemma or word for lemma, word in zip(lemmas, words, strict=True))
-        return Dependencies(
-            words, lemmas, upos, tags, *join_roots(heads, labels, upos), self._scheme
-        )
+        arcs = join_roots(heads, labels, upos)
+        return Dependencies(words, lemmas, upos, tags, *arcs, self._scheme)
 
 
 load = SpacyParser

@@ -48,9 +48,8 @@ def is_standard(nlp: Language) -> bool:
 class StandardPipeline:
     def __init__(self, nlp: Language) -> None:
         self._vocab = vocab = nlp.vocab
-        self._tok2vec, self._tagger, self._parser, self._ruler, self._lemmatizer = map(
-            nlp.get_pipe, COMPONENTS
-        )
+        pipes = map(nlp.get_pipe, COMPONENTS)
+        self._tok2vec, self._tagger, self._parser, self._ruler, self._lemmatizer = pipes
         # Each new word would also be tested for being a number, an address and much else.
         read = {IDS[name] for name in ("LANG", *_TESTED, *_EMBEDDED) if name in IDS}
         vocab.lex_attr_getters = {k: v for k, v in vocab.lex_attr_getters.items() if k in read}

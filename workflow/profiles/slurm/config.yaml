@@ -1,5 +1,5 @@
 # snakemake --profile workflow/profiles/slurm report
-# Threads, memory and run time come from azmat/workspace/planning/recipes.py. Downloads run on this host.
+# Threads, memory and run time come from azmat/workspace/recipes.py. Downloads run on this host.
 executor: slurm
 jobs: 20
 local-cores: 2

@@ -1,1 +1,0 @@
-"""Each figure is drawn for a page, and again for a phone."""

@@ -1,1 +1,0 @@
-"""Experiments on the questions that the paper left open."""

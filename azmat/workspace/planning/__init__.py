@@ -1,1 +1,0 @@
-"""Plans: which code, parameters and files shape each job."""
