@@ -96,8 +96,7 @@ def compare_phrases(gold: list[BracketedTree], sentences: list[Sentence]) -> dic
             Sentence(
                 s.text,
                 s.dependencies,
-                None,
-                penn_tree(analyse(s.dependencies), tree.constituents().spans),
+                phrase=penn_tree(analyse(s.dependencies), tree.constituents().spans),
             )
             for s, tree in zip(sentences, gold, strict=True)
         ),

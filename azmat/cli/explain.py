@@ -19,4 +19,8 @@ def run_explain(args: argparse.Namespace) -> None:
         write_text(page.resolve(), to_page(explanation))
         print(f"Score {explanation.score:.2f}. Wrote {page}")
     else:
-        print(json.dumps(explanation.to_dict(), indent=2) if args.json else explanation)
+        print(
+            json.dumps(explanation.to_dict(), indent=2, allow_nan=False)
+            if args.json
+            else explanation
+        )

@@ -38,6 +38,7 @@ def run_evaluate(args: argparse.Namespace) -> None:
 
 
 def run_train(args: argparse.Namespace) -> None:
+    Options(args.system or DEFAULT_MODEL).params()  # A mistyped system fails before any reading.
     vectors, *more = args.vectors or [None]
     if more:
         raise AzmatError("train takes --vectors once; the pipeline can give each subsystem its own")

@@ -306,9 +306,7 @@ def _measure(match: Match) -> str:
     return " per ".join([f"{_amount(match)} {unit}", *map(_singular, divisor)])
 
 
-RULES = (
-    *_NUMBERS,
-    *_DATES,
+_UNITS = (
     Rule(
         rf"(?:^|\d-?){_SYMBOL}\b",
         rf"{_AMOUNT}[ -]?({_SYMBOL})(?:/({_SYMBOL}|s))?(?![\w'&^/-]|\.\w)",
@@ -329,3 +327,4 @@ RULES = (
         "^1$", r"(?:^|(?<= ))([A-Z]\w* 1|1)(?= [a-z]{2})", lambda m: "one" if m[0] == "1" else m[0]
     ),
 )
+RULES = *_NUMBERS, *_DATES, *_UNITS

@@ -84,9 +84,10 @@ def classification(
         interval = list(map(float, drawn.confidence_interval))
     if folds > 1:
         said = held_out_labels(scores, labels, seed) == 1
-        held_out = {"folds": folds, "kappa": float(metrics.cohen_kappa_score(labels, said))}
+        held_out = dict[str, float](folds=folds)
         for name in ("accuracy", "balanced_accuracy", "f1"):
             held_out[name] = float(getattr(metrics, f"{name}_score")(labels, said))
+        held_out["kappa"] = float(metrics.cohen_kappa_score(labels, said))
     return {
         "auc": float(metrics.roc_auc_score(labels, scores)),
         "auc_interval": interval,

@@ -48,6 +48,7 @@ def open_list(path: Path | str, columns: Columns | None = None) -> Iterator[List
 def read_whole(path: Path | str, columns: Columns) -> tuple[ListFile, list[Row]]:
     """Bad rows raise together."""
     with open_list(path, columns) as source:
+        tell("" if columns.text else source.layout.guess)
         rows = list(source)
     Problems(source.name, ((row.line, row.problem) for row in rows)).check()
     return source, rows
@@ -56,7 +57,6 @@ def read_whole(path: Path | str, columns: Columns) -> tuple[ListFile, list[Row]]
 def read_list(path: Path | str, columns: Columns | None = None) -> list[str]:
     """References or ideas, as they were typed."""
     source, rows = read_whole(path, columns or Columns(responses=True))
-    tell(source.layout.guess)
     if not rows:
         raise AzmatError(f"{source.name}: has no sentences")
     return [source.given(row)[-1] for row in rows]
@@ -80,11 +80,10 @@ def _find_layout(table: Table, given: Columns) -> Layout:
         free = [column for column in columns if column.index not in references]
         found = _texts(free, given.responses) if table.has_cells else free
         if len(found) != 1:
-            raise AzmatError(
-                f"{table.name}: cannot tell which column holds the sentences. It has "
-                f"{listing(own or body[0].cells)}. Choose it with --column, or for one sentence "
-                "a line, give the file a name that ends in .txt."
-            )
+            cause = f"{table.name}: cannot tell which column holds the sentences."
+            advice = "Choose it with --column, or for one sentence a line, give the file a name"
+            shown = listing(own or body[0].cells)
+            raise AzmatError(f"{cause} It has {shown}. {advice} that ends in .txt.")
         index = found[0].index
     if index in references:
         raise AzmatError(f"{table.name}: column {index + 1} holds the texts, and has no other use")

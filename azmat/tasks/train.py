@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
+from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, Self
@@ -145,9 +146,9 @@ def _refit(system: System, training: Training, progress: bool) -> np.ndarray:
     folds, held_out = training.folds, np.empty(len(training.pairs))
     for fold in progress_bar(np.unique(folds), "Cross-validating", shown=progress, unit="folds"):
         inside = replace(training, pairs=training.pairs[folds != fold], folds=folds[folds != fold])
-        outside = replace(training, pairs=training.pairs[folds == fold])
+        outside = list(compress(training.texts, folds == fold))
         [file] = _extract_and_fit(system, inside).models
-        held_out[folds == fold] = score_texts(system.open(file, training.resources), outside.texts)
+        held_out[folds == fold] = score_texts(system.open(file, training.resources), outside)
     return held_out
 
 

@@ -1,7 +1,6 @@
 """A parsed input, its phrases' labels, and the protocol of the parsers that make one."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from operator import attrgetter
 from typing import Literal, Protocol
@@ -16,19 +15,25 @@ FALLBACK = "fallback"
 LABEL_SETS = ("gcg", "dependency", "fine")
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Sentence:
     """One input with exactly one tree of each kind, both over ``dependencies.words``.
 
     A tree that is not given is derived from the dependencies when it is first asked for.
     """
 
-    text: str
-    dependencies: Dependencies
-    _gcg: Tree | None = None
-    _phrase: Tree | None = None
-    # "parser", FALLBACK where it failed, or the kinds of own parse used, as in "conllu+penn".
-    source: str = "parser"
+    __slots__ = ("_gcg", "_phrase", "dependencies", "source", "text")
+
+    def __init__(
+        self,
+        text: str,
+        dependencies: Dependencies,
+        gcg: Tree | None = None,
+        phrase: Tree | None = None,
+        source: str = "parser",
+    ) -> None:
+        self.text, self.dependencies, self._gcg, self._phrase = text, dependencies, gcg, phrase
+        # "parser", FALLBACK where it failed, or the kinds of own parse used, as in "conllu+penn".
+        self.source = source
 
     @property
     def words(self) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ from azmat.tables.columns import protect
 from azmat.tables.reader import PairFile
 from azmat.tasks.score import Compared
 from azmat.text import normalise
-from azmat.views.wording import HEADINGS, Piece, cells, pieces
+from azmat.views.wording import HEADINGS, Piece, cells, one_line, pieces
 
 if TYPE_CHECKING:
     from azmat.tasks.mark.marking import Row
@@ -129,13 +129,10 @@ def _marked(own: Sequence[str], row: "Row") -> dict[str, Any]:
     """The response is cut wherever a passage begins or ends, since passages overlap."""
     parts = row.evidence.parts
     cuts = sorted({0, len(row.text), *(end for part in parts for end in part.passage)})
-    stretches = [
-        (
-            row.text[start:end].translate(dict.fromkeys(b"\t\n\r", " ")),
-            [n for n, part in enumerate(parts) if part.passage[0] <= start < part.passage[1]],
-        )
-        for start, end in pairwise(cuts)
-    ]
+    stretches = []
+    for start, end in pairwise(cuts):
+        inside = [n for n, part in enumerate(parts) if part.passage[0] <= start < part.passage[1]]
+        stretches.append((one_line(row.text[start:end]), inside))
     credited = sum(not part.status for part in parts) if parts else None
     return vars(row) | {
         "cells": [" ".join(cell.split()) for cell in own],

@@ -64,11 +64,10 @@ def signed(points: float) -> str:
 def lines(chunked: Chunked) -> list[Line]:
     """One for each link, by heading. A lone "and" is left out unless it has points."""
     numbers = _numbers(chunked)
-    found = [
-        Line(link.heading, numbers.get(link, 0), *chunked.texts(link), _remark(link), link.points)
-        for link in chunked.links
-        if _matters(link) or abs(link.points) >= _LEAST_SHOWN
-    ]
+    links = (link for link in chunked.links if _matters(link) or abs(link.points) >= _LEAST_SHOWN)
+    found = (
+        Line(x.heading, numbers.get(x, 0), *chunked.texts(x), _remark(x), x.points) for x in links
+    )
     return sorted(found, key=lambda line: list(HEADINGS).index(line.heading))
 
 
@@ -79,10 +78,10 @@ def pieces(chunked: Chunked) -> tuple[list[Piece], list[Piece]]:
     def cut(text: str, spans: dict[Span, ChunkLink]) -> Iterator[Piece]:
         done = 0
         for (start, end), link in sorted(spans.items()):
-            yield Piece(_one_line(text[done:start]))
-            yield Piece(_one_line(text[start:end]), link.heading, numbers.get(link, 0))
+            yield Piece(one_line(text[done:start]))
+            yield Piece(one_line(text[start:end]), link.heading, numbers.get(link, 0))
             done = end
-        yield Piece(_one_line(text[done:]))
+        yield Piece(one_line(text[done:]))
 
     a = cut(chunked.a, {link.a: link for link in chunked.links if link.a})
     b = cut(chunked.b, {link.b: link for link in chunked.links if link.b})
@@ -112,5 +111,5 @@ def _numbers(chunked: Chunked) -> dict[ChunkLink, int]:
     return {link: number for number, link in enumerate(differing, 1)}
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return text.translate(dict.fromkeys(b"\t\n\r", " "))

@@ -341,15 +341,11 @@ def _path_problems(params: dict[str, Any], root: Path) -> Iterator[Problem]:
 
 
 def _advice(params: dict[str, Any], written: str, path: Path) -> str:
-    advice = (
-        f"Put it at {path.absolute()}, or correct this line. In a clone, get it from whoever ran "
-        "the pipeline: `dvc push` never carries such files, and git ignores them."
-    )
+    advice = f"Put it at {path.absolute()}, or correct this line. In a clone, get it from whoever"
+    advice += " ran the pipeline: `dvc push` never carries such files, and git ignores them."
     if not params["data"]["share_own"] and written in own_files(params):
-        advice += (
-            " Since data.share_own is false, their results were kept private too; "
-            "`dvc pull` cannot fetch them, and a run computes them again."
-        )
+        advice += " Since data.share_own is false, their results were kept private too;"
+        advice += " `dvc pull` cannot fetch them, and a run computes them again."
     return advice
 
 

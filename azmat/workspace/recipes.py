@@ -16,7 +16,8 @@ from azmat.workspace.params import FILE_KEYS, lookup, names_at
 STAGES = package_data(__file__, "stages.toml")
 STORES = "parser", "encoder", "entailer", "grams"
 # The stages that open the files which their parameters name. Later ones read artifacts.
-_OPEN_FILES = "fetch", "sentences"
+_OPEN_FILES = "install", "datasets", "sentences"
+_REGRESSOR = "roles", "threads", "mem_mb", "minutes"  # The replica's fit needs what its folds do.
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ def recipes(params: dict[str, Any]) -> dict[str, Recipe]:
     found = {}
     for kind in (_for_sentences, _for_plugins, _for_systems, _for_studies):
         for recipe in kind(params):
-            files = _files_named(params, *recipe.params) if recipe.home in _OPEN_FILES else {}
+            opens = recipe.home in _OPEN_FILES and recipe.command != ("install", "in-use")
+            files = _files_named(params, *recipe.params) if opens else {}
             found["-".join(recipe.command)] = replace(recipe, files=files | recipe.files)
     return found
 
@@ -113,15 +115,12 @@ def _for_sentences(params: dict[str, Any]) -> Iterator[Recipe]:
 
 
 def _for_plugins(params: dict[str, Any]) -> Iterator[Recipe]:
-    used = _files_named(params, *FILE_KEYS)
+    used, listed = _files_named(params, *FILE_KEYS), params["files"]
     for name, path in params["composers"].items():
         # A plug-in may read any file that has no other use, or whose name is in its source.
         source = Path(path).read_bytes()
-        files = {
-            f"files.{key}": file
-            for key, file in params["files"].items()
-            if key not in used or Path(file).name.encode() in source
-        } | {name: path}
+        read = (k for k in listed if k not in used or Path(listed[k]).name.encode() in source)
+        files = {f"files.{key}": listed[key] for key in read} | {name: path}
         own: dict[str, Any] = {"files": files, "libraries": plan.plugin_libraries(Path(path))}
         yield from (_job("fit_plugin", name, data, **own) for data in (TRAINING, *DATASETS))
         for data in (TRAINING, *_test_sets(params)):
@@ -129,10 +128,10 @@ def _for_plugins(params: dict[str, Any]) -> Iterator[Recipe]:
 
 
 def _for_systems(params: dict[str, Any]) -> Iterator[Recipe]:
-    yield _job("train", "matrices", reads=["matrices", "vectors.A"])
+    yield _job("train", "matrices", reads=["matrices", "vectors.A"], minutes=120)
     yield _job("train", "autoencoder", reads=["autoencoder", "vectors.U"])
     tests = _test_sets(params)
-    regressor = {key: STAGES["cross_validate"][key] for key in ("roles", "threads", "mem_mb")}
+    regressor = {key: STAGES["cross_validate"][key] for key in _REGRESSOR}
     for name, system in SYSTEMS.items():
         roles = system["resources"]
         vectors = [key if "." in key else "vectors.default" for key in roles if "vectors" in key]

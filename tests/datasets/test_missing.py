@@ -7,7 +7,7 @@ import pytest
 
 from azmat.artifacts import read_table
 from azmat.datasets import sick
-from azmat.experiment.stages import fetch, layout, sentences
+from azmat.experiment.stages import datasets, layout, sentences
 from azmat.experiment.stages.layout import Job
 from azmat.files import read_json, stamp
 from azmat.resources.sources import Unavailable
@@ -23,7 +23,7 @@ def job(name):
 
 def test_a_benchmark_becomes_an_empty_set_that_says_why(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    fetch.run_download(job("sick"))
+    datasets.run_download(job("sick"))
     layout.PARSER.mkdir()
     stamp(layout.PARSER, "never opened")
     sentences.run_parse(replace(job("sick"), editions={"parser": "test"}))
@@ -36,5 +36,5 @@ def test_a_benchmark_becomes_an_empty_set_that_says_why(tmp_path, monkeypatch, c
 def test_the_training_set_stops_the_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(Unavailable):
-        fetch.run_download(job("semeval"))
+        datasets.run_download(job("semeval"))
     assert not layout.SEMEVAL.exists()

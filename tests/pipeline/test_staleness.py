@@ -123,7 +123,7 @@ def test_a_plug_in_reruns_only_its_features_and_what_follows(clone):
 
 def test_an_edit_during_a_run_is_not_recorded_as_clean(clone):
     # The stage edits its own source, and then params.yaml, at a moment when it is surely running.
-    stage = clone / "azmat/experiment/stages/open_points.py"
+    stage = clone / "azmat/experiment/stages/grouping.py"
     source = stage.read_text()
     stage.write_text(source + "\nopen(__file__, 'a').write('# edited\\n')\n")
     assert "changed after this run was planned" in clone.fail("dvc", "repro", "study_grouping")

@@ -7,7 +7,7 @@ import pytest
 
 from azmat.datasets import sample
 from azmat.errors import AzmatError
-from azmat.experiment.stages import fetch
+from azmat.experiment.stages import datasets, install
 from azmat.experiment.stages.layout import PARSER, RAW, SEMEVAL, VECTORS, Job
 from azmat.files import PARTIAL, identify
 from azmat.systems.resources import adopt
@@ -32,7 +32,7 @@ def workspace(tmp_path, monkeypatch):
 
 def install_vectors(**subsystems):
     files = {"a": Path("a.txt"), "b": Path("b.vec")}
-    fetch.run_install(Job({"vectors": subsystems}, ("vectors",), files=files))
+    install.run_install(Job({"vectors": subsystems}, ("vectors",), files=files))
 
 
 def test_each_subsystem_has_its_store_and_unused_ones_go():
@@ -54,8 +54,8 @@ def test_a_bad_file_leaves_the_earlier_stores():
 def test_the_pipeline_and_adopt_agree_whatever_the_file_is_called():
     install_vectors(default="a")
     parser = {"backend": "spacy", "model": "mine"}
-    fetch.run_install(Job({"parser": parser}, ("parser",), files={"mine": Path("package")}))
-    fetch.run_install(
+    install.run_install(Job({"parser": parser}, ("parser",), files={"mine": Path("package")}))
+    install.run_install(
         Job({"contextual": {"encoder": "mine"}}, ("encoder",), files={"mine": Path("export")})
     )
     given = [("vectors", "a.txt", VECTORS / "a"), ("parser", "package", PARSER)]
@@ -85,7 +85,7 @@ def test_an_edited_resource_cannot_keep_its_identity():
     with pytest.raises(AzmatError, match="has changed"):
         adopt("encoder", folder)
     with pytest.raises(AzmatError, match="has changed"):
-        fetch.run_install(
+        install.run_install(
             Job({"contextual": {"encoder": "mine"}}, ("encoder",), files={"mine": folder})
         )
 
@@ -110,11 +110,11 @@ def test_a_model_of_the_other_back_end_is_refused():
         {"parser": {"backend": "stanza", "model": "mine"}}, ("parser",), {"mine": Path("package")}
     )
     with pytest.raises(AzmatError, match=r"spacy model, but parser\.backend is stanza"):
-        fetch.run_install(job)
+        install.run_install(job)
 
 
 def test_the_sample_needs_no_download(server):
-    fetch.run_download(Job({}, ("semeval",), module=sample, declared={"used": True}))
+    datasets.run_download(Job({}, ("semeval",), module=sample, declared={"used": True}))
     assert identify(SEMEVAL).name == "sample"
     assert list(SEMEVAL.glob("STS2015-gold/STS.input.*.txt"))
     assert not server.requests

@@ -5,15 +5,15 @@ import pandas as pd
 from pytest import approx
 
 from azmat.compose.head_word import HeadWord
-from azmat.experiment.stages import open_points as stage
-from azmat.experiment.stages.layout import Job
-from azmat.experiment.stages.open_points import (
+from azmat.experiment.stages import grouping as stage
+from azmat.experiment.stages.grouping import (
     DEPTHS,
     depth_signal,
     fill_cells,
     groupings,
     pool_cells,
 )
+from azmat.experiment.stages.layout import Job
 from azmat.experiment.stages.phrases import HeldOutDomains
 from azmat.stats.correlation import pearson
 from tests.studies.toys import ToyVectors, toy_pairs

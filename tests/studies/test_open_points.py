@@ -8,8 +8,8 @@ import pytest
 from azmat.artifacts import read_table
 from azmat.compose.matrices import Matrices
 from azmat.experiment.stages import layout
-from azmat.experiment.stages.open_points import spectra
 from azmat.experiment.stages.regressor import layout_grams, width_losses
+from azmat.experiment.stages.saturation import spectra
 from azmat.systems.replica.blocks import Blocks, NodeCosines
 from azmat.systems.replica.models import read_features
 from tests.replica.replica_workspace import FEATURES, make_workspace, run, toy_params

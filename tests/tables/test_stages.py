@@ -9,7 +9,7 @@ from azmat.datasets.own import read_own
 from azmat.datasets.sample import SAMPLE
 from azmat.datasets.semeval import read_semeval
 from azmat.errors import AzmatError
-from azmat.experiment.stages import layout, sentences
+from azmat.experiment.stages import datasets, layout
 from azmat.experiment.stages.inputs import prediction_table
 from azmat.experiment.stages.layout import Job
 from tests.tables.tables import save
@@ -23,7 +23,7 @@ def workspace(tmp_path, monkeypatch):
 
 def run(files=None, **data):
     defaults = {"train_domains": ["all"], "own_train": [], "skip_bad_rows": False}
-    sentences.run_read_pairs(Job(params={"data": defaults | data}, files=files or {}))
+    datasets.run_read_pairs(Job(params={"data": defaults | data}, files=files or {}))
     return read_table(layout.PAIRS)
 
 

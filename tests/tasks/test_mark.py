@@ -119,6 +119,10 @@ def test_the_references_words_earn_nothing_unless_asserted(default):
         "The metal expands or gets bigger.": True,
         "The metal expands or melts.": False,
         "The metal expands. Or maybe not.": False,
+        "The metal expands or shrinks or contracts.": False,
+        "The metal shrinks or expands or gets bigger.": False,
+        "The metal expands. My spelling may be wrong.": True,
+        "The metal expands. That may not be all.": True,
     }
     found = mark(list(is_right), reference="The metal expands.", model=default)
     assert found["azmat_mark"].eq("correct").tolist() == list(is_right.values())

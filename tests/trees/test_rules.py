@@ -1,6 +1,7 @@
 """The attachment conventions, categories and heads, from both dependency schemes."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -182,3 +183,9 @@ def test_a_mistake_in_a_rule_names_its_line(tmp_path, row, cause):
     path.write_text(f"# comment\n{row}\n")
     with pytest.raises(AzmatError, match=f"line 2: .*{cause}"):
         Rulebook(path, results=1)
+
+
+def test_a_parser_may_give_its_own_trees_by_name():
+    parse = Dependencies(("Go",), ("go",), ("VERB",), ("VB",), (-1,), ("root",), "ud")
+    tree = replace(Sentence("Go", parse).phrase, categories=("OWN",))
+    assert Sentence("Go", parse, phrase=tree).phrase.categories == ("OWN",)

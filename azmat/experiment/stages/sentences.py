@@ -1,11 +1,10 @@
-"""Read the pairs, and parse and encode their sentences for all the later stages.
+"""Parse and encode each data set's sentences, for all the later stages.
 
 The additive systems read sentences in a normal spelling. Where that differs, it is parsed too.
 """
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from hashlib import sha256
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -15,9 +14,8 @@ import pandas as pd
 from azmat.artifacts import read_table, write_table
 from azmat.datasets.dataset import COLUMNS, number_pairs
 from azmat.datasets.own import read_own
-from azmat.datasets.semeval import read_semeval
 from azmat.english.normalisation import normalise_english
-from azmat.errors import AzmatError, nearest, tell
+from azmat.errors import AzmatError, tell
 from azmat.experiment.stages import layout
 from azmat.experiment.stages.inputs import distinct_texts, read_pairs
 from azmat.files import atomic, identify, read_json, write_json
@@ -27,43 +25,7 @@ from azmat.trees.own_parses import OwnParses
 from azmat.trees.sentence import Sentence
 from azmat.trees.table import fallback_note, write_sentences
 
-# Fewer cannot fill the default ten folds of cross-validation with two pairs each.
-MIN_TRAINING_PAIRS = 20
-
 _DESCRIBED = ("title", "scale", "metric", "citation", "terms", "published")
-
-
-def run_read_pairs(job: layout.Job) -> None:
-    data = job.params["data"]
-    source = read_semeval(layout.SEMEVAL)
-    chosen = _choose_domains(source[source["split"] == "train"], data["train_domains"])
-    files = {name: job.files[name] for name in data["own_train"]}
-    own = read_own(files, "train", data["skip_bad_rows"])
-    pairs = number_pairs([chosen, *own])
-    _check_training(pairs)
-    write_table(layout.PAIRS, pairs)
-    # The composers train in this order. A checksum shuffles, and ignores all other sentences.
-    texts = sorted({*pairs["a"], *pairs["b"]}, key=lambda text: sha256(text.encode()).digest())
-    write_table(layout.SENTENCES, pd.DataFrame({"text": texts}))
-
-
-def _choose_domains(train: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    valid = ["all", *sorted(set(train["domain"]))]
-    if unknown := [name for name in names if name not in valid]:
-        hints = [f"no domain {name!r}; did you mean {nearest(name, valid)!r}?" for name in unknown]
-        raise AzmatError(f"data.train_domains: {' '.join(hints)} Valid: {', '.join(valid)}.")
-    return train if "all" in names else train[train["domain"].isin(names)]
-
-
-def _check_training(train: pd.DataFrame) -> None:
-    if len(train) < MIN_TRAINING_PAIRS:
-        given = f"data.train_domains and data.own_train give {len(train)} training pairs"
-        raise AzmatError(f"{given}; the pipeline needs at least {MIN_TRAINING_PAIRS}")
-    if len(gold := train["gold"].unique()) == 1:
-        raise AzmatError(f"every training pair is rated {gold[0]:g}, so there is nothing to learn")
-    if train["domain"].nunique() == 1:
-        only = f"note: {train['domain'].iloc[0]!r} is the only training domain, so none can be held"
-        tell(f"{only} out. The unknown-domain figures hold out groups of sentences instead.")
 
 
 def run_parse(job: layout.Job) -> None:

@@ -244,9 +244,9 @@ class Reasons:
         if self.comparison is None:
             return ()
         (a, b), leaves = self.comparison.node_texts, len(self.comparison.sentences[0].words)
+        at = ((int(i), int(j), float(value)) for i, j, value in self.comparison.alignment)
         return tuple(
-            Link("word" if i < leaves else "phrase", a[i], b[j], float(value), int(i), int(j))
-            for i, j, value in self.comparison.alignment
+            Link("word" if i < leaves else "phrase", a[i], b[j], v, i, j) for i, j, v in at
         )
 
     def to_dict(self) -> dict[str, Any]:

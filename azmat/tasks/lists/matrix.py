@@ -16,7 +16,7 @@ from azmat.lazy import pd
 from azmat.progress import progress_bar
 from azmat.runtime.engine import Engine, announce, job
 from azmat.runtime.inputs import Sentences, given_sentences
-from azmat.runtime.workers import Count, Job, Run, open_pool
+from azmat.runtime.workers import Job, Run, open_pool
 from azmat.text import CHUNK_PAIRS, TextPair, batches, chunked, normalise, sentence_problem
 
 # A tile has this many sentences each way, or fewer if they are longer than USUAL_CHARACTERS.
@@ -126,15 +126,14 @@ class Comparer:
         mirror = rows == columns and self.has("symmetric")
 
         def cells(down: np.ndarray, across: np.ndarray) -> tuple[np.ndarray, ...]:
-            shape = len(down), len(across)
-            is_half = mirror and down[0] == across[0]
-            return np.triu_indices(len(down)) if is_half else np.ones(shape).nonzero()
+            whole = np.ones((len(down), len(across)), bool)
+            return (np.triu(whole) if mirror and down[0] == across[0] else whole).nonzero()
 
         wanted = (at for at in _tiling(rows, columns) if not mirror or at[0][0] <= at[1][0])
         tiles, ahead = tee((*tile, cells(*tile)) for tile in wanted)
+        texts = np.array([*rows, *columns], object)
         blocks = (
-            Block([*(rows[i] for i in down), *(columns[j] for j in across)], i, len(down) + j)
-            for down, across, (i, j) in ahead
+            Block([*texts[a], *texts[len(rows) + b]], i, len(a) + j) for a, b, (i, j) in ahead
         )
         total = len(rows) * (len(rows) + 1) // 2 if mirror else len(rows) * len(columns)
         results = self._results(partial(_score, unclipped=unclipped), blocks)
@@ -244,7 +243,7 @@ def fill_matrix(
     scores: np.ndarray,
     lists: tuple,
     unclipped: bool,
-    workers: Count,
+    workers: Any,
     progress: bool,
 ) -> dict[str, str]:
     """Returns, by normalised text, why a sentence's scores may deserve less trust."""

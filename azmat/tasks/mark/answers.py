@@ -20,7 +20,7 @@ from azmat.text import TextPair, normalise
 MOST_REFERENCES = 3  # The entailment model reads only the nearest.
 MOST_SENTENCES = 12
 FEWEST_CLASSMATES = 8
-_ENTAILED = 10  # the feature that is the log odds of the answer entailing the reference
+_VERDICTS = slice(10, 12)  # the features: entailed and contradicted, as log odds against open
 
 
 class Question(NamedTuple):
@@ -98,7 +98,8 @@ def answer_evidence(text: str, references: tuple, found: Measured, verdict: int)
     lengths = passages[:, 1] - passages[:, 0]
     if verdict == SAID:
         # A correct answer has reworded a part if it has something in its place, or entails it all.
-        is_entailed = found["features"][_ENTAILED] > 2
+        entailed, denied = found["features"][_VERDICTS]
+        is_entailed = entailed > 2 + max(denied, 0)
         status = np.where((status == SAID) | (lengths > 0) | is_entailed, SAID, MISSING)
     elif verdict == CONTRADICTED and CONTRADICTED not in status:
         # No rule names the conflict, so it lies in what was replaced, or else in the whole.

@@ -97,12 +97,11 @@ def keyed_rows(
     problems.check()
     if not key:
         raise AzmatError(f"{source}: is empty")
-    return [
-        Row(str(text), questions[_spelling(name)], given)
-        if _spelling(name) in questions
-        else Row(str(text), Question(()), given, f"the key has no question {quoted(name)}")
-        for text, given, name in zip(texts, marks, names, strict=True)
-    ]
+    rows = []
+    for text, given, name in zip(texts, marks, names, strict=True):
+        note = "" if _spelling(name) in questions else f"the key has no question {quoted(name)}"
+        rows.append(Row(str(text), questions.get(_spelling(name), Question(())), given, note))
+    return rows
 
 
 def added_header(ideas: int) -> list[str]:

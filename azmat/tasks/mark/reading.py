@@ -27,9 +27,8 @@ ASSERTED, CORRECTED, TERSE, LISTED, OFFERED = range(5)  # The last two earn no c
 NOTES = dict.fromkeys((TERSE, LISTED), "it may only list the reference's words")
 NOTES[OFFERED] = "it may offer the reference only as one alternative"
 NOTES[CORRECTED] = "it seems to take a sentence back, so only what follows that is read"
-LONGEST_RETRACTION = 10  # words
+LONGEST_RETRACTION, LONGEST_DOUBT = 10, 4  # words; a longer doubt is mostly about something else
 _READINGS = "That was surprising.", "That is not true.", "That did not happen.", "I was joking."
-_DOUBT = "That may not be true."
 _CORRECTION = re.compile(
     r"(?i)\W*(?:no,? |but |oh,? )?(?:actually|wait)\b|no,? \w+ \w+(?:n['’]t| not)\W*$"
 )
@@ -76,6 +75,10 @@ class Reader:
             if account:
                 row[:] = 12 * account.covered[1] - 8, 0, 4 if any(account.conflicts) else -4
         return logits, np.zeros((len(pairs), 0))
+
+    def are_equivalent(self, a: str, b: str) -> bool:
+        """Whether each surely entails the other, which only an entailment model can say."""
+        return bool(self.entailer) and softmax(self.judge([(a, b), (b, a)])[0], 1)[:, 0].min() > 0.9
 
     def accounts(self, pairs: Sequence[TextPair]) -> list[Account | None]:
         return [account for account, _ in account_for(self.additive, pairs)]
@@ -133,26 +136,27 @@ def manners(reader: Reader, pairs: Sequence[TextPair], hedges: str) -> np.ndarra
         elif found[row] == TERSE and "nsubj" not in own:
             found[row] = LISTED
         if is_hedged[row] and account.covered[1] > 0.9 and is_only_offered(account, by=0):
-            found[row] = found[row] if _is_rewording(reader, pairs[row][0]) else OFFERED
+            is_only = len(hedge.findall(passage := pairs[row][0])) == 1
+            found[row] = found[row] if is_only and _is_rewording(reader, passage) else OFFERED
     return found
 
 
 def _is_rewording(reader: Reader, passage: str) -> bool:
-    """Whether the alternatives entail each other, as in "It expands or gets bigger"."""
-    if not (reader.entailer and (parts := re.fullmatch(r"(.*\b)(\w+),? or (.+)", passage))):
-        return False
-    first, second = parts[1] + parts[2], parts[1] + parts[3]
-    return softmax(reader.judge([(first, second), (second, first)])[0], axis=1)[:, 0].min() > 0.9
+    """Whether two alternatives say one thing, as in "It expands or gets bigger"."""
+    parts = re.fullmatch(r"(.*\b)(\w+),? or (.+)", passage)
+    return bool(parts and reader.are_equivalent(parts[1] + parts[2], parts[1] + parts[3]))
 
 
 def is_retracted(reader: Reader, said: str, remark: str) -> bool:
     """Whether a sentence is taken back, or put in doubt, by the remark that follows it."""
     if not reader.entailer or len(remark.split()) > LONGEST_RETRACTION:
         return False
-    logits, _ = reader.judge([(remark, reading) for reading in (_DOUBT, *_READINGS)])
-    doubt, surprise, *denials = softmax(logits, axis=1)[:, 0]
+    if len(remark.split()) <= LONGEST_DOUBT and reader.are_equivalent(remark, "Maybe not."):
+        return True
+    logits, _ = reader.judge([(remark, reading) for reading in _READINGS])
+    surprise, *denials = softmax(logits, axis=1)[:, 0]
     if max(denials) < 0.55 or surprise > 0.9:  # "I could not believe it" takes nothing back.
-        return bool(doubt > 0.9 and surprise < 0.9)
+        return False
     # "No one was there" denies something, but not the sentence before.
     # Asked in these words, the entailment model is not content to find a copy of that sentence.
     claim = f"It is true that {said[0].lower()}{said[1:]}"

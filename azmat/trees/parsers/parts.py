@@ -40,4 +40,4 @@ def sentence_of(text: str, parse: Dependencies, spans: Spans | None, trouble: st
     phrase = None if spans is None else penn_tree(analyse(parse), spans)
     if trouble:
         tell(f"fallback tree for {text[:60]!r}{'...' * (len(text) > 60)}: {trouble}")
-    return Sentence(text, parse, None, phrase, FALLBACK if trouble else "parser")
+    return Sentence(text, parse, phrase=phrase, source=FALLBACK if trouble else "parser")

@@ -1,37 +1,18 @@
-"""Download a data set or a resource into the workspace, or prepare the user's own."""
+"""Download a resource into the workspace, or prepare the user's own."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from azmat.errors import AzmatError, tell
+from azmat.errors import AzmatError
 from azmat.experiment.stages import layout
 from azmat.files import atomic, identify, write_json
 from azmat.resources.cache import install, install_own
-from azmat.resources.sources import Unavailable
 from azmat.systems.resources import DEFAULTS, fetch, preparation
 from azmat.trees.parsers import locate_parser
 
 _SECTIONS = {"parser": "parser", "encoder": "contextual", "entailer": "entailment"}
-
-
-def run_download(job: layout.Job) -> None:
-    [name] = job.items
-    key = "structure" if name == layout.STRUCTURE else "benchmarks"
-    target, why = layout.RAW / name, f"data.{key} leaves it out."
-    try:
-        if job.declared["used"]:
-            return install(job.module.DATASET.fetch, target)
-    except Unavailable as error:
-        if target == layout.SEMEVAL:
-            raise
-        stage = "download_structure" if name == layout.STRUCTURE else f"download@{name}"
-        again = f"To try again, run `dvc repro --force --single-item {stage}`."
-        tell(*str(error).splitlines(), f"The report is built without it. {again}")
-        why = f"It was in no mirror and could not be downloaded. {again}"
-    with atomic(target) as folder:
-        write_json(folder / "missing.json", {"why": why})
 
 
 def run_install(job: layout.Job) -> None:
