@@ -3,7 +3,9 @@
 A correlation that does not exist is None, never NaN or 0; :func:`why_undefined` gives the reason.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from itertools import count
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -63,8 +65,7 @@ def spearman(gold: ArrayLike, prediction: ArrayLike) -> float | None:
 
 def numbered(keys: Iterable[Hashable]) -> np.ndarray:
     """Number the distinct keys in order of first appearance."""
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=int)
+    return np.fromiter(map(defaultdict(count().__next__).__getitem__, keys), int)
 
 
 def domain_rows(domains: Iterable[str]) -> dict[str, np.ndarray]:

@@ -5,6 +5,7 @@ Similarity is a cosine, raised where WordNet or spelling relates the two words.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from operator import add
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -19,7 +20,7 @@ BLOCK_TOKENS = 7000
 BATCH_CELLS = 200_000
 # Among like words, the one whose governor and neighbours also match wins, by up to this share.
 CONTEXT = 0.1
-WRITTEN_AS_ONE = 0.9
+WRITTEN_AS_ONE, LONGEST_ACRONYM = 0.9, 5
 # The least similarity at which two partners are taken to stand for the same thing.
 LINKED = 0.55
 RELATIONS = PRIORS["relations"]
@@ -232,31 +233,32 @@ def _uncopied_types(block: Block, pairs: np.ndarray) -> np.ndarray:
 
 def _compounds(block: Block) -> dict[tuple[int, int], list[tuple[int, int]]]:
     """For two sentences, links from words of the first to the second's word that they spell."""
-    holders = defaultdict(list)
+    sentence, starts = block.segments.of_word.tolist(), block.segments.bounds.tolist()
     links: dict[tuple[int, int], list[tuple[int, int]]] = defaultdict(list)
-    sentences = [block.lexemes[words] for words in block.segments.slices()]
-    for sentence, lexemes in enumerate(sentences):
-        for word, lexeme in enumerate(lexemes):
-            if lexeme.is_content:
-                holders[lexeme.form].append((sentence, word, lexeme.part == "n"))
-    for sentence, lexemes in enumerate(sentences):
-        content = [word for word, lexeme in enumerate(lexemes) if lexeme.is_content]
-        for spelling, parts, is_acronym in _joinings([word.form for word in lexemes], content):
-            for other, whole, is_noun in holders.get(spelling, ()):
-                if is_noun or not is_acronym:
-                    links[sentence, other] += [(part, whole) for part in parts]
+    for parts, wholes in _joinings(block, sentence):
+        own = sentence[parts[0]]
+        for whole in wholes if own == sentence[parts[-1]] else ():
+            other = sentence[whole]
+            links[own, other] += [(part - starts[own], whole - starts[other]) for part in parts]
     return dict(links)
 
 
-def _joinings(forms: list[str], content: list[int]) -> Iterator[tuple[str, list[int], bool]]:
-    """What two neighbours spell together, and what initials do: leftwing, UN."""
-    for i in range(len(forms) - 1):
-        yield forms[i] + forms[i + 1], [i, i + 1], False
-    initials = "".join([forms[i][0] for i in content])
-    for length in range(2, 6):
-        for at in range(len(initials) - length + 1):
-            if initials.find(whole := initials[at : at + length]) == at:
-                yield whole, content[at : at + length], True
+def _joinings(block: Block, sentence: list[int]) -> Iterator[tuple[list[int], list[int]]]:
+    """Neighbours, or content words by their initials, and the words that they spell: UN."""
+    forms, content = block.forms, np.flatnonzero(block.traits["content"]).tolist()
+    holders = defaultdict(list)
+    for word in content:
+        holders[forms[word]].append(word)
+    joined = enumerate(map(add, forms, forms[1:]))
+    yield from (([word, word + 1], holders[both]) for word, both in joined if both in holders)
+    initials = "".join([forms[word][0] for word in content])
+    for form, wholes in holders.items():
+        at, done = -1, -1
+        while 2 <= len(form) <= LONGEST_ACRONYM and (at := initials.find(form, at + 1)) >= 0:
+            parts = content[at : at + len(form)]
+            if done < sentence[parts[0]]:  # Only a sentence's first run counts.
+                done = sentence[parts[0]]
+                yield parts, [word for word in wholes if block.lexemes[word].part == "n"]
 
 
 def _join(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -17,7 +17,7 @@ from azmat.english.frequency import HALF_WEIGHT
 from azmat.english.tokens import is_word
 from azmat.stats.correlation import numbered
 from azmat.systems.additive.lexicon import TRAITS, Lexeme, Lexicon, Token
-from azmat.systems.additive.segments import Cells, Segments, dots, unit
+from azmat.systems.additive.segments import Cells, Segments, dots, ranges, unit
 from azmat.trees.sentence import Sentence
 from azmat.trees.tree import Dependencies
 
@@ -185,8 +185,12 @@ class Block:
     def trigrams(self) -> np.ndarray:
         """Per sentence, a row of bits: the character trigrams that it has."""
         texts = [f" {' '.join(self.forms[words])} " for words in self.segments.slices()]
-        column = numbered(text[at : at + 3] for text in texts for at in range(len(text) - 2))
-        row = np.repeat(np.arange(len(texts)), [len(text) - 2 for text in texts])
+        codes = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<u4")
+        letters, lengths = codes.astype(np.int64), np.array(list(map(len, texts)))
+        at = ranges(lengths.cumsum() - lengths, lengths - 2)
+        keys = letters[at] << 42 | letters[at + 1] << 21 | letters[at + 2]  # 21 bits a character
+        column = np.unique(keys, return_inverse=True)[1]
+        row = np.repeat(np.arange(len(texts)), lengths - 2)
         has = np.zeros((len(texts), 64 * (column.max() // 64 + 1)), bool)
         has[row, column] = True
         return np.packbits(has, axis=1).view(np.uint64)

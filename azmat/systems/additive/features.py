@@ -136,4 +136,5 @@ class Ratings:
         """Columns on which plain least squares is the weighted fit with random group intercepts."""
         columns = columns - self.mean(columns)
         offsets = ((self._means @ columns).T * self._removed).T
-        return ((columns - offsets[self.groups]).T * np.sqrt(self.weights)).T
+        columns -= offsets[self.groups]
+        return np.multiply(columns.T, np.sqrt(self.weights), out=columns.T).T

@@ -1,6 +1,6 @@
 """The entailment system: how it scores and explains, and how it is fitted and opened."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -179,13 +179,13 @@ def _extract(training: Training) -> None:
 def _fit(training: Training) -> Fitted:
     fit, fitted = fit_model(replace(training, features=training.needs or training.features))
     [file], pairs, folds = fitted.models, training.pairs, training.folds
-    verdicts = PairVerdicts(**read_arrays(training.features / _VERDICTS))
+    chunks, verdicts = list(_features(training)), _verdicts(training)
     # Each sentence comes with its paraphrase, and then with its near copy.
     triples = np.flatnonzero(_is_from(pairs, "near-copies")).reshape(-1, 2)
     start = None if len(triples) else _start(training, file, verdicts.states.shape[1])
 
     def fitted_join(formula: Formula, used: np.ndarray) -> tuple[Join, np.ndarray]:
-        basis, ratings = _basis(formula, training), _ratings(pairs, formula, used)
+        basis, ratings = Basis.of(formula, chunks), _ratings(pairs, formula, used)
         join = joining.fit_join(basis, verdicts, ratings, triples[used[triples].all(axis=1)], start)
         return join, _scores(formula, join, basis, verdicts)
 
@@ -205,13 +205,15 @@ def _fit(training: Training) -> Fitted:
 
 def _predict(file: ModelFile, given: Training) -> np.ndarray:
     formula = Formula.from_settings(file.settings)
-    verdicts = PairVerdicts(**read_arrays(given.features / _VERDICTS))
-    return _scores(formula, _join(file), _basis(formula, given), verdicts)
+    return _scores(formula, _join(file), Basis.of(formula, _features(given)), _verdicts(given))
 
 
-def _basis(formula: Formula, given: Training) -> Basis:
-    path = (given.needs or given.features) / "features.parquet"
-    return Basis.of(formula, read_features(path))
+def _features(given: Training) -> Iterator[features.Features]:
+    return read_features((given.needs or given.features) / "features.parquet")
+
+
+def _verdicts(given: Training) -> PairVerdicts:
+    return PairVerdicts(**read_arrays(given.features / _VERDICTS))
 
 
 def _scores(formula: Formula, join: Join, basis: Basis, verdicts: PairVerdicts) -> np.ndarray:

@@ -20,7 +20,7 @@ from azmat.runtime.workers import Job, Run, open_pool
 from azmat.text import CHUNK_PAIRS, TextPair, batches, chunked, normalise, sentence_problem
 
 # A tile has this many sentences each way, or fewer if they are longer than USUAL_CHARACTERS.
-TILE_SIDE = 64
+TILE_SIDE = 128
 USUAL_CHARACTERS = 150
 PAIRS_PER_BATCH = 5000
 # Roughly the share of a list's pairs that are related, and so go to an entailment model.
@@ -106,7 +106,7 @@ class Comparer:
 
     def scores(self, pairs: Sequence[TextPair], quick: bool = False) -> np.ndarray:
         """``quick`` asks for the scores of the model's faster part."""
-        size = TILE_SIDE**2 * USUAL_CHARACTERS // 4
+        size = 8 * TILE_SIDE * USUAL_CHARACTERS
         blocks = map(Block.of, batches(pairs, size, lambda pair: max(map(_size, pair))))
         found = [np.empty(0)]
         with self.bar("Scoring", len(pairs), "pairs") as bar:
