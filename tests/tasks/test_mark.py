@@ -55,6 +55,8 @@ SAYING = {
     "A porter carried the suitcase. That was a lie. It snowed.": "3",
     "A porter carried the suitcase. Actually, he didn't.": "none",
     "A porter carried the suitcase. Or maybe not.": "none",
+    "A porter carried the suitcase. Not sure though.": "none",
+    "A porter carried the suitcase. Not sure why.": "2",
     "A porter carried the suitcase. Maybe he was tired.": "2",
     "A porter carried the suitcase. I could not believe it.": "2",
 }
@@ -110,6 +112,12 @@ def test_a_correct_answer_does_not_lack_what_it_rewords(default):
     assert (row["azmat_mark"], row["azmat_missing"]) == ("correct", "")
 
 
+def test_a_terse_recall_may_front_one_phrase_but_not_scramble_its_words(default):
+    told = ["market horse farmer sold old", "market: farmer sold old horse"]
+    found = mark(told, ideas=["The farmer sold his old horse at the market"], model=default)
+    assert found["azmat_mark"].tolist() == ["none", "1"]
+
+
 def test_the_references_words_earn_nothing_unless_asserted(default):
     is_right = {
         "The metal expands or contracts or stays the same.": False,
@@ -123,6 +131,7 @@ def test_the_references_words_earn_nothing_unless_asserted(default):
         "The metal shrinks or expands or gets bigger.": False,
         "The metal expands. My spelling may be wrong.": True,
         "The metal expands. That may not be all.": True,
+        "The metal expands. Not sure though.": True,
     }
     found = mark(list(is_right), reference="The metal expands.", model=default)
     assert found["azmat_mark"].eq("correct").tolist() == list(is_right.values())

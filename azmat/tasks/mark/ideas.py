@@ -158,7 +158,7 @@ def _withdraw_retracted(reader: Reader, text: str, spans: np.ndarray, verdicts: 
     """A passage that is taken back counts as a denial, and gains the remark as its evidence."""
     for (start, end), (after, last) in pairwise(sentence_spans(text)):
         own = (spans[..., 0] < end) & (end <= spans[..., 1])
-        if own.any() and is_retracted(reader, text[start:end], text[after:last]):
+        if own.any() and is_retracted(reader, text[start:end], text[after:last], "I am not sure."):
             spans[own], verdicts[own, 1], verdicts[own, 4] = (start, last), 3, 1
 
 

@@ -147,11 +147,12 @@ def _is_rewording(reader: Reader, passage: str) -> bool:
     return bool(parts and reader.are_equivalent(parts[1] + parts[2], parts[1] + parts[3]))
 
 
-def is_retracted(reader: Reader, said: str, remark: str) -> bool:
+def is_retracted(reader: Reader, said: str, remark: str, *doubts: str) -> bool:
     """Whether a sentence is taken back, or put in doubt, by the remark that follows it."""
     if not reader.entailer or len(remark.split()) > LONGEST_RETRACTION:
         return False
-    if len(remark.split()) <= LONGEST_DOUBT and reader.are_equivalent(remark, "Maybe not."):
+    doubts = ("Maybe not.", *doubts) if len(remark.split()) <= LONGEST_DOUBT else ()
+    if any(reader.are_equivalent(remark, doubt) for doubt in doubts):
         return True
     logits, _ = reader.judge([(remark, reading) for reading in _READINGS])
     surprise, *denials = softmax(logits, axis=1)[:, 0]
@@ -173,6 +174,8 @@ def _listing(passage: Text, statement: Text) -> int:
         return ASSERTED
     content = statement.stems[statement.weights > 0.3]
     neighbours = {*pairwise(statement.stems), *pairwise(content)}
-    if np.mean([pair in neighbours for pair in pairwise(passage.stems[is_copied])]) < 1 / 3:
+    kept = np.mean([pair in neighbours for pair in pairwise(passage.stems[is_copied])])
+    places = (passage.stems[is_copied & is_content, None] == statement.stems).argmax(axis=1)
+    if kept < 1 / 3 or (is_bare and (np.diff(places) < 0).sum() > 1):  # One phrase may be fronted.
         return LISTED
     return TERSE if is_bare and len(content) < len(statement.stems) else ASSERTED
