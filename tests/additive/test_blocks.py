@@ -82,6 +82,22 @@ def test_relations_are_those_found_for_two_words_at_a_time(extractor, sample):
     np.testing.assert_allclose(np.array([found[name] for name in RELATIONS]).T, expected, rtol=1e-6)
 
 
+def test_compounds_and_acronyms_are_spelled_within_one_sentence(extractor):
+    texts = ["The zoo", "keeper fled", "a zoo keeper", "the zookeeper"]
+    texts += ["united", "nations", "united nations, ugly news", "at the UN"]
+    block = Block(extractor.prepare(texts), extractor.lexicon)
+    found = Relations(block, np.array([[0, 1]]), extractor.lexicon).compounds
+    assert found == {(2, 3): [(1, 1), (2, 1)], (6, 7): [(0, 2), (1, 2)]}
+
+
+def test_shared_trigrams_are_those_of_the_texts(extractor):
+    block = Block(extractor.prepare([*TEXTS, "naïve 😀 café"]), extractor.lexicon)
+    texts = [f" {' '.join(block.forms[words])} " for words in block.segments.slices()]
+    sets = [{text[at : at + 3] for at in range(len(text) - 2)} for text in texts]
+    shared = np.bitwise_count(block.trigrams[:, None] & block.trigrams).sum(axis=2)
+    assert shared.tolist() == [[len(a & b) for b in sets] for a in sets]
+
+
 @pytest.mark.parametrize("small", [False, True])
 def test_a_pair_scores_the_same_alone_and_in_a_block(system, monkeypatch, small):
     if small:
