@@ -18,6 +18,11 @@ def unpacked(release, scratch):
     old = Workspace(scratch / "old")
     (old / "workflow/package").symlink_to(ROOT / "azmat")
     old.run("git", "init", "--quiet")
+    return old
+
+
+def upgraded(release, scratch):
+    old = unpacked(release, scratch)
     for tool in TOOLS.values():
         assert "Run `azmat init .`" in old.fail(*tool)
     assert "Updated dvc.yaml; the old one is dvc.yaml.old1" in old.run("azmat", "init", ".")
@@ -30,7 +35,7 @@ def planned_c(workspace):
 
 def test_a_workspace_of_the_first_release_keeps_its_parameters_and_plug_in(origin, scratch):
     """Commit ae60c6d made it. It has svr.C = 0.25, the plug-in `mine`, and no data.own_test."""
-    old = unpacked("0.1.0", scratch)
+    old = upgraded("0.1.0", scratch)
     old.env = dict(origin.env)
     assert "# Seeds the folds" in (old / "params.yaml").read_text()
     # It keeps its encoder in 32 bits, until it takes the changelog's step.
@@ -73,6 +78,13 @@ def test_a_wheel_scores_and_makes_a_workspace_outside_the_checkout(scratch):
 
 def test_a_workspace_of_the_second_release_keeps_its_parameters_and_plug_in(scratch):
     """Release 0.2.0 made it. It has svr.C = 0.25, and the plug-in `mixture`, with a fit step."""
-    old = unpacked("0.2.0", scratch)
+    old = upgraded("0.2.0", scratch)
+    assert rules(plugin_stages("mixture")) <= old.scheduled()
+    assert planned_c(old) == 0.25
+
+
+def test_a_workspace_of_the_third_release_keeps_its_parameters_and_plug_in(scratch):
+    """Release 0.3.0 made it, with the same edits. It is of today's format, and runs as it is."""
+    old = unpacked("0.3.0", scratch)
     assert rules(plugin_stages("mixture")) <= old.scheduled()
     assert planned_c(old) == 0.25

@@ -57,3 +57,20 @@ def test_the_second_releases_models_give_the_scores_that_they_gave(name):
     assert mended.sum() == 3
     assert changes[~mended].max() < 1e-3
     assert changes[mended].max() < (1e-3 if name in ("encoder-cosine", "mixture") else 0.06)
+
+
+@pytest.mark.parametrize(
+    "name", ["static", "contextual", "entailment", "encoder-cosine", "adapted", "mixture"]
+)
+def test_the_third_releases_models_give_the_scores_that_they_gave(name):
+    """`adapted` is from `train --from entailment`, on the model-labelled sample."""
+    folder = HERE / "0.3.0"
+    rows = list(map(json.loads, (folder / "scores.jsonl").read_text().splitlines()))
+    composer = folder / "mixture.py" if name == "mixture" else None
+    model = azmat.load(folder / f"{name}.azmat", composer=composer)
+    scores = model.score([(row["a"], row["b"]) for row in rows])
+    changes = abs(scores - [row[name] for row in rows])
+    if name in ("static", "mixture"):
+        assert changes.max() < 1e-3
+    else:  # In 8 bits, another processor may round a token the other way.
+        assert changes.mean() < 0.02 and changes.max() < 0.2
