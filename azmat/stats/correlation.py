@@ -65,7 +65,8 @@ def spearman(gold: ArrayLike, prediction: ArrayLike) -> float | None:
 
 def numbered(keys: Iterable[Hashable]) -> np.ndarray:
     """Number the distinct keys in order of first appearance."""
-    return np.fromiter(map(defaultdict(count().__next__).__getitem__, keys), int)
+    numbers: dict[Hashable, int] = defaultdict(count().__next__)
+    return np.fromiter(map(numbers.__getitem__, keys), int)
 
 
 def domain_rows(domains: Iterable[str]) -> dict[str, np.ndarray]:
