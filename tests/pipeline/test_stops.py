@@ -55,14 +55,14 @@ def interrupt(workspace, command, send, number):
 
 
 def test_sigterm_to_dvc_stops_its_stage(workspace):
-    workspace.append("azmat/experiment/stages/sentences.py", STALL)
+    workspace.append("azmat/experiment/stages/datasets.py", STALL)
     interrupt(workspace, DVC, os.kill, signal.SIGTERM)
     assert partial_files(workspace) == []
 
 
 @pytest.mark.slow
 def test_every_way_of_stopping_either_tool(workspace):
-    workspace.append("azmat/experiment/stages/sentences.py", STALL)
+    workspace.append("azmat/experiment/stages/datasets.py", STALL)
     # Like fish and tcsh, this shell stays between DVC and the stage.
     shell = workspace.root.parent / "staysh"
     shell.write_text('#!/bin/sh\nexec sh -c "$2; exit"\n')

@@ -62,9 +62,9 @@ def test_a_fork_waits_for_the_parser(parser, tmp_path):
             return parser.parse(texts)
 
     caching = CachingParser(tmp_path)
-    caching._parser = Slow()
+    caching._parser = Slow
     (thread := threading.Thread(target=caching, args=[["Dogs bark."]])).start()
-    inside.wait()
+    assert inside.wait(60)
     assert in_child(lambda: list(caching(["Dogs bark."])[0].words)) == ["Dogs", "bark", "."]
     thread.join()
 
