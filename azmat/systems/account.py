@@ -4,7 +4,7 @@ Points, labels, coverage and every view of an explanation are read from this.
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -136,23 +136,23 @@ class Account:
         return replace(self, match=np.where(words, 1.0, self.match), conflicts=conflicts)
 
 
-def is_only_offered(account: Account, by: int) -> bool:
-    """Whether this side has the other's words only as one alternative, or with a condition."""
-    # The entailment model takes "it grows or shrinks" and "if it rains, it grows" to say "it
-    # grows".
+def alternatives(account: Account, by: int) -> Iterator[str]:
+    """What else this side allows where it has the other's words: "" if it sets a condition."""
+    # The entailment model takes "it grows or shrinks" and "if so, it grows" to say "it grows".
     assert account.sentences
     parse, is_own = account.sentences[by].dependencies, account.in_a == (by == 0)
-    is_matched, has_all = account.match[is_own] >= MATCHED, (account.match[~is_own] == 1).all()
+    is_matched = ((account.match >= MATCHED) & (account.partner >= 0))[is_own]
+    words, has_all = parse.words, (account.match[~is_own] == 1).all()
     for word in np.flatnonzero(~is_matched):
-        form, head = parse.words[word].lower(), parse.heads[word]
-        is_condition = form in ("if", "unless") and parse.words[word - 1].lower() != "even"
+        form, head = words[word].lower(), parse.heads[word]
+        is_condition = form in ("if", "unless") and words[word - 1].lower() != "even"
         if is_condition and has_all and (is_matched[head] or is_matched[parse.heads[head]]):
-            return True
+            yield ""
         if form == "or":
             conjuncts = {head}
             for other, (label, first) in enumerate(zip(parse.labels, parse.heads, strict=True)):
                 if label == "conj" and head in (first, other):
                     conjuncts |= {first, other}
             if len({is_matched[conjunct] for conjunct in conjuncts}) == 2:
-                return True
-    return False
+                own = min(conjuncts)
+                yield " ".join(words[:own] + words[word + 1 :] if is_matched[own] else words[:word])

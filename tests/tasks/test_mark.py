@@ -118,6 +118,42 @@ def test_a_terse_recall_may_front_one_phrase_but_not_scramble_its_words(default)
     assert found["azmat_mark"].tolist() == ["none", "1"]
 
 
+@pytest.mark.parametrize(
+    ("reference", "response"),
+    [
+        ("The pitch is higher.", "The pitch is higher or lower."),
+        ("The metal expands when heated.", "The metal expands or shrinks when heated."),
+        ("Magnets attract iron.", "Magnets attract or repel iron."),
+    ],
+)
+def test_offering_the_opposite_too_earns_nothing(default, reference, response):
+    responses = [response, reference]
+    as_answers = mark(responses, reference=reference, model=default)["azmat_mark"]
+    assert as_answers.eq("correct").tolist() == [False, True]
+    assert mark(responses, ideas=[reference], model=default)["azmat_mark"].tolist() == ["none", "1"]
+
+
+@pytest.mark.parametrize(
+    ("reference", "response"),
+    [
+        ("North poles attract south poles and repel north poles.",) * 2,
+        ("Large objects need large forces and small objects need small forces.",) * 2,
+        (
+            "Plants absorb sunlight and roots absorb water.",
+            "Roots absorb water and plants absorb sunlight.",
+        ),
+        (
+            "Green plants need bright light, clean water and fresh air.",
+            "Green plants need fresh air, clean water and bright light.",
+        ),
+    ],
+)
+def test_repeated_words_and_reordered_items_make_no_mere_list(default, reference, response):
+    found = mark([response], reference=reference, model=default)
+    assert found[["azmat_mark", "azmat_note"]].to_numpy().tolist() == [["correct", ""]]
+    assert mark([response], ideas=[reference], model=default)["azmat_mark"].tolist() == ["1"]
+
+
 def test_the_references_words_earn_nothing_unless_asserted(default):
     is_right = {
         "The metal expands or contracts or stays the same.": False,
@@ -129,6 +165,12 @@ def test_the_references_words_earn_nothing_unless_asserted(default):
         "The metal expands. Or maybe not.": False,
         "The metal expands or shrinks or contracts.": False,
         "The metal shrinks or expands or gets bigger.": False,
+        "The metal expands or gets bigger or shrinks.": False,
+        "The metal expands or gets bigger when it is hot or warm.": True,
+        "The metal gets bigger or expands in the heat.": True,
+        "The metal expands or shrinks when it is hot or warm.": False,
+        "The metal expands in heat or shrinks.": False,
+        "The metal expands or not.": False,
         "The metal expands. My spelling may be wrong.": True,
         "The metal expands. That may not be all.": True,
         "The metal expands. Not sure though.": True,

@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 from azmat.artifacts import read_arrays, write_arrays
 from azmat.errors import AzmatError
-from azmat.systems.account import Account, is_only_offered
+from azmat.systems.account import Account, alternatives
 from azmat.systems.additive import contextual, features
 from azmat.systems.additive.block import Reading, ReadPair
 from azmat.systems.additive.extractor import Extractor
@@ -132,7 +132,7 @@ def _due(account: Account, name: str, points: float) -> np.ndarray:
 def _covered(account: Account, probabilities: np.ndarray, side: int) -> float:
     """How much of this side the other says."""
     by_words, (entailed, _, denied) = account.covered[side], probabilities[1 - side]
-    if is_only_offered(account, by=1 - side):
+    if list(alternatives(account, by=1 - side)):
         entailed = 0
     if entailed >= 0.5:
         # The model misses many swaps of roles that the parse shows.

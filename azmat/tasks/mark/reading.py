@@ -11,7 +11,7 @@ from scipy.special import softmax
 from azmat.english.frequency import word_weights
 from azmat.english.normalisation import normalise_english
 from azmat.runtime.engine import Engine
-from azmat.systems.account import Account, is_only_offered
+from azmat.systems.account import Account, alternatives
 from azmat.tasks.explain.explaining import account_for
 from azmat.text import TextPair
 from azmat.vectors.store import open_store
@@ -76,9 +76,8 @@ class Reader:
                 row[:] = 12 * account.covered[1] - 8, 0, 4 if any(account.conflicts) else -4
         return logits, np.zeros((len(pairs), 0))
 
-    def are_equivalent(self, a: str, b: str) -> bool:
-        """Whether each surely entails the other, which only an entailment model can say."""
-        return bool(self.entailer) and softmax(self.judge([(a, b), (b, a)])[0], 1)[:, 0].min() > 0.9
+    def entails(self, premise: str, hypothesis: str) -> bool:
+        return bool(softmax(self.judge([(premise, hypothesis)])[0][0])[0] > 0.9)
 
     def accounts(self, pairs: Sequence[TextPair]) -> list[Account | None]:
         return [account for account, _ in account_for(self.additive, pairs)]
@@ -135,16 +134,13 @@ def manners(reader: Reader, pairs: Sequence[TextPair], hedges: str) -> np.ndarra
             found[row] = ASSERTED
         elif found[row] == TERSE and "nsubj" not in own:
             found[row] = LISTED
-        if is_hedged[row] and account.covered[1] > 0.9 and is_only_offered(account, by=0):
-            is_only = len(hedge.findall(passage := pairs[row][0])) == 1
-            found[row] = found[row] if is_only and _is_rewording(reader, passage) else OFFERED
+        has_words = np.average(account.match, weights=account.weight * ~account.in_a) > 0.9
+        others = list(alternatives(account, by=0)) if is_hedged[row] and has_words else []
+        # "It expands or gets bigger" says one thing twice. A further choice is read both ways.
+        choices = {*others, *(re.sub(r"\w+ (, )?or ", "", other) for other in others)}
+        if len(others) > 1 or not all(c and reader.entails(c, pairs[row][1]) for c in choices):
+            found[row] = OFFERED
     return found
-
-
-def _is_rewording(reader: Reader, passage: str) -> bool:
-    """Whether two alternatives say one thing, as in "It expands or gets bigger"."""
-    parts = re.fullmatch(r"(.*\b)(\w+),? or (.+)", passage)
-    return bool(parts and reader.are_equivalent(parts[1] + parts[2], parts[1] + parts[3]))
 
 
 def is_retracted(reader: Reader, said: str, remark: str, *doubts: str) -> bool:
@@ -152,7 +148,7 @@ def is_retracted(reader: Reader, said: str, remark: str, *doubts: str) -> bool:
     if not reader.entailer or len(remark.split()) > LONGEST_RETRACTION:
         return False
     doubts = ("Maybe not.", *doubts) if len(remark.split()) <= LONGEST_DOUBT else ()
-    if any(reader.are_equivalent(remark, doubt) for doubt in doubts):
+    if any(reader.entails(remark, doubt) and reader.entails(doubt, remark) for doubt in doubts):
         return True
     logits, _ = reader.judge([(remark, reading) for reading in _READINGS])
     surprise, *denials = softmax(logits, axis=1)[:, 0]
@@ -175,7 +171,10 @@ def _listing(passage: Text, statement: Text) -> int:
     content = statement.stems[statement.weights > 0.3]
     neighbours = {*pairwise(statement.stems), *pairwise(content)}
     kept = np.mean([pair in neighbours for pair in pairwise(passage.stems[is_copied])])
-    places = (passage.stems[is_copied & is_content, None] == statement.stems).argmax(axis=1)
-    if kept < 1 / 3 or (is_bare and (np.diff(places) < 0).sum() > 1):  # One phrase may be fronted.
+    places = passage.stems[is_copied & is_content, None] == statement.stems
+    steps_back = ~(places[:-1].cumsum(axis=1) * places[1:]).any(axis=1)
+    # A phrase may be fronted, and clauses or items may change places.
+    if kept < 1 / 3 or (is_bare and steps_back.sum() > max(1, len(steps_back) / 3)):
         return LISTED
-    return TERSE if is_bare and len(content) < len(statement.stems) else ASSERTED
+    has_joints = np.isin(statement.stems[statement.weights <= 0.3], passage.stems).all()
+    return TERSE if is_bare and not has_joints else ASSERTED
