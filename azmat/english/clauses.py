@@ -4,6 +4,7 @@ A slot is a role under a governor, read from spaCy's labels or UD's. A passive h
 Conjuncts share one, as do the two sides of a symmetric predicate, so exchanging them moves nothing.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from azmat.english.tokens import NEGATORS
@@ -73,6 +74,7 @@ def roles(parse: Dependencies) -> tuple[list[str], list[int]]:
 
 
 def slots(parse: Dependencies) -> Slots:
+    parse = _with_whole_lists(parse)
     found = Slots(*roles(parse), list(range(len(parse.words))))
     dependents = dependents_of(parse.heads)
     for word in top_down(dependents)[1:]:
@@ -82,6 +84,20 @@ def slots(parse: Dependencies) -> Slots:
         if role and role != MODIFIER and _is_symmetric(parse, dependents, role, governor):
             _join_counterpart(parse, dependents, found, word)
     return found
+
+
+def _with_whole_lists(parse: Dependencies) -> Dependencies:
+    """Parsers often take "B and C" in "A, B and C" for an apposition, or a second object."""
+    heads, labels = list(parse.heads), list(parse.labels)
+    for word in sorted({heads[at] for at, label in enumerate(labels) if label == "conj"}):
+        head, between = heads[word], range(heads[word] + 1, word)
+        firsts = [at for at in between if labels[at] == "dobj" and heads[at] in (head, heads[head])]
+        if labels[word] == "dobj" and firsts:
+            firsts += [at for at in between if labels[at] == "pobj" and heads[heads[at]] == head]
+        first = max(firsts, default=head if labels[word] == "appos" else word)
+        if labels[word] in ("appos", "dobj") and "," in parse.words[first:word]:
+            heads[word], labels[word] = first, "conj"
+    return replace(parse, heads=tuple(heads), labels=tuple(labels))
 
 
 def _place(parse: Dependencies, dependents: Below, found: Slots, word: int) -> None:

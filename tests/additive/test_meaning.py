@@ -1,6 +1,6 @@
 """How the shipped models score who did what to whom, on single cases and on generated sentences."""
 
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 import pytest
@@ -237,6 +237,30 @@ def test_nor_does_one_in_the_other_sentence(model, seed):
     others = [frame.sentence([it, *more]) for it in CHANGES[:3] for more in ([], ["addition"])]
     before, after = (model.score([(it, other) for other in others]) for it in (plain, longer))
     assert all(np.less(after, before))
+
+
+@pytest.mark.parametrize(
+    ("frame", "items"),
+    [
+        ("She bought {}, {} and {}.", ("red apples", "ripe pears", "sweet plums")),
+        ("He packed {}, {} and {}.", ("a tent", "a gas stove", "a road map")),
+        ("He {}, {} and {}.", ("washed the car", "mowed the lawn", "painted the fence")),
+        ("Blood carries oxygen to {}, {} and {}.", ("the brain", "the lungs", "the muscles")),
+        ("Then {}, {} and {} came to the party.", ("my sister", "her husband", "their son")),
+    ],
+)
+def test_the_items_of_a_list_may_come_in_any_order(model, frame, items):
+    first, *others = (frame.format(*order) for order in permutations(items))
+    for other in others:
+        explanation = model.explain(first, other)
+        assert explanation.score > 4.3 and explanation.a_covered > 0.9, other
+
+
+def test_the_items_of_a_list_keep_their_own_modifiers(model):
+    first = "She bought red apples, ripe pears and sweet plums."
+    assert (
+        model.explain(first, "She bought sweet apples, ripe pears and red plums.").a_covered < 0.5
+    )
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -167,6 +167,7 @@ class _WordPairs:
         is_pivot = self._any(crossed & (k < i)) & self._any(crossed & (k > i))
         # What is parsed as a list is none if its items cross a word that is no item of it.
         is_item = words.of(np.bincount(words.block.peer)[words.block.peer] > 1)
+        is_item |= is_item[words.governor] & ~places.moved  # An item brings its own modifiers.
         no_list = self._enclose(is_pivot & ~is_item) & self._enclose(words.is_a("CCONJ"))
         # Two words that changed order tell of a conflict only in a false list, or if a slot moved.
         suspect = (crossed & no_list) | (non_peers & (places.moved[i] | places.moved[k]))
@@ -180,7 +181,7 @@ class _WordPairs:
         signs = {
             "word order: trades": self._any(left.all(0) | right.all(0)),
             "word order: displaces": self._any((left & right).any(0)),
-            "word order: names": self._any(moved_names & self._enclose(is_pivot)),
+            "word order: names": self._any(moved_names & self._enclose(is_pivot & ~is_item)),
             "word order: verb": is_pivot & is_verb & self._any(crossed & places.moved[k]),
         }
         scrambled = self._any(non_peers) & _is_bag_of_words(places)
@@ -218,8 +219,7 @@ def addressees(places: Places) -> np.ndarray:
 def _shifts(alignment: Alignment, places: Places) -> np.ndarray:
     """Arguments that change role under one predicate, though no shared word takes their place."""
     # "He broke the cup" and "the cup broke" agree. So both slots must be filled in both sentences,
-    # or a passive must show that the role has changed: "the dog chased a cat", "the dog was
-    # chased".
+    # or a passive must show that the role has changed: "it chased a cat", "it was chased".
     partner, contested = places.partner, places.has_rival(places.is_argument)
     same_predicate = places.governor == places.governor[partner]
     same_predicate &= alignment.linked[places.words.governor]
