@@ -168,9 +168,8 @@ class Model:
     ) -> "pd.DataFrame":
         """Each query's ``top`` best candidates, 5 by default, or its best among the other queries.
 
-        A row per match, as from ``azmat match``, under the query's position or pandas label. No
-        match is of the query's own group. Of a long list only a shortlist is scored, unless
-        ``exact``.
+        A row per match, as from ``azmat match``, under the query's position or pandas label. None
+        is of the query's own group. Unless ``exact``, only a shortlist of a long list is scored.
         """
         from azmat.tasks.lists.matching import Search
 

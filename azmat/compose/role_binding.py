@@ -11,7 +11,7 @@ import numpy as np
 from azmat.compose.composer import Forest, all_words, unit_rows
 from azmat.compose.head_word import HeadWord
 from azmat.english.frequency import word_weights
-from azmat.trees.sentence import Sentence, TreeKind
+from azmat.trees.sentence import Sentence
 from azmat.trees.tree import Tree
 from azmat.vectors.store import WordVectors
 
@@ -23,12 +23,9 @@ ROLES = {
 }
 
 
-class RoleBinding:
-    tree_kind: TreeKind = "gcg"
-
+class RoleBinding(HeadWord):
     def __init__(self, vectors: WordVectors, seed: int) -> None:
-        # The same leaves as G, unknown words included, so that only composition differs.
-        self.words = HeadWord(vectors, seed)
+        super().__init__(vectors, seed)  # G's leaves, so that only composition differs.
         noise = np.random.default_rng(seed).normal(size=(len(ROLES), vectors.dimensions))
         # With every frequency at unit size, a role keeps its fillers' lengths and cosines.
         spectra = np.exp(1j * np.angle(np.fft.rfft(noise)))
@@ -36,7 +33,7 @@ class RoleBinding:
         self._roles = {label: spectrum[role] for role, labels in ROLES.items() for label in labels}
 
     def compose(self, sentences: Sequence[Sentence], trees: Sequence[Tree]) -> list[np.ndarray]:
-        forest, words = Forest.by_heads(trees), self.words.leaves(all_words(sentences))
+        forest, words = Forest.by_heads(trees), self.leaves(all_words(sentences))
         weights = np.concatenate([word_weights(sentence.words) for sentence in sentences])
         # A convolution is a product of spectra, so phrases are built as spectra.
         fillers = np.fft.rfft(weights[:, None] * unit_rows(words))

@@ -14,8 +14,7 @@ from azmat.workspace.upkeep import check_catalog
 
 def run_find(name: str) -> None:
     """Say what to do about a missing file, on which DVC would stop with a bare error."""
-    # The stage's output travels with git only if the file does, so it runs in any clone that may
-    # lack the file.
+    # Its output is in git only if the file is, so the stage runs in any clone that may lack it.
     params = load_params()
     if name in params["files"]:
         sharing.keep_from_git(params["files"][name])

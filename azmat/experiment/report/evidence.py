@@ -70,8 +70,7 @@ class Results:
     # Its pairs, their predictions with a column per COMPOSER/ARM, and measure_effects' tables.
     phrases: Study
     benchmarks: dict[str, Benchmark]
-    # By model: its system's entry in the catalog; "data", its training pairs by data set; and
-    # "auc" if it has one.
+    # By model: its system's entry in the catalog, "data" (training pairs by set), and any "auc".
     trained: dict[str, dict[str, Any]]
     explain: Explain
     saturation: Study

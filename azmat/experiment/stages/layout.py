@@ -70,8 +70,7 @@ class Job:
 
     def stored(self, role: str) -> Any:
         """What answers from the store of the parser, encoder, entailer or the replica's "grams"."""
-        # It is imported by name, so that a plan holds the code of only the stores that its job
-        # uses.
+        # Imported by name, so that a plan holds the code of only the stores that its job uses.
         folder = FEATURES / "replica" if role == "grams" else RAW / role
         source = sha256(folder) if role == "grams" else identify(folder).sha256
         store = STORE / role / f"{source[:12]}-{self.editions[role]}"
