@@ -107,8 +107,10 @@ def test_each_answer_is_marked_by_its_questions_best_reference(default):
     assert alone["azmat_mark"].tolist() == ["contradictory"]
 
 
-def test_a_correct_answer_does_not_lack_what_it_rewords(default):
-    [row] = mark(["The metal gets bigger."], reference="The metal expands.", model=default).iloc
+@pytest.mark.parametrize("answer", ["The metal gets bigger.", "It gets bigger."])
+def test_a_correct_answer_does_not_lack_what_it_rewords(default, answer):
+    question = "What happens to hot metal?" if answer.startswith("It") else ""
+    [row] = mark([answer], reference="The metal expands.", question=question, model=default).iloc
     assert (row["azmat_mark"], row["azmat_missing"]) == ("correct", "")
 
 

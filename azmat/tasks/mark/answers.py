@@ -99,8 +99,8 @@ def answer_evidence(text: str, references: tuple, found: Measured, verdict: int)
     if verdict == SAID:
         # A correct answer has reworded a part if it has something in its place, or entails it all.
         entailed, denied = found["features"][_VERDICTS]
-        is_entailed = entailed > 2 + max(denied, 0)
-        status = np.where((status == SAID) | (lengths > 0) | is_entailed, SAID, MISSING)
+        rewords_all = entailed > 2 + max(denied, 0) or not lengths.any()
+        status = np.where((status == SAID) | (lengths > 0) | rewords_all, SAID, MISSING)
     elif verdict == CONTRADICTED and CONTRADICTED not in status:
         # No rule names the conflict, so it lies in what was replaced, or else in the whole.
         suspects = (status == MISSING) & (lengths > 0), status == MISSING, lengths >= 0
