@@ -97,6 +97,7 @@ def share_cache(folder: Path, group: str | None) -> None:
     dvc("config", "--local", "cache.shared", "group")
     # A hard link can be made only by the file's owner, and a symbolic one invites edits in place.
     dvc("config", "--local", "cache.type", "reflink,copy")
+    remember_locked_results()
 
 
 def leave_cache() -> None:
@@ -188,8 +189,7 @@ def _make_cache_folder(cache: Path, folder: Path) -> None:
 
 def remember_locked_results() -> None:
     """Enter the results that dvc.lock records into DVC's run cache."""
-    # A plain `dvc pull` brings a lab-mate's artifacts without their run-cache entries. Once an edit
-    # had replaced them in dvc.lock, undoing the edit would compute them again.
+    # Artifacts that were pulled or copied come without entries, and would be computed again.
     if not LOCK.exists():
         return
     cache = dvc_cache()

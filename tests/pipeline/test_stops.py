@@ -18,7 +18,7 @@ from tests.pipeline.small_cache import make_small_cache
 DVC, SNAKEMAKE = ("dvc", "repro", "read_pairs"), ("snakemake", "--cores", "2", "read_pairs")
 STALL = """
 from azmat.files import atomic
-if __import__("os").environ.get("STALL"):
+if __import__("os").environ.get("STALL") and "read_pairs" in __import__("sys").argv:
     with atomic(layout.PAIRS) as partial:
         partial.write_text("half")
         __import__("time").sleep(600)
@@ -124,6 +124,7 @@ def test_edits_of_a_plug_in_and_its_data_reach_its_plans(workspace):
     plugin, weights = workspace / "mine.py", workspace / "weights.txt"
     for path in (plugin, weights):
         path.write_text("0.2")
+    workspace.run("git", "add", "--force", weights)
     workspace.set({"files": {"weights": "weights.txt"}, "composers": {"mine": "mine.py"}})
     workspace.run("dvc", "repro", "configure")
     workspace.commit()
