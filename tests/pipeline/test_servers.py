@@ -2,6 +2,7 @@
 
 import getpass
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -159,6 +160,7 @@ def test_the_sample_through_slurm(origin, scratch):
     assert "Running stage" in (workspace / "logs/write_report.log").read_text()
     # The downloads stay on the submitting host.
     planned = [path.name for path in (workspace / "data/plans").glob("*.json")]
-    assert jobs.count("JobState=COMPLETED") == sum("download" not in name for name in planned)
+    submitted = [name for name in planned if not re.match("download-|install-(?!in-use)", name)]
+    assert jobs.count("JobState=COMPLETED") == len(submitted)
     assert workspace.predictions() == origin.predictions()
     workspace.assert_up_to_date()
