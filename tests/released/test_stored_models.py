@@ -20,6 +20,16 @@ HERE = Path(__file__).parent
 MENDED = re.compile(r"^Archaeologists have uncovered|^A grey cat|changing the tyre")
 
 
+def rescored(release, name):
+    """A release's recorded rows, and how far its model's score of each has moved."""
+    folder = HERE / release
+    rows = list(map(json.loads, (folder / "scores.jsonl").read_text().splitlines()))
+    composer = folder / "mixture.py" if name == "mixture" else None
+    model = azmat.load(folder / f"{name}.azmat", composer=composer)
+    scores = model.score([(row["a"], row["b"]) for row in rows])
+    return rows, abs(scores - [row[name] for row in rows])
+
+
 def test_a_model_of_format_1_gives_the_scores_that_it_gave():
     """It was trained on the model-labelled sample."""
     recorded = json.loads((HERE / "static-1.json").read_text())
@@ -47,12 +57,7 @@ def test_the_first_releases_models_give_the_scores_that_they_gave(name):
 @pytest.mark.parametrize("name", ["static", "contextual", "encoder-cosine", "adapted", "mixture"])
 def test_the_second_releases_models_give_the_scores_that_they_gave(name):
     """`adapted` is from `train --from static`, and `mixture` from a plug-in with a fit step."""
-    folder = HERE / "0.2.0"
-    rows = list(map(json.loads, (folder / "scores.jsonl").read_text().splitlines()))
-    composer = folder / "mixture.py" if name == "mixture" else None
-    model = azmat.load(folder / f"{name}.azmat", composer=composer)
-    scores = model.score([(row["a"], row["b"]) for row in rows])
-    changes = abs(scores - [row[name] for row in rows])
+    rows, changes = rescored("0.2.0", name)
     mended = np.array([bool(MENDED.search(row["a"])) for row in rows])
     assert mended.sum() == 3
     assert changes[~mended].max() < 1e-3
@@ -64,12 +69,7 @@ def test_the_second_releases_models_give_the_scores_that_they_gave(name):
 )
 def test_the_third_releases_models_give_the_scores_that_they_gave(name):
     """`adapted` is from `train --from entailment`, on the model-labelled sample."""
-    folder = HERE / "0.3.0"
-    rows = list(map(json.loads, (folder / "scores.jsonl").read_text().splitlines()))
-    composer = folder / "mixture.py" if name == "mixture" else None
-    model = azmat.load(folder / f"{name}.azmat", composer=composer)
-    scores = model.score([(row["a"], row["b"]) for row in rows])
-    changes = abs(scores - [row[name] for row in rows])
+    _, changes = rescored("0.3.0", name)
     if name in ("static", "mixture"):
         assert changes.max() < 1e-3
     else:  # In 8 bits, another processor may round a token the other way.
